@@ -1,0 +1,1 @@
+evecs_layer(evecs_archetype evecs_core)

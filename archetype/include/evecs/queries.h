@@ -1,0 +1,79 @@
+// Callbacks, their fields, and queries. Include <evecs.h> rather than this file.
+#pragma once
+
+#include <evecs/entities.h>
+
+// What a query, a system or a listener is handed. It lasts until the callback returns.
+typedef struct evecs_ctx {
+    evecs_world *world;
+    void *user;
+    evecs_id event, source, target; // for listeners; a despawned participant keeps its id here
+    const evecs_id *entities;       // the rows; a listener's one row is the event
+    size_t count;
+    double dt;    // for systems: the seconds that this run covers
+    bool dry_run; // for listeners
+    bool stop;    // set it to end a query's or system's pass after this batch (not in parallel)
+
+    // Read these through evecs_field.
+    const uint32_t *sizes;
+    void *fields[EVECS_MAX_TERMS];
+} evecs_ctx;
+
+typedef void evecs_callback(evecs_ctx *ctx);
+
+// The data of term `term`, counted from 0: a column of ctx->count values for a term on the subject,
+// one value for a term on a linked entity, NULL for a tag, a `!` or an absent `?`. A T of the wrong
+// size is an error and gives NULL.
+#define evecs_field(ctx, T, term) ((T *)evecs_field_sized(ctx, term, sizeof(T)))
+
+// As evecs_field; size 0 accepts any.
+EVECS_API void *evecs_field_checked(const evecs_ctx *ctx, size_t term, size_t size);
+
+static inline void *evecs_field_sized(const evecs_ctx *ctx, size_t term, size_t size) {
+    if (__builtin_expect(term < EVECS_MAX_TERMS && ctx->sizes[term] == size, 1))
+        return ctx->fields[term];
+    return evecs_field_checked(ctx, term, size);
+}
+
+typedef struct evecs_term_info {
+    evecs_id component; // the first alternative present, or 0 if none is
+    evecs_id entity;    // that the term is about: the first row, or a linked entity, or 0
+    bool on_subject;
+    bool fixed; // a plain term with one alternative: `component` is the same in every call
+} evecs_term_info;
+
+// What a term of the running pattern refers to, as the world stands now.
+EVECS_API size_t evecs_term_count(const evecs_ctx *ctx);
+EVECS_API evecs_term_info evecs_term(const evecs_ctx *ctx, size_t term);
+
+typedef struct evecs_query evecs_query;
+
+typedef struct evecs_query_desc {
+    const char *match;  // an empty pattern matches every entity
+    bool parents_first; // visit each entity before its descendants
+    bool parallel;      // spread batches over the world's threads
+} evecs_query_desc;
+
+// A query lasts until it or its world is freed. It may be freed during its own pass.
+EVECS_API evecs_query *evecs_query_new(evecs_world *world, const evecs_query_desc *desc);
+EVECS_API void evecs_query_free(evecs_query *query);
+
+// Calls `run` for each batch. A parallel callback may write its rows, make calls that take a const
+// world, and send; every other call is refused.
+EVECS_API evecs_status evecs_query_each(evecs_query *query, evecs_callback *run, void *user);
+
+// Compiles, runs and frees a query.
+EVECS_API evecs_status evecs_each(evecs_world *world, const char *match, evecs_callback *run,
+                                  void *user);
+
+// Start from a zeroed cursor. Rows that move between two pages may be missed or seen again.
+typedef struct evecs_cursor {
+    uint64_t table;
+    uint32_t row;
+    bool done;
+} evecs_cursor;
+
+// Looks at up to `rows` rows from the cursor on, on one thread, and moves it. Terms on linked
+// entities may leave fewer. Not inside callbacks.
+EVECS_API evecs_status evecs_query_page(evecs_query *query, evecs_cursor *cursor, size_t rows,
+                                        evecs_callback *run, void *user);

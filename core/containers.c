@@ -1,0 +1,43 @@
+#define STB_DS_IMPLEMENTATION
+#define stbds_hmput_key evecs__ds_hmput_key_unlocked
+#define stbds_shmode_func evecs__ds_shmode_func_unlocked
+#include "core/containers.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+// A map's first insert advances a seed that stb_ds keeps for the whole process.
+static pthread_mutex_t seed_lock = PTHREAD_MUTEX_INITIALIZER;
+
+EVECS_API void *evecs__ds_hmput_key(void *map, size_t entry_size, void *key, size_t key_size,
+                                    int mode);
+EVECS_API void *evecs__ds_shmode_func(size_t entry_size, int mode);
+
+void *evecs__ds_hmput_key(void *map, size_t entry_size, void *key, size_t key_size, int mode) {
+    bool first = !map || !stbds_header((char *)map - entry_size)->hash_table;
+    if (first) pthread_mutex_lock(&seed_lock);
+    map = stbds_hmput_key(map, entry_size, key, key_size, mode);
+    if (first) pthread_mutex_unlock(&seed_lock);
+    return map;
+}
+
+void *evecs__ds_shmode_func(size_t entry_size, int mode) {
+    pthread_mutex_lock(&seed_lock);
+    void *map = stbds_shmode_func(entry_size, mode);
+    pthread_mutex_unlock(&seed_lock);
+    return map;
+}
+
+static void *checked(void *memory, size_t size) {
+    if (memory) return memory;
+    fprintf(stderr, "evecs: out of memory (asked for %zu bytes)\n", size);
+    abort();
+}
+
+void *evecs__realloc(void *memory, size_t size) {
+    return checked(realloc(memory, size ? size : 1), size);
+}
+
+void *evecs__zalloc(size_t size) { return checked(calloc(1, size ? size : 1), size); }
+
+char *evecs__strdup(const char *text) { return checked(strdup(text), strlen(text)); }

@@ -1,0 +1,61 @@
+// stb_ds under our own names, and the one allocator. Add-ons may include this file too.
+#pragma once
+
+#include <evecs/base.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+// These abort with a message when memory runs out. Release with free().
+EVECS_API void *evecs__realloc(void *memory, size_t size) __attribute__((returns_nonnull));
+EVECS_API void *evecs__zalloc(size_t size) __attribute__((returns_nonnull));
+EVECS_API char *evecs__strdup(const char *text) __attribute__((returns_nonnull));
+
+// Appends to an stb_ds array of char, which stays NUL-terminated past its length.
+EVECS_API void evecs__printf(char **text, const char *format, ...) EVECS_PRINTF(2, 3);
+EVECS_API void evecs__vprintf(char **text, const char *format, va_list arguments)
+    EVECS_PRINTF(2, 0);
+
+// Appends `raw` with its control characters and broken UTF-8 escaped, so that a terminal shows it
+// as text. Newlines are kept if asked for.
+EVECS_API void evecs__print_safely(char **text, const char *raw, bool keep_newlines);
+
+#define STBDS_REALLOC(context, memory, size) evecs__realloc(memory, size)
+#define STBDS_FREE(context, memory) free(memory)
+
+// A host may link its own copy of stb_ds.
+#define stbds_arrfreef evecs__ds_arrfreef
+#define stbds_arrgrowf evecs__ds_arrgrowf
+#define stbds_hash_bytes evecs__ds_hash_bytes
+#define stbds_hash_string evecs__ds_hash_string
+#define stbds_hmdel_key evecs__ds_hmdel_key
+#define stbds_hmfree_func evecs__ds_hmfree_func
+#define stbds_hmget_key evecs__ds_hmget_key
+#define stbds_hmget_key_ts evecs__ds_hmget_key_ts
+#define stbds_hmput_default evecs__ds_hmput_default
+#define stbds_rand_seed evecs__ds_rand_seed
+#define stbds_stralloc evecs__ds_stralloc
+#define stbds_strreset evecs__ds_strreset
+#define stbds_unit_tests evecs__ds_unit_tests
+#ifndef STB_DS_IMPLEMENTATION
+#define stbds_hmput_key evecs__ds_hmput_key
+#define stbds_shmode_func evecs__ds_shmode_func
+#endif
+
+#pragma GCC visibility push(default)
+#include <stb_ds.h>
+#pragma GCC visibility pop
+
+// Sets the length to 0 and keeps the memory.
+#define arrclear(array) ((array) ? (void)(stbds_header(array)->length = 0) : (void)0)
+
+// shgeti and hmgeti without their write to the map, for const maps and parallel readers.
+#define shfind(map, key) evecs__find(map, sizeof *(map), key, sizeof(char *), STBDS_HM_STRING)
+#define hmfind(map, id) evecs__find(map, sizeof *(map), &(uint64_t){id}, 8, STBDS_HM_BINARY)
+
+static inline ptrdiff_t evecs__find(const void *map, size_t entry_size, const void *key,
+                                    size_t key_size, int mode) {
+    ptrdiff_t index = -1;
+    if (map) stbds_hmget_key_ts((void *)map, entry_size, (void *)key, key_size, &index, mode);
+    return index;
+}

@@ -1,0 +1,131 @@
+// Component types, their reflection, and names. Include <evecs.h> rather than this file.
+#pragma once
+
+#include <evecs/base.h>
+
+// The C form of a list member. A list that you lend to a call leaves `capacity` 0.
+// A string member is a `const char *`, where NULL reads as "".
+#define EVECS_LIST(T)                                                                              \
+    struct {                                                                                       \
+        T *items; /* NOLINT(bugprone-macro-parentheses) */                                         \
+        uint32_t count, capacity;                                                                  \
+    }
+typedef EVECS_LIST(void) evecs_list;
+
+// Types are written as text:
+//   bool  i8 i16 i32 i64  u8 u16 u32 u64  f32 f64  entity  string
+//   enum(fire, ice)   32 bits, counted from 0
+//   Position          a component that has members
+//   f32[3]  Item[]    a fixed array and a list; f32[2][3] reads as in C
+typedef struct evecs_member_desc {
+    const char *name, *type;
+    size_t offset, size;
+} evecs_member_desc;
+
+#define EVECS_MEMBER(T, member, type)                                                              \
+    { #member, type, offsetof(T, member), sizeof(__typeof__(((T *)0)->member)) }
+
+typedef struct evecs_component_desc {
+    const char *name; // letters, digits and underscores, not starting with a digit
+    size_t size;      // 0 makes a tag
+    size_t alignment; // 0: that of the members, or else the largest that the size allows
+
+    // Reflection, in one of two forms. `members` describes a C struct and ends with a zeroed entry.
+    // `declaration` ("x: f32, tags: string[]") is laid out as C would; `size` may then be 0.
+    const evecs_member_desc *members;
+    const char *declaration;
+
+    const void *default_value; // copied; NULL is all zeros
+    bool transient;            // left out of saves
+
+    // Both or neither, and not with string or list members. `copy` fills raw memory. The engine
+    // moves values with memcpy. Hooks must not call into the world.
+    void (*copy)(void *to, const void *from, void *user);
+    void (*drop)(void *value, void *user);
+    void *user;
+} evecs_component_desc;
+
+// Each returns the component's id, or 0. The same name and layout give the same id again; a
+// registration without members agrees with any of its size.
+EVECS_API evecs_id evecs_component(evecs_world *world, const evecs_component_desc *desc);
+EVECS_API evecs_id evecs_struct(evecs_world *world, const char *name, size_t size, size_t alignment,
+                                const evecs_member_desc *members);
+EVECS_API evecs_id evecs_tag(evecs_world *world, const char *name);
+
+#define EVECS_COMPONENT(world, T) evecs_struct(world, #T, sizeof(T), EVECS_ALIGNOF(T), NULL)
+
+// EVECS_REFLECT(world, Damage, EVECS_MEMBER(Damage, amount, "i32"), ...). In C++, use evecs_struct.
+#define EVECS_REFLECT(world, T, ...)                                                               \
+    evecs_struct(world, #T, sizeof(T), EVECS_ALIGNOF(T),                                           \
+                 (const evecs_member_desc[]){__VA_ARGS__, {NULL, NULL, 0, 0}})
+
+// What happens to the holders of a link when the entity that it names goes.
+typedef enum evecs_cleanup { EVECS_REMOVE_LINK, EVECS_DESPAWN_HOLDER } evecs_cleanup;
+
+// A link is a component whose value is one evecs_id. Never write to it through a pointer.
+EVECS_API evecs_id evecs_link(evecs_world *world, const char *name, evecs_cleanup cleanup);
+
+// The component, prefab or entity with that name, or 0. Neither call reports an error.
+EVECS_API evecs_id evecs_lookup(const evecs_world *world, const char *name);
+EVECS_API const char *evecs_name(const evecs_world *world, evecs_id id);
+
+// As evecs_lookup for a component, but a miss is an error that suggests the nearest name.
+EVECS_API evecs_id evecs_find_component(evecs_world *world, const char *name);
+
+typedef enum evecs_kind {
+    EVECS_BOOL,
+    EVECS_I8,
+    EVECS_I16,
+    EVECS_I32,
+    EVECS_I64,
+    EVECS_U8,
+    EVECS_U16,
+    EVECS_U32,
+    EVECS_U64,
+    EVECS_F32,
+    EVECS_F64,
+    EVECS_ENTITY,
+    EVECS_STRING,
+    EVECS_ENUM,
+    EVECS_ARRAY,
+    EVECS_LIST_OF,
+    EVECS_STRUCT,
+} evecs_kind;
+
+typedef struct evecs_type evecs_type;
+
+typedef struct evecs_member {
+    const char *name;
+    const evecs_type *type;
+    uint32_t offset;
+} evecs_member;
+
+struct evecs_type {
+    evecs_kind kind;
+    uint32_t size, alignment;
+    uint32_t count;              // of an enum's labels, an array's items or a struct's members
+    uint32_t depth;              // 0 unless it has items or members
+    bool owns_memory;            // it is, or holds, a string or a list
+    const char *const *labels;   // enum
+    const evecs_type *item;      // array and list
+    const evecs_member *members; // struct
+    evecs_id component;          // struct: the component that it describes
+};
+
+// Lasts as long as the world.
+typedef struct evecs_component_info {
+    evecs_id id;
+    const char *name;
+    const char *mod; // that registered it
+    uint32_t size, alignment;
+    const evecs_type *type;    // a struct; an entity for a link; NULL without members
+    const void *default_value; // NULL only for a tag
+    bool link, transient, has_hooks;
+    bool lifecycle; // Spawned, Added(C) and the like, which only the engine fires
+    evecs_cleanup cleanup;
+} evecs_component_info;
+
+// Components have the ids from 1 to evecs_last_component. Any other id gives NULL and no error, and
+// so does one that a mod registered before failing to load.
+EVECS_API const evecs_component_info *evecs_component_of(const evecs_world *world, evecs_id id);
+EVECS_API evecs_id evecs_last_component(const evecs_world *world);

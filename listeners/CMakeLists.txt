@@ -1,0 +1,1 @@
+evecs_layer(evecs_listeners evecs_archetype)

@@ -1,0 +1,68 @@
+// Listeners and firing. Include <evecs.h> rather than this file.
+#pragma once
+
+#include <evecs/rules.h>
+
+typedef enum evecs_hears {
+    EVECS_HEARS_DEFAULT, // monitors hear all, other stages what is not cancelled
+    EVECS_HEARS_UNCANCELLED,
+    EVECS_HEARS_CANCELLED,
+    EVECS_HEARS_ALL,
+} evecs_hears;
+
+typedef struct evecs_listener_desc {
+    const char *name;  // optional; no colon
+    const char *match; // an empty pattern matches every fired event
+    evecs_callback *run;
+    void *user;
+    void (*free_user)(void *user); // not called if the registration fails
+    evecs_stage stage;
+    evecs_hears hears;
+    int32_t order;                     // lower runs first; ties go by registration
+    const char *const *before, *after; // see EVECS_NAMES
+    bool cancel_on_failure;            // see evecs_fail; edit stage only
+
+    // Binds the listener to one entity: it hears only events whose link `role` (EVECS_TARGET by
+    // default) names that entity, and goes when the entity does.
+    evecs_id entity, role;
+} evecs_listener_desc;
+
+// Returns 0 on failure.
+EVECS_API evecs_rule evecs_listen(evecs_world *world, const evecs_listener_desc *desc);
+
+// Kept at 80 bytes: compilers clear a larger literal slowly.
+typedef struct evecs_event {
+    evecs_id source, target; // each may be 0
+    evecs_value with[3];     // lent, and edited in place; entries with component 0 are skipped
+    const evecs_value *more; // further components
+    uint32_t more_count;
+    bool dry_run; // run the edit stage alone, and change nothing but the event
+} evecs_event;
+
+// What it points at lasts until the firer's next fire or its callback's return. So does the storage
+// of a lent string or list that a listener resized.
+typedef struct evecs_outcome {
+    bool cancelled;
+    bool failed;           // a listener called evecs_fail
+    bool participant_gone; // an entity that the event links to was despawned
+    uint32_t ran;          // listeners
+    evecs_status status;   // not EVECS_OK if the fire was refused, which reads as cancelled
+    uint16_t attached_count, removed_count;
+    const char *reason;          // NULL unless cancelled
+    const char *cancelled_by;    // "mod:name", or NULL
+    const evecs_value *attached; // what listeners added, and links that they repointed
+    const evecs_id *removed;     // what the firer gave and listeners took away
+} evecs_outcome;
+
+EVECS_API evecs_outcome evecs_fire(evecs_world *world, const evecs_event *event);
+
+// The entry of outcome->attached for that component, or NULL.
+EVECS_API const evecs_value *evecs_attached(const evecs_outcome *outcome, evecs_id component);
+
+// For edit listeners. The reason is copied. Cancelling a cancelled event keeps the first verdict.
+// Only a listener that asked to hear cancelled events can un-cancel.
+EVECS_API evecs_status evecs_cancel(evecs_ctx *ctx, const char *reason);
+EVECS_API evecs_status evecs_uncancel(evecs_ctx *ctx);
+
+// The verdict so far on a listener's event: `cancelled`, `reason`, `cancelled_by` and `failed`.
+EVECS_API evecs_outcome evecs_verdict(const evecs_ctx *ctx);

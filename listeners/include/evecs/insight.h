@@ -1,0 +1,115 @@
+// Seeing why: explanations, traces, timings and listings. Include <evecs.h> rather than this file.
+//
+// Callbacks here may read the world but not change it, and what they are handed lasts for the call.
+#pragma once
+
+#include <evecs/events.h>
+#include <stdio.h>
+
+typedef struct evecs_rule_info {
+    evecs_rule rule;
+    const char *name; // "mod:name"
+    const char *mod;
+    const char *match;
+    const char *disabled_by; // a mod, or NULL
+    int32_t order;
+    bool is_system;
+    evecs_stage stage;     // listeners
+    evecs_hears hears;     // listeners; never EVECS_HEARS_DEFAULT
+    evecs_id entity, role; // bound listeners
+    const evecs_id *kinds; // listeners: components, any of which the pattern asks of the event
+    size_t kind_count;
+    evecs_phase phase; // systems
+    uint32_t every, offset;
+    uint64_t calls, nanoseconds; // while profiling was on; time includes nested fires
+} evecs_rule_info;
+
+// Lists listeners by stage and then setup, simulation and frame systems, each in run order.
+EVECS_API void evecs_list_rules(evecs_world *world,
+                                void (*each)(const evecs_rule_info *rule, void *user), void *user);
+
+// Counts each rule's calls and time. Turning it on clears the counts.
+EVECS_API evecs_status evecs_profile(evecs_world *world, bool on);
+
+typedef enum evecs_why {
+    EVECS_RUNS,
+    EVECS_TERM_FAILS,
+    EVECS_DISABLED,
+    EVECS_BOUND_ELSEWHERE,
+    EVECS_NOT_HEARD, // it hears only cancelled events, or its stage has no part in a dry run
+} evecs_why;
+
+typedef struct evecs_explanation {
+    evecs_rule_info listener;
+    evecs_why why;
+    size_t term;      // EVECS_TERM_FAILS: the first that does, counted from 0
+    const char *text; // "runs", "target.Armor fails: ...", "disabled by peace", ...
+} evecs_explanation;
+
+// Says of every listener, in run order, what would happen if none changed anything. Runs none.
+EVECS_API evecs_status evecs_explain(evecs_world *world, const evecs_event *event,
+                                     void (*each)(const evecs_explanation *about, void *user),
+                                     void *user);
+
+// An `each` for evecs_explain that prints a line to the FILE * given as `user`.
+EVECS_API void evecs_print_explanation(const evecs_explanation *about, void *file);
+
+// A difference that one listener made to the event or to an entity that it links to or matched.
+typedef struct evecs_trace_change {
+    const char *what;           // "Damage.amount", "Critical", "target.Health.points", "target"
+    const char *before, *after; // as text; NULL is absent, and "" is present with nothing to show
+} evecs_trace_change;
+
+typedef enum evecs_ruling { EVECS_NO_RULING, EVECS_CANCELLED, EVECS_UNCANCELLED } evecs_ruling;
+
+typedef struct evecs_trace evecs_trace;
+
+typedef struct evecs_trace_step {
+    const char *listener; // "mod:name"
+    evecs_stage stage;
+    evecs_ruling ruling;
+    const char *reason;  // EVECS_CANCELLED
+    const char *failure; // from evecs_fail, or NULL
+    const evecs_trace_change *changes;
+    size_t change_count;
+    const evecs_trace *fires; // nested in this listener
+    size_t fire_count;
+} evecs_trace_step;
+
+struct evecs_trace {
+    uint64_t tick;
+    const char *fired_by; // the running rule, or "host"
+    const char *event;    // as fired: "Damage {amount: 10}, Critical"
+    evecs_id source, target;
+    const char *source_text, *target_text; // a name or "#id"; NULL for none
+    bool dry_run, cancelled;
+    const char *reason, *cancelled_by; // a refused fire has the first alone
+    const evecs_trace_step *steps;
+    size_t step_count;
+};
+
+typedef struct evecs_observer_desc {
+    // Each outermost fire, once it is over. Tracing is on while any observer has this.
+    void (*trace)(const evecs_trace *trace, void *user);
+    // Each event sent with type `component`, or with any type if that is 0, as it joins its queue.
+    void (*sent)(evecs_id component, const void *value, void *user);
+    evecs_id component;
+    void *user;
+} evecs_observer_desc;
+
+typedef uint64_t evecs_observer;
+
+// Returns 0 on failure.
+EVECS_API evecs_observer evecs_observe(evecs_world *world, const evecs_observer_desc *desc);
+EVECS_API evecs_status evecs_unobserve(evecs_world *world, evecs_observer observer);
+
+// A `trace` for evecs_observe that prints a tree to the FILE * given as `user`.
+EVECS_API void evecs_print_trace(const evecs_trace *trace, void *file);
+
+typedef struct evecs_stats {
+    size_t entities, archetypes, listeners, systems;
+    size_t match_bytes; // held by the caches that match listeners
+    size_t queue_bytes; // held by all queues' buffers
+} evecs_stats;
+
+EVECS_API evecs_stats evecs_stats_of(const evecs_world *world);

@@ -1,0 +1,41 @@
+// What listeners and systems share: a rule is one or the other. Include <evecs.h> rather than this.
+//
+// A rule's full name is "mod:name" and is unique; the program's own mod is "host". Wherever a name
+// is asked for, a bare one is in the caller's own mod.
+#pragma once
+
+#include <evecs/queries.h>
+
+// A handle that is never reused. 0 is "none".
+typedef uint64_t evecs_rule;
+
+typedef enum evecs_stage {
+    EVECS_EDIT,    // listeners that edit, cancel and un-cancel
+    EVECS_EFFECT,  // listeners that act on the verdict
+    EVECS_MONITOR, // listeners that log the final event
+} evecs_stage;
+
+typedef enum evecs_phase {
+    EVECS_SIMULATION, // systems that run on ticks
+    EVECS_FRAME,      // systems that run once a frame, after its ticks
+    EVECS_SETUP,      // systems that run once per world, before the next frame's ticks
+} evecs_phase;
+
+// For `before` and `after`: EVECS_NAMES("armor:soak", "crits"). A bare name is one's own mod's
+// rule, or else every rule of that mod. In C++, pass an array that ends with nullptr.
+#define EVECS_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+// The rule with that name, or 0 and no error.
+EVECS_API evecs_rule evecs_find_rule(const evecs_world *world, const char *name);
+
+// The rule does not run again. Its `free_user` is called once no callback is running.
+EVECS_API evecs_status evecs_unregister(evecs_world *world, evecs_rule rule);
+
+// A rule is off while any mod disables its name. That lasts until the same mod enables it or is
+// unloaded, and holds across reloads of the rule's own mod, which need not be loaded yet.
+EVECS_API evecs_status evecs_disable(evecs_world *world, const char *name);
+EVECS_API evecs_status evecs_enable(evecs_world *world, const char *name);
+
+// Reports that this callback failed, as EVECS_FAILED, even between evecs_catch_begin and its end.
+// For a listener it also marks the outcome, and cancels the event if the listener asked for that.
+EVECS_API void evecs_fail(evecs_ctx *ctx, const char *message);
