@@ -1,0 +1,35 @@
+// Lets tools and agents look at a world and drive it, through JSON-RPC 2.0 and MCP.
+#pragma once
+
+#include <evecs.h>
+
+typedef struct evecs_remote evecs_remote;
+
+// The zero value of each member is its default.
+typedef struct evecs_remote_desc {
+    // Turns on the HTTP endpoint, on loopback. Its address and a random token are written to this
+    // file, which only its owner can read and which goes with the remote. NULL: no endpoint.
+    const char *endpoint_file;
+    uint16_t port;           // any free one
+    const char *save_folder; // for save_world and load_world, which are refused without one
+    bool read_only;          // refuse every method that changes the world or its clock
+    double pump_seconds;     // after which a pump leaves the rest of its work to the next: 0.004
+} evecs_remote_desc;
+
+// Returns NULL on failure. A world has one remote at most, which lasts until either is freed.
+EVECS_API evecs_remote *evecs_remote_start(evecs_world *world, const evecs_remote_desc *desc);
+EVECS_API void evecs_remote_stop(evecs_remote *remote);
+
+// Answers the requests that have reached the endpoint, and never waits for a client. Call it
+// between frames, not inside callbacks. NULL does nothing.
+EVECS_API void evecs_remote_pump(evecs_remote *remote);
+
+// "http://127.0.0.1:PORT", or NULL without an endpoint.
+EVECS_API const char *evecs_remote_url(const evecs_remote *remote);
+
+typedef enum evecs_protocol { EVECS_JSON_RPC, EVECS_MCP } evecs_protocol;
+
+// Answers one message in full, for a transport of your own. Returns one line of JSON without its
+// newline, to be released with free(), or NULL for a notification. Not inside callbacks.
+EVECS_API char *evecs_remote_answer(evecs_remote *remote, evecs_protocol protocol,
+                                    const char *message, size_t length);
