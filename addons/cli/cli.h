@@ -1,0 +1,37 @@
+// What the commands of `evecs` share.
+#pragma once
+
+#include <evecs/mods.h>
+
+// Exit statuses.
+enum { CLI_OK, CLI_FAILED, CLI_WRONG_CALL };
+
+// main.c refuses an option that the command does not take.
+typedef struct cli_options {
+    const char *operand; // MODS or NAME; NULL only with `attach`
+    const char *settings, *load, *save, *attach;
+    uint64_t ticks;
+    bool has_ticks, trace, watch, serve, read_only, native;
+} cli_options;
+
+// The commands. Each returns the exit status.
+int evecs__cli_run(const cli_options *options);
+int evecs__cli_check(const cli_options *options);
+int evecs__cli_new(const cli_options *options);
+int evecs__cli_mcp(const cli_options *options);
+
+// A world that runs the folder of mods. Its errors go to standard error.
+typedef struct cli_host {
+    evecs_world *world;
+    bool failed; // a mod failed to load or raised an error
+} cli_host;
+
+// Loads the mods, with `settings`, and then the save `load`. `host` must not move afterwards.
+// A mod that fails only sets `failed`. Any status but CLI_OK has been explained, and leaves no world.
+int evecs__cli_open(cli_host *host, const cli_options *options);
+
+// Frees the world, and returns the exit status.
+int evecs__cli_close(cli_host *host);
+
+// Prints a line of the tool's own to standard error, with control characters escaped.
+void evecs__cli_say(const char *format, ...) EVECS_PRINTF(1, 2);
