@@ -6,9 +6,14 @@ project(evecs VERSION ${version} LANGUAGES C)
 option(EVECS_TESTS "Build the tests, the examples and the demo" OFF)
 option(EVECS_BENCH "Build the benchmarks" OFF)
 option(EVECS_STRICT "Treat strict warnings as errors" OFF)
+set(EVECS_SANITIZE "" CACHE STRING "For -fsanitize: address,undefined or thread, for example")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 
 include(GNUInstallDirs)
@@ -28,12 +33,17 @@ function(evecs_settings target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Werror
       $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>)
   endif()
+  if(EVECS_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -fsanitize=${EVECS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  endif()
 endfunction()
 
 # One layer of the engine: every source in the calling folder, which sees only the layers below it.
 function(evecs_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.h)
   add_library(${name} OBJECT ${sources})
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
   evecs_settings(${name})
   target_include_directories(${name} PUBLIC include)
   target_compile_options(${name} PRIVATE -fno-semantic-interposition)
@@ -44,10 +54,48 @@ add_subdirectory(core)
 add_subdirectory(archetype)
 add_subdirectory(listeners)
 
+# The public headers without the code, for a native mod: it calls the engine of its host.
+add_library(evecs_headers INTERFACE)
+add_library(evecs::headers ALIAS evecs_headers)
+foreach(layer core archetype listeners)
+  target_include_directories(evecs_headers INTERFACE
+    $<BUILD_INTERFACE:${evecs_SOURCE_DIR}/${layer}/include>)
+endforeach()
+
 add_library(evecs
   $<TARGET_OBJECTS:evecs_core> $<TARGET_OBJECTS:evecs_archetype> $<TARGET_OBJECTS:evecs_listeners>)
 add_library(evecs::evecs ALIAS evecs)
-foreach(layer core archetype listeners)
-  target_include_directories(evecs PUBLIC $<BUILD_INTERFACE:${evecs_SOURCE_DIR}/${layer}/include>)
-endforeach()
-target_link_libraries(evecs PUBLIC Threads::Threads)
+target_link_libraries(evecs PUBLIC evecs_headers Threads::Threads)
+if(EVECS_SANITIZE)
+  target_link_options(evecs PUBLIC -fsanitize=${EVECS_SANITIZE})
+endif()
+
+# A program of ours: evecs_program(NAME SOURCES... [LINK TARGETS...] [DEFINES NAME=VALUE...]
+# [DEPENDS TARGETS...]). It always links the engine.
+function(evecs_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK;DEFINES;DEPENDS")
+  add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+  evecs_settings(${name})
+  target_link_libraries(${name} PRIVATE ${arg_LINK} evecs m)
+  target_compile_definitions(${name} PRIVATE ${arg_DEFINES})
+  if(arg_DEPENDS)
+    add_dependencies(${name} ${arg_DEPENDS})
+  endif()
+endfunction()
+
+# A native mod of ours: evecs_native_mod(NAME SOURCES...) builds NAME.so.
+function(evecs_native_mod name)
+  add_library(${name} MODULE ${ARGN})
+  evecs_settings(${name})
+  set_target_properties(${name} PROPERTIES PREFIX "")
+  target_link_libraries(${name} PRIVATE evecs_headers)
+endfunction()
+
+add_subdirectory(addons)
+if(EVECS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(EVECS_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,57 @@
+# Each add-on is built when all that it needs is there, unless its option (EVECS_JSON, ...) is off.
+set(json_needs PkgConfig::EVECS_JANSSON)
+set(mods_needs evecs_json)
+set(lua_needs evecs_mods PkgConfig::EVECS_LUA54)
+set(remote_needs evecs_mods PkgConfig::EVECS_MICROHTTPD)
+set(cli_needs evecs_lua evecs_remote)
+
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(EVECS_JANSSON QUIET IMPORTED_TARGET GLOBAL jansson)
+  pkg_search_module(EVECS_LUA54 QUIET IMPORTED_TARGET GLOBAL lua5.4 lua-5.4 lua54)
+  pkg_check_modules(EVECS_MICROHTTPD QUIET IMPORTED_TARGET GLOBAL libmicrohttpd)
+endif()
+
+# The library evecs::NAME, from the given sources or else all in the calling folder.
+function(evecs_addon name)
+  set(sources ${ARGN})
+  if(NOT sources)
+    file(GLOB sources CONFIGURE_DEPENDS *.c)
+  endif()
+  add_library(evecs_${name} ${sources})
+  add_library(evecs::${name} ALIAS evecs_${name})
+  evecs_settings(evecs_${name})
+  target_include_directories(evecs_${name} PUBLIC
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  target_link_libraries(evecs_${name} PUBLIC evecs ${${name}_needs} PRIVATE m)
+endfunction()
+
+foreach(name json mods lua remote cli)
+  string(TOUPPER EVECS_${name} wanted)
+  option(${wanted} "Build the ${name} add-on if what it needs is found" ON)
+  set(missing "")
+  foreach(need IN LISTS ${name}_needs)
+    if(NOT TARGET ${need})
+      string(TOLOWER ${need} need)
+      string(REGEX REPLACE ".*evecs_" "" need ${need})
+      list(APPEND missing ${need})
+    endif()
+  endforeach()
+  if(${wanted} AND missing)
+    list(JOIN missing " and " missing)
+    message(STATUS "evecs: leaving out the ${name} add-on, which needs ${missing}")
+  elseif(${wanted} AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}/CMakeLists.txt)
+    add_subdirectory(${name})
+  endif()
+endforeach()
+
+# Native mods find the engine in their host, so a host holds and exports all of it.
+if(TARGET evecs_mods)
+  target_include_directories(evecs_headers INTERFACE
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/mods/include>)
+  target_link_libraries(evecs_mods PRIVATE ${CMAKE_DL_LIBS})
+  if(NOT BUILD_SHARED_LIBS)
+    target_link_options(evecs_mods INTERFACE -rdynamic
+      "LINKER:--whole-archive,$<TARGET_FILE:evecs::evecs>,--no-whole-archive")
+  endif()
+endif()
