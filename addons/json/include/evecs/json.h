@@ -1,0 +1,80 @@
+// Reflected values as JSON, and saves. docs/saves.md has the JSON form of each type.
+//
+// Every json_t returned is a new reference, and none that is passed in is stolen. A call that fails
+// reports an error as the engine does.
+#pragma once
+
+#include <evecs.h>
+#include <jansson.h>
+
+#define EVECS_SAVE_FORMAT 1
+#define EVECS_MAX_SAVE (UINT64_C(16) << 30)       // bytes in a save
+#define EVECS_MAX_SAVE_ENTRY (UINT64_C(64) << 20) // bytes that one entity takes in a save
+
+// Replaces the file atomically and durably. Neither call is allowed inside callbacks.
+EVECS_API evecs_status evecs_save(evecs_world *world, const char *path);
+
+// Replaces all ordinary entities and the tick, and empties the queues; or fails and changes
+// nothing. Load mods first. Data that nobody has registered is kept for the next save.
+EVECS_API evecs_status evecs_load(evecs_world *world, const char *path);
+
+// The version of a mod that the last loaded save recorded, or NULL. Lasts until the next load.
+EVECS_API const char *evecs_saved_version(const evecs_world *world, const char *mod);
+
+// A component's value (NULL: the default): an object of its members, {} for a tag, an id for a
+// link, and null for data without members. Returns NULL if `component` is not one.
+EVECS_API json_t *evecs_json_encode(evecs_world *world, evecs_id component, const void *value);
+
+// {"id": ..., "name": ..., "components": {"Health": {...}, "parent": ...}}, where "name" may be
+// absent. Also for prefabs and events in flight. Returns NULL if the entity is not alive.
+EVECS_API json_t *evecs_json_entity(evecs_world *world, evecs_id entity);
+
+// The JSON Schema (2020-12) of what evecs_json_encode gives and evecs_json_decode takes.
+EVECS_API json_t *evecs_json_schema(evecs_world *world, evecs_id component);
+
+// Holds decoded values. Start from a zeroed one; its members are private.
+typedef struct evecs_json_pool {
+    void **blocks;
+    char *next;
+    size_t left;
+} evecs_json_pool;
+
+// Frees all that was decoded into the pool, which can then be used again. Call it after failures
+// too.
+EVECS_API void evecs_json_release(evecs_json_pool *pool);
+
+// Makes a value in the pool, to lend to evecs_set, evecs_fire or evecs_send. It is a copy of `base`
+// (NULL: the default) with the members that `json` (NULL or null: none) gives. A list is replaced
+// whole. An error gives the member's path, and the nearest name to a misspelt one.
+EVECS_API evecs_status evecs_json_decode(evecs_world *world, evecs_id component, const json_t *json,
+                                         const void *base, evecs_json_pool *pool,
+                                         evecs_value *value);
+
+// Decodes {"Damage": {"amount": 3}, "Critical": {}} onto defaults. `*values` is an array in the
+// pool with json_object_size(components) entries, for evecs_spawn_with or an event's `more`.
+EVECS_API evecs_status evecs_json_decode_all(evecs_world *world, const json_t *components,
+                                             evecs_json_pool *pool, evecs_value **values);
+
+// An id as a string of digits, or null for 0.
+EVECS_API json_t *evecs_json_id(evecs_id id);
+
+// Reads an id ("4294967297", "#4294967297" or a number), a name, or NULL or null for 0. A name must
+// be in use, but an id may be stale. `what` ("target", say) starts the error message.
+EVECS_API evecs_status evecs_json_to_id(evecs_world *world, const json_t *json, const char *what,
+                                        evecs_id *id);
+
+// Any C string, for people to read: U+FFFD stands for each byte that is not UTF-8. NULL gives null.
+EVECS_API json_t *evecs_json_text(const char *text);
+
+// Compact text on one line, with 0.1 for 0.10000000000000001 where that is exact. Release with
+// free().
+EVECS_API char *evecs_json_dump(const json_t *json);
+
+// Reads a UTF-8 file of at most `limit` bytes that holds one value. A byte order mark and CRLF are
+// fine; a repeated key is not. Returns NULL with EVECS_IO, EVECS_LIMIT, or EVECS_SYNTAX and a
+// message that starts "path:line:column: ".
+EVECS_API json_t *evecs_json_read_file(evecs_world *world, const char *path, size_t limit);
+
+// For errors about a file that evecs_json_read_file has read: the line of a key, or 0. `keys` leads
+// to it through nested objects, as in EVECS_NAMES("settings", "speed").
+EVECS_API size_t evecs_json_line_of(const char *path, const char *const *keys);
