@@ -1,0 +1,33 @@
+// Lets mods be written in Lua 5.4: a mod with an init.lua gets a Lua state of its own.
+#pragma once
+
+#include <evecs/mods.h>
+
+struct lua_State;
+
+// A function that scripts call as host.NAME(...). It is an ordinary lua_CFunction, so include
+// Lua's headers to write one. It may raise Lua errors, but not from inside an engine callback.
+typedef struct evecs_lua_function {
+    const char *name;
+    int (*call)(struct lua_State *lua);
+} evecs_lua_function;
+
+// One call of print, without its newline. `text` may hold any bytes. Must not change the world.
+typedef void evecs_lua_print_fn(const char *mod, const char *text, size_t length, void *user);
+
+// The zero value of each member is its default.
+typedef struct evecs_lua_desc {
+    size_t memory_limit; // bytes of Lua memory for each mod: 64 MiB
+    uint64_t loop_limit; // steps (turns of loops and calls) in one run of a callback: 50 million
+    uint64_t seed;       // of math.random
+    evecs_lua_print_fn *print;           // to standard output, with control characters escaped
+    const evecs_lua_function *functions; // ends with a zeroed entry; copied
+    void *user;                          // for print and evecs_lua_user
+} evecs_lua_desc;
+
+// Once per world, before evecs_mods_load. `desc` may be NULL.
+EVECS_API evecs_status evecs_lua_enable(evecs_world *world, const evecs_lua_desc *desc);
+
+// For host functions: the calling mod, which has the world, and evecs_lua_desc.user.
+EVECS_API const evecs_mod *evecs_lua_mod(struct lua_State *lua);
+EVECS_API void *evecs_lua_user(struct lua_State *lua);
