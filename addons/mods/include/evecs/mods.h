@@ -8,11 +8,9 @@
 
 // Past any of these, the mod or the file is refused with EVECS_LIMIT.
 enum {
-    EVECS_MAX_MODS = 10000,          // folders in the folder of mods
-    EVECS_MAX_MOD_NAME = 64,         // bytes
-    EVECS_MAX_MOD_JSON = 1 << 20,    // bytes in a mod.json or in the settings file
-    EVECS_MAX_MOD_FILES = 100000,    // watched in one mod; past it, a warning
-    EVECS_MAX_MOD_FOLDER_DEPTH = 32, // likewise
+    EVECS_MAX_MODS = 10000,       // in the folder of mods
+    EVECS_MAX_MOD_NAME = 64,      // bytes in a mod's name or version
+    EVECS_MAX_MOD_JSON = 1 << 20, // bytes in a mod.json or in the settings file
 };
 
 // ---- For hosts. Only evecs_mods_unload and evecs_mods_list are allowed inside callbacks.
@@ -41,6 +39,11 @@ EVECS_API evecs_status evecs_mods_reload(evecs_world *world, const char *name);
 // Unloads a mod and those that need it, until evecs_mods_reload asks for it.
 EVECS_API evecs_status evecs_mods_unload(evecs_world *world, const char *name);
 
+// Told of each load and unload that the calls above make; `version` is NULL for an unload. Must not
+// change the world. A world has one, or none if it is NULL.
+typedef void evecs_mod_change_fn(const char *name, const char *version, void *user);
+EVECS_API void evecs_mods_on_change(evecs_world *world, evecs_mod_change_fn *changed, void *user);
+
 typedef enum evecs_mod_state {
     EVECS_MOD_LOADED,
     EVECS_MOD_FAILED,
@@ -65,14 +68,17 @@ typedef struct evecs_mod_listing {
 EVECS_API void evecs_mods_list(evecs_world *world,
                                void (*each)(const evecs_mod_listing *mod, void *user), void *user);
 
+// EVECS_OK for a name that a mod may have: letters, digits, _ and -, and not "host".
+EVECS_API evecs_status evecs_mods_check_name(const char *name);
+
 // ---- For mods and languages.
 
 typedef enum evecs_setting_kind {
     EVECS_SETTING_BOOL,
-    EVECS_SETTING_INTEGER, // either kind of number may override the other
-    EVECS_SETTING_NUMBER,
+    EVECS_SETTING_INTEGER, // a whole number, be it written 3 or 3.0
+    EVECS_SETTING_NUMBER,  // any other number; the two may override each other
     EVECS_SETTING_TEXT,
-    EVECS_SETTING_LIST, // of any of the above
+    EVECS_SETTING_LIST, // whose items are all of one of the kinds above
 } evecs_setting_kind;
 
 typedef struct evecs_setting {

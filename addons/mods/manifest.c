@@ -1,0 +1,174 @@
+// Reads and checks mod.json.
+#define _GNU_SOURCE
+#include "manifest.h"
+
+#include "core/containers.h"
+#include "settings.h"
+
+#define DIGITS "0123456789"
+#define ALPHANUMERIC DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+bool evecs__refuse_key(evecs_world *world, evecs_status status, const char *path,
+                       const char *const *keys, const char *format, ...) {
+    char *text = NULL;
+    size_t line = evecs_json_line_of(path, keys);
+    if (line) evecs__printf(&text, "%s:%zu: ", path, line);
+    else evecs__printf(&text, "%s: ", path);
+    va_list arguments;
+    va_start(arguments, format);
+    evecs__vprintf(&text, format, arguments);
+    va_end(arguments);
+    evecs_report(world, status, "%s", text);
+    arrfree(text);
+    return false;
+}
+
+void evecs__suggest_name(char **text, const char *name, const char *const *names, size_t count) {
+    const char *nearest = evecs_nearest_name(name, names, count);
+    if (nearest) evecs__printf(text, "; did you mean \"%s\"?", nearest);
+}
+
+typedef struct version {
+    unsigned long numbers[3];
+    char prerelease[EVECS_MAX_MOD_NAME + 1];
+    bool valid;
+} version;
+
+// Semantic versions, except that "1" and "1.0" may stand for "1.0.0".
+static version parse_version(const char *text) {
+    version parsed = {0};
+    if (!text || strlen(text) > EVECS_MAX_MOD_NAME) return parsed;
+    for (size_t i = 0; i < 3; i++) {
+        size_t digits = strspn(text, DIGITS);
+        if (digits == 0 || digits > 18) return parsed;
+        parsed.numbers[i] = strtoul(text, NULL, 10);
+        text += digits;
+        if (*text != '.' || i == 2) break;
+        text++;
+    }
+    for (const char *mark = "-+"; *mark; mark++) {
+        if (*text != *mark) continue;
+        size_t length = strspn(++text, ALPHANUMERIC ".-");
+        if (length == 0) return parsed;
+        if (*mark == '-') memcpy(parsed.prerelease, text, length);
+        text += length;
+    }
+    parsed.valid = *text == '\0';
+    return parsed;
+}
+
+bool evecs__version_is_older(const char *text, const char *than) {
+    version a = parse_version(text), b = parse_version(than);
+    for (size_t i = 0; i < 3; i++)
+        if (a.numbers[i] != b.numbers[i]) return a.numbers[i] < b.numbers[i];
+    if (!a.prerelease[0] || !b.prerelease[0]) return a.prerelease[0];
+    return strverscmp(a.prerelease, b.prerelease) < 0;
+}
+
+evecs_status evecs_mods_check_name(const char *name) {
+    size_t length = name ? strlen(name) : 0;
+    if (length > EVECS_MAX_MOD_NAME) return EVECS_LIMIT;
+    if (length == 0 || strspn(name, ALPHANUMERIC "_-") != length) return EVECS_INVALID;
+    return strcmp(name, "host") == 0 ? EVECS_TAKEN : EVECS_OK;
+}
+
+// The file that is being checked.
+typedef struct source {
+    evecs_world *world;
+    const char *path;
+} source;
+
+static bool check_name(source file, const char *const *keys, const char *name) {
+    evecs_status status = evecs_mods_check_name(name);
+    return status == EVECS_OK ||
+           evecs__refuse_key(file.world, status, file.path, keys,
+                             "a mod's name is text of 1 to %d letters, digits, _ and -, other "
+                             "than \"host\"",
+                             EVECS_MAX_MOD_NAME);
+}
+
+static bool check_version(source file, const char *const *keys, const json_t *value) {
+    const char *text = evecs__plain_text(value);
+    evecs_status status = text && strlen(text) > EVECS_MAX_MOD_NAME ? EVECS_LIMIT : EVECS_INVALID;
+    return parse_version(text).valid ||
+           evecs__refuse_key(file.world, status, file.path, keys,
+                             "\"%s\" must be a version in quotes, such as \"1.2.0\" or "
+                             "\"2.0.0-beta.1\", of at most %d bytes",
+                             keys[1] ? keys[1] : keys[0], EVECS_MAX_MOD_NAME);
+}
+
+static bool check_dependencies(source file, const char *key, json_t *dependencies) {
+    if (!json_is_object(dependencies))
+        return evecs__refuse_key(file.world, EVECS_INVALID, file.path, EVECS_NAMES(key),
+                                 "\"%s\" must give each mod's least version, as in "
+                                 "{\"duel\": \"1.0.0\"}",
+                                 key);
+    const char *name;
+    json_t *least;
+    json_object_foreach(dependencies, name, least) {
+        const char *const *keys = EVECS_NAMES(key, name);
+        if (!check_name(file, keys, name) || !check_version(file, keys, least)) return false;
+    }
+    return true;
+}
+
+static bool refuse_unknown_key(source file, const char *key) {
+    static const char *const known[] = {"name",     "version",     "depends", "optional_depends",
+                                        "settings", "description", "author",  "license"};
+    size_t count = sizeof known / sizeof *known;
+    char *text = NULL;
+    evecs__printf(&text, "unknown key \"%s\" (the keys are", key);
+    for (size_t i = 0; i < count; i++)
+        evecs__printf(&text, " %s%c", known[i], ",)"[i + 1 == count]);
+    evecs__suggest_name(&text, key, known, count);
+    evecs__refuse_key(file.world, EVECS_UNKNOWN, file.path, EVECS_NAMES(key), "%s", text);
+    arrfree(text);
+    return false;
+}
+
+static bool check_key(source file, const char *key, json_t *value) {
+    const char *const *keys = EVECS_NAMES(key);
+    if (!strcmp(key, "name")) return check_name(file, keys, evecs__plain_text(value));
+    if (!strcmp(key, "version")) return check_version(file, keys, value);
+    if (!strcmp(key, "depends") || !strcmp(key, "optional_depends"))
+        return check_dependencies(file, key, value);
+    if (!strcmp(key, "settings")) return evecs__check_defaults(file.world, file.path, value);
+    if (!strcmp(key, "description") || !strcmp(key, "author") || !strcmp(key, "license"))
+        return json_is_string(value) || evecs__refuse_key(file.world, EVECS_INVALID, file.path,
+                                                          keys, "\"%s\" must be text", key);
+    return refuse_unknown_key(file, key);
+}
+
+static bool check_manifest(source file, json_t *manifest) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(manifest, key, value) {
+        if (!check_key(file, key, value)) return false;
+    }
+    if (manifest_text(manifest, "name") && manifest_text(manifest, "version")) return true;
+    evecs_report(
+        file.world, EVECS_INVALID,
+        "%s: \"%s\" is missing; the least is {\"name\": \"armor\", \"version\": \"1.0.0\"}",
+        file.path, manifest_text(manifest, "name") ? "version" : "name");
+    return false;
+}
+
+json_t *evecs__manifest_read(evecs_world *world, const char *path) {
+    json_t *manifest = evecs_json_read_file(world, path, EVECS_MAX_MOD_JSON);
+    if (!manifest || check_manifest((source){world, path}, manifest)) return manifest;
+    json_decref(manifest);
+    return NULL;
+}
+
+dependency *evecs__manifest_dependencies(json_t *manifest) {
+    dependency *all = NULL;
+    for (int optional = 0; optional < 2; optional++) {
+        json_t *group = json_object_get(manifest, optional ? "optional_depends" : "depends");
+        const char *name;
+        json_t *least;
+        json_object_foreach(group, name, least) {
+            arrput(all, ((dependency){name, json_string_value(least), optional}));
+        }
+    }
+    return all;
+}

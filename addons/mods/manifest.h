@@ -1,0 +1,30 @@
+// A manifest is the JSON of a mod.json that has passed every check.
+#pragma once
+
+#include <evecs/json.h>
+#include <evecs/mods.h>
+
+// Returns NULL after reporting why.
+json_t *evecs__manifest_read(evecs_world *world, const char *path);
+
+// "name" or "version".
+static inline const char *manifest_text(const json_t *manifest, const char *key) {
+    return json_string_value(json_object_get(manifest, key));
+}
+
+typedef struct dependency {
+    const char *name, *least;
+    bool optional;
+} dependency;
+
+// An array to arrfree, which points into the manifest. NULL has none.
+dependency *evecs__manifest_dependencies(json_t *manifest);
+
+bool evecs__version_is_older(const char *version, const char *than);
+
+// Reports a fault at the key of a JSON file that `keys` leads to, and returns false.
+bool evecs__refuse_key(evecs_world *world, evecs_status status, const char *path,
+                       const char *const *keys, const char *format, ...) EVECS_PRINTF(5, 6);
+
+// Appends `; did you mean "x"?` if one of the names is near.
+void evecs__suggest_name(char **text, const char *name, const char *const *names, size_t count);

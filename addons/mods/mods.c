@@ -1,0 +1,182 @@
+// The host's calls.
+#include "loader.h"
+
+#include <time.h>
+
+static const char addon_key[] = "mods";
+static const double poll_seconds = 0.25;
+
+static void forget_folder(mod_loader *loader) {
+    for (size_t i = 0; i < arrlenu(loader->mods); i++) evecs__mods_free_found(loader->mods[i]);
+    arrfree(loader->mods);
+    shfree(loader->by_name);
+    evecs__mods_forget_running(loader->running);
+    shfree(loader->seen);
+    json_decref(loader->overrides);
+    free(loader->folder);
+    free(loader->settings_path);
+    *loader = (mod_loader){.world = loader->world,
+                           .languages = loader->languages,
+                           .changed = loader->changed,
+                           .user = loader->user};
+}
+
+static void destroy(void *state) {
+    mod_loader *loader = state;
+    forget_folder(loader);
+    for (size_t i = 0; i < arrlenu(loader->languages); i++)
+        free((char *)loader->languages[i].entry);
+    arrfree(loader->languages);
+    free(loader);
+}
+
+static void add_language(mod_loader *loader, const evecs_language *language) {
+    arrput(loader->languages, *language);
+    arrlast(loader->languages).entry = evecs__strdup(language->entry);
+}
+
+static mod_loader *loader_of(evecs_world *world) {
+    mod_loader *loader = evecs_addon_get(world, addon_key);
+    if (loader) return loader;
+    loader = evecs__zalloc(sizeof *loader);
+    loader->world = world;
+    add_language(loader, &evecs__native_language);
+    evecs_addon_set(world, addon_key, loader, destroy);
+    return loader;
+}
+
+evecs_status evecs_mods_add_language(evecs_world *world, const evecs_language *language) {
+    if (!language || !language->entry || !language->entry[0] || !language->load)
+        return evecs_report(world, EVECS_INVALID, "a language needs an entry file and a `load`");
+    mod_loader *loader = loader_of(world);
+    if (loader->folder)
+        return evecs_report(world, EVECS_NOT_NOW, "add the language of %s before loading mods",
+                            language->entry);
+    for (size_t i = 0; i < arrlenu(loader->languages); i++)
+        if (strcmp(loader->languages[i].entry, language->entry) == 0)
+            return evecs_report(world, EVECS_TAKEN, "%s has a language already", language->entry);
+    add_language(loader, language);
+    return EVECS_OK;
+}
+
+static evecs_status refuse_in_callback(evecs_world *world) {
+    return evecs_report(world, EVECS_NOT_NOW, "mods load between frames, not inside callbacks");
+}
+
+evecs_status evecs_mods_load(evecs_world *world, const char *folder, const char *settings) {
+    if (!folder) return evecs_report(world, EVECS_INVALID, "the folder of mods is NULL");
+    if (evecs_in_callback(world)) return refuse_in_callback(world);
+    mod_loader *loader = loader_of(world);
+    if (loader->folder)
+        return evecs_report(world, EVECS_TAKEN, "this world has its mods already, from %s",
+                            loader->folder);
+    loader->folder = evecs__strdup(folder);
+    for (size_t end = strlen(folder); end > 1 && folder[end - 1] == '/'; end--)
+        loader->folder[end - 1] = '\0';
+    loader->settings_path = settings ? evecs__strdup(settings) : NULL;
+
+    evecs__mods_follow_engine(loader);
+    evecs_status status = evecs__mods_look(loader, false);
+    if (status == EVECS_OK) return evecs__mods_settle(loader) ? EVECS_OK : EVECS_FAILED;
+    forget_folder(loader);
+    return status;
+}
+
+// Returns NULL after reporting why.
+static mod_loader *loader_with_mods(evecs_world *world) {
+    mod_loader *loader = evecs_addon_get(world, addon_key);
+    if (!loader || !loader->folder)
+        evecs_report(world, EVECS_NOT_NOW, "this world has no mods: call evecs_mods_load");
+    else if (loader->busy) evecs_report(world, EVECS_NOT_NOW, "a mod is being loaded or released");
+    else return loader;
+    return NULL;
+}
+
+static bool is_time_to_look(mod_loader *loader) {
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    double now = (double)clock.tv_sec + (double)clock.tv_nsec * 1e-9;
+    if (now - loader->seen_at < poll_seconds) return false;
+    loader->seen_at = now;
+    return true;
+}
+
+static evecs_status follow_files(evecs_world *world, bool patient) {
+    if (evecs_in_callback(world)) return refuse_in_callback(world);
+    mod_loader *loader = loader_with_mods(world);
+    if (!loader) return EVECS_NOT_NOW;
+    if (patient && !is_time_to_look(loader)) return EVECS_OK;
+    evecs__mods_follow_engine(loader);
+    evecs_status status = evecs__mods_look(loader, patient);
+    bool fine = loader->folder_lost || !loader->unsettled || evecs__mods_settle(loader);
+    return fine || status != EVECS_OK ? status : EVECS_FAILED;
+}
+
+evecs_status evecs_mods_refresh(evecs_world *world) { return follow_files(world, false); }
+
+evecs_status evecs_mods_poll(evecs_world *world) { return follow_files(world, true); }
+
+// Returns NULL after reporting why.
+static found_mod *find_mod(evecs_world *world, const char *name) {
+    mod_loader *loader = loader_with_mods(world);
+    if (!loader) return NULL;
+    evecs__mods_follow_engine(loader);
+    found_mod *mod = mod_named(loader, name ? name : "");
+    if (mod) return mod;
+    char *text = evecs__mods_describe_unknown(loader, name ? name : "");
+    evecs_report(world, EVECS_UNKNOWN, "%s", text);
+    arrfree(text);
+    return NULL;
+}
+
+evecs_status evecs_mods_reload(evecs_world *world, const char *name) {
+    if (evecs_in_callback(world)) return refuse_in_callback(world);
+    found_mod *mod = find_mod(world, name);
+    if (!mod) return evecs_last_error(world).status;
+    mod_loader *loader = loader_of(world);
+    evecs_status status = evecs__mods_reread_overrides(loader);
+    if (status != EVECS_OK) return status;
+    mod->held = false;
+    evecs__mods_reread(loader, mod);
+    evecs__mods_order(loader);
+    evecs__mods_settle(loader);
+    return mod->reason ? EVECS_FAILED : EVECS_OK;
+}
+
+evecs_status evecs_mods_unload(evecs_world *world, const char *name) {
+    found_mod *mod = find_mod(world, name);
+    return mod ? evecs__mods_stop(loader_of(world), mod) : evecs_last_error(world).status;
+}
+
+void evecs_mods_on_change(evecs_world *world, evecs_mod_change_fn *changed, void *user) {
+    mod_loader *loader = loader_of(world);
+    loader->changed = changed;
+    loader->user = user;
+}
+
+const char *evecs_mod_state_text(evecs_mod_state state) {
+    static const char *const texts[] = {"loaded", "failed", "skipped", "unloaded"};
+    return (size_t)state < sizeof texts / sizeof *texts ? texts[state] : "unknown";
+}
+
+void evecs_mods_list(evecs_world *world, void (*each)(const evecs_mod_listing *mod, void *user),
+                     void *user) {
+    mod_loader *loader = evecs_addon_get(world, addon_key);
+    if (!loader) return;
+    evecs__mods_follow_engine(loader);
+    for (size_t i = 0; i < arrlenu(loader->mods); i++) {
+        const found_mod *mod = loader->mods[i];
+        const running_mod *running = running_from(loader, mod);
+        const char *version = manifest_text(running ? running->manifest : mod->manifest, "version");
+        evecs_mod_listing listing = {.name = mod->name,
+                                     .version = version ? version : "",
+                                     .folder = mod->folder,
+                                     .state = running        ? EVECS_MOD_LOADED
+                                              : mod->held    ? EVECS_MOD_UNLOADED
+                                              : mod->skipped ? EVECS_MOD_SKIPPED
+                                                             : EVECS_MOD_FAILED,
+                                     .reason = mod->held ? NULL : mod->reason,
+                                     .loads = mod->loads};
+        each(&listing, user);
+    }
+}

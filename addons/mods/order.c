@@ -1,0 +1,106 @@
+// Load order: again and again, the first by name whose dependencies are all placed.
+#include "loader.h"
+
+enum { NAMES_IN_A_CYCLE = 16 }; // that a message spells out
+
+// Of two folders with one name, the one that has been loading it comes first, and keeps it.
+static int by_name(const void *left, const void *right) {
+    const found_mod *a = *(found_mod *const *)left, *b = *(found_mod *const *)right;
+    int order = strcmp(a->name, b->name);
+    if (!order) order = (b->loads > 0) - (a->loads > 0);
+    if (!order) order = !a->manifest - !b->manifest;
+    return order ? order : strcmp(a->folder, b->folder);
+}
+
+// Nodes are numbered by name.
+typedef struct node {
+    found_mod *mod;
+    size_t *needs, *needed_by;
+    size_t waiting; // for this many needs
+    size_t walk;    // the latest search for a cycle that came by
+    bool placed;
+} node;
+
+static node *connect(const mod_loader *loader) {
+    size_t count = arrlenu(loader->mods);
+    node *nodes = evecs__zalloc(count * sizeof *nodes);
+    struct {
+        char *key;
+        size_t value;
+    } *numbers = NULL;
+    for (size_t i = count; i-- > 0;) shput(numbers, loader->mods[i]->name, i);
+    for (size_t i = 0; i < count; i++) {
+        nodes[i].mod = loader->mods[i];
+        dependency *needs = evecs__manifest_dependencies(nodes[i].mod->manifest);
+        for (size_t n = 0; n < arrlenu(needs); n++) {
+            ptrdiff_t at = shfind(numbers, needs[n].name);
+            if (at < 0) continue;
+            arrput(nodes[i].needs, numbers[at].value);
+            arrput(nodes[numbers[at].value].needed_by, i);
+            nodes[i].waiting++;
+        }
+        arrfree(needs);
+    }
+    shfree(numbers);
+    return nodes;
+}
+
+static size_t awaited_by(const node *nodes, size_t at) {
+    const size_t *need = nodes[at].needs;
+    while (nodes[*need].placed) need++;
+    return *need;
+}
+
+// When none is ready, each that is left waits for another, so any walk ends in a cycle. Its members
+// will not load, which makes them ready.
+static void break_cycle(node *nodes, char *ready, size_t walk) {
+    size_t start = 0;
+    while (nodes[start].placed) start++;
+    for (; nodes[start].walk != walk; start = awaited_by(nodes, start)) nodes[start].walk = walk;
+
+    size_t member = start;
+    do {
+        found_mod *mod = nodes[member].mod;
+        set_text(mod->cycle, "%s", mod->name);
+        size_t at = member, named = 0;
+        do {
+            at = awaited_by(nodes, at);
+            evecs__printf(&mod->cycle, " -> %s", nodes[at].mod->name);
+        } while (at != member && ++named < NAMES_IN_A_CYCLE);
+        if (at != member) evecs__printf(&mod->cycle, " -> ...");
+        ready[member] = true;
+        member = awaited_by(nodes, member);
+    } while (member != start);
+}
+
+void evecs__mods_order(mod_loader *loader) {
+    size_t count = arrlenu(loader->mods);
+    if (count) qsort(loader->mods, count, sizeof *loader->mods, by_name);
+    shfree(loader->by_name);
+    sh_new_strdup(loader->by_name);
+    for (size_t i = count; i-- > 0;) shput(loader->by_name, loader->mods[i]->name, loader->mods[i]);
+
+    node *nodes = connect(loader);
+    char *ready = evecs__zalloc(count);
+    for (size_t i = 0; i < count; i++) {
+        arrfree(nodes[i].mod->cycle);
+        ready[i] = nodes[i].waiting == 0;
+    }
+    for (size_t placed = 0; placed < count; placed++) {
+        if (!memchr(ready, true, count)) break_cycle(nodes, ready, placed + 1);
+        size_t at = (size_t)((char *)memchr(ready, true, count) - ready);
+        ready[at] = false;
+        nodes[at].placed = true;
+        loader->mods[placed] = nodes[at].mod;
+        for (size_t i = 0; i < arrlenu(nodes[at].needed_by); i++) {
+            size_t next = nodes[at].needed_by[i];
+            if (--nodes[next].waiting == 0 && !nodes[next].placed) ready[next] = true;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        arrfree(nodes[i].needs);
+        arrfree(nodes[i].needed_by);
+    }
+    free(nodes);
+    free(ready);
+}
