@@ -45,13 +45,18 @@ foreach(name json mods lua remote cli)
   endif()
 endforeach()
 
-# Native mods find the engine in their host, so a host holds and exports all of it.
+# Native mods find the engine in their host, so a static host holds all of it and exports it. It
+# exports nothing else, or its own functions would replace a mod's of the same name.
 if(TARGET evecs_mods)
   target_include_directories(evecs_headers INTERFACE
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/mods/include>)
   target_link_libraries(evecs_mods PRIVATE ${CMAKE_DL_LIBS})
   if(NOT BUILD_SHARED_LIBS)
-    target_link_options(evecs_mods INTERFACE -rdynamic
-      "LINKER:--whole-archive,$<TARGET_FILE:evecs::evecs>,--no-whole-archive")
+    set(archives $<TARGET_FILE:evecs::mods> $<TARGET_FILE:evecs::json> $<TARGET_FILE:evecs::evecs>)
+    list(JOIN archives , archives)
+    target_link_options(evecs_mods INTERFACE
+      -Wl,--whole-archive,${archives},--no-whole-archive
+      $<BUILD_INTERFACE:-Wl,--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/exports.list>
+      $<INSTALL_INTERFACE:-Wl,--dynamic-list=$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/evecs/exports.list>)
   endif()
 endif()
