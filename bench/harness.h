@@ -98,6 +98,11 @@ inline evecs_outcome fire(evecs_world *world, const evecs_event &event) {
     return evecs_fire(world, &event);
 }
 
+inline evecs_id spawn_child(evecs_world *world, evecs_id parent) {
+    evecs_value link{EVECS_PARENT, &parent};
+    return evecs_spawn_with(world, &link, 1);
+}
+
 // A component with these members, such as "x: f32, y: f32".
 evecs_id declare(evecs_world *world, const std::string &name, const char *members);
 
