@@ -10,6 +10,7 @@
 #define EVECS_SAVE_FORMAT 1
 #define EVECS_MAX_SAVE (UINT64_C(16) << 30)       // bytes in a save
 #define EVECS_MAX_SAVE_ENTRY (UINT64_C(64) << 20) // bytes that one entity takes in a save
+#define EVECS_MAX_DECODED (UINT64_C(256) << 20)   // bytes of memory in one decoded value
 
 // Replaces the file atomically and durably. Neither call is allowed inside callbacks.
 EVECS_API evecs_status evecs_save(evecs_world *world, const char *path);

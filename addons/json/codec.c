@@ -1,0 +1,159 @@
+// What encoding and decoding share: failures, the pool, and building JSON.
+#include "addons/json/codec.h"
+
+#include <inttypes.h>
+
+enum { BLOCK_SIZE = 16 << 10, QUOTED_BYTES = 60 };
+
+bool evecs__json_fail(Codec *job, evecs_status status, const char *format, ...) {
+    if (job->status) return false;
+    job->status = status;
+    evecs__printf(&job->message, ": ");
+    va_list arguments;
+    va_start(arguments, format);
+    evecs__vprintf(&job->message, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool evecs__json_within(Codec *job, const char *format, ...) {
+    char *longer = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    evecs__vprintf(&longer, format, arguments);
+    va_end(arguments);
+    evecs__printf(&longer, "%s", job->message);
+    arrfree(job->message);
+    job->message = longer;
+    return false;
+}
+
+bool evecs__json_within_entity(Codec *job, evecs_id id, const char *name) {
+    if (name) evecs__json_within(job, " (%.*s)", EVECS_MAX_NAME, name);
+    return evecs__json_within(job, ": entity %" PRIu64, id);
+}
+
+bool evecs__json_expected(Codec *job, const char *what, const json_t *found) {
+    char *text = found ? evecs_json_dump(found) : evecs__strdup("nothing");
+    evecs__json_fail(job, EVECS_INVALID, "expected %s, found %.*s%s", what, QUOTED_BYTES, text,
+                     strlen(text) > QUOTED_BYTES ? "..." : "");
+    free(text);
+    return false;
+}
+
+bool evecs__json_unknown(Codec *job, const char *what, const char *name, const char *const *known,
+                         size_t count) {
+    enum { LISTED = 12 };
+    const char *nearest = evecs_nearest_name(name, known, count);
+    char *hint = NULL;
+    if (nearest) {
+        evecs__printf(&hint, "; did you mean '%s'?", nearest);
+    } else {
+        evecs__printf(&hint, "; there are%s", count ? "" : " none");
+        for (size_t i = 0; i < count && i <= LISTED; i++)
+            evecs__printf(&hint, "%s %s", i ? "," : ":", i < LISTED ? known[i] : "...");
+    }
+    evecs__json_fail(job, EVECS_UNKNOWN, "unknown %s '%.*s'%s", what, EVECS_MAX_NAME, name, hint);
+    arrfree(hint);
+    return false;
+}
+
+size_t evecs__json_find(const char *name, const char *const *known, size_t count) {
+    size_t i = 0;
+    while (i < count && strcmp(name, known[i]) != 0) i++;
+    return i;
+}
+
+bool evecs__json_only_keys(Codec *job, const json_t *object, const char *what,
+                           const char *const *known, size_t count) {
+    const char *key;
+    json_t *value;
+    json_object_foreach((json_t *)object, key, value) {
+        if (evecs__json_find(key, known, count) == count)
+            return evecs__json_unknown(job, what, key, known, count);
+    }
+    return true;
+}
+
+evecs_status evecs__json_finish(Codec *job) {
+    if (job->status) evecs_report(job->world, job->status, "%s", job->message);
+    arrfree(job->message);
+    for (size_t i = 0; i < hmlenu(job->children); i++) arrfree(job->children[i].value);
+    hmfree(job->children);
+    hmfree(job->positions);
+    return job->status;
+}
+
+const evecs_component_info *evecs__json_component(evecs_world *world, evecs_id id) {
+    const evecs_component_info *info = evecs_component_of(world, id);
+    if (!info) evecs_report(world, EVECS_INVALID, "#%" PRIu64 " is not a component", id);
+    return info;
+}
+
+void *evecs__json_allocate(evecs_json_pool *pool, size_t size, size_t alignment) {
+    if (size > BLOCK_SIZE / 4) {
+        arrput(pool->blocks, evecs__zalloc(size));
+        return arrlast(pool->blocks);
+    }
+    size_t padding = -(uintptr_t)pool->next & (alignment - 1);
+    if (!pool->next || padding + size > pool->left) {
+        pool->next = evecs__zalloc(BLOCK_SIZE);
+        pool->left = BLOCK_SIZE;
+        arrput(pool->blocks, pool->next);
+        padding = 0;
+    }
+    char *memory = pool->next + padding;
+    pool->next = memory + size;
+    pool->left -= padding + size;
+    return memory;
+}
+
+char *evecs__json_copy_text(evecs_json_pool *pool, const char *text) {
+    size_t size = strlen(text) + 1;
+    return memcpy(evecs__json_allocate(pool, size, 1), text, size);
+}
+
+void evecs_json_release(evecs_json_pool *pool) {
+    for (size_t i = 0; i < arrlenu(pool->blocks); i++) free(pool->blocks[i]);
+    arrfree(pool->blocks);
+    *pool = (evecs_json_pool){0};
+}
+
+static _Noreturn void out_of_memory(void) {
+    fputs("evecs: out of memory (building JSON)\n", stderr);
+    abort();
+}
+
+json_t *evecs__json_made(json_t *json) {
+    if (!json) out_of_memory();
+    return json;
+}
+
+void evecs__json_put(json_t *object, const char *key, json_t *value) {
+    if (json_object_set_new_nocheck(object, key, value)) out_of_memory();
+}
+
+void evecs__json_push(json_t *array, json_t *value) {
+    if (json_array_append_new(array, value)) out_of_memory();
+}
+
+static int append_piece(const char *piece, size_t size, void *user) {
+    char **text = user;
+    if (size) memcpy(arraddnptr(*text, size), piece, size);
+    return 0;
+}
+
+void evecs__json_append(char **text, const json_t *json) {
+    size_t digits = (size_t)evecs__json_precision(json);
+    size_t flags = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits);
+    if (json_dump_callback(json, append_piece, text, flags)) out_of_memory();
+}
+
+char *evecs_json_dump(const json_t *json) {
+    char *text = NULL;
+    evecs__json_append(&text, json ? json : json_null());
+    arrput(text, '\0');
+    char *plain = evecs__strdup(text);
+    arrfree(text);
+    return plain;
+}

@@ -1,0 +1,98 @@
+// Turning values into JSON and back, for the public calls and for saves.
+#pragma once
+
+#include "core/containers.h"
+
+#include <evecs/json.h>
+
+// Past this, a reader that holds numbers as doubles would change an integer.
+#define EXACT_INTEGER (INT64_C(1) << 53)
+
+// Read and write bytes as a T, whatever they were declared as.
+#define LOAD(T, from) (*(__typeof__(T) *)memcpy(&(T){0}, from, sizeof(T)))
+#define STORE(T, to, value) memcpy(to, &(T){(T)(value)}, sizeof(T))
+
+// The state of one job. It keeps the first failure, to be reported once its place is known.
+typedef struct Codec {
+    evecs_world *world;
+    evecs_json_pool *pool; // for decoding
+    uint64_t decoded;      // bytes taken for the value being decoded
+    bool for_save;         // components and prefabs go by name, and unknown members are skipped
+    bool skipped;          // something in the value being decoded is not registered
+    struct {
+        evecs_id key;
+        evecs_id *value;
+    } * children; // each prefab's nameless ones, once asked for
+    struct {
+        evecs_id key;
+        size_t value;
+    } * positions; // of those children
+    evecs_status status;
+    char *message;
+} Codec;
+
+// These return false. Places are added from the inside out, each in front of the message, which
+// starts as ": " and the cause.
+bool evecs__json_fail(Codec *job, evecs_status status, const char *format, ...) EVECS_PRINTF(3, 4);
+bool evecs__json_within(Codec *job, const char *format, ...) EVECS_PRINTF(2, 3);
+bool evecs__json_within_entity(Codec *job, evecs_id id, const char *name);
+bool evecs__json_expected(Codec *job, const char *what, const json_t *found);
+bool evecs__json_unknown(Codec *job, const char *what, const char *name, const char *const *known,
+                         size_t count);
+
+// Fails on the first key of `object` that is not known.
+bool evecs__json_only_keys(Codec *job, const json_t *object, const char *what,
+                           const char *const *known, size_t count);
+
+// The position of `name`, or `count`.
+size_t evecs__json_find(const char *name, const char *const *known, size_t count);
+
+// Reports the failure if there was one, and frees the job but not its pool.
+evecs_status evecs__json_finish(Codec *job);
+
+void *evecs__json_allocate(evecs_json_pool *pool, size_t size, size_t alignment);
+char *evecs__json_copy_text(evecs_json_pool *pool, const char *text);
+
+// jansson gives NULL when memory runs out, and would then drop a key in silence. This aborts.
+json_t *evecs__json_made(json_t *json) __attribute__((returns_nonnull));
+
+// Both steal `value`. The key must be UTF-8.
+void evecs__json_put(json_t *object, const char *key, json_t *value);
+void evecs__json_push(json_t *array, json_t *value);
+
+#define PACK(...) evecs__json_made(json_pack(__VA_ARGS__))
+
+// Appends to an stb_ds array of char, without a NUL.
+void evecs__json_append(char **text, const json_t *json);
+
+// The forms of scalars. A string that is read lives in the job's pool.
+json_t *evecs__json_from_integer(evecs_kind kind, const void *value);
+json_t *evecs__json_from_float(evecs_kind kind, const void *value);
+json_t *evecs__json_from_string(const char *text);
+json_t *evecs__json_from_entity(Codec *job, evecs_id id);
+bool evecs__json_to_integer(Codec *job, const json_t *json, evecs_kind kind, void *value);
+bool evecs__json_to_float(Codec *job, const json_t *json, evecs_kind kind, void *value);
+bool evecs__json_to_string(Codec *job, const json_t *json, const char **text);
+bool evecs__json_to_entity(Codec *job, const json_t *json, evecs_id *id);
+
+// Whether all of `text` is decimal digits that fit.
+bool evecs__json_digits(const char *text, uint64_t *number);
+
+// The significant digits that the reals in `json` need.
+int evecs__json_precision(const json_t *json);
+
+typedef struct IntegerRange {
+    int64_t least;
+    uint64_t most;
+} IntegerRange;
+
+IntegerRange evecs__json_range(evecs_kind kind);
+
+// NULL, and an error that is already reported, if `id` is no component.
+const evecs_component_info *evecs__json_component(evecs_world *world, evecs_id id);
+
+// Encoding fails only for a save, and still returns a value: see job->status.
+json_t *evecs__json_from_component(Codec *job, const evecs_component_info *info, const void *value);
+json_t *evecs__json_from_whole_entity(Codec *job, evecs_id entity);
+bool evecs__json_to_component(Codec *job, const json_t *json, const evecs_component_info *info,
+                              const void *base, evecs_value *value);

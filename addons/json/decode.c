@@ -1,0 +1,180 @@
+// JSON to values. A value starts as a copy of its base, and all that it points at is in the pool.
+#include "addons/json/codec.h"
+
+#include <inttypes.h>
+
+static bool to_value(Codec *job, const json_t *json, const evecs_type *type, char *value);
+
+// A few bytes of JSON can stand for a large item, so the text's size does not bound this.
+static char *allocate_items(Codec *job, const evecs_type *item, size_t count) {
+    job->decoded += (uint64_t)count * item->size;
+    if (job->decoded <= EVECS_MAX_DECODED)
+        return evecs__json_allocate(job->pool, count * item->size, item->alignment);
+    evecs__json_fail(job, EVECS_LIMIT, "the value's lists take more than %" PRIu64 " bytes",
+                     EVECS_MAX_DECODED);
+    return NULL;
+}
+
+// Listeners edit lent lists in place, and evecs_set frees the strings of the value it replaces.
+static bool unshare(Codec *job, const evecs_type *type, char *value) {
+    if (!type->owns_memory) return true;
+    if (type->kind == EVECS_STRING) {
+        const char *text = LOAD(const char *, value);
+        STORE(const char *, value, text &&*text ? evecs__json_copy_text(job->pool, text) : "");
+        return true;
+    }
+    if (type->kind == EVECS_STRUCT) {
+        for (uint32_t i = 0; i < type->count; i++)
+            if (!unshare(job, type->members[i].type, value + type->members[i].offset)) return false;
+        return true;
+    }
+    size_t count = type->count;
+    char *items = value;
+    if (type->kind == EVECS_LIST_OF) {
+        evecs_list shared = LOAD(evecs_list, value);
+        count = shared.count;
+        items = count ? allocate_items(job, type->item, count) : NULL;
+        if (count && !items) return false;
+        if (count) memcpy(items, shared.items, count * type->item->size);
+        memcpy(value, &(evecs_list){items, shared.count, 0}, sizeof shared);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!unshare(job, type->item, items + i * type->item->size)) return false;
+    return true;
+}
+
+static bool to_items(Codec *job, const json_t *json, const evecs_type *item, char *items) {
+    for (size_t i = 0; i < json_array_size(json); i++)
+        if (!to_value(job, json_array_get(json, i), item, items + i * item->size))
+            return evecs__json_within(job, "[%zu]", i);
+    return true;
+}
+
+static bool to_array(Codec *job, const json_t *json, const evecs_type *type, char *value) {
+    // An array may have grown since a save was made.
+    size_t count = json_array_size(json);
+    if (json_is_array(json) && (job->for_save ? count <= type->count : count == type->count))
+        return to_items(job, json, type->item, value);
+    char what[40];
+    snprintf(what, sizeof what, "an array of %" PRIu32, type->count);
+    return evecs__json_expected(job, what, json);
+}
+
+static bool to_list(Codec *job, const json_t *json, const evecs_type *item, char *value) {
+    if (!json_is_array(json)) return evecs__json_expected(job, "an array", json);
+    size_t count = json_array_size(json);
+    char *items = allocate_items(job, item, count);
+    if (!items) return false;
+    for (size_t i = 0; i < count && item->kind == EVECS_STRUCT; i++) {
+        const void *fresh = evecs_component_of(job->world, item->component)->default_value;
+        if (!unshare(job, item, memcpy(items + i * item->size, fresh, item->size))) return false;
+    }
+    memcpy(value, &(evecs_list){count ? items : NULL, (uint32_t)count, 0}, sizeof(evecs_list));
+    return to_items(job, json, item, items);
+}
+
+static bool to_enum(Codec *job, const json_t *json, const evecs_type *type, char *value) {
+    if (json_is_number(json)) return evecs__json_to_integer(job, json, EVECS_I32, value);
+    const char *label = json_string_value(json);
+    if (!label) return evecs__json_expected(job, "a label", json);
+    size_t found = evecs__json_find(label, type->labels, type->count);
+    STORE(uint32_t, value, found);
+    return found < type->count ||
+           evecs__json_unknown(job, "label", label, type->labels, type->count);
+}
+
+static bool refuse_other_keys(Codec *job, const json_t *json, const evecs_type *type) {
+    const char **names = evecs__zalloc(type->count * sizeof *names);
+    for (uint32_t i = 0; i < type->count; i++) names[i] = type->members[i].name;
+    evecs__json_only_keys(job, json, "member", names, type->count);
+    free((void *)names);
+    return false;
+}
+
+static bool to_members(Codec *job, const json_t *json, const evecs_type *type, char *value) {
+    if (!json_is_object(json)) return evecs__json_expected(job, "an object", json);
+    size_t used = 0;
+    for (uint32_t i = 0; i < type->count; i++) {
+        const evecs_member *member = &type->members[i];
+        const json_t *given = json_object_get(json, member->name);
+        if (!given) continue;
+        used++;
+        if (!to_value(job, given, member->type, value + member->offset))
+            return evecs__json_within(job, ".%s", member->name);
+    }
+    if (used == json_object_size(json)) return true;
+    job->skipped = true;
+    return job->for_save || refuse_other_keys(job, json, type);
+}
+
+static bool to_value(Codec *job, const json_t *json, const evecs_type *type, char *value) {
+    switch (type->kind) {
+    case EVECS_BOOL:
+        *value = json_is_true(json);
+        return json_is_boolean(json) || evecs__json_expected(job, "true or false", json);
+    case EVECS_F32:
+    case EVECS_F64: return evecs__json_to_float(job, json, type->kind, value);
+    case EVECS_ENTITY: {
+        evecs_id id;
+        return evecs__json_to_entity(job, json, &id) && STORE(evecs_id, value, id);
+    }
+    case EVECS_STRING: {
+        const char *text;
+        return evecs__json_to_string(job, json, &text) && STORE(const char *, value, text);
+    }
+    case EVECS_ENUM: return to_enum(job, json, type, value);
+    case EVECS_ARRAY: return to_array(job, json, type, value);
+    case EVECS_LIST_OF: return to_list(job, json, type->item, value);
+    case EVECS_STRUCT: return to_members(job, json, type, value);
+    default: return evecs__json_to_integer(job, json, type->kind, value);
+    }
+}
+
+bool evecs__json_to_component(Codec *job, const json_t *json, const evecs_component_info *info,
+                              const void *base, evecs_value *value) {
+    static const evecs_type no_members = {.kind = EVECS_STRUCT};
+    const evecs_type *type = info->type ? info->type : &no_members;
+    job->decoded = 0;
+    job->skipped = false;
+    *value = (evecs_value){info->id, NULL};
+    if (info->size) {
+        value->data = evecs__json_allocate(job->pool, info->size, info->alignment);
+        memcpy(value->data, base ? base : info->default_value, info->size);
+    }
+    bool given = json && (info->link || job->for_save || !json_is_null(json));
+    if (info->size && !info->type && (job->for_save || json_object_size(json)))
+        evecs__json_fail(job, EVECS_LAYOUT, "it is registered with data but no members");
+    else if (unshare(job, type, value->data) && given) to_value(job, json, type, value->data);
+    return !job->status || evecs__json_within(job, "%s", info->name);
+}
+
+evecs_status evecs_json_decode(evecs_world *world, evecs_id component, const json_t *json,
+                               const void *base, evecs_json_pool *pool, evecs_value *value) {
+    const evecs_component_info *info = evecs__json_component(world, component);
+    if (!info) return EVECS_INVALID;
+    Codec job = {.world = world, .pool = pool};
+    evecs__json_to_component(&job, json, info, base, value);
+    return evecs__json_finish(&job);
+}
+
+evecs_status evecs_json_decode_all(evecs_world *world, const json_t *components,
+                                   evecs_json_pool *pool, evecs_value **values) {
+    if (components && !json_is_object(components)) {
+        Codec job = {.world = world};
+        evecs__json_expected(&job, "an object with components' names as keys", components);
+        evecs__json_within(&job, "components");
+        return evecs__json_finish(&job);
+    }
+    evecs_value *next = evecs__json_allocate(pool, json_object_size(components) * sizeof *next,
+                                             _Alignof(evecs_value));
+    *values = next;
+    const char *name;
+    json_t *json;
+    json_object_foreach((json_t *)components, name, json) {
+        evecs_id component = evecs_find_component(world, name);
+        if (!component) return evecs_last_error(world).status;
+        evecs_status status = evecs_json_decode(world, component, json, NULL, pool, next++);
+        if (status) return status;
+    }
+    return EVECS_OK;
+}

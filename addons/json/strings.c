@@ -1,0 +1,69 @@
+// C strings may hold any byte, but JSON strings only UTF-8.
+#include "addons/json/codec.h"
+
+static const char hex_digits[] = "0123456789abcdef";
+
+json_t *evecs__json_from_string(const char *text) {
+    if (!text) text = "";
+    json_t *json = json_string(text);
+    if (json) return json;
+    char *hex = NULL;
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        arrput(hex, hex_digits[*at >> 4]);
+        arrput(hex, hex_digits[*at & 15]);
+    }
+    json = PACK("{s:s%}", "hex", hex, arrlenu(hex));
+    arrfree(hex);
+    return json;
+}
+
+static bool from_hex(Codec *job, const json_t *json, const char **text) {
+    const char *hex = json_string_value(json);
+    size_t length = json_string_length(json);
+    if (length % 2 || strspn(hex, hex_digits) != length)
+        return evecs__json_expected(job, "pairs of lower-case hex digits", json);
+    char *bytes = evecs__json_allocate(job->pool, length / 2 + 1, 1);
+    for (size_t i = 0; i < length / 2; i++) {
+        bytes[i] = (char)strtoul((char[]){hex[2 * i], hex[2 * i + 1], '\0'}, NULL, 16);
+        if (!bytes[i]) return evecs__json_expected(job, "bytes other than 00", json);
+    }
+    *text = bytes;
+    return true;
+}
+
+bool evecs__json_to_string(Codec *job, const json_t *json, const char **text) {
+    const json_t *hex = json_object_size(json) == 1 ? json_object_get(json, "hex") : NULL;
+    if (json_is_string(hex)) return from_hex(job, hex, text);
+    if (!json_is_string(json)) return evecs__json_expected(job, "a string", json);
+    if (strlen(json_string_value(json)) != json_string_length(json))
+        return evecs__json_expected(job, "a string without \\u0000", json);
+    *text = evecs__json_copy_text(job->pool, json_string_value(json));
+    return true;
+}
+
+// The bytes in the character at `at`, as jansson judges it, or 0.
+static size_t character_length(const char *at) {
+    unsigned char lead = (unsigned char)*at;
+    if (lead < 0x80) return 1;
+    size_t length = strnlen(at, lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4);
+    json_t *character = json_stringn(at, length);
+    if (!character) return 0;
+    json_decref(character);
+    return length;
+}
+
+json_t *evecs_json_text(const char *text) {
+    if (!text) return json_null();
+    json_t *json = json_string(text);
+    if (json) return json;
+    char *mended = NULL;
+    while (*text) {
+        size_t length = character_length(text);
+        if (length) memcpy(arraddnptr(mended, length), text, length);
+        else evecs__printf(&mended, "\xef\xbf\xbd");
+        text += length ? length : 1;
+    }
+    json = evecs__json_made(json_stringn(mended, arrlenu(mended)));
+    arrfree(mended);
+    return json;
+}
