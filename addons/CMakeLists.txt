@@ -5,12 +5,7 @@ set(lua_needs evecs_mods PkgConfig::EVECS_LUA54)
 set(remote_needs evecs_mods PkgConfig::EVECS_MICROHTTPD)
 set(cli_needs evecs_lua evecs_remote)
 
-find_package(PkgConfig QUIET)
-if(PKG_CONFIG_FOUND)
-  pkg_check_modules(EVECS_JANSSON QUIET IMPORTED_TARGET GLOBAL jansson)
-  pkg_search_module(EVECS_LUA54 QUIET IMPORTED_TARGET GLOBAL lua5.4 lua-5.4 lua54)
-  pkg_check_modules(EVECS_MICROHTTPD QUIET IMPORTED_TARGET GLOBAL libmicrohttpd)
-endif()
+include(dependencies.cmake)
 
 # The library evecs::NAME, from the given sources or else all in the calling folder.
 function(evecs_addon name)

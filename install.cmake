@@ -1,0 +1,85 @@
+# The libraries, their headers, the command, a CMake package and pkg-config files. An installed
+# copy finds its parts by relative paths, so it may be moved.
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/evecs)
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+
+# evecs_install(TARGET DESCRIPTION REQUIRES LIBS), where LIBS is pkg-config's line.
+function(evecs_install target description requires libs)
+  if(NOT TARGET ${target})
+    return()
+  endif()
+  string(REPLACE evecs_ "" short_name ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${short_name} INSTALL_RPATH $ORIGIN
+    VERSION ${evecs_VERSION} SOVERSION ${evecs_VERSION_MAJOR}.${evecs_VERSION_MINOR})
+  install(TARGETS ${target} EXPORT evecs)
+  if(NOT target STREQUAL evecs)
+    install(DIRECTORY addons/${short_name}/include/ TYPE INCLUDE)
+  endif()
+
+  string(REPLACE _ - name ${target})
+  file(CONFIGURE OUTPUT ${name}.pc @ONLY CONTENT [[
+libdir=${pcfiledir}/..
+includedir=${libdir}/@lib_to_include@
+
+Name: @name@
+Description: @description@
+Version: @evecs_VERSION@
+Requires: @requires@
+Cflags: -I${includedir}
+Libs: -L${libdir} @libs@
+]])
+  install(FILES ${evecs_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+if(NOT BUILD_SHARED_LIBS)
+  set(engine_libs "-pthread -lm")
+  # What addons/CMakeLists.txt gives a static host of native mods.
+  set(host_libs [[-Wl,--dynamic-list=${libdir}/evecs/exports.list,--whole-archive,]])
+  string(APPEND host_libs "-levecs_mods,-levecs_json,-levecs,--no-whole-archive")
+elseif(NOT CMAKE_SKIP_INSTALL_RPATH)
+  set(engine_libs [[-Wl,-rpath,${libdir}]])
+endif()
+
+evecs_install(evecs "An archetype ECS whose events are entities" "" "-levecs ${engine_libs}")
+evecs_install(evecs_json "JSON values and saves for evecs" "evecs jansson" -levecs_json)
+evecs_install(evecs_mods "Mods for evecs" evecs-json "${host_libs} -levecs_mods -ldl")
+evecs_install(evecs_lua "Lua mods for evecs" "evecs-mods ${EVECS_LUA54_MODULE_NAME}" -levecs_lua)
+evecs_install(evecs_remote "The control endpoint and MCP server for evecs"
+  "evecs-mods libmicrohttpd" -levecs_remote)
+
+set_target_properties(evecs_headers PROPERTIES EXPORT_NAME headers)
+install(TARGETS evecs_headers EXPORT evecs INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY core/include/ archetype/include/ listeners/include/ TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+
+if(TARGET evecs_mods AND NOT BUILD_SHARED_LIBS)
+  install(FILES addons/exports.list DESTINATION ${CMAKE_INSTALL_LIBDIR}/evecs)
+endif()
+if(TARGET evecs_lua)
+  install(FILES addons/lua/evecs.d.lua DESTINATION ${CMAKE_INSTALL_DATADIR}/evecs)
+endif()
+if(TARGET evecs_cli)
+  set_target_properties(evecs_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+  install(TARGETS evecs_cli)
+endif()
+
+file(CONFIGURE OUTPUT evecsConfig.cmake @ONLY CONTENT [[
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)
+foreach(evecs_addon IN LISTS evecs_FIND_COMPONENTS)
+  if(TARGET evecs::${evecs_addon})
+    set(evecs_${evecs_addon}_FOUND TRUE)
+  elseif(evecs_FIND_REQUIRED_${evecs_addon})
+    set(evecs_FOUND FALSE)
+    set(evecs_NOT_FOUND_MESSAGE "This copy of evecs was built without the ${evecs_addon} add-on")
+  endif()
+endforeach()
+]])
+write_basic_package_version_file(evecsConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT evecs NAMESPACE evecs:: FILE targets.cmake DESTINATION ${package_folder})
+install(FILES addons/dependencies.cmake ${evecs_BINARY_DIR}/evecsConfig.cmake
+  ${evecs_BINARY_DIR}/evecsConfigVersion.cmake DESTINATION ${package_folder})

@@ -1,0 +1,39 @@
+"""Each c, lua or json block of the manual stands, indentation aside, in a file that is tested."""
+import os
+import re
+import sys
+from pathlib import Path
+
+BLOCK = re.compile(r"^ *```(?:c|lua|json) *\n(.*?)^ *```", re.M | re.S)
+
+
+def unindented(text):
+    return "\n" + "".join(line.strip() + "\n" for line in text.splitlines())
+
+
+def tested_texts():
+    for top in ["docs/examples", "tests"]:
+        for folder, subfolders, names in os.walk(top):
+            subfolders[:] = [name for name in subfolders if name != "node_modules"]
+            for name in names:
+                yield unindented(Path(folder, name).read_text(errors="replace"))
+
+
+def main():
+    os.chdir(sys.argv[1])
+    tested = list(tested_texts())
+    checked = faults = 0
+    for page in sorted([*Path().glob("README.md"), *Path("docs").glob("*.md")]):
+        text = page.read_text()
+        for block in BLOCK.finditer(text):
+            checked += 1
+            wanted = unindented(block[1])
+            if not any(wanted in candidate for candidate in tested):
+                line = text.count("\n", 0, block.start()) + 1
+                print(f"{page}:{line}: this block is in no file under docs/examples or tests")
+                faults += 1
+    print(f"{checked} blocks, {faults} untested")
+    return faults > 0 or checked == 0
+
+
+sys.exit(main())
