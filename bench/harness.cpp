@@ -10,7 +10,6 @@ namespace bench {
 namespace {
 
 constexpr unsigned least_rounds = 3, most_rounds = 30;
-constexpr double share_ns = 0.4e9; // after which a contender sits out the remaining rounds
 
 // Ten times the data falls out of a cache, which alone can cost this much.
 constexpr double most_growth = 3;
@@ -23,7 +22,7 @@ double now_ns() {
 struct Result {
     const Contender *contender;
     Round round;
-    double ns = INFINITY, spent_ns = 0;
+    double ns = INFINITY, seconds = 0;
     uint64_t checksum = 0;
     std::map<std::string, double> figures;
 };
@@ -44,7 +43,7 @@ void play(const Case &job, Result &result, bool first) {
     size_t operations = result.contender->operations ?: job.operations;
     double ns = meter.ns.value_or(whole) / double(operations);
     result.ns = std::min(result.ns, ns);
-    result.spent_ns += whole;
+    result.seconds += whole / 1e9;
     if (first && job.show_start) result.figures["cold_ns"] = ns;
     for (const auto &[name, value] : meter.figures) result.figures[name] = value;
 }
@@ -118,7 +117,7 @@ void Runner::run(const Case &job) {
     std::optional<uint64_t> agreed = job.checksum;
     for (unsigned round = 0; round < (options.rounds ?: most_rounds); round++) {
         for (Result &result : results) {
-            if (!options.rounds && round >= least_rounds && result.spent_ns > share_ns) continue;
+            if (!options.rounds && round >= least_rounds && result.seconds > job.seconds) continue;
             play(job, result, round == 0);
             if (!agreed && !result.contender->checksum) agreed = result.checksum;
             uint64_t right = result.contender->checksum ? *result.contender->checksum : *agreed;

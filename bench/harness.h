@@ -54,6 +54,7 @@ struct Case {
     std::vector<Cap> caps;
     std::optional<uint64_t> checksum; // the right one; without it, contenders only have to agree
     bool show_start = false;          // also report the set-up and the first round
+    double seconds = 0.4; // after which a contender that has had three rounds sits out the rest
 };
 
 struct Options {
