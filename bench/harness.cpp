@@ -62,7 +62,7 @@ void print_json(const std::string &suite, const Case &job, const std::vector<Res
 void print_goal(const std::string &what, double value, double at_least, double at_most) {
     bool met = value >= at_least && (at_most == 0 || value <= at_most);
     printf("  %s = %.10g, must be at %s %.10g: %s\n", what.c_str(), std::round(value * 100) / 100,
-           at_most == 0 ? "least" : "most", at_most ?: at_least, met ? "met" : "MISSED");
+           at_most == 0 ? "least" : "most", std::max(at_least, at_most), met ? "met" : "MISSED");
 }
 
 void print_table(const std::string &suite, const Case &job, const std::vector<Result> &results) {
