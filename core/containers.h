@@ -46,8 +46,19 @@ EVECS_API void evecs__print_safely(char **text, const char *raw, bool keep_newli
 #include <stb_ds.h>
 #pragma GCC visibility pop
 
-// Sets the length to 0 and keeps the memory.
-#define arrclear(array) ((array) ? (void)(stbds_header(array)->length = 0) : (void)0)
+// Both shorten the array and keep its memory.
+#define arrclear(array) arrtrim(array, 0)
+#define arrtrim(array, size) ((array) ? (void)(stbds_header(array)->length = (size)) : (void)0)
+
+// Lengthens the array with zeroed items until `index` is in it.
+#define arrreach(array, index)                                                                     \
+    do {                                                                                           \
+        size_t missing_ = (size_t)(index) + 1 - arrlenu(array);                                    \
+        if ((size_t)(index) >= arrlenu(array)) {                                                   \
+            void *added_ = arraddnptr(array, missing_);                                            \
+            memset(added_, 0, missing_ * sizeof(__typeof__(*(array))));                            \
+        }                                                                                          \
+    } while (0)
 
 // shgeti and hmgeti without their write to the map, for const maps and parallel readers.
 #define shfind(map, key) evecs__find(map, sizeof *(map), key, sizeof(char *), STBDS_HM_STRING)

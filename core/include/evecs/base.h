@@ -34,16 +34,17 @@ enum {
 // Past any of these, a call is refused with EVECS_LIMIT.
 enum {
     EVECS_MAX_ALIGNMENT = 16,
-    EVECS_MAX_ALTERNATIVES = 16,  // in one any-of term
-    EVECS_MAX_COMPONENTS = 60000, // in one world
-    EVECS_MAX_DEPTH = 1024,       // the highest evecs_world_desc.max_depth; also nested queries
-    EVECS_MAX_ENTITIES = 1 << 30, // alive at once
-    EVECS_MAX_MEMBERS = 1024,     // in one component; also labels in one enum
-    EVECS_MAX_NAME = 255,         // bytes
-    EVECS_MAX_PATH = 8,           // links in one path
-    EVECS_MAX_PATHS = 32,         // distinct linked entities in one pattern
-    EVECS_MAX_SIZE = 1 << 20,     // bytes in one component, strings and lists aside
-    EVECS_MAX_TERMS = 32,         // in one pattern
+    EVECS_MAX_ALTERNATIVES = 16,    // in one any-of term
+    EVECS_MAX_COMPONENTS = 60000,   // in one world
+    EVECS_MAX_DEPTH = 1024,         // the highest evecs_world_desc.max_depth; also nested queries
+    EVECS_MAX_ENTITIES = 1 << 30,   // alive at once
+    EVECS_MAX_LIST_BYTES = 1 << 30, // that evecs_append and evecs_resize make a list
+    EVECS_MAX_MEMBERS = 1024,       // in one component; also labels in one enum
+    EVECS_MAX_NAME = 255,           // bytes
+    EVECS_MAX_PATH = 8,             // links in one path
+    EVECS_MAX_PATHS = 32,           // distinct linked entities in one pattern
+    EVECS_MAX_SIZE = 1 << 20,       // bytes in one component, strings and lists aside
+    EVECS_MAX_TERMS = 32,           // in one pattern
     EVECS_MAX_THREADS = 256,
     EVECS_MAX_TYPE_DEPTH = 16, // arrays, lists and components inside each other
 };

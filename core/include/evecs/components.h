@@ -25,6 +25,8 @@ typedef struct evecs_member_desc {
 #define EVECS_MEMBER(T, member, type)                                                              \
     { #member, type, offsetof(T, member), sizeof(__typeof__(((T *)0)->member)) }
 
+typedef struct evecs_type evecs_type;
+
 typedef struct evecs_component_desc {
     const char *name; // letters, digits and underscores, not starting with a digit
     size_t size;      // 0 makes a tag
@@ -35,8 +37,14 @@ typedef struct evecs_component_desc {
     const evecs_member_desc *members;
     const char *declaration;
 
-    const void *default_value; // copied; NULL is all zeros
-    bool transient;            // left out of saves
+    // Copied. NULL is zeros, with the defaults of any components that are members.
+    const void *default_value;
+    // For bindings, which learn a declaration's layout only here: may overwrite the default,
+    // lending any strings and lists, or refuse the registration (with no report) by returning
+    // false.
+    bool (*make_default)(const evecs_type *type, void *value, void *user);
+
+    bool transient; // left out of saves
 
     // Both or neither, and not with string or list members. `copy` fills raw memory. The engine
     // moves values with memcpy. Hooks must not call into the world.
@@ -91,8 +99,6 @@ typedef enum evecs_kind {
     EVECS_LIST_OF,
     EVECS_STRUCT,
 } evecs_kind;
-
-typedef struct evecs_type evecs_type;
 
 typedef struct evecs_member {
     const char *name;

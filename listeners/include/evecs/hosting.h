@@ -22,7 +22,7 @@ typedef struct evecs_mod_desc {
 
 // Loads a mod, or replaces the loaded one of that name, keeping its place in the order, its
 // systems' read positions and its prefabs' ids. A failure leaves things as they were and returns
-// EVECS_FAILED with no report of its own. Not inside callbacks.
+// EVECS_FAILED; evecs_last_error is then the load's first error. Not inside callbacks.
 EVECS_API evecs_status evecs_mod_load(evecs_world *world, const evecs_mod_desc *desc);
 
 // Removes the mod's rules and lifts what it disabled. Components and prefabs stay. Allowed in

@@ -94,6 +94,8 @@ typedef struct evecs_observer_desc {
     // Each event sent with type `component`, or with any type if that is 0, as it joins its queue.
     void (*sent)(evecs_id component, const void *value, void *user);
     evecs_id component;
+    // Each error that reaches the world's handler, on the thread that made it.
+    evecs_error_fn *error;
     void *user;
 } evecs_observer_desc;
 
@@ -102,6 +104,9 @@ typedef uint64_t evecs_observer;
 // Returns 0 on failure.
 EVECS_API evecs_observer evecs_observe(evecs_world *world, const evecs_observer_desc *desc);
 EVECS_API evecs_status evecs_unobserve(evecs_world *world, evecs_observer observer);
+
+// The id of the last event to have begun, or 0. Event ids rise, so this orders a send among fires.
+EVECS_API evecs_id evecs_latest_event(const evecs_world *world);
 
 // A `trace` for evecs_observe that prints a tree to the FILE * given as `user`.
 EVECS_API void evecs_print_trace(const evecs_trace *trace, void *file);

@@ -12,7 +12,8 @@ typedef struct evecs_system_desc {
     evecs_phase phase;
     uint32_t every, offset; // simulation: run when tick % every == offset; ticks count from 1
     int32_t order;
-    const char *const *before, *after;
+    const char *const *before;
+    const char *const *after;
     bool parents_first, parallel; // as for a query
 } evecs_system_desc;
 
@@ -35,6 +36,8 @@ typedef struct evecs_clock {
     double tick_rate, speed;
     double alpha; // the part of the next tick that has passed, for interpolating
     bool paused;
+    bool ticking;      // a tick's simulation systems are running
+    uint64_t restores; // times that a load has set the tick
 } evecs_clock;
 
 EVECS_API evecs_clock evecs_clock_of(const evecs_world *world);
@@ -60,8 +63,7 @@ typedef struct evecs_writer {
     size_t size;
 } evecs_writer;
 
-// Returns NULL on failure. In a parallel callback, only a type's second request succeeds: ask
-// first.
+// Returns NULL on failure.
 EVECS_API evecs_writer *evecs_writer_for(evecs_world *world, evecs_id component);
 EVECS_API evecs_status evecs_write_checked(evecs_writer *writer, const void *value, size_t size);
 

@@ -1,0 +1,178 @@
+// Removing components and entities, with the announcements and cascades that go with that.
+#include "archetype/rows.h"
+
+// An entity that a cascade has reached. An explicit stack of these keeps deep hierarchies off C's.
+typedef struct Doom {
+    evecs_id entity;
+    evecs_id owner; // that takes it along through `link`; 0 for the first
+    ComponentId link;
+    bool announced;
+} Doom;
+
+static bool is_announcing(const Store *store, evecs_id id, ComponentId component) {
+    for (size_t i = arrlenu(store->announcing); i--;)
+        if (store->announcing[i].entity == id && store->announcing[i].component == component)
+            return true;
+    return false;
+}
+
+// Returns whether it had to be announced, and then leaves it marked as under way.
+static bool announce_removal(Store *store, evecs_id id, ComponentId component) {
+    ComponentId kind = store->core.components[component]->notices[NOTICE_REMOVING];
+    if (!is_heard(store, kind, id) || is_announcing(store, id, component)) return false;
+    arrput(store->announcing, ((Removal){id, component}));
+    announce(store, kind, id);
+    return true;
+}
+
+static bool has(const Store *store, evecs_id id, ComponentId component) {
+    return archetype_has(spot_of(store, id).archetype, component);
+}
+
+void evecs__remove(Store *store, evecs_id id, const Component *component) {
+    ComponentId removed = (ComponentId)component->info.id;
+    if (is_announcing(store, id, removed)) return;
+    bool heard = is_heard(store, component->notices[NOTICE_REMOVING], id);
+    if (heard) hold(store);
+    if (heard && announce_removal(store, id, removed)) (void)arrpop(store->announcing);
+    if (!heard || has(store, id, removed)) evecs__detach(store, id, component);
+    if (heard) store->core.depth--;
+    settle_if_due(store);
+}
+
+static evecs_id linked(const Store *store, evecs_id holder, ComponentId link) {
+    Spot spot = spot_of(store, holder);
+    return link_at(store, &spot, link);
+}
+
+static bool takes_holder(const Store *store, const Edge *edge) {
+    // A template outlives the entities that it mentions.
+    return store->core.components[edge->link]->info.cleanup == EVECS_DESPAWN_HOLDER &&
+           !(edge->holder & ~edge->target & PREFAB_BIT) &&
+           !(details_of(store, edge->holder).traits & DYING);
+}
+
+// Returns whether any holder goes with the entity.
+static bool doom_holders(Store *store, evecs_id id) {
+    size_t start = arrlenu(store->found_edges), before = arrlenu(store->cascade);
+    evecs__edges_into(store, id, 0, &store->found_edges);
+    while (arrlenu(store->found_edges) > start) {
+        Edge edge = arrpop(store->found_edges);
+        if (takes_holder(store, &edge))
+            arrput(store->cascade, ((Doom){edge.holder, id, edge.link, false}));
+    }
+    return arrlenu(store->cascade) > before;
+}
+
+static void release_holders(Store *store, evecs_id id) {
+    size_t start = arrlenu(store->found_edges);
+    evecs__edges_into(store, id, 0, &store->found_edges);
+    for (size_t i = start; i < arrlenu(store->found_edges); i++) {
+        Edge edge = store->found_edges[i];
+        if (linked(store, edge.holder, edge.link) != id) continue;
+        if (announce_removal(store, edge.holder, edge.link)) (void)arrpop(store->announcing);
+        // A listener may have despawned the holder, or found it another target.
+        if (linked(store, edge.holder, edge.link) == id)
+            evecs__detach(store, edge.holder, store->core.components[edge.link]);
+    }
+    arrtrim(store->found_edges, start);
+}
+
+// Starts over after each announcement, whose listeners may have added or removed components.
+static void announce_removals(Store *store, evecs_id id) {
+    size_t marks = arrlenu(store->announcing);
+    const Archetype *archetype = spot_of(store, id).archetype;
+    for (uint32_t i = 0; i < archetype->component_count;) {
+        if (!announce_removal(store, id, archetype->components[i++])) continue;
+        const Archetype *now = spot_of(store, id).archetype;
+        if (now != archetype) i = 0;
+        archetype = now;
+    }
+    arrtrim(store->announcing, marks);
+}
+
+static bool is_spared(const Store *store, const Doom *doom) {
+    return !record_of(store, doom->entity) || details_of(store, doom->entity).traits & DYING ||
+           (doom->owner && linked(store, doom->entity, doom->link) != doom->owner);
+}
+
+static void advance_cascade(Store *store) {
+    Doom *doom = &arrlast(store->cascade);
+    evecs_id id = doom->entity;
+    if (!doom->announced) {
+        if (is_spared(store, doom)) {
+            (void)arrpop(store->cascade);
+            return;
+        }
+        doom->announced = true;
+        if (store->removal_notices || details_of(store, id).first_holder) {
+            edit_details(store, id)->traits |= DYING;
+            announce(store, EVECS_DESPAWNING, id);
+            edit_details(store, id)->traits |= CLOSED;
+        }
+        if (details_of(store, id).first_holder && doom_holders(store, id)) return;
+    }
+    (void)arrpop(store->cascade);
+    if (details_of(store, id).first_holder) release_holders(store, id);
+    if (store->removal_notices) announce_removals(store, id);
+    evecs__destroy(store, id);
+}
+
+void evecs__despawn(Store *store, evecs_id id) {
+    bool heard = store->removal_notices;
+    if (heard) hold(store);
+    size_t outer = arrlenu(store->cascade);
+    arrput(store->cascade, ((Doom){.entity = id}));
+    while (arrlenu(store->cascade) > outer) advance_cascade(store);
+    if (heard) store->core.depth--;
+    settle_if_due(store);
+}
+
+static bool despawn_is_heard(const Store *store, evecs_id id) {
+    if (!store->removal_notices || details_of(store, id).traits & DYING) return false;
+    bool heard = is_heard(store, EVECS_DESPAWNING, id) || details_of(store, id).first_holder;
+    const Archetype *archetype = spot_of(store, id).archetype;
+    for (uint32_t i = 0; i < archetype->component_count; i++) {
+        const Component *component = store->core.components[archetype->components[i]];
+        heard |= is_heard(store, component->notices[NOTICE_REMOVING], id);
+    }
+    return heard;
+}
+
+NOINLINE evecs_status despawn_checked(Store *store, evecs_id id, bool later) {
+    static const char call[] = "despawn";
+    evecs_status status;
+    if (id & EVENT_BIT && !store->core.mode) return evecs__stale(store, id, call);
+    if (!evecs__may_change(store, id, call, &status)) return status;
+    if (id & EVENT_BIT) return evecs__stale(store, id, call);
+    if (id & PREFAB_BIT) status = evecs__may_discard_prefab(store, id, call);
+    if (status) return status;
+    if (later && store->core.depth && !store->core.mode) {
+        arrput(store->doomed, id);
+        unsettle(store);
+        return EVECS_OK;
+    }
+    if (despawn_is_heard(store, id)) status = store->hooks->may_announce(store, call);
+    if (!status) evecs__despawn(store, id);
+    return status;
+}
+
+evecs_status evecs_despawn(evecs_world *world, evecs_id entity) {
+    Store *store = store_of(world);
+    Record *record = record_in(&store->entities, entity);
+    if (UNLIKELY(!record || record->table == NOWHERE || !is_idle(store)))
+        return despawn_checked(store, entity, false);
+    Archetype *table = store->archetypes[record->table];
+    const Details *details = store->entities.details;
+    if (UNLIKELY(!table->plain ||
+                 ((uint32_t)entity < arrlenu(details) &&
+                  details[(uint32_t)entity].first_holder | details[(uint32_t)entity].traits)))
+        return despawn_checked(store, entity, false);
+    remove_row(store, table, record->row);
+    release_id(&store->entities, entity);
+    return EVECS_OK;
+}
+
+evecs_status evecs_despawn_later(evecs_world *world, evecs_id entity) {
+    return despawn_checked(store_of(world), entity, true);
+}

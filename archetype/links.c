@@ -1,0 +1,165 @@
+// Links. The value is a column like any other; an edge beside it lets a target find its holders.
+#include "archetype/store.h"
+
+void evecs__add_edge(Store *store, evecs_id holder, ComponentId link, evecs_id target) {
+    uint32_t index = store->free_edge;
+    if (index) store->free_edge = store->edges[index].next_link;
+    else index = (uint32_t)arrlenu(store->edges);
+    arrreach(store->edges, index);
+    Edge *edge = &store->edges[index];
+    *edge = (Edge){.holder = holder, .target = target, .link = link};
+
+    Details *details = edit_details(store, holder);
+    edge->next_link = details->first_link;
+    details->first_link = index;
+    if (link == EVECS_PARENT) details->parent = (uint32_t)target;
+
+    details = edit_details(store, target);
+    edge->next_holder = details->first_holder;
+    store->edges[details->first_holder].previous_holder = index;
+    details->first_holder = index;
+}
+
+void evecs__remove_edge(Store *store, evecs_id holder, ComponentId link) {
+    Details *details = edit_details(store, holder);
+    if (link == EVECS_PARENT) details->parent = 0;
+    uint32_t *chain = &details->first_link;
+    while (store->edges[*chain].link != link) chain = &store->edges[*chain].next_link;
+    uint32_t index = *chain;
+    Edge *edge = &store->edges[index];
+    *chain = edge->next_link;
+
+    store->edges[edge->next_holder].previous_holder = edge->previous_holder;
+    if (edge->previous_holder) store->edges[edge->previous_holder].next_holder = edge->next_holder;
+    else edit_details(store, edge->target)->first_holder = edge->next_holder;
+
+    *edge = (Edge){.next_link = store->free_edge};
+    store->free_edge = index;
+}
+
+void evecs__put(Store *store, evecs_id id, const Component *component, const void *value) {
+    ComponentId component_id = (ComponentId)component->info.id;
+    Spot spot = spot_of(store, id);
+    bool present = archetype_has(spot.archetype, component_id);
+    if (component->info.link) {
+        if (present) evecs__remove_edge(store, id, component_id);
+        evecs__add_edge(store, id, component_id, *(const evecs_id *)value);
+        store->version++;
+    }
+    if (present) evecs__value_assign(component, value_at(store, &spot, component_id), value, NULL);
+    else evecs__attach(store, id, component, value);
+}
+
+// Climbs from `entity`, but no more steps than `ancestor` has descendants, so that neither a deep
+// nor a large hierarchy makes building one slow.
+static bool descends_from(Store *store, evecs_id entity, evecs_id ancestor) {
+    const Pool *pool = pool_of(store, entity);
+    arrclear(store->scratch);
+    arrput(store->scratch, details_of(store, ancestor).first_holder);
+    for (uint32_t at = (uint32_t)entity; at && arrlenu(store->scratch);) {
+        if (at == (uint32_t)ancestor) return true;
+        at = at < arrlenu(pool->details) ? pool->details[at].parent : 0;
+        uint32_t index = arrpop(store->scratch);
+        if (!index) continue;
+        const Edge *edge = &store->edges[index];
+        arrput(store->scratch, edge->next_holder);
+        if (edge->link == EVECS_PARENT)
+            arrput(store->scratch, details_of(store, edge->holder).first_holder);
+    }
+    return false;
+}
+
+// `holder` is 0 for an entity that is about to be spawned.
+evecs_status evecs__check_link(Store *store, evecs_id holder, const Component *link, evecs_id to) {
+    const Core *core = &store->core;
+    const char *name = link->info.name;
+    if (!to)
+        return evecs__error(core, EVECS_INVALID,
+                            "link %s needs an entity: set it to one, or remove it", name);
+    if (!record_of(store, to)) {
+        char *call = NULL;
+        evecs__printf(&call, "point link %s at that", name);
+        evecs_status status = evecs__stale(store, to, call);
+        arrfree(call);
+        return status;
+    }
+    if (holder & EVENT_BIT) return EVECS_OK;
+    if (details_of(store, to).traits & CLOSED)
+        return evecs__error(core, EVECS_STALE,
+                            "cannot point link %s at an entity that is being despawned", name);
+    if (link->info.id != EVECS_PARENT) return EVECS_OK;
+    if ((holder ^ to) & PREFAB_BIT)
+        return evecs__error(core, EVECS_INVALID,
+                            "a prefab and an ordinary entity cannot be parent and child");
+    if (!holder || !descends_from(store, to, holder)) return EVECS_OK;
+    char *message = NULL;
+    evecs__print_id(core, &message, to);
+    evecs__printf(&message, " cannot be the parent of ");
+    evecs__print_id(core, &message, holder);
+    evecs__error(core, EVECS_CYCLE, "%s: that would be a cycle", message);
+    arrfree(message);
+    return EVECS_CYCLE;
+}
+
+static int by_holder(const void *a, const void *b) {
+    const Edge *x = a, *y = b;
+    uint64_t first = (x->holder & PREFAB_BIT) | (uint64_t)(uint32_t)x->holder << 16 | x->link;
+    uint64_t second = (y->holder & PREFAB_BIT) | (uint64_t)(uint32_t)y->holder << 16 | y->link;
+    return (first > second) - (first < second);
+}
+
+// Sorted, because the chain's order is history, which a save does not hold.
+void evecs__edges_into(const Store *store, evecs_id target, ComponentId link, Edge **edges) {
+    size_t start = arrlenu(*edges);
+    for (uint32_t i = details_of(store, target).first_holder; i; i = store->edges[i].next_holder)
+        if (!link || store->edges[i].link == link) arrput(*edges, store->edges[i]);
+    size_t count = arrlenu(*edges) - start;
+    if (count < 2) return;
+
+    // The chain is newest first, so turning it round is usually enough.
+    Edge *found = *edges + start;
+    for (size_t i = 0; i < count / 2; i++) {
+        Edge swapped = found[i];
+        found[i] = found[count - 1 - i];
+        found[count - 1 - i] = swapped;
+    }
+    size_t sorted = 1;
+    while (sorted < count && by_holder(&found[sorted - 1], &found[sorted]) < 0) sorted++;
+    if (sorted < count) qsort(found, count, sizeof *found, by_holder);
+}
+
+static bool is_link(const evecs_world *world, evecs_id id, const char *call) {
+    const Component *component = evecs__component(core_of(world), id, call);
+    if (component && !component->info.link)
+        evecs__error(core_of(world), EVECS_INVALID, "cannot %s: %s is not a link", call,
+                     component->info.name);
+    return component && component->info.link;
+}
+
+size_t evecs_holders(const evecs_world *world, evecs_id entity, evecs_id link, evecs_id *out,
+                     size_t capacity) {
+    const Store *store = store_of(world);
+    if (!is_link(world, link, "list holders") || !record_of(store, entity)) return 0;
+    Edge *edges = NULL;
+    evecs__edges_into(store, entity, (ComponentId)link, &edges);
+    size_t count = 0;
+    for (size_t i = 0; i < arrlenu(edges); i++) {
+        // As with queries, prefabs are seen only by those who ask about one.
+        if (edges[i].holder & ~entity & PREFAB_BIT) continue;
+        if (out && count < capacity) out[count] = edges[i].holder;
+        count++;
+    }
+    arrfree(edges);
+    return count;
+}
+
+evecs_status evecs_set_link(evecs_world *world, evecs_id entity, evecs_id link, evecs_id to) {
+    if (!is_link(world, link, "set a link")) return EVECS_INVALID;
+    return to ? evecs_set(world, entity, link, &to) : evecs_remove(world, entity, link);
+}
+
+evecs_id evecs_linked(const evecs_world *world, evecs_id entity, evecs_id link) {
+    if (!is_link(world, link, "follow a link")) return 0;
+    Spot spot = spot_of(store_of(world), entity);
+    return link_at(store_of(world), &spot, link);
+}

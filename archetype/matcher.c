@@ -1,0 +1,97 @@
+// Following a pattern's paths, and what a callback may ask about its terms.
+#include "archetype/pattern.h"
+
+// Shorter climbs are quicker to repeat than to remember.
+enum { LONG_CLIMB = 16 };
+
+// Remembers that `found` is the answer from `start` and from everything that was passed on the way.
+static void remember_climb(const Store *store, Memo *climbs, evecs_id start, size_t steps,
+                           evecs_id found) {
+    for (evecs_id at = start; steps--;) {
+        evecs__memo_put(climbs, at, (Answer){.number = found});
+        Spot spot = spot_of(store, at);
+        at = link_at(store, &spot, EVECS_PARENT);
+    }
+}
+
+evecs_id evecs__nearest(const Store *store, const Path *path, evecs_id start, Memo *climbs) {
+    evecs_id at = start;
+    size_t steps = 0;
+    for (; at; steps++) {
+        const MemoEntry *known = climbs && climbs->count ? memo_entry(climbs, at) : NULL;
+        if (known && known->key) {
+            at = known->answer.number;
+            break;
+        }
+        Spot spot = spot_of(store, at);
+        if (first_present(&path->nearest, spot.archetype)) break;
+        at = link_at(store, &spot, EVECS_PARENT);
+    }
+    if (climbs && steps >= LONG_CLIMB) remember_climb(store, climbs, start, steps, at);
+    return at;
+}
+
+void evecs__locate(const Store *store, const Pattern *pattern, Spot *spots) {
+    for (size_t i = 1; i < pattern->path_count; i++)
+        spots[i] = follow(store, &pattern->paths[i], &spots[pattern->paths[i].from], NULL);
+}
+
+size_t evecs__failing_term(const Pattern *pattern, const Spot *spots) {
+    size_t i = 0;
+    while (i < pattern->term_count &&
+           term_holds(&pattern->terms[i], spots[pattern->terms[i].path].archetype))
+        i++;
+    return i;
+}
+
+static const Pattern *pattern_of(const evecs_ctx *ctx) { return (const Pattern *)ctx->sizes; }
+
+size_t evecs_term_count(const evecs_ctx *ctx) { return pattern_of(ctx)->term_count; }
+
+static bool has_term(const evecs_ctx *ctx, size_t term) {
+    const Pattern *pattern = pattern_of(ctx);
+    if (term < pattern->term_count) return true;
+    evecs__error(core_of(ctx->world), EVECS_INVALID,
+                 "pattern '%s' has %u terms, counted from 0, so no term %zu", pattern->text,
+                 pattern->term_count, term);
+    return false;
+}
+
+static Spot spot_on_path(const Store *store, const Pattern *pattern, size_t path,
+                         evecs_id subject) {
+    if (!path) return spot_of(store, subject);
+    Spot from = spot_on_path(store, pattern, pattern->paths[path].from, subject);
+    return follow(store, &pattern->paths[path], &from, NULL);
+}
+
+evecs_term_info evecs_term(const evecs_ctx *ctx, size_t term) {
+    if (!has_term(ctx, term)) return (evecs_term_info){0};
+    const Term *asked = &pattern_of(ctx)->terms[term];
+    Spot spot = spot_on_path(store_of(ctx->world), pattern_of(ctx), asked->path, ctx->entities[0]);
+    ComponentId required = required_by(asked);
+    return (evecs_term_info){
+        .component = required ? required : first_present(&asked->components, spot.archetype),
+        .entity = spot.id,
+        .on_subject = !asked->path,
+        .fixed = required};
+}
+
+static bool is_size_of_one(const Core *core, const AnyOf *any, size_t size) {
+    for (size_t i = 0; i < any->count; i++)
+        if (core->components[any->ids[i]]->info.size == size) return true;
+    return false;
+}
+
+void *evecs_field_checked(const evecs_ctx *ctx, size_t term, size_t size) {
+    if (!has_term(ctx, term) || !ctx->sizes[term]) return NULL;
+    const Pattern *pattern = pattern_of(ctx);
+    const Core *core = core_of(ctx->world);
+    const AnyOf *components = &pattern->terms[term].components;
+    if (!size || is_size_of_one(core, components, size)) return ctx->fields[term];
+    const evecs_component_info *info = &core->components[components->first]->info;
+    evecs__error(core, EVECS_LAYOUT,
+                 "field %zu of pattern '%s' is %s, which has %u bytes, not %zu (fields are counted "
+                 "from 0 over all terms)",
+                 term, pattern->text, info->name, info->size, size);
+    return NULL;
+}

@@ -1,0 +1,96 @@
+// A compiled pattern, and the one matcher that queries, systems and listeners share.
+#pragma once
+
+#include "archetype/store.h"
+
+typedef enum Demand { MUST_HAVE, MUST_LACK, MAY_HAVE } Demand;
+
+// Alternatives.
+typedef struct AnyOf {
+    const ComponentId *ids;
+    ComponentId first; // beside `ids`, since most terms have no other
+    uint8_t count;
+} AnyOf;
+
+// How to reach an entity from an earlier one. Path 0 is the subject.
+typedef struct Path {
+    AnyOf nearest; // for `parent*`: climb to the first ancestor that has one of these
+    ComponentId link;
+    uint32_t from;
+} Path;
+
+typedef struct Term {
+    AnyOf components;
+    uint8_t demand, path;
+} Term;
+
+// In Pattern.sizes, where a tag or a `!` has 0.
+#define NO_SUCH_TERM UINT32_MAX
+#define SIZE_VARIES (UINT32_MAX - 1)
+
+typedef struct Pattern {
+    uint32_t sizes[EVECS_MAX_TERMS]; // first, since evecs_ctx.sizes stands for the whole pattern
+    uint32_t term_count, path_count;
+    Term *terms;
+    Path *paths;
+    const char *text;
+} Pattern;
+
+// Returns NULL after reporting an error. Release with free().
+Pattern *evecs__compile(Store *store, const char *text, bool for_listener);
+
+// Appends a term's text.
+void evecs__print_term(char **text, const Pattern *pattern, size_t term);
+
+// The first alternative that the archetype has, or 0.
+INLINE ComponentId first_present(const AnyOf *any, const Archetype *archetype) {
+    if (LIKELY(any->count == 1)) return archetype_has(archetype, any->first) ? any->first : 0;
+    for (size_t i = 0; i < any->count; i++)
+        if (archetype_has(archetype, any->ids[i])) return any->ids[i];
+    return 0;
+}
+
+INLINE bool term_holds(const Term *term, const Archetype *archetype) {
+    bool present = first_present(&term->components, archetype);
+    return (term->demand == MAY_HAVE) | (present == (term->demand == MUST_HAVE));
+}
+
+INLINE bool path_holds(const Pattern *pattern, size_t path, const Archetype *archetype) {
+    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++)
+        if (term->path == path && !term_holds(term, archetype)) return false;
+    return true;
+}
+
+// The component that a term requires outright, or 0.
+INLINE ComponentId required_by(const Term *term) {
+    return term->demand == MUST_HAVE && term->components.count == 1 ? term->components.first : 0;
+}
+
+static inline bool same_step(const Path *a, const Path *b) {
+    return a->link == b->link && a->nearest.count == b->nearest.count &&
+           (!a->nearest.count ||
+            !memcmp(a->nearest.ids, b->nearest.ids, a->nearest.count * sizeof(ComponentId)));
+}
+
+// `climbs`, if given, remembers answers so that a pass over a deep hierarchy stays linear.
+evecs_id evecs__nearest(const Store *store, const Path *path, evecs_id start, Memo *climbs);
+
+// Takes a path's last step, given the entity that its link names.
+INLINE Spot arrive(const Store *store, const Path *path, evecs_id linked, Memo *climbs) {
+    if (UNLIKELY(path->nearest.count)) linked = evecs__nearest(store, path, linked, climbs);
+    return spot_of(store, linked);
+}
+
+INLINE Spot follow(const Store *store, const Path *path, const Spot *from, Memo *climbs) {
+    return arrive(store, path, link_at(store, from, path->link), climbs);
+}
+
+INLINE void *field_of(const Store *store, const Term *term, const Spot *spot) {
+    return value_at(store, spot, first_present(&term->components, spot->archetype));
+}
+
+// Fills spots[1] onwards from spots[0], the subject.
+void evecs__locate(const Store *store, const Pattern *pattern, Spot *spots);
+
+// The first term that fails, or term_count.
+size_t evecs__failing_term(const Pattern *pattern, const Spot *spots);

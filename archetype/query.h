@@ -1,0 +1,56 @@
+// A query: a pattern, and the tables whose rows satisfy its terms on the subject.
+#pragma once
+
+#include "archetype/pattern.h"
+
+// Rows of one table. With no table, it is the one staged entity at Store.staged[begin].
+typedef struct Span {
+    const Archetype *table;
+    uint32_t begin, end;
+} Span;
+
+struct evecs_query {
+    Store *store;
+    Pattern *pattern;
+    bool parents_first, parallel;
+    bool wants_prefabs;
+
+    Archetype **tables; // the first `sorted` are in order of key
+    size_t sorted;
+    ComponentId key;      // only archetypes with this component are looked at; 0 for all
+    size_t seen;          // of those
+    uint64_t collections; // the store's, when `tables` was begun
+
+    uint32_t running;
+    bool freed;  // while running
+    Span *spans; // a stack, for nested passes
+    const void *owner;
+    evecs_query *previous, *next;
+};
+
+// One thread's walk over some of a query's rows.
+typedef struct Pass {
+    const evecs_query *query;
+    evecs_callback *run;
+    evecs_ctx ctx;
+    Memo *climbs;     // one for each path, once a `parent*` is followed
+    uint64_t version; // the store's, when those were true
+} Pass;
+
+// queries.c
+bool evecs__query_accepts(const evecs_query *query, const Archetype *archetype);
+evecs_status evecs__query_run(evecs_query *query, evecs_callback *run, void *user, double dt);
+void evecs__free_queries_of(Store *store, const void *owner);
+
+// batches.c
+void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run, void *user,
+                       double dt);
+void evecs__pass_end(Pass *pass);
+uint32_t evecs__visit(Pass *pass, Span span); // returns the row that it got to
+
+// Each rearranges, or runs, the spans from `first` on.
+void evecs__order_by_depth(evecs_query *query, size_t first);
+void evecs__run_parallel(const Pass *model, size_t first);
+
+// Where this thread's sends wait during a parallel pass: an stb_ds array of bytes.
+char **evecs__outbox(void);

@@ -1,0 +1,81 @@
+// Changing what an entity has: at once outside callbacks, and by staging it inside them.
+#include "archetype/rows.h"
+
+enum { FIRST_CAPACITY = 4 };
+
+// The old memory stays until the world settles, since the value being stored may be in it.
+static void *moved(Store *store, void *old, size_t used, size_t size) {
+    void *memory = evecs__realloc(NULL, size);
+    if (!old) return memory;
+    evecs__arena_defer(&store->staging, NULL, old);
+    unsettle(store);
+    return memcpy(memory, old, used);
+}
+
+void evecs__reserve_rows(Store *store, Archetype *table, size_t more) {
+    size_t needed = table->count + more;
+    if (needed <= table->capacity) return;
+    size_t capacity = MAX(MAX(needed, 2 * (size_t)table->capacity), FIRST_CAPACITY);
+    table->ids = evecs__realloc(table->ids, capacity * sizeof *table->ids);
+    for (Column *column = table->columns + FIRST_COLUMN;
+         column < table->columns + table->column_end; column++)
+        column->data = moved(store, column->data, (size_t)table->count * column->size,
+                             capacity * column->size);
+    table->capacity = (uint32_t)capacity;
+}
+
+void evecs__drop_row(const Store *store, const Archetype *table, uint32_t row) {
+    if (!table->managed) return;
+    FOR_COLUMNS(column, table)
+    evecs__value_drop(store->core.components[column->component], cell(column, row));
+}
+
+void evecs__attach(Store *store, evecs_id id, const Component *component, const void *value) {
+    Record *record = record_of(store, id);
+    Archetype *from = archetype_of(store, record);
+    Archetype *to = toggled(store, from, (ComponentId)component->info.id);
+    if (!store->core.depth) {
+        move_row(store, id, record, from, to, component, value);
+        return;
+    }
+    Staged *staged = evecs__stage(store, id, record, to);
+    if (component->info.size)
+        evecs__value_copy(component, evecs__stage_value(store, staged, component), value, NULL);
+}
+
+void evecs__detach(Store *store, evecs_id id, const Component *component) {
+    ComponentId removed = (ComponentId)component->info.id;
+    if (component->info.link) evecs__remove_edge(store, id, removed);
+    Record *record = record_of(store, id);
+    Archetype *from = archetype_of(store, record), *to = toggled(store, from, removed);
+    if (store->core.depth) {
+        evecs__unstage_value(store, evecs__stage(store, id, record, to), component);
+        return;
+    }
+    if (component->managed)
+        evecs__value_drop(component, cell(&from->columns[from->slots[removed]], record->row));
+    move_row(store, id, record, from, to, NULL, NULL);
+}
+
+static void forget_details(Store *store, evecs_id id) {
+    Details details = details_of(store, id);
+    if (!details.first_link && !details.traits) return;
+    for (; details.first_link; details = details_of(store, id))
+        evecs__remove_edge(store, id, store->edges[details.first_link].link);
+    if (details.traits & NAMED) evecs__name(&store->core, id, NULL);
+    if (details.traits & BOUND) store->hooks->unbind(store, id);
+    edit_details(store, id)->traits = 0;
+}
+
+void evecs__destroy(Store *store, evecs_id id) {
+    forget_details(store, id);
+    Record *record = record_of(store, id);
+    if (store->core.depth) {
+        evecs__stage(store, id, record, NULL);
+    } else {
+        Archetype *table = store->archetypes[record->table];
+        evecs__drop_row(store, table, record->row);
+        remove_row(store, table, record->row);
+    }
+    release_id(pool_of(store, id), id);
+}

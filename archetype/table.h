@@ -1,0 +1,53 @@
+// An archetype: a set of components, and the table of the entities that have exactly those.
+#pragma once
+
+#include "core/values.h"
+
+typedef struct Column {
+    char *data;
+    uint32_t size;
+    ComponentId component;
+} Column;
+
+// What Archetype.slots holds for a component. From FIRST_COLUMN on, it is an index into `columns`.
+enum { ABSENT, TAG, FIRST_COLUMN };
+
+typedef struct Archetype {
+    uint16_t *slots; // by component id, below `span`
+    uint32_t span;
+    uint32_t index; // in Store.archetypes
+    uint32_t
+        profile; // a dense number that the listeners give it when it first takes part in a fire
+    uint32_t count, capacity;
+    evecs_id *ids;
+    uint32_t column_end; // one past the last column
+    uint32_t component_count;
+    ComponentId *components; // ascending
+    uint64_t key;            // unique, and made from the components' names alone
+
+    bool managed; // some component is
+    bool linked;  // some component is a link
+    bool plain;   // neither, and none is reserved
+
+    uint32_t staged_rows; // whose entity has changed or gone since the outermost callback began
+    uint32_t *guests;     // the staged entities that now have this archetype, by Store.staged index
+    void *route;          // the listeners' cache for events of this archetype
+    Column columns[];
+} Archetype;
+
+INLINE uint16_t slot_of(const Archetype *archetype, evecs_id component) {
+    return component < archetype->span ? archetype->slots[component] : (uint16_t)ABSENT;
+}
+
+INLINE bool archetype_has(const Archetype *archetype, evecs_id component) {
+    return slot_of(archetype, component) != ABSENT;
+}
+
+INLINE char *cell(const Column *column, uint32_t row) {
+    return column->data + (size_t)row * column->size;
+}
+
+#define FOR_COLUMNS(column, archetype)                                                             \
+    for (const Column *column = (archetype)->columns + FIRST_COLUMN,                               \
+                      *column##_end = (archetype)->columns + (archetype)->column_end;              \
+         (column) != column##_end; (column)++)

@@ -1,0 +1,35 @@
+// Memory that stays put until it is all let go at once, and the clean-ups that wait for that
+// moment.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct Component Component;
+
+typedef struct ArenaBlock {
+    char *start;
+    size_t size;
+} ArenaBlock;
+
+typedef struct Cleanup {
+    const Component *component; // whose value to drop, or NULL to free `memory`
+    void *memory;
+} Cleanup;
+
+typedef struct Arena {
+    ArenaBlock *blocks; // the last is the one in use
+    size_t used;        // of the last block
+    Cleanup *cleanups;
+} Arena;
+
+// Aligned for any component, and not cleared.
+void *evecs__arena_take(Arena *arena, size_t size) __attribute__((returns_nonnull));
+char *evecs__arena_text(Arena *arena, const char *text, size_t length);
+bool evecs__arena_holds(const Arena *arena, const void *address);
+
+void evecs__arena_defer(Arena *arena, const Component *component, void *memory);
+
+// Runs the clean-ups. Keeps room for as much again, so that a steady state allocates nothing.
+void evecs__arena_reset(Arena *arena);
+void evecs__arena_free(Arena *arena);

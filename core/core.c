@@ -1,0 +1,47 @@
+#include "core/core.h"
+
+static void register_builtins(Core *core) {
+    evecs_world *world = (evecs_world *)core;
+    evecs_link(world, "source", EVECS_REMOVE_LINK);
+    evecs_link(world, "target", EVECS_REMOVE_LINK);
+    evecs_link(world, "parent", EVECS_DESPAWN_HOLDER);
+    evecs_tag(world, "Prefab");
+    evecs_tag(world, "Spawned");
+    evecs_tag(world, "Despawning");
+    for (evecs_id id = EVECS_PREFAB; id <= EVECS_DESPAWNING; id++) {
+        core->components[id]->reserved = true;
+        core->components[id]->about_removal = id == EVECS_DESPAWNING;
+        core->components[id]->info.lifecycle = id != EVECS_PREFAB;
+    }
+}
+
+void evecs__core_init(Core *core, const CoreHooks *hooks, evecs_error_fn *on_error, void *user) {
+    core->hooks = hooks;
+    core->on_error = on_error ? on_error : evecs__print_error;
+    core->user = user;
+    core->error.message = "";
+
+    pthread_mutexattr_t recursive;
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&core->error_lock, &recursive);
+    pthread_mutexattr_destroy(&recursive);
+
+    sh_new_strdup(core->ids);
+    arrput(core->components, NULL);
+    register_builtins(core);
+}
+
+void evecs__core_free(Core *core) {
+    for (size_t id = 1; id < arrlenu(core->components); id++) {
+        evecs__arena_free(&core->components[id]->description);
+        free((char *)core->components[id]->info.name);
+        free(core->components[id]);
+    }
+    arrfree(core->components);
+    shfree(core->ids);
+    hmfree(core->names);
+    arrfree(core->error_text);
+    arrfree(core->culprit_text);
+    pthread_mutex_destroy(&core->error_lock);
+}

@@ -1,0 +1,147 @@
+// The lowest layer's part of a world: component types, names, errors, and what is allowed right
+// now.
+#pragma once
+
+#include "core/arena.h"
+#include "core/containers.h"
+
+#include <evecs/components.h>
+#include <pthread.h>
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define INLINE static inline __attribute__((always_inline))
+#define NOINLINE static __attribute__((noinline))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+static inline size_t round_up(size_t size, size_t step) { return (size + step - 1) / step * step; }
+
+static inline bool within(const void *address, const void *start, size_t size) {
+    return (uintptr_t)address - (uintptr_t)start < size;
+}
+
+// A component's id is a small number. An entity's is a generation (from 1) above an index; a
+// prefab's is the same with PREFAB_BIT. An event's is EVENT_BIT and a serial.
+#define PREFAB_BIT ((evecs_id)1 << 62)
+#define EVENT_BIT ((evecs_id)1 << 63)
+#define GENERATION_STEP ((evecs_id)1 << 32)
+#define LAST_GENERATION ((1U << 30) - 1)
+
+typedef uint16_t ComponentId;
+
+// The lifecycle events about one component.
+typedef enum Notice { NOTICE_ADDED, NOTICE_SET, NOTICE_REMOVING, NOTICE_COUNT } Notice;
+
+struct Component {
+    evecs_component_info info;
+    bool managed;        // copying and dropping are more than memcpy and nothing
+    bool reserved;       // only the engine gives it to an entity or an event
+    bool retired;        // its mod failed to load
+    bool about_removal;  // Despawning, or Removing(C)
+    bool aligned;        // its alignment was stated, not guessed from its size
+    bool hooked_default; // its default was made by the copy hook, and is not just zeros
+    ComponentId notices[NOTICE_COUNT]; // 0 until a pattern names one
+    uint32_t listeners;                // of a lifecycle event: the patterns that name it
+    uint64_t name_hash;
+    void (*copy)(void *to, const void *from, void *user);
+    void (*drop)(void *value, void *user);
+    void *user;
+    void *hooks_owner; // the upper layers' record of whose code the hooks are
+    Arena description; // holds the type
+};
+
+// Each of these narrows what calls may do. With none, everything is allowed.
+typedef enum Mode {
+    MODE_DRY = 1,      // changes to anything but the event quietly do nothing
+    MODE_LOADING = 2,  // a mod may only register
+    MODE_PARALLEL = 4, // several threads are reading
+    MODE_WATCHING = 8, // an observer or a listing is reading
+} Mode;
+
+typedef struct Core Core;
+
+typedef struct CoreHooks {
+    const char *(*culprit)(const Core *core);
+    const char *(*current_mod)(const Core *core); // the same pointer for the same name
+    // `before` is NULL for a new component, else the state that its reloading mod has just revised.
+    void (*registered)(Core *core, Component *component, const Component *before);
+    void (*error_heard)(const Core *core, const evecs_error *error);
+} CoreHooks;
+
+struct Core {
+    uint32_t depth;         // callbacks that are running
+    uint32_t mode;          // Mode bits
+    Component **components; // by id; the first is NULL
+    struct {
+        char *key;
+        evecs_id value;
+    } * ids; // by name
+    struct {
+        evecs_id key;
+        const char *value;
+    } * names; // by id; the text is the key in `ids`
+    const CoreHooks *hooks;
+
+    evecs_error_fn *on_error;
+    void *user;
+    pthread_mutex_t error_lock; // parallel callbacks may fail at once
+    evecs_error error;
+    char *error_text, *culprit_text;
+    uint32_t caught_depth;  // 1 + the depth whose errors skip the handler, or 0
+    evecs_error load_error; // the first to reach the handler while a mod loads
+};
+
+// A world starts with its Core.
+static inline Core *core_of(const evecs_world *world) { return (Core *)world; }
+
+void evecs__core_init(Core *core, const CoreHooks *hooks, evecs_error_fn *on_error, void *user);
+void evecs__core_free(Core *core);
+
+// errors.c. Reporting is no change to the world, so it takes a const one.
+evecs_status evecs__error(const Core *core, evecs_status status, const char *format, ...)
+    EVECS_PRINTF(3, 4);
+evecs_status evecs__note_error(Core *core, evecs_status status, const char *message); // no handler
+void evecs__print_error(const evecs_error *error, void *user);
+
+// Why the mode forbids `call`. In a dry run that is no error: it returns EVECS_OK.
+evecs_status evecs__refuse(const Core *core, const char *call);
+evecs_status evecs__outside_callbacks(const Core *core, const char *call);
+
+static inline bool may_register(const Core *core) {
+    return !(core->mode & ~(uint32_t)MODE_LOADING);
+}
+
+// names.c
+evecs_status evecs__check_name(const Core *core, const char *name, const char *what);
+evecs_status evecs__check_name_free(const Core *core, const char *name);
+void evecs__name(Core *core, evecs_id id, const char *name); // NULL takes it away
+size_t evecs__identifier_length(const char *text);
+void evecs__suggest(char **text, const char *name, const char *const *candidates, size_t count);
+void evecs__explain_unknown_component(const Core *core, char **text, const char *name);
+
+// Appends a name, or "#" and the id.
+void evecs__print_id(const Core *core, char **text, evecs_id id);
+
+// components.c
+static inline Component *component_at(const Core *core, evecs_id id) {
+    Component *component = id < arrlenu(core->components) ? core->components[id] : NULL;
+    return component && !component->retired ? component : NULL;
+}
+
+// Each reports an error and returns NULL for a bad id; the second also for a reserved component.
+Component *evecs__component(const Core *core, evecs_id id, const char *call);
+Component *evecs__free_component(const Core *core, evecs_id id, const char *call);
+
+// The lifecycle event about `component`, registered on first use; 0 past the limit.
+ComponentId evecs__notice(Core *core, Component *component, Notice notice);
+extern const char *const evecs__notice_names[NOTICE_COUNT];
+
+void evecs__drop_default(Component *component);
+void evecs__revert(Component *component, const Component *before); // undoes a revision
+void evecs__retire(Core *core, Component *component);
+
+// types.c. The struct that a description's members make, or NULL after reporting an error.
+evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_component_desc *desc);
+bool evecs__same_type(const evecs_type *a, const evecs_type *b);
+extern const evecs_type evecs__scalars[EVECS_STRING + 1];

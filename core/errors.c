@@ -1,0 +1,111 @@
+#include "core/core.h"
+
+#include <stdio.h>
+
+const char *evecs_status_text(evecs_status status) {
+#define STATUS_TEXT(name, text) text,
+    static const char *const texts[] = {EVECS_STATUSES(STATUS_TEXT)};
+    return (size_t)status < sizeof texts / sizeof *texts ? texts[status] : "unknown status";
+}
+
+void evecs__print_error(const evecs_error *error, void *user) {
+    (void)user;
+    fprintf(stderr, "evecs: %s%s%s%s\n", error->status == EVECS_WARNING ? "warning: " : "",
+            error->culprit ? error->culprit : "", error->culprit ? ": " : "", error->message);
+}
+
+static bool is_caught(const Core *core, evecs_status status) {
+    if (status == EVECS_TOO_DEEP || status == EVECS_EVENTS_LOST || status == EVECS_WARNING)
+        return false;
+    return core->caught_depth == core->depth + 1;
+}
+
+EVECS_PRINTF(3, 0)
+static void report(Core *core, evecs_status status, const char *format, va_list arguments) {
+    char *raw = NULL, *message = NULL, *culprit = NULL;
+    evecs__vprintf(&raw, format, arguments);
+    evecs__print_safely(&message, raw, true);
+    arrfree(raw);
+
+    pthread_mutex_lock(&core->error_lock);
+    const char *running = core->hooks->culprit(core);
+    if (running) evecs__printf(&culprit, "%s", running);
+    evecs_error error = {status, message, culprit};
+    core->error = error;
+
+    // The handler is away while it runs, so that its own bad calls cannot recur into it.
+    evecs_error_fn *handler = core->on_error;
+    if (handler && !is_caught(core, status)) {
+        if (core->mode & MODE_LOADING && status != EVECS_WARNING && !core->load_error.status) {
+            core->load_error.status = status;
+            core->load_error.message = evecs__strdup(message);
+        }
+        core->on_error = NULL;
+        handler(&error, core->user);
+        core->hooks->error_heard(core, &error);
+        core->on_error = handler;
+        core->error = error;
+    }
+    arrfree(core->error_text);
+    arrfree(core->culprit_text);
+    core->error_text = message;
+    core->culprit_text = culprit;
+    pthread_mutex_unlock(&core->error_lock);
+}
+
+evecs_status evecs__error(const Core *core, evecs_status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report((Core *)core, status, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+evecs_status evecs__note_error(Core *core, evecs_status status, const char *message) {
+    evecs_error_fn *handler = core->on_error;
+    core->on_error = NULL;
+    evecs__error(core, status, "%s", message);
+    core->on_error = handler;
+    return status;
+}
+
+evecs_status evecs_report(evecs_world *world, evecs_status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report(core_of(world), status, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+evecs_error evecs_last_error(const evecs_world *world) {
+    Core *core = core_of(world);
+    pthread_mutex_lock(&core->error_lock);
+    evecs_error error = core->error;
+    pthread_mutex_unlock(&core->error_lock);
+    return error;
+}
+
+uint32_t evecs_catch_begin(evecs_world *world) {
+    Core *core = core_of(world);
+    uint32_t outer = core->caught_depth;
+    if (!(core->mode & MODE_PARALLEL)) core->caught_depth = core->depth + 1;
+    return outer;
+}
+
+void evecs_catch_end(evecs_world *world, uint32_t begun) {
+    Core *core = core_of(world);
+    if (!(core->mode & MODE_PARALLEL)) core->caught_depth = begun;
+}
+
+evecs_status evecs__refuse(const Core *core, const char *call) {
+    const char *why = "while a mod loads, which is only for registering: use a setup system";
+    if (core->mode & MODE_PARALLEL) why = "in a parallel callback, which may only read and send";
+    else if (core->mode & MODE_WATCHING) why = "from a callback that only watches the world";
+    else if (core->mode & MODE_DRY) return EVECS_OK;
+    return evecs__error(core, EVECS_NOT_NOW, "cannot %s %s", call, why);
+}
+
+evecs_status evecs__outside_callbacks(const Core *core, const char *call) {
+    if (!core->depth && !core->mode) return EVECS_OK;
+    return evecs__error(core, EVECS_NOT_NOW, "cannot %s from inside a callback", call);
+}

@@ -1,0 +1,33 @@
+// Remembers answers by a non-zero key, for lookups that must inline into a few instructions.
+// It forgets only all at once. Every other map is stb_ds's.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef union Answer {
+    void *pointer;
+    uint64_t number;
+} Answer;
+
+typedef struct MemoEntry {
+    uint64_t key;
+    Answer answer;
+} MemoEntry;
+
+typedef struct Memo {
+    MemoEntry *entries; // NULL until the first put or clear
+    size_t mask, count;
+} Memo;
+
+// The key's entry, or else the zeroed one where it would go.
+static inline MemoEntry *memo_entry(const Memo *memo, uint64_t key) {
+    uint64_t hash = (key ^ key >> 29) * 0x9e3779b97f4a7c15U;
+    for (size_t i = hash >> 36;; i++) {
+        MemoEntry *entry = &memo->entries[i & memo->mask];
+        if (__builtin_expect(entry->key == key, 1) || !entry->key) return entry;
+    }
+}
+
+void evecs__memo_put(Memo *memo, uint64_t key, Answer answer);
+void evecs__memo_clear(Memo *memo);

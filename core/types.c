@@ -1,0 +1,252 @@
+// Reading member declarations into types.
+#include "core/core.h"
+
+#define SCALAR(name, T)                                                                            \
+    [name] = {.kind = (name),                                                                      \
+              .size = sizeof(T),                                                                   \
+              .alignment = _Alignof(T),                                                            \
+              .owns_memory = (name) == EVECS_STRING}
+
+const evecs_type evecs__scalars[EVECS_STRING + 1] = {
+    SCALAR(EVECS_BOOL, bool),           SCALAR(EVECS_I8, int8_t),    SCALAR(EVECS_I16, int16_t),
+    SCALAR(EVECS_I32, int32_t),         SCALAR(EVECS_I64, int64_t),  SCALAR(EVECS_U8, uint8_t),
+    SCALAR(EVECS_U16, uint16_t),        SCALAR(EVECS_U32, uint32_t), SCALAR(EVECS_U64, uint64_t),
+    SCALAR(EVECS_F32, float),           SCALAR(EVECS_F64, double),   SCALAR(EVECS_ENTITY, evecs_id),
+    SCALAR(EVECS_STRING, const char *),
+};
+
+static const char *const scalar_names[EVECS_STRING + 1] = {
+    "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f32", "f64", "entity", "string"};
+
+typedef struct Reader {
+    const Core *core;
+    Arena *arena;
+    const char *component, *member; // for messages; `member` is NULL between members
+    const char *text, *at;
+    evecs_member *members;
+} Reader;
+
+EVECS_PRINTF(3, 4)
+static void *fail(const Reader *reader, evecs_status status, const char *format, ...) {
+    char *message = NULL;
+    evecs__printf(&message, "component %s", reader->component);
+    if (reader->member) evecs__printf(&message, ", member %s", reader->member);
+    if (status == EVECS_SYNTAX)
+        evecs__printf(&message, ", column %td", reader->at - reader->text + 1);
+    evecs__printf(&message, ": ");
+    va_list arguments;
+    va_start(arguments, format);
+    evecs__vprintf(&message, format, arguments);
+    va_end(arguments);
+    evecs__error(reader->core, status, "%s", message);
+    arrfree(message);
+    return NULL;
+}
+
+static void skip_space(Reader *reader) { reader->at += strspn(reader->at, " \t\r\n"); }
+
+static bool accept(Reader *reader, char expected) {
+    skip_space(reader);
+    if (*reader->at != expected) return false;
+    reader->at++;
+    return true;
+}
+
+static const char *read_name(Reader *reader, const char *what) {
+    skip_space(reader);
+    size_t length = evecs__identifier_length(reader->at);
+    if (!length) return fail(reader, EVECS_SYNTAX, "expected %s", what);
+    const char *name = evecs__arena_text(reader->arena, reader->at, length);
+    reader->at += length;
+    return evecs__check_name(reader->core, name, what) ? NULL : name;
+}
+
+static void *keep(Reader *reader, const void *data, size_t size) {
+    void *copy = evecs__arena_take(reader->arena, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+static const evecs_type *read_enum(Reader *reader) {
+    const char *labels[EVECS_MAX_MEMBERS];
+    uint32_t count = 0;
+    do {
+        if (count == EVECS_MAX_MEMBERS)
+            return fail(reader, EVECS_LIMIT, "an enum has at most %d labels", EVECS_MAX_MEMBERS);
+        const char *label = read_name(reader, "a label");
+        if (!label) return NULL;
+        for (uint32_t i = 0; i < count; i++)
+            if (!strcmp(labels[i], label))
+                return fail(reader, EVECS_TAKEN, "label '%s' appears twice", label);
+        labels[count++] = label;
+    } while (accept(reader, ','));
+    if (!accept(reader, ')')) return fail(reader, EVECS_SYNTAX, "expected ',' or ')'");
+    evecs_type type = {.kind = EVECS_ENUM, .size = 4, .alignment = 4, .count = count};
+    type.labels = keep(reader, labels, count * sizeof *labels);
+    return keep(reader, &type, sizeof type);
+}
+
+static const evecs_type *unknown_type(const Reader *reader, const char *name) {
+    const char **known = NULL;
+    for (size_t i = 0; i <= EVECS_STRING; i++) arrput(known, scalar_names[i]);
+    for (size_t id = 1; id < arrlenu(reader->core->components); id++) {
+        const Component *component = component_at(reader->core, id);
+        if (component && component->info.type) arrput(known, component->info.name);
+    }
+    char *message = NULL;
+    evecs__printf(&message, "unknown type '%s'", name);
+    size_t plain = arrlenu(message);
+    evecs__suggest(&message, name, known, arrlenu(known));
+    if (arrlenu(message) == plain)
+        evecs__printf(&message, "; types are bool, i8 to i64, u8 to u64, f32, f64, entity, string, "
+                                "enum(...) and components");
+    fail(reader, EVECS_UNKNOWN, "%s", message);
+    arrfree(message);
+    arrfree(known);
+    return NULL;
+}
+
+static const evecs_type *read_base_type(Reader *reader) {
+    const char *name = read_name(reader, "a type");
+    if (!name) return NULL;
+    for (size_t kind = 0; kind <= EVECS_STRING; kind++)
+        if (!strcmp(name, scalar_names[kind])) return &evecs__scalars[kind];
+    if (!strcmp(name, "enum"))
+        return accept(reader, '(') ? read_enum(reader) : fail(reader, EVECS_SYNTAX, "expected '('");
+
+    const Component *nested =
+        component_at(reader->core, evecs_lookup((const evecs_world *)reader->core, name));
+    if (!nested) return unknown_type(reader, name);
+    if (nested->info.link)
+        return fail(reader, EVECS_INVALID, "%s is a link; the type of an id is 'entity'", name);
+    if (!nested->info.type || nested->info.has_hooks)
+        return fail(reader, EVECS_INVALID, "%s cannot be a member: it has %s", name,
+                    nested->info.has_hooks ? "hooks" : "no members");
+    return nested->info.type;
+}
+
+static const evecs_type *too_deep(const Reader *reader) {
+    return fail(reader, EVECS_LIMIT, "types nest at most %d deep", EVECS_MAX_TYPE_DEPTH);
+}
+
+// A length of 0 makes a list.
+static const evecs_type *sequence_of(Reader *reader, const evecs_type *item, uint64_t length) {
+    if (length * item->size > EVECS_MAX_SIZE)
+        return fail(reader, EVECS_LIMIT, "a component has at most %d bytes", EVECS_MAX_SIZE);
+    evecs_type type = {.kind = length ? EVECS_ARRAY : EVECS_LIST_OF,
+                       .size = length ? (uint32_t)length * item->size : sizeof(evecs_list),
+                       .alignment = length ? item->alignment : _Alignof(evecs_list),
+                       .count = (uint32_t)length,
+                       .depth = item->depth + 1,
+                       .owns_memory = !length || item->owns_memory,
+                       .item = item};
+    return keep(reader, &type, sizeof type);
+}
+
+static const evecs_type *read_type(Reader *reader) {
+    const evecs_type *type = read_base_type(reader);
+    if (!type) return NULL;
+    uint64_t lengths[EVECS_MAX_TYPE_DEPTH];
+    size_t count = 0;
+    while (accept(reader, '[')) {
+        if (count == EVECS_MAX_TYPE_DEPTH) return too_deep(reader);
+        skip_space(reader);
+        size_t digits = strspn(reader->at, "0123456789");
+        uint64_t length = digits ? strtoull(reader->at, NULL, 10) : 0;
+        if (digits && !length) return fail(reader, EVECS_SYNTAX, "an array cannot be empty");
+        lengths[count++] = MIN(length, (uint64_t)EVECS_MAX_SIZE + 1);
+        reader->at += digits;
+        if (!accept(reader, ']')) return fail(reader, EVECS_SYNTAX, "expected a length or ']'");
+    }
+    while (type && count) type = sequence_of(reader, type, lengths[--count]);
+    return type && type->depth >= EVECS_MAX_TYPE_DEPTH ? too_deep(reader) : type;
+}
+
+static bool add_member(Reader *reader, evecs_type *whole, const evecs_type *type, size_t offset) {
+    if (arrlenu(reader->members) == EVECS_MAX_MEMBERS)
+        return fail(reader, EVECS_LIMIT, "a component has at most %d members", EVECS_MAX_MEMBERS);
+    for (size_t i = 0; i < arrlenu(reader->members); i++) {
+        const evecs_member *other = &reader->members[i];
+        if (!strcmp(other->name, reader->member))
+            return fail(reader, EVECS_TAKEN, "the name appears twice");
+        if (offset < other->offset + other->type->size && other->offset < offset + type->size)
+            return fail(reader, EVECS_LAYOUT, "it overlaps %s", other->name);
+    }
+    arrput(reader->members, ((evecs_member){reader->member, type, (uint32_t)offset}));
+    whole->alignment = MAX(whole->alignment, type->alignment);
+    whole->depth = MAX(whole->depth, type->depth + 1);
+    whole->owns_memory |= type->owns_memory;
+    return true;
+}
+
+// "x: f32, y: f32", where a semicolon or a new line may stand for a comma.
+static bool read_declaration(Reader *reader, evecs_type *whole, const evecs_component_desc *desc) {
+    reader->text = reader->at = desc->declaration;
+    size_t end = 0;
+    for (skip_space(reader); *reader->at; skip_space(reader)) {
+        if (!(reader->member = read_name(reader, "a member's name"))) return false;
+        if (!accept(reader, ':')) return fail(reader, EVECS_SYNTAX, "expected ':' and a type");
+        const evecs_type *type = read_type(reader);
+        if (!type || !add_member(reader, whole, type, round_up(end, type->alignment))) return false;
+        end = round_up(end, type->alignment) + type->size;
+        if (end > EVECS_MAX_SIZE)
+            return fail(reader, EVECS_LIMIT, "a component has at most %d bytes", EVECS_MAX_SIZE);
+
+        const char *before = reader->at;
+        while (before[-1] == ' ' || before[-1] == '\t') before--;
+        if (!accept(reader, ',') && !accept(reader, ';') && *reader->at && before[-1] != '\n')
+            return fail(reader, EVECS_SYNTAX, "expected ','");
+        reader->member = NULL;
+    }
+    whole->size = (uint32_t)round_up(end, whole->alignment);
+    if (!desc->size || desc->size == whole->size) return true;
+    return fail(reader, EVECS_LAYOUT, "its declaration takes %u bytes, not %zu", whole->size,
+                desc->size);
+}
+
+static bool read_member(Reader *reader, evecs_type *whole, const evecs_member_desc *member) {
+    reader->member = NULL;
+    reader->text = reader->at = member->name;
+    if (!(reader->member = read_name(reader, "a member's name"))) return false;
+    if (*reader->at) return fail(reader, EVECS_SYNTAX, "'%s' is not a plain name", member->name);
+    reader->text = reader->at = member->type ? member->type : "";
+    const evecs_type *type = read_type(reader);
+    if (!type) return false;
+    if (*reader->at) return fail(reader, EVECS_SYNTAX, "unexpected text after the type");
+    if (member->size != type->size)
+        return fail(reader, EVECS_LAYOUT, "it has %zu bytes, but %s takes %u", member->size,
+                    member->type, type->size);
+    if (member->offset > whole->size || type->size > whole->size - member->offset)
+        return fail(reader, EVECS_LAYOUT, "it ends past the component's %u bytes", whole->size);
+    if (member->offset % type->alignment || whole->size % type->alignment)
+        return fail(reader, EVECS_LAYOUT, "it is not aligned to %u bytes", type->alignment);
+    return add_member(reader, whole, type, member->offset);
+}
+
+evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_component_desc *desc) {
+    Reader reader = {.core = core, .arena = arena, .component = desc->name};
+    evecs_type whole = {.kind = EVECS_STRUCT,
+                        .size = (uint32_t)desc->size,
+                        .alignment = (uint32_t)MAX(desc->alignment, 1)};
+    bool sound = !desc->declaration || read_declaration(&reader, &whole, desc);
+    for (const evecs_member_desc *member = desc->members; sound && member && member->name; member++)
+        sound = read_member(&reader, &whole, member);
+    whole.count = (uint32_t)arrlenu(reader.members);
+    whole.members = keep(&reader, reader.members, whole.count * sizeof *whole.members);
+    arrfree(reader.members);
+    return sound ? keep(&reader, &whole, sizeof whole) : NULL;
+}
+
+bool evecs__same_type(const evecs_type *a, const evecs_type *b) {
+    if (a == b) return true;
+    if (a->kind != b->kind || a->size != b->size || a->count != b->count) return false;
+    if (a->component && b->component) return a->component == b->component;
+    if (a->item) return evecs__same_type(a->item, b->item);
+    for (uint32_t i = 0; i < a->count; i++) {
+        if (a->labels && strcmp(a->labels[i], b->labels[i]) != 0) return false;
+        if (!a->members) continue;
+        const evecs_member *x = &a->members[i], *y = &b->members[i];
+        if (x->offset != y->offset || strcmp(x->name, y->name) != 0) return false;
+        if (!evecs__same_type(x->type, y->type)) return false;
+    }
+    return true;
+}

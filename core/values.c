@@ -1,0 +1,145 @@
+#include "core/values.h"
+
+// Every empty string that the world holds, so that none is NULL and none allocates.
+static const char empty[] = "";
+
+static void *take(Arena *arena, size_t size) {
+    return arena ? evecs__arena_take(arena, size) : evecs__realloc(NULL, size);
+}
+
+// The parts that may hold strings or lists.
+static uint32_t owning_parts(const evecs_type *type, const void *value) {
+    return (type->item ? type->item : type)->owns_memory ? part_count(type, value) : 0;
+}
+
+// Replaces the value's strings and lists with copies.
+static void own(const evecs_type *type, void *value, Arena *arena) {
+    if (type->kind == EVECS_STRING) {
+        const char **text = value;
+        size_t size = *text ? strlen(*text) + 1 : 0;
+        *text = size > 1 ? memcpy(take(arena, size), *text, size) : empty;
+    } else if (type->kind == EVECS_LIST_OF) {
+        uint32_t count = part_count(type, value);
+        size_t size = (size_t)count * type->item->size;
+        evecs_list list = {NULL, count, count};
+        if (count) list.items = memcpy(take(arena, size), list_at(value).items, size);
+        memcpy(value, &list, sizeof list);
+    }
+    for (uint32_t i = 0, count = owning_parts(type, value); i < count; i++) {
+        Part part = part_at(type, value, i);
+        own(part.type, part.value, arena);
+    }
+}
+
+void evecs__copy(const evecs_type *type, void *to, const void *from, Arena *arena) {
+    memmove(to, from, type->size);
+    own(type, to, arena);
+}
+
+void evecs__drop(const evecs_type *type, void *value) {
+    for (uint32_t i = 0, count = owning_parts(type, value); i < count; i++) {
+        Part part = part_at(type, value, i);
+        evecs__drop(part.type, part.value);
+    }
+    if (type->kind == EVECS_LIST_OF) free(list_at(value).items);
+    if (type->kind == EVECS_STRING && *(char **)value != empty) free(*(char **)value);
+}
+
+// Room for a value that waits while the one that it replaces is dropped.
+typedef struct Spare {
+    _Alignas(EVECS_MAX_ALIGNMENT) char small[256];
+    void *large;
+} Spare;
+
+static void *spare_room(Spare *spare, size_t size) {
+    spare->large = size > sizeof spare->small ? evecs__realloc(NULL, size) : NULL;
+    return spare->large ? spare->large : spare->small;
+}
+
+void evecs__assign(const evecs_type *type, void *to, const void *from, Arena *arena) {
+    if (arena || !type->owns_memory) {
+        evecs__copy(type, to, from, arena);
+        return;
+    }
+    Spare spare;
+    void *old = memcpy(spare_room(&spare, type->size), to, type->size);
+    evecs__copy(type, to, from, NULL);
+    evecs__drop(type, old);
+    free(spare.large);
+}
+
+void evecs__value_copy(const Component *component, void *to, const void *from, Arena *arena) {
+    const evecs_component_info *info = &component->info;
+    if (!info->size) return;
+    const void *source = from ? from : info->default_value;
+    if (info->has_hooks) component->copy(to, source, component->user);
+    else if (component->managed) evecs__copy(info->type, to, source, arena);
+    else copy_bytes(to, source, info->size);
+}
+
+void evecs__value_drop(const Component *component, void *value) {
+    if (component->info.has_hooks) component->drop(value, component->user);
+    else if (component->managed) evecs__drop(component->info.type, value);
+}
+
+void evecs__value_assign(const Component *component, void *to, const void *from, Arena *arena) {
+    const evecs_component_info *info = &component->info;
+    if (!info->size || to == from) return;
+    if (!component->managed) {
+        evecs__value_copy(component, to, from, NULL);
+    } else if (!info->has_hooks) {
+        evecs__assign(info->type, to, from ? from : info->default_value, arena);
+    } else {
+        Spare spare;
+        void *copy = spare_room(&spare, info->size);
+        evecs__value_copy(component, copy, from, NULL);
+        evecs__value_drop(component, to);
+        memcpy(to, copy, info->size);
+        free(spare.large);
+    }
+}
+
+size_t evecs__outside_bytes(const evecs_type *type, const void *value, const Arena *only_in) {
+    size_t bytes = 0;
+    if (type->kind == EVECS_STRING) {
+        const char *text = *(const char *const *)value;
+        if (text && (!only_in || evecs__arena_holds(only_in, text))) bytes = strlen(text) + 1;
+    } else if (type->kind == EVECS_LIST_OF) {
+        if (!only_in || evecs__arena_holds(only_in, list_at(value).items))
+            bytes = (size_t)part_count(type, value) * type->item->size;
+    }
+    for (uint32_t i = 0, count = owning_parts(type, value); i < count; i++) {
+        Part part = part_at(type, value, i);
+        bytes += evecs__outside_bytes(part.type, part.value, only_in);
+    }
+    return bytes;
+}
+
+static void fill_item(const Core *core, const evecs_type *type, void *to, const void *from,
+                      Arena *arena) {
+    if (!from && type->component) from = core->components[type->component]->info.default_value;
+    if (!from) from = memset(to, 0, type->size);
+    evecs__copy(type, to, from, arena);
+}
+
+void evecs__list_resize(const Core *core, const evecs_type *type, void *list, uint32_t count,
+                        const void *item, Arena *arena) {
+    evecs_list old = list_at(list), new = old;
+    old.count = part_count(type, list);
+    size_t size = type->item->size;
+    // Spare capacity in a lent list is the firer's business.
+    if (arena && !evecs__arena_holds(arena, old.items)) new.capacity = 0;
+    if (count > old.count && count > new.capacity) {
+        new.capacity = (uint32_t)MIN(MAX(2 * (uint64_t)old.count, count), UINT32_MAX);
+        new.items = take(arena, new.capacity *size);
+        if (old.count) memcpy(new.items, old.items, old.count * size);
+    }
+    char *items = new.items;
+    for (size_t i = old.count; i < count; i++)
+        fill_item(core, type->item, items + i * size, item, arena);
+    for (size_t i = count; i < old.count && !arena; i++) evecs__drop(type->item, items + i * size);
+    // Only now, since `item` may be one of the old ones.
+    if (!arena && new.items != old.items) free(old.items);
+    new.count = count;
+    memcpy(list, &new, sizeof new);
+}

@@ -1,0 +1,76 @@
+// Copying, dropping, reaching into and printing values.
+//
+// Strings and lists live on the heap and go with their value. Given an arena, they live there
+// instead, and what they replace is left alone: that is how a lent value is edited.
+#pragma once
+
+#include "core/core.h"
+
+// Small values move in the 4-byte pieces that callers have usually just stored them in, since a
+// wider load would wait for those stores to finish.
+INLINE void copy_bytes(void *to, const void *from, size_t size) {
+    char *out = to;
+    const char *in = from;
+    if (size == 8) {
+        memcpy(out, in, 4);
+        memcpy(out + 4, in + 4, 4);
+    } else if (size == 4) {
+        memcpy(out, in, 4);
+    } else if (size == 12 || size == 16) {
+        memcpy(out, in, 4);
+        memcpy(out + 4, in + 4, 4);
+        memcpy(out + 8, in + 8, 4);
+        memcpy(out + size - 4, in + size - 4, 4);
+    } else {
+        memcpy(out, in, size);
+    }
+}
+
+// Into raw memory. `to` may be `from`, which makes a borrowed value an owned one.
+void evecs__copy(const evecs_type *type, void *to, const void *from, Arena *arena);
+void evecs__drop(const evecs_type *type, void *value);
+
+// Over a live value, of which `from` may be a part.
+void evecs__assign(const evecs_type *type, void *to, const void *from, Arena *arena);
+
+// The same three for a whole component, with its hooks. A NULL `from` is the default.
+void evecs__value_copy(const Component *component, void *to, const void *from, Arena *arena);
+void evecs__value_drop(const Component *component, void *value);
+void evecs__value_assign(const Component *component, void *to, const void *from, Arena *arena);
+
+// The bytes of the value's strings and lists: all of them, or only those inside an arena.
+size_t evecs__outside_bytes(const evecs_type *type, const void *value, const Arena *only_in);
+
+// New items are copies of `item`, or else defaults.
+void evecs__list_resize(const Core *core, const evecs_type *type, void *list, uint32_t count,
+                        const void *item, Arena *arena);
+
+// Follows "drops[2].name" from a component's value. Returns NULL after reporting an error.
+void *evecs__member(const Core *core, const Component *component, void *value, const char *path,
+                    const evecs_type **type);
+
+void evecs__print_value(const Core *core, char **text, const evecs_type *type, const void *value);
+
+// A list is read by copy, since its C type varies with its items.
+static inline evecs_list list_at(const void *value) {
+    evecs_list list;
+    memcpy(&list, value, sizeof list);
+    return list;
+}
+
+// The items of an array or a list, or the members of a struct.
+typedef struct Part {
+    const evecs_type *type;
+    char *value;
+} Part;
+
+static inline uint32_t part_count(const evecs_type *type, const void *value) {
+    if (type->kind == EVECS_LIST_OF) return list_at(value).items ? list_at(value).count : 0;
+    return type->kind == EVECS_ARRAY || type->kind == EVECS_STRUCT ? type->count : 0;
+}
+
+static inline Part part_at(const evecs_type *type, const void *value, size_t index) {
+    char *start = type->kind == EVECS_LIST_OF ? list_at(value).items : (void *)value;
+    if (type->item) return (Part){type->item, start + index * type->item->size};
+    return (Part){type->members[index].type, start + type->members[index].offset};
+}

@@ -1,0 +1,298 @@
+// The event as an entity: its components, and the storage of what listeners give it.
+#include "listeners/world.h"
+
+// What a quick fire can need: the two slots that are no column, source, target and three values.
+enum { QUICK_COLUMNS = FIRST_COLUMN + 5 };
+
+Frame *evecs__new_frame(evecs_world *world, bool announced) {
+    Frame *frame = evecs__zalloc(sizeof *frame);
+    frame->ctx.world = world;
+    frame->ctx.entities = &frame->ctx.event;
+    frame->ctx.count = 1;
+    frame->announced = announced;
+    arrreach(frame->columns, QUICK_COLUMNS - 1);
+    return frame;
+}
+
+Frame *evecs__frame_for(evecs_world *world, bool announced) {
+    while (UNLIKELY(arrlenu(world->levels) <= world->store.core.depth)) {
+        arrput(world->levels,
+               ((Level){evecs__new_frame(world, false), evecs__new_frame(world, true)}));
+        evecs__review_quick_path(world);
+    }
+    const Level *level = &world->levels[world->store.core.depth];
+    return announced ? level->announced : level->fired;
+}
+
+void evecs__free_frame(Frame *frame) {
+    evecs__arena_free(&frame->storage);
+    evecs__arena_free(&frame->last_storage);
+    arrfree(frame->columns);
+    arrfree(frame->attached);
+    arrfree(frame->added);
+    arrfree(frame->removed);
+    arrfree(frame->remaining);
+    arrfree(frame->roles);
+    free(frame);
+}
+
+// The type of a lent value whose strings or lists are in that arena, else NULL.
+static const evecs_type *reaches_into(const Core *core, const evecs_value *value,
+                                      const Arena *arena) {
+    const Component *component = component_at(core, value->component);
+    const evecs_type *type = component ? component->info.type : NULL;
+    return type && type->owns_memory && value->data &&
+                   evecs__outside_bytes(type, value->data, arena)
+               ? type
+               : NULL;
+}
+
+// A firer may pass on what the last fire gave it, such as a string that a listener lengthened. Such
+// values move to fresh storage, so that they outlast this fire as well. Returns whether there were
+// any.
+static bool carry_over(evecs_world *world, Frame *frame, const evecs_event *next) {
+    const Core *core = &world->store.core;
+    bool any = false;
+    for (size_t i = 0; next && !any && i < value_count(next); i++) {
+        const evecs_value *value = event_value_at(next, i);
+        any = reaches_into(core, value, &frame->storage) ||
+              (value->data && evecs__arena_holds(&frame->storage, value->data));
+    }
+    if (!any) return false;
+    Arena old = frame->storage;
+    frame->storage = frame->last_storage;
+    frame->last_storage = old;
+    for (size_t i = 0; i < value_count(next); i++) {
+        const evecs_value *value = event_value_at(next, i);
+        const evecs_type *type = reaches_into(core, value, &frame->last_storage);
+        if (type) evecs__copy(type, value->data, value->data, &frame->storage);
+    }
+    return true;
+}
+
+void evecs__recycle(evecs_world *world, Frame *frame, const evecs_event *next) {
+    if (UNLIKELY(frame->last_storage.used)) evecs__arena_reset(&frame->last_storage);
+    frame->dirty = frame->storage.used && carry_over(world, frame, next);
+    if (!frame->dirty && frame->storage.used) evecs__arena_reset(&frame->storage);
+    frame->cancelled = frame->failed = frame->frozen = frame->ctx.dry_run = false;
+    frame->reason = frame->cancelled_by = NULL;
+    arrclear(frame->attached);
+    arrclear(frame->added);
+    arrclear(frame->removed);
+    arrclear(frame->remaining);
+}
+
+static Archetype *add_to_event(Store *store, Archetype *archetype, const evecs_value *value,
+                               bool firing) {
+    const Core *core = &store->core;
+    const Component *component = component_at(core, value->component);
+    if (UNLIKELY(!component || (component->reserved && (firing || !component->info.lifecycle))))
+        return evecs__free_component(core, value->component, "fire"), NULL;
+    if (UNLIKELY(archetype_has(archetype, value->component)))
+        return evecs__error(core, EVECS_INVALID, "cannot fire with %s twice", component->info.name),
+               NULL;
+    if (component->info.link &&
+        evecs__check_link(store, EVENT_BIT, component, value->data ? *(evecs_id *)value->data : 0))
+        return NULL;
+    return toggled(store, archetype, (ComponentId)value->component);
+}
+
+INLINE Archetype *add_participant(Store *store, Archetype *archetype, evecs_id id, ComponentId link,
+                                  const char *call) {
+    if (!id || !archetype) return archetype;
+    if (UNLIKELY(!record_of(store, id))) return evecs__stale(store, id, call), NULL;
+    return toggled(store, archetype, link);
+}
+
+Archetype *evecs__check_event(evecs_world *world, const evecs_event *event, bool firing) {
+    Store *store = &world->store;
+    if (!event || (event->more_count && !event->more))
+        return evecs__error(&store->core, EVECS_INVALID, "cannot fire: %s is NULL",
+                            event ? "`more`" : "the event"),
+               NULL;
+    Archetype *archetype = store->archetypes[ROOT];
+    archetype =
+        add_participant(store, archetype, event->source, EVECS_SOURCE, "fire from that source");
+    archetype =
+        add_participant(store, archetype, event->target, EVECS_TARGET, "fire at that target");
+    for (size_t i = 0; archetype && i < value_count(event); i++) {
+        const evecs_value *value = event_value_at(event, i);
+        // Data without a component is what a failed lookup leaves.
+        if (value->component || value->data)
+            archetype = add_to_event(store, archetype, value, firing);
+    }
+    return archetype;
+}
+
+static evecs_id *participant(Frame *frame, evecs_id link) {
+    return link == EVECS_SOURCE ? &frame->ctx.source : &frame->ctx.target;
+}
+
+// A copy that lasts as long as the outcome.
+static void *keep_value(Frame *frame, const Component *component, const void *value) {
+    frame->dirty = true;
+    if (!component->info.size) return NULL;
+    void *copy = evecs__arena_take(&frame->storage, component->info.size);
+    evecs__value_copy(component, copy, value, &frame->storage);
+    if (component->info.has_hooks) evecs__arena_defer(&frame->storage, component, copy);
+    return copy;
+}
+
+void evecs__fill_frame(evecs_world *world, Frame *frame, const evecs_event *event,
+                       Archetype *archetype) {
+    const Core *core = &world->store.core;
+    enter_fire(world, frame, event, archetype);
+    frame->rule = NULL;
+    frame->ctx.dry_run = event->dry_run || core->mode & MODE_DRY;
+    frame->dirty |= frame->ctx.dry_run;
+    arrreach(frame->columns, archetype->column_end - 1);
+    for (size_t i = 0; i < value_count(event); i++) {
+        evecs_value value = *event_value_at(event, i);
+        uint16_t slot = archetype->slots[value.component];
+        if (slot < FIRST_COLUMN) continue;
+        if (value.component <= EVECS_TARGET)
+            *participant(frame, value.component) = *(evecs_id *)value.data;
+        else if (value.data) frame->columns[slot].data = value.data;
+        else frame->columns[slot].data = keep_value(frame, core->components[value.component], NULL);
+    }
+}
+
+INLINE Frame *frame_of(const Store *store, evecs_id event) {
+    Frame *frame = world_of(store)->frame;
+    while (frame && frame->ctx.event != event) frame = frame->outer;
+    return frame;
+}
+
+INLINE void *value_in(Frame *frame, ComponentId component) {
+    if (component <= EVECS_TARGET) return participant(frame, component);
+    return frame->columns[frame->archetype->slots[component]].data;
+}
+
+Spot evecs__event_spot(evecs_world *world, Frame *frame) {
+    Store *store = &world->store;
+    Archetype *archetype = frame->archetype;
+    if (frame->archetype->linked) FOR_COLUMNS(column, frame->archetype) {
+            ComponentId id = column->component;
+            if ((id <= EVECS_TARGET || store->core.components[id]->info.link) &&
+                UNLIKELY(!record_of(store, *(evecs_id *)value_in(frame, id))))
+                archetype = toggled(store, archetype, id);
+        }
+    return (Spot){frame->ctx.event, archetype, store->archetypes[LIMBO], 0};
+}
+
+Archetype *evecs__event_archetype(const Store *store, evecs_id event) {
+    const Frame *frame = frame_of(store, event);
+    return frame ? frame->archetype : NULL;
+}
+
+void *evecs__event_value(const Store *store, evecs_id event, ComponentId component) {
+    return value_in(frame_of(store, event), component);
+}
+
+evecs_access evecs__event_access(const Store *store, evecs_id event) {
+    const Frame *frame = frame_of(store, event);
+    if (store->core.mode & MODE_DRY && !(frame && frame->ctx.dry_run)) return EVECS_SKIP_WRITE;
+    bool editing =
+        frame && !frame->announced && frame->rule && frame->rule->position.stage == EVECS_EDIT;
+    return editing ? EVECS_MAY_WRITE : EVECS_REFUSE_WRITE;
+}
+
+static bool world_holds(const evecs_world *world, const Component *component, const void *value) {
+    const Store *store = &world->store;
+    evecs_id id = component->info.id;
+    const Queue *queue = &world->kinds[id]->queue;
+    if (evecs__arena_holds(&store->staging, value) ||
+        within(value, queue->items, queue->capacity * component->info.size))
+        return true;
+    Archetype **tables = id < arrlenu(store->holding) ? store->holding[id] : NULL;
+    for (size_t i = 0; i < arrlenu(tables); i++) {
+        const Column *column = &tables[i]->columns[tables[i]->slots[id]];
+        if (within(value, column->data, (size_t)tables[i]->count * column->size)) return true;
+    }
+    return false;
+}
+
+// A lent value's new strings and lists must last as long as the value is used. So they go with the
+// outermost event that carries it, or to the heap if the firer lent what the world itself holds.
+Arena *evecs__event_storage(Store *store, evecs_id event, const Component *component) {
+    Frame *frame = frame_of(store, event), *owner = frame;
+    ComponentId id = (ComponentId)component->info.id;
+    const void *value = value_in(frame, id);
+    if (world_holds(world_of(store), component, value)) return NULL;
+    for (Frame *outer = frame->outer; outer; outer = outer->outer)
+        if (archetype_has(outer->archetype, id) && value_in(outer, id) == value) owner = outer;
+    owner->dirty = true;
+    return &owner->storage;
+}
+
+static void forget_attached(Frame *frame, evecs_id component) {
+    for (size_t i = arrlenu(frame->attached); i--;)
+        if (frame->attached[i].component == component) arrdel(frame->attached, i);
+}
+
+static void record_attached(Frame *frame, evecs_id component, void *data) {
+    forget_attached(frame, component);
+    arrput(frame->attached, ((evecs_value){component, data}));
+    frame->dirty = true;
+}
+
+static ptrdiff_t find_id(const evecs_id *ids, evecs_id id) {
+    ptrdiff_t i = arrlen(ids) - 1;
+    while (i >= 0 && ids[i] != id) i--;
+    return i;
+}
+
+static void attach(Store *store, Frame *frame, const Component *component, const void *value) {
+    ComponentId id = (ComponentId)component->info.id;
+    void *data = keep_value(frame, component, value);
+    frame->archetype = toggled(store, frame->archetype, id);
+    if (data) {
+        size_t slot = frame->archetype->slots[id], end = frame->archetype->column_end;
+        arrreach(frame->columns, end - 1);
+        memmove(frame->columns + slot + 1, frame->columns + slot,
+                (end - slot - 1) * sizeof(Column));
+        frame->columns[slot].data = data;
+        if (id <= EVECS_TARGET) *participant(frame, id) = *(evecs_id *)data;
+    }
+    ptrdiff_t removed = find_id(frame->removed, id);
+    if (removed >= 0) arrdel(frame->removed, (size_t)removed);
+    else arrput(frame->added, id);
+    record_attached(frame, id, data);
+}
+
+void evecs__event_set(Store *store, evecs_id event, const Component *component, const void *value) {
+    Frame *frame = frame_of(store, event);
+    ComponentId id = (ComponentId)component->info.id;
+    if (!archetype_has(frame->archetype, id)) {
+        attach(store, frame, component, value);
+    } else if (component->info.link) {
+        // Not in place: the firer may have lent an entity's own link.
+        void *data = keep_value(frame, component, value);
+        if (id <= EVECS_TARGET) *participant(frame, id) = *(evecs_id *)data;
+        else frame->columns[frame->archetype->slots[id]].data = data;
+        record_attached(frame, id, data);
+    } else {
+        bool grows = component->managed && !component->info.has_hooks;
+        Arena *arena = grows ? evecs__event_storage(store, event, component) : NULL;
+        evecs__value_assign(component, value_in(frame, id), value, arena);
+        return;
+    }
+    store->version++;
+}
+
+void evecs__event_remove(Store *store, evecs_id event, const Component *component) {
+    Frame *frame = frame_of(store, event);
+    ComponentId id = (ComponentId)component->info.id;
+    size_t slot = frame->archetype->slots[id], end = frame->archetype->column_end;
+    if (slot >= FIRST_COLUMN)
+        memmove(frame->columns + slot, frame->columns + slot + 1,
+                (end - slot - 1) * sizeof(Column));
+    if (id <= EVECS_TARGET) *participant(frame, id) = 0;
+    frame->archetype = toggled(store, frame->archetype, id);
+    forget_attached(frame, id);
+    ptrdiff_t added = find_id(frame->added, id);
+    if (added >= 0) arrdel(frame->added, (size_t)added);
+    else arrput(frame->removed, id);
+    frame->dirty = true;
+    store->version++;
+}

@@ -1,0 +1,106 @@
+// An event in flight.
+#pragma once
+
+#include "listeners/match.h"
+
+// Frames are kept between fires, one for each depth of callback, so that an outcome can point into
+// its own and a fire has little to set up.
+typedef struct Frame {
+    evecs_ctx ctx;
+    Archetype *archetype;
+    Rule *rule; // that is running, or ran last
+    struct Frame *outer;
+    Column *columns; // the event's values, by its archetype's slots; the sizes are 0
+
+    // The rest is as zeroed unless `dirty`.
+    bool dirty;
+    bool announced; // a lifecycle event
+    bool cancelled, failed;
+    const char *reason, *cancelled_by;
+    evecs_value *attached;
+    evecs_id *added, *removed;   // compared with the event as it was fired
+    Arena storage, last_storage; // the second only while the firer lends what is in it
+    bool frozen;                 // the order changed during the fire, which keeps to the old one
+    Rule **remaining;            // in that order, last first
+    struct Tracing *tracing;
+    evecs_id *roles; // scratch
+} Frame;
+
+typedef struct Level {
+    Frame *fired, *announced;
+} Level;
+
+static inline bool hears(const Rule *listener, bool cancelled) {
+    return listener->hears != (cancelled ? EVECS_HEARS_UNCANCELLED : EVECS_HEARS_CANCELLED);
+}
+
+// event.c
+Frame *evecs__new_frame(evecs_world *world, bool announced);
+Frame *evecs__frame_for(evecs_world *world, bool announced);
+void evecs__recycle(evecs_world *world, Frame *frame, const evecs_event *next);
+void evecs__free_frame(Frame *frame);
+
+// Checks an event and gives its archetype, or reports an error and gives NULL.
+Archetype *evecs__check_event(evecs_world *world, const evecs_event *event, bool firing);
+void evecs__fill_frame(evecs_world *world, Frame *frame, const evecs_event *event,
+                       Archetype *archetype);
+
+// The event as the matcher sees it: without its links to entities that have gone.
+Spot evecs__event_spot(evecs_world *world, Frame *frame);
+
+Archetype *evecs__event_archetype(const Store *store, evecs_id event);
+void *evecs__event_value(const Store *store, evecs_id event, ComponentId component);
+evecs_access evecs__event_access(const Store *store, evecs_id event);
+void evecs__event_set(Store *store, evecs_id event, const Component *component, const void *value);
+void evecs__event_remove(Store *store, evecs_id event, const Component *component);
+Arena *evecs__event_storage(Store *store, evecs_id event, const Component *component);
+
+// dispatch.c: the way that any fire can go, and on which a quick one goes on after a change.
+evecs_outcome evecs__fire_any(evecs_world *world, const evecs_event *event);
+evecs_outcome evecs__finish_fire(evecs_world *world, Frame *frame, uint32_t ran);
+void evecs__resolve_fields(evecs_world *world, Frame *frame, const Rule *listener);
+evecs_status evecs__may_announce(Store *store, const char *call);
+void evecs__announce(Store *store, ComponentId kind, evecs_id entity);
+
+// next.c
+enum { WINDOW_WORDS = 16 };
+
+// Listeners that match as the world stands: candidates first, then `last`.
+typedef struct Window {
+    const Candidate *first; // that bit 0 stands for
+    uint64_t bits[WINDOW_WORDS];
+    size_t words;
+    Rule *last;
+    bool more; // there may be others after these
+} Window;
+
+void evecs__next_listeners(evecs_world *world, Frame *frame, Window *window);
+void evecs__freeze_fires(evecs_world *world);
+
+// Why a listener would not run now. For EVECS_TERM_FAILS, `spots` shows on what.
+evecs_why evecs__judge(evecs_world *world, Frame *frame, const Rule *listener, Spot *spots,
+                       size_t *term);
+
+// trace.c
+void evecs__trace_begin(evecs_world *world, Frame *frame);
+void evecs__trace_before(evecs_world *world, Frame *frame);
+void evecs__trace_after(evecs_world *world, Frame *frame);
+void evecs__trace_failure(evecs_world *world, Frame *frame, const char *message);
+void evecs__trace_end(evecs_world *world, Frame *frame);
+void evecs__trace_refusal(evecs_world *world, const evecs_event *event, const char *reason);
+
+// The key of an event's shape in evecs_world.shortcuts, or 0 if it is not one for the quick path.
+INLINE uint64_t shape_of(const evecs_event *event) {
+    evecs_id a = event->with[0].component, b = event->with[1].component,
+             c = event->with[2].component;
+    if (UNLIKELY((a | b | c) >> 16 | event->more_count | event->dry_run)) return 0;
+    return a | b << 16 | c << 32 |
+           (uint64_t)(4 + (event->source != 0) + 2 * (event->target != 0)) << 48;
+}
+
+// An event's components, counted over `with` and then `more`.
+static inline size_t value_count(const evecs_event *event) { return 3 + (size_t)event->more_count; }
+
+static inline const evecs_value *event_value_at(const evecs_event *event, size_t index) {
+    return index < 3 ? &event->with[index] : &event->more[index - 3];
+}

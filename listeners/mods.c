@@ -1,0 +1,232 @@
+// Mods as owners: loading one as a transaction, replacing it, and letting its code go.
+#include "listeners/world.h"
+
+// The registrations that each load has room for in the order.
+#define SERIALS_PER_MOD ((uint64_t)1 << 32)
+
+Mod *evecs__mod_named(const evecs_world *world, const char *name) {
+    ptrdiff_t found = shfind(world->mods, name);
+    return found < 0 ? NULL : world->mods[found].value;
+}
+
+Mod *evecs__current_mod(const evecs_world *world) {
+    const Rule *rule = evecs__running_rule(world);
+    return rule ? rule->mod : world->loading ? world->loading : world->loaded[0];
+}
+
+const char *evecs_current_mod(const evecs_world *world) { return evecs__current_mod(world)->name; }
+
+evecs_mod_info evecs_mod_at(const evecs_world *world, size_t index) {
+    if (index >= arrlenu(world->loaded) - 1) return (evecs_mod_info){0};
+    return (evecs_mod_info){world->loaded[index + 1]->name, world->loaded[index + 1]->version};
+}
+
+static Mod *new_mod(evecs_world *world, const evecs_mod_desc *desc) {
+    Mod *mod = evecs__zalloc(sizeof *mod);
+    shput(world->mods, desc->name, mod);
+    *mod = (Mod){.name = shgetp(world->mods, desc->name)->key,
+                 .version = evecs__strdup(desc->version ? desc->version : ""),
+                 .release = desc->release,
+                 .user = desc->user,
+                 .holds = 1};
+    return mod;
+}
+
+void evecs__add_host(evecs_world *world) {
+    Mod *host = new_mod(world, &(evecs_mod_desc){.name = "host"});
+    arrput(world->loaded, host);
+}
+
+void evecs__mod_let_go(evecs_world *world, Mod *mod) {
+    if (!mod || --mod->holds) return;
+    arrput(world->released, mod);
+}
+
+void evecs__release_mods(evecs_world *world) {
+    while (arrlenu(world->released)) {
+        Mod *mod = arrpop(world->released);
+        if (mod->release) mod->release(mod->user);
+        evecs__free_queries_of(&world->store, mod);
+        arrfree(mod->rules.rules);
+        shfree(mod->disables);
+        free(mod->version);
+        free(mod);
+    }
+}
+
+void evecs__component_registered(evecs_world *world, Component *component,
+                                 const Component *before) {
+    if (component->info.has_hooks) {
+        component->hooks_owner = evecs__current_mod(world);
+        evecs__current_mod(world)->holds++;
+    }
+    if (!world->loading || component->info.lifecycle) return;
+    Revision revision = {.component = component};
+    if (before) revision.before = *before;
+    arrput(world->revisions, revision);
+}
+
+// Keeps or undoes what the load did to components. Either way one state of each is dropped.
+static void end_revisions(evecs_world *world, bool keep) {
+    while (arrlenu(world->revisions)) {
+        Revision revision = arrpop(world->revisions);
+        Component *component = revision.component, *before = &revision.before;
+        Component *dropped = keep ? before : component;
+        evecs__drop_default(dropped);
+        evecs__mod_let_go(world, dropped->hooks_owner);
+        if (keep) continue;
+        if (before->info.id) {
+            evecs__revert(component, before);
+        } else {
+            component->hooks_owner = NULL;
+            evecs__retire(&world->store.core, component);
+        }
+    }
+}
+
+static void suspend(evecs_world *world, Mod *mod) {
+    evecs__apply_disables(world, mod, false);
+    FOR_RULES(rule, &mod->rules) evecs__withdraw(world, rule);
+}
+
+static void resume(evecs_world *world, Mod *mod) {
+    FOR_RULES(rule, &mod->rules) evecs__enrol(world, rule);
+    evecs__apply_disables(world, mod, true);
+}
+
+// The mod has been suspended.
+static void unload(evecs_world *world, Mod *mod) {
+    mod->unloaded = true;
+    FOR_RULES(rule, &mod->rules) evecs__rule_remove(world, rule);
+    evecs__remove_observers_of(world, mod);
+    evecs__mod_let_go(world, mod);
+    unsettle(&world->store);
+}
+
+static void inherit_read_positions(evecs_world *world, Mod *old) {
+    FOR_RULES(rule, &old->rules) {
+        Rule *heir = evecs__rule_named(world, rule->name);
+        if (!heir || !is_system(heir) || !is_system(rule)) continue;
+        heir->began = rule->began;
+        heir->began_before = rule->began_before;
+        heir->readers = rule->readers;
+        rule->readers = NULL;
+    }
+}
+
+static size_t index_of(const evecs_world *world, const Mod *mod) {
+    size_t index = 0;
+    while (world->loaded[index] != mod) index++;
+    return index;
+}
+
+static evecs_status check_desc(evecs_world *world, const evecs_mod_desc *desc) {
+    const Core *core = &world->store.core;
+    evecs_status status = evecs__outside_callbacks(core, "load a mod");
+    if (!status) status = evecs__check_name(core, desc->name, "a mod");
+    if (status) return status;
+    if (strchr(desc->name, ':') || !strcmp(desc->name, "host"))
+        return evecs__error(core, EVECS_INVALID,
+                            "a mod cannot be named 'host', or with a ':': '%s'", desc->name);
+    if (!desc->load)
+        return evecs__error(core, EVECS_INVALID, "mod %s needs a `load` callback", desc->name);
+    return EVECS_OK;
+}
+
+static bool run_load(evecs_world *world, Mod *mod, const evecs_mod_desc *desc, bool seen_before) {
+    Store *store = &world->store;
+    Core *core = &store->core;
+    world->loading = mod;
+    hold(store);
+    evecs__set_mode(store, MODE_LOADING);
+    evecs__prefabs_begin(store, seen_before);
+    bool agreed = desc->load(world, desc->user);
+    if (!agreed && !core->load_error.status)
+        evecs__error(core, EVECS_FAILED, "its load function returned false");
+
+    // Later errors are mostly echoes of the first.
+    evecs_error first = core->load_error;
+    if (first.status) evecs__note_error(core, first.status, first.message);
+    free((char *)first.message);
+    core->load_error = (evecs_error){0};
+    evecs__set_mode(store, 0);
+    world->loading = NULL;
+    return agreed && !first.status;
+}
+
+evecs_status evecs_mod_load(evecs_world *world, const evecs_mod_desc *desc) {
+    if (!desc) return evecs__error(&world->store.core, EVECS_INVALID, "a mod needs a description");
+    evecs_status status = check_desc(world, desc);
+    if (status) {
+        if (desc->release) desc->release(desc->user);
+        return status;
+    }
+    bool seen_before = shfind(world->mods, desc->name) >= 0;
+    Mod *old = evecs__mod_named(world, desc->name), *mod = new_mod(world, desc);
+    if (old) suspend(world, old);
+    mod->first_serial = old ? old->first_serial : world->next_serial;
+    if (!old) world->next_serial += SERIALS_PER_MOD;
+
+    bool loaded = run_load(world, mod, desc, seen_before);
+    if (!loaded) {
+        suspend(world, mod);
+        unload(world, mod);
+        shput(world->mods, desc->name, old);
+        if (old) resume(world, old);
+    } else if (old) {
+        inherit_read_positions(world, old);
+        world->loaded[index_of(world, old)] = mod;
+        unload(world, old);
+    } else {
+        arrput(world->loaded, mod);
+    }
+    evecs__prefabs_end(&world->store, loaded);
+    // The prefabs' old values go before the hooks that can drop them do.
+    evecs__flush_staged(&world->store);
+    evecs__arena_reset(&world->store.staging);
+    end_revisions(world, loaded);
+    unsettle(&world->store);
+    let_go(&world->store);
+    return loaded ? EVECS_OK : EVECS_FAILED;
+}
+
+evecs_status evecs_mod_unload(evecs_world *world, const char *name) {
+    const Core *core = &world->store.core;
+    if (core->mode) return evecs__refuse(core, "unload a mod");
+    Mod *mod = name ? evecs__mod_named(world, name) : NULL;
+    if (!mod || mod == world->loaded[0])
+        return evecs__error(core, EVECS_UNKNOWN, "no mod named '%.300s' is loaded",
+                            name ? name : "");
+    size_t index = index_of(world, mod);
+    arrdel(world->loaded, index);
+    shput(world->mods, mod->name, NULL);
+    suspend(world, mod);
+    unload(world, mod);
+    settle_if_due(&world->store);
+    return EVECS_OK;
+}
+
+// Every value has been dropped, so no hook is needed any more.
+void evecs__free_mods(evecs_world *world) {
+    Component **components = world->store.core.components;
+    for (size_t id = 1; id < arrlenu(components); id++) {
+        evecs__drop_default(components[id]);
+        evecs__mod_let_go(world, components[id]->hooks_owner);
+    }
+    evecs__release_mods(world);
+    arrfree(world->loaded);
+    arrfree(world->released);
+    arrfree(world->revisions);
+    shfree(world->mods);
+}
+
+void evecs__unload_all(evecs_world *world) {
+    for (size_t i = arrlenu(world->loaded); i--;) {
+        // Held until the end, so that the host stays the current mod and releases come last.
+        world->loaded[i]->holds++;
+        suspend(world, world->loaded[i]);
+        unload(world, world->loaded[i]);
+    }
+    evecs__free_removed_rules(world);
+    for (size_t i = 0; i < arrlenu(world->loaded); i++) evecs__mod_let_go(world, world->loaded[i]);
+}

@@ -1,0 +1,83 @@
+// Those who watch sends and fires, and profiling.
+#include "listeners/world.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+uint32_t evecs__watch_begin(evecs_world *world) {
+    uint32_t mode = world->store.core.mode;
+    hold(&world->store);
+    evecs__set_mode(&world->store, mode | MODE_WATCHING);
+    return mode;
+}
+
+void evecs__watch_end(evecs_world *world, uint32_t mode) {
+    evecs__set_mode(&world->store, mode);
+    world->store.core.depth--;
+}
+
+static void observers_changed(evecs_world *world) {
+    world->tracing = false;
+    for (size_t i = 0; i < arrlenu(world->observers); i++)
+        world->tracing |= world->observers[i].desc.trace != NULL;
+    evecs__close_queues(world);
+    evecs__review_quick_path(world);
+}
+
+evecs_observer evecs_observe(evecs_world *world, const evecs_observer_desc *desc) {
+    const Core *core = &world->store.core;
+    if (!may_register(core)) return evecs__refuse(core, "add an observer"), 0;
+    if (!desc || (!desc->trace && !desc->sent && !desc->error))
+        return evecs__error(core, EVECS_INVALID, "an observer needs a callback"), 0;
+    if (desc->component && !evecs__component(core, desc->component, "observe")) return 0;
+    const Mod *mod = evecs__current_mod(world);
+    if (mod->unloaded)
+        return evecs__error(core, EVECS_NOT_NOW, "cannot observe: the mod is unloaded"), 0;
+    arrput(world->observers, ((Observer){++world->last_observer, *desc, mod}));
+    observers_changed(world);
+    return world->last_observer;
+}
+
+evecs_status evecs_unobserve(evecs_world *world, evecs_observer observer) {
+    const Core *core = &world->store.core;
+    if (!may_register(core)) return evecs__refuse(core, "remove an observer");
+    for (size_t i = 0; i < arrlenu(world->observers); i++) {
+        if (world->observers[i].handle != observer) continue;
+        arrdel(world->observers, i);
+        observers_changed(world);
+        return EVECS_OK;
+    }
+    return evecs__error(core, EVECS_STALE, "there is no observer %" PRIu64, observer);
+}
+
+void evecs__remove_observers_of(evecs_world *world, const Mod *mod) {
+    for (size_t i = arrlenu(world->observers); i--;)
+        if (world->observers[i].mod == mod) arrdel(world->observers, i);
+    observers_changed(world);
+}
+
+void evecs__tell_error(const Core *core, const evecs_error *error) {
+    const Observer *observers = ((const evecs_world *)core)->observers;
+    for (size_t i = 0; i < arrlenu(observers); i++)
+        if (observers[i].desc.error) observers[i].desc.error(error, observers[i].desc.user);
+}
+
+evecs_id evecs_latest_event(const evecs_world *world) {
+    return world->last_event == EVENT_BIT ? 0 : world->last_event;
+}
+
+uint64_t evecs__nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+evecs_status evecs_profile(evecs_world *world, bool on) {
+    if (!may_register(&world->store.core))
+        return evecs__refuse(&world->store.core, "switch profiling");
+    for (size_t i = 0; on && i < hmlenu(world->rules); i++)
+        world->rules[i].value->calls = world->rules[i].value->nanoseconds = 0;
+    world->profiling = on;
+    evecs__review_quick_path(world);
+    return EVECS_OK;
+}

@@ -1,0 +1,132 @@
+// Reading queues, and dropping the events that everyone has had a chance to read.
+#include "listeners/world.h"
+
+uint64_t evecs__next_turn(evecs_world *world) {
+    if (arrlenu(world->open_queues)) evecs__close_queues(world);
+    return ++world->turn;
+}
+
+void evecs__end_loans(evecs_world *world) {
+    world->runs++;
+    if (UNLIKELY(arrlenu(world->loans.cleanups))) evecs__arena_reset(&world->loans);
+}
+
+// The first mark of that turn or a later one; else one past the last.
+static size_t mark_from(const Queue *queue, uint64_t turn) {
+    size_t low = 0;
+    for (size_t high = arrlenu(queue->marks); low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (queue->marks[middle].turn < turn) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+static uint64_t first_sent_from(const Queue *queue, uint64_t turn) {
+    size_t mark = mark_from(queue, turn);
+    return mark < arrlenu(queue->marks) ? queue->marks[mark].first : queue_end(queue);
+}
+
+static evecs_events lend(Queue *queue, uint64_t from) {
+    uint64_t start = MAX(from, queue->first), end = queue_end(queue);
+    // Parallel sends wait in outboxes, so nothing moves under those readers.
+    if (start < end && !(queue->world->store.core.mode & MODE_PARALLEL)) {
+        queue->lent_in = queue->world->runs;
+        queue->lent_until = end;
+        queue->buffer_lent = true;
+    }
+    return (evecs_events){queued_at(queue, start), (size_t)(end - start), start - from};
+}
+
+evecs_events evecs_read(evecs_ctx *ctx, evecs_id component) {
+    evecs_world *world = ctx->world;
+    const Core *core = &world->store.core;
+    Rule *system = world->system;
+    if (!system || world->frame) {
+        evecs__error(core, EVECS_NOT_NOW, "only a system has a read position: peek instead");
+        return (evecs_events){0};
+    }
+    if (core->mode) return evecs__refuse(core, "read a queue"), (evecs_events){0};
+    if (!evecs__free_component(core, component, "read")) return (evecs_events){0};
+
+    Queue *queue = &world->kinds[component]->queue;
+    if (hmfind(system->readers, component) < 0)
+        hmput(system->readers, component, first_sent_from(queue, system->began_before));
+    Reader *reader = &system->readers[hmfind(system->readers, component)];
+    evecs_events events = lend(queue, reader->value);
+    reader->value = queue_end(queue);
+    return events;
+}
+
+evecs_events evecs_peek(const evecs_world *world, evecs_id component) {
+    if (!evecs__free_component(&world->store.core, component, "peek")) return (evecs_events){0};
+    Queue *queue = &world->kinds[component]->queue;
+    return lend(queue, queue->first);
+}
+
+static void need_mark(Queue *queue, uint64_t turn) {
+    size_t mark = mark_from(queue, turn);
+    if (mark < arrlenu(queue->marks)) queue->marks[mark].needed = true;
+}
+
+// Keeps only the marks that a first read or a sweep could still start from.
+static void prune_marks(const evecs_world *world, Queue *queue, uint64_t frame_turn) {
+    need_mark(queue, frame_turn);
+    for (size_t stage = 0; stage < STAGE_COUNT - STAGE_SETUP; stage++)
+        FOR_RULES(system, &world->systems[stage]) need_mark(queue, system->began);
+    size_t count = 0;
+    for (size_t i = 0; i < arrlenu(queue->marks); i++)
+        if (queue->marks[i].needed)
+            queue->marks[count++] = (Mark){queue->marks[i].turn, queue->marks[i].first, false};
+    arrtrim(queue->marks, count);
+}
+
+// Returns the turn before which every enabled repeating system has run, and holds back what any of
+// them has not read.
+static uint64_t ask_systems(evecs_world *world, uint64_t horizon) {
+    for (size_t stage = STAGE_SIMULATION; stage < STAGE_COUNT; stage++) {
+        FOR_RULES(system, &world->systems[stage - STAGE_SETUP]) {
+            if (system->disabled) continue;
+            horizon = MIN(horizon, system->began);
+            for (size_t i = 0; i < hmlenu(system->readers); i++) {
+                Queue *queue = &world->kinds[system->readers[i].key]->queue;
+                queue->keep_from = MIN(queue->keep_from, system->readers[i].value);
+            }
+        }
+    }
+    return horizon;
+}
+
+void evecs__sweep_queues(evecs_world *world, uint64_t frame_turn) {
+    size_t count = arrlenu(world->used_queues), systems = 0;
+    if (!count) return;
+    evecs__next_turn(world);
+    for (size_t i = 0; i < count; i++) world->used_queues[i]->keep_from = UINT64_MAX;
+    uint64_t horizon = ask_systems(world, frame_turn);
+    for (size_t stage = 0; stage < STAGE_COUNT - STAGE_SETUP; stage++)
+        systems += arrlenu(world->systems[stage].rules);
+
+    for (size_t i = 0; i < count; i++) {
+        Queue *queue = world->used_queues[i];
+        evecs__drop_until(queue, MIN(queue->keep_from, first_sent_from(queue, horizon)));
+        uint64_t kept = queue_end(queue) - queue->first;
+        if (kept * queue->writer.size + queue->outside_bytes <= world->queue_limit / 2)
+            queue->overflowing = false;
+        // Seldom enough that an event is moved less than once on average.
+        if (queue->items && queue->first - queue->base > kept) evecs__compact(queue);
+        arrsetcap(queue->marks, 16);
+        if (arrlenu(queue->marks) > 2 * systems + 2) prune_marks(world, queue, frame_turn);
+    }
+}
+
+void evecs__empty_queues(evecs_world *world) {
+    evecs__end_loans(world);
+    evecs__next_turn(world);
+    for (size_t i = 0; i < arrlenu(world->used_queues); i++) {
+        Queue *queue = world->used_queues[i];
+        evecs__drop_until(queue, queue_end(queue));
+        arrclear(queue->marks);
+    }
+    for (size_t stage = 0; stage < STAGE_COUNT - STAGE_SETUP; stage++)
+        FOR_RULES(system, &world->systems[stage]) hmfree(system->readers);
+}

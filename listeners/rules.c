@@ -1,0 +1,179 @@
+// Registering and removing rules: what listeners and systems have in common.
+#include "listeners/world.h"
+
+#include <inttypes.h>
+
+void evecs__qualify(char **full_name, const Mod *mod, const char *name) {
+    if (!strchr(name, ':')) evecs__printf(full_name, "%s:", mod->name);
+    evecs__printf(full_name, "%s", name);
+}
+
+Rule *evecs__rule_named(const evecs_world *world, const char *full_name) {
+    ptrdiff_t found = shfind(world->rules_by_name, full_name);
+    return found < 0 ? NULL : world->rules_by_name[found].value;
+}
+
+evecs_rule evecs_find_rule(const evecs_world *world, const char *name) {
+    char *full_name = NULL;
+    evecs__qualify(&full_name, evecs__current_mod(world), name ? name : "");
+    const Rule *rule = evecs__rule_named(world, full_name);
+    arrfree(full_name);
+    return rule ? rule->handle : 0;
+}
+
+static evecs_status check_desc(const evecs_world *world, const RuleDesc *desc, const char *what) {
+    const Core *core = &world->store.core;
+    if (!desc->run) return evecs__error(core, EVECS_INVALID, "%s needs a `run` callback", what);
+    if (evecs__current_mod(world)->unloaded)
+        return evecs__error(core, EVECS_NOT_NOW, "cannot add %s: its mod has been unloaded", what);
+    if (!desc->name) return EVECS_OK;
+    evecs_status status = evecs__check_name(core, desc->name, what);
+    if (status || (!strchr(desc->name, ':') && *desc->name != '#')) return status;
+    return evecs__error(core, EVECS_INVALID,
+                        "the name of %s cannot hold ':' or start with '#': '%s'", what, desc->name);
+}
+
+static void add_constraints(Rule *rule, const char *const *names, bool before) {
+    for (; names && *names; names++) {
+        Constraint exact = {.before = before}, fallback = {.before = before, .fallback = true};
+        evecs__qualify(&exact.name, rule->mod, *names);
+        arrput(rule->constraints, exact);
+        if (strchr(*names, ':')) continue;
+        evecs__printf(&fallback.name, "%s", *names);
+        arrput(rule->constraints, fallback);
+    }
+}
+
+Rule *evecs__rule_new(evecs_world *world, const RuleDesc *desc) {
+    const Core *core = &world->store.core;
+    bool system = desc->stage >= STAGE_SETUP;
+    if (!may_register(core))
+        return evecs__refuse(core, system ? "add a system" : "add a listener"), NULL;
+    if (check_desc(world, desc, system ? "a system" : "a listener")) return NULL;
+
+    Rule *rule = evecs__zalloc(sizeof *rule);
+    Mod *mod = rule->mod = evecs__current_mod(world);
+    // Setups are counted apart, so that a save knows one whatever else its mod has come to
+    // register.
+    uint64_t *unnamed = &mod->unnamed[desc->stage == STAGE_SETUP];
+    if (desc->name) evecs__qualify(&rule->name, mod, desc->name);
+    else
+        evecs__printf(&rule->name, "%s:#%s%" PRIu64, mod->name,
+                      desc->stage == STAGE_SETUP ? "setup" : "", ++*unnamed);
+    rule->run = desc->run;
+    rule->user = desc->user;
+    rule->free_user = desc->free_user;
+    rule->own_position = rule->position = (Position){.stage = desc->stage, .order = desc->order};
+    add_constraints(rule, desc->before, true);
+    add_constraints(rule, desc->after, false);
+    if (!evecs__rule_named(world, rule->name)) return rule;
+    evecs__error(core, EVECS_TAKEN, "there is already a %s named %s",
+                 is_system(evecs__rule_named(world, rule->name)) ? "system" : "listener",
+                 rule->name);
+    evecs__rule_discard(rule);
+    return NULL;
+}
+
+void evecs__rule_discard(Rule *rule) {
+    for (size_t i = 0; i < arrlenu(rule->constraints); i++) arrfree(rule->constraints[i].name);
+    arrfree(rule->constraints);
+    arrfree(rule->name);
+    hmfree(rule->readers);
+    if (rule->query) evecs_query_free(rule->query);
+    else free(rule->pattern);
+    free(rule);
+}
+
+static RuleList *home_of(evecs_world *world, const Rule *rule) {
+    if (is_system(rule)) return &world->systems[rule->position.stage - STAGE_SETUP];
+    return rule->entity ? evecs__bound_to(world, rule->entity)
+                        : &world->kinds[rule->key]->listeners;
+}
+
+static void forget_matches(evecs_world *world, const Rule *rule) {
+    if (is_system(rule)) world->setups_due |= rule->position.stage == STAGE_SETUP;
+    else if (rule->entity) world->store.version++;
+    else evecs__invalidate(world, rule->key);
+}
+
+void evecs__rule_moved(evecs_world *world, Rule *rule) {
+    home_of(world, rule)->unsorted = true;
+    forget_matches(world, rule);
+}
+
+void evecs__enrol(evecs_world *world, Rule *rule) {
+    rule->enrolled = true;
+    rule->disabled = evecs__disabler(world, rule->name);
+    rule->position = rule->own_position;
+    shput(world->rules_by_name, rule->name, rule);
+    hmput(world->rules, rule->handle, rule);
+    evecs__list_add(home_of(world, rule), IN_HOME, rule);
+    evecs__order_add(world, rule);
+    if (!is_system(rule)) evecs__listener_enrolled(world, rule);
+    forget_matches(world, rule);
+}
+
+void evecs__withdraw(evecs_world *world, Rule *rule) {
+    rule->enrolled = false;
+    (void)shdel(world->rules_by_name, rule->name);
+    (void)hmdel(world->rules, rule->handle);
+    evecs__list_remove(home_of(world, rule), IN_HOME, rule);
+    evecs__order_remove(world, rule);
+    if (!is_system(rule)) evecs__listener_withdrawn(world, rule);
+    forget_matches(world, rule);
+}
+
+evecs_rule evecs__rule_add(evecs_world *world, Rule *rule) {
+    // Bit 31 is skipped: in a key, it would hide the upper half from stb_ds's hash.
+    if (++world->last_rule >> 31 & 1) world->last_rule += (uint64_t)1 << 31;
+    rule->handle = world->last_rule;
+    rule->born = world->last_event;
+    Mod *mod = rule->mod;
+    rule->own_position.serial =
+        mod == world->loading ? mod->first_serial + mod->registered++ : world->next_serial++;
+    evecs__enrol(world, rule);
+    evecs__list_add(&mod->rules, IN_MOD, rule);
+    if (!evecs__check_cycle(world, rule)) {
+        mod->holds++;
+        return rule->handle;
+    }
+    evecs__withdraw(world, rule);
+    evecs__list_remove(&mod->rules, IN_MOD, rule);
+    evecs__rule_discard(rule);
+    return 0;
+}
+
+// It may be running, so it is freed when the world settles.
+void evecs__rule_remove(evecs_world *world, Rule *rule) {
+    if (rule->enrolled) evecs__withdraw(world, rule);
+    evecs__list_remove(&rule->mod->rules, IN_MOD, rule);
+    arrput(world->removed, rule);
+    unsettle(&world->store);
+}
+
+void evecs__free_removed_rules(evecs_world *world) {
+    while (arrlenu(world->removed)) {
+        Rule *rule = arrpop(world->removed);
+        if (rule->free_user) rule->free_user(rule->user);
+        Mod *mod = rule->mod;
+        evecs__rule_discard(rule);
+        evecs__mod_let_go(world, mod);
+    }
+}
+
+evecs_status evecs_unregister(evecs_world *world, evecs_rule handle) {
+    static const char call[] = "remove a listener or a system";
+    const Core *core = &world->store.core;
+    if (!may_register(core)) return evecs__refuse(core, call);
+    ptrdiff_t found = hmfind(world->rules, handle);
+    if (found < 0)
+        return evecs__error(core, EVECS_STALE, "cannot %s: rule %" PRIu64 " is not registered",
+                            call, handle);
+    Rule *rule = world->rules[found].value;
+    if (world->loading && rule->mod != world->loading)
+        return evecs__error(core, EVECS_NOT_NOW,
+                            "cannot remove %s while another mod loads: disable it", rule->name);
+    evecs__rule_remove(world, rule);
+    settle_if_due(&world->store);
+    return EVECS_OK;
+}
