@@ -3,6 +3,8 @@
 
 #include <evecs.h>
 
+#define EVECS_MAX_REQUEST (4 << 20) // bytes in one message
+
 typedef struct evecs_remote evecs_remote;
 
 // The zero value of each member is its default.
@@ -14,14 +16,19 @@ typedef struct evecs_remote_desc {
     const char *save_folder; // for save_world and load_world, which are refused without one
     bool read_only;          // refuse every method that changes the world or its clock
     double pump_seconds;     // after which a pump leaves the rest of its work to the next: 0.004
+
+    // Another program's endpoint file. Methods then run in that program, and this world serves only
+    // to report errors. Not together with `endpoint_file`.
+    const char *attach;
 } evecs_remote_desc;
 
-// Returns NULL on failure. A world has one remote at most, which lasts until either is freed.
+// Returns NULL on failure. A world has one remote at most, which lasts until it is stopped or the
+// world is freed. No call here but evecs_remote_url is allowed inside callbacks.
 EVECS_API evecs_remote *evecs_remote_start(evecs_world *world, const evecs_remote_desc *desc);
 EVECS_API void evecs_remote_stop(evecs_remote *remote);
 
 // Answers the requests that have reached the endpoint, and never waits for a client. Call it
-// between frames, not inside callbacks. NULL does nothing.
+// between frames. NULL does nothing.
 EVECS_API void evecs_remote_pump(evecs_remote *remote);
 
 // "http://127.0.0.1:PORT", or NULL without an endpoint.
@@ -30,6 +37,6 @@ EVECS_API const char *evecs_remote_url(const evecs_remote *remote);
 typedef enum evecs_protocol { EVECS_JSON_RPC, EVECS_MCP } evecs_protocol;
 
 // Answers one message in full, for a transport of your own. Returns one line of JSON without its
-// newline, to be released with free(), or NULL for a notification. Not inside callbacks.
+// newline, to be released with free(), or NULL for a notification.
 EVECS_API char *evecs_remote_answer(evecs_remote *remote, evecs_protocol protocol,
                                     const char *message, size_t length);

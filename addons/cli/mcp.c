@@ -1,0 +1,80 @@
+// evecs mcp
+#include "cli.h"
+
+#include "core/containers.h"
+
+#include <errno.h>
+#include <evecs/remote.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+// Returns the real standard output. From now on whatever anyone prints goes to standard error.
+static FILE *take_standard_output(void) {
+    int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (descriptor < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) return NULL;
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    return fdopen(descriptor, "w");
+}
+
+// Keeps just enough of an overlong line to have it refused. Returns false at the end of input.
+static bool read_line(char **line) {
+    arrclear(*line);
+    for (int byte; (byte = getchar_unlocked()) != EOF;) {
+        if (byte == '\n') return true;
+        bool leading_space = !arrlenu(*line) && (byte == ' ' || byte == '\t' || byte == '\r');
+        if (!leading_space && arrlenu(*line) <= EVECS_MAX_REQUEST) arrput(*line, (char)byte);
+    }
+    return arrlenu(*line);
+}
+
+static void serve(cli_host *host, evecs_remote *remote, bool watch, FILE *output) {
+    char *line = NULL;
+    while (!ferror(output) && read_line(&line)) {
+        if (!arrlenu(line)) continue;
+        // Not evecs_mods_poll: an agent's next request comes right after its edit.
+        if (watch) host->failed |= evecs_mods_refresh(host->world) == EVECS_FAILED;
+        char *reply = evecs_remote_answer(remote, EVECS_MCP, line, arrlenu(line));
+        if (reply) fprintf(output, "%s\n", reply);
+        fflush(output);
+        free(reply);
+    }
+    arrfree(line);
+}
+
+static int open_world(cli_host *host, const cli_options *options) {
+    if (options->attach) {
+        *host = (cli_host){.world = evecs_world_new(NULL)};
+        return CLI_OK;
+    }
+    int status = evecs__cli_open(host, options);
+    if (status != CLI_OK) return status;
+    evecs_pause(host->world, true);
+    evecs_profile(host->world, true);
+    evecs_step(host->world, 0); // the setup systems, so that there is something to look at
+    return CLI_OK;
+}
+
+static int run(const cli_options *options, FILE *output) {
+    cli_host host;
+    int status = open_world(&host, options);
+    if (status != CLI_OK) return status;
+    evecs_remote_desc desc = {
+        .save_folder = "saves", .read_only = options->read_only, .attach = options->attach};
+    evecs_remote *remote = evecs_remote_start(host.world, &desc);
+    if (remote) serve(&host, remote, options->watch, output);
+    status = evecs__cli_close(&host);
+    return remote ? status : CLI_WRONG_CALL;
+}
+
+int evecs__cli_mcp(const cli_options *options) {
+    FILE *output = take_standard_output();
+    if (!output) {
+        evecs__cli_say("cannot use standard output: %s", strerror(errno));
+        return CLI_WRONG_CALL;
+    }
+    signal(SIGPIPE, SIG_IGN); // a client that goes away ends the loop instead
+    int status = run(options, output);
+    fclose(output);
+    return status;
+}

@@ -1,0 +1,65 @@
+// The file in which an endpoint leaves its address and token.
+#include "exchange.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { MAX_FILE_BYTES = 4096 };
+
+evecs_status evecs__rpc_write_address(evecs_world *world, const char *file,
+                                      const rpc_address *address) {
+    // A new file is its owner's alone from the start, whatever had the name before.
+    char *draft = NULL;
+    evecs__printf(&draft, "%s.XXXXXX", file);
+    int descriptor = mkstemp(draft);
+    bool written = descriptor >= 0 &&
+                   dprintf(descriptor, "{\"url\": \"" RPC_URL_START "%u\", \"token\": \"%s\"}\n",
+                           address->port, address->token) > 0 &&
+                   rename(draft, file) == 0;
+    int cause = errno;
+    if (descriptor >= 0) close(descriptor);
+    if (descriptor >= 0 && !written) unlink(draft);
+    arrfree(draft);
+    return written ? EVECS_OK
+                   : evecs_report(world, EVECS_IO, "cannot write %s: %s", file, strerror(cause));
+}
+
+// Takes nothing but a port from the URL, so that the token never leaves this machine.
+static bool parse_address(const json_t *json, rpc_address *address) {
+    const char *url = json_string_value(json_object_get(json, "url"));
+    const char *token = json_string_value(json_object_get(json, "token"));
+    if (!url || !token || strncmp(url, RPC_URL_START, strlen(RPC_URL_START)) != 0) return false;
+    char *end;
+    unsigned long port = strtoul(url + strlen(RPC_URL_START), &end, 10);
+    if (*end || !port || port > UINT16_MAX) return false;
+    if (strspn(token, "0123456789abcdef") != RPC_TOKEN_LENGTH || token[RPC_TOKEN_LENGTH])
+        return false;
+    address->port = (uint16_t)port;
+    memcpy(address->token, token, sizeof address->token);
+    return true;
+}
+
+evecs_status evecs__rpc_read_address(evecs_world *world, const char *file, rpc_address *address) {
+    uint32_t catching = evecs_catch_begin(world);
+    json_t *json = evecs_json_read_file(world, file, MAX_FILE_BYTES);
+    evecs_catch_end(world, catching);
+    if (!json)
+        return evecs_report(world, evecs_last_error(world).status,
+                            "%s. A game writes this file while it serves (evecs run --serve).",
+                            evecs_last_error(world).message);
+    bool sound = parse_address(json, address);
+    json_decref(json);
+    return sound ? EVECS_OK
+                 : evecs_report(world, EVECS_INVALID,
+                                "%s is not an endpoint's file, which has a \"url\" of the form "
+                                "\"" RPC_URL_START "PORT\" and a \"token\" of %d hex digits.",
+                                file, RPC_TOKEN_LENGTH);
+}
+
+void evecs__rpc_remove_address(evecs_world *world, const char *file, const rpc_address *address) {
+    rpc_address found = {0};
+    uint32_t catching = evecs_catch_begin(world);
+    evecs__rpc_read_address(world, file, &found);
+    evecs_catch_end(world, catching);
+    if (strcmp(found.token, address->token) == 0) unlink(file);
+}

@@ -1,0 +1,89 @@
+// The methods for the clock, saves and reloading.
+#include "methods.h"
+
+#include <evecs/mods.h>
+#include <sys/stat.h>
+
+enum { MAX_SAVE_NAME = 100 };
+
+void evecs__rpc_put_clock(rpc_call *call) {
+    evecs_clock clock = evecs_clock_of(call->world);
+    json_object_update_new(call->result, json_pack("{sI,sb,sf,sf}", "tick", (json_int_t)clock.tick,
+                                                   "paused", clock.paused, "speed", clock.speed,
+                                                   "tick_rate", clock.tick_rate));
+}
+
+static evecs_status with_clock(rpc_call *call, evecs_status status) {
+    if (!status) evecs__rpc_put_clock(call);
+    return status;
+}
+
+evecs_status evecs__rpc_run_ticks(rpc_call *call) {
+    uint64_t count = (uint64_t)evecs__rpc_number(call, "count");
+    double timeout = call->began + evecs__rpc_number(call, "timeout");
+    while (call->ticks_run < count) {
+        evecs_status status = evecs_step(call->world, 1);
+        if (status) return status;
+        if (++call->ticks_run == count) break;
+        double now = evecs__rpc_now();
+        if (now >= timeout) break;
+        call->unfinished = now >= call->deadline;
+        if (call->unfinished) return EVECS_OK;
+    }
+    evecs__rpc_put_count(call, "ticks_run", call->ticks_run);
+    evecs__rpc_put_count(call, "tick", evecs_clock_of(call->world).tick);
+    if (call->ticks_run < count) evecs__rpc_put(call, "timed_out", json_true());
+    return EVECS_OK;
+}
+
+evecs_status evecs__rpc_pause(rpc_call *call) {
+    return with_clock(call, evecs_pause(call->world, true));
+}
+
+evecs_status evecs__rpc_resume(rpc_call *call) {
+    return with_clock(call, evecs_pause(call->world, false));
+}
+
+evecs_status evecs__rpc_set_speed(rpc_call *call) {
+    return with_clock(call, evecs_set_speed(call->world, evecs__rpc_number(call, "speed")));
+}
+
+static bool is_plain(const char *name) {
+    for (const char *at = name; *at; at++)
+        if ((unsigned char)*at < ' ' || strchr("/\\:\x7f", *at)) return false;
+    return *name && *name != '.' && strlen(name) <= MAX_SAVE_NAME;
+}
+
+// Runs `action` on the path of the save that the call names.
+static evecs_status with_save(rpc_call *call, evecs_status (*action)(evecs_world *, const char *)) {
+    const char *name = evecs__rpc_string(call, "name"), *folder = call->remote->save_folder;
+    if (!folder)
+        return evecs_report(call->world, EVECS_NOT_NOW,
+                            "The host has chosen no folder for saves (save_folder).");
+    if (!is_plain(name))
+        return evecs_report(call->world, EVECS_INVALID,
+                            "\"name\" must be a plain name such as \"boss\": 1 to %d bytes, "
+                            "with no path, colon, control character or leading dot.",
+                            MAX_SAVE_NAME);
+    // If the folder is missing and cannot be made, the save fails and says why.
+    if (action == evecs_save) mkdir(folder, 0777);
+    const char *ending = strrchr(name, '.');
+    char *path = NULL;
+    evecs__printf(&path, "%s/%s%s", folder, name,
+                  ending && strcmp(ending, ".json") == 0 ? "" : ".json");
+    evecs_status status = action(call->world, path);
+    evecs__rpc_set_text(call->result, "file", path);
+    evecs__rpc_put_count(call, "tick", evecs_clock_of(call->world).tick);
+    arrfree(path);
+    return status;
+}
+
+evecs_status evecs__rpc_save_world(rpc_call *call) { return with_save(call, evecs_save); }
+
+evecs_status evecs__rpc_load_world(rpc_call *call) { return with_save(call, evecs_load); }
+
+evecs_status evecs__rpc_reload_mod(rpc_call *call) {
+    const char *name = evecs__rpc_string(call, "name");
+    evecs__rpc_set_text(call->result, "reloaded", name);
+    return evecs_mods_reload(call->world, name);
+}

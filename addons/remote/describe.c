@@ -1,0 +1,157 @@
+// describe_world and get_timings: what is registered, and what it costs.
+#include "methods.h"
+
+#include <evecs/mods.h>
+
+typedef struct listing {
+    rpc_call *call;
+    const char *filter;
+    evecs_rule_info *timed;
+} listing;
+
+static bool on_page(const listing *list, const char *name, const char *pattern) {
+    return evecs__rpc_passes(list->filter, name, pattern) && evecs__rpc_page_next(list->call);
+}
+
+static void add_mod(const evecs_mod_listing *mod, void *user) {
+    const listing *list = user;
+    if (!on_page(list, mod->name, NULL)) return;
+    json_t *item = json_object();
+    evecs__rpc_set_text(item, "name", mod->name);
+    evecs__rpc_set_text(item, "version", mod->version);
+    evecs__rpc_set_text(item, "state", evecs_mod_state_text(mod->state));
+    evecs__rpc_set_text(item, "reason", mod->reason);
+    evecs__rpc_page_add(list->call, "mods", item);
+}
+
+static void add_stopped_mod(const evecs_mod_listing *mod, void *user) {
+    if (mod->state != EVECS_MOD_LOADED) add_mod(mod, user);
+}
+
+// The engine knows every mod that runs, even one that the host loaded itself, and the folder of
+// mods knows why the others do not.
+static void add_mods(listing *list) {
+    evecs_world *world = list->call->world;
+    evecs_mod_info mod;
+    for (size_t i = 0; (mod = evecs_mod_at(world, i)).name; i++)
+        add_mod(&(evecs_mod_listing){.name = mod.name, .version = mod.version}, list);
+    evecs_mods_list(world, add_stopped_mod, list);
+}
+
+static void add_components(const listing *list) {
+    evecs_world *world = list->call->world;
+    for (evecs_id id = 1; id <= evecs_last_component(world); id++) {
+        const evecs_component_info *info = evecs_component_of(world, id);
+        if (!info || !on_page(list, info->name, NULL)) continue;
+        const char *kind = info->lifecycle ? "lifecycle event"
+                           : info->link    ? "link"
+                           : info->size    ? "data"
+                                           : "tag";
+        json_t *item = json_object();
+        evecs__rpc_set_text(item, "name", info->name);
+        evecs__rpc_set_text(item, "mod", info->mod);
+        evecs__rpc_set_text(item, "kind", kind);
+        json_object_set_new(item, "schema", evecs_json_schema(world, id));
+        evecs__rpc_page_add(list->call, "components", item);
+    }
+}
+
+static void describe_system(json_t *item, const evecs_rule_info *rule) {
+    static const char *const phases[] = {
+        [EVECS_SIMULATION] = "simulation", [EVECS_FRAME] = "frame", [EVECS_SETUP] = "setup"};
+    evecs__rpc_set_text(item, "phase", phases[rule->phase]);
+    if (rule->every > 1) json_object_set_new(item, "every", json_integer(rule->every));
+    if (rule->offset) json_object_set_new(item, "offset", json_integer(rule->offset));
+}
+
+static void describe_listener(json_t *item, const evecs_rule_info *rule, const evecs_world *world) {
+    evecs__rpc_set_text(item, "stage", evecs__rpc_stage_name(rule->stage));
+    evecs__rpc_set_text(item, "hears",
+                        rule->hears == EVECS_HEARS_ALL         ? "all"
+                        : rule->hears == EVECS_HEARS_CANCELLED ? "cancelled"
+                                                               : "uncancelled");
+    if (!rule->entity) return;
+    json_object_set_new(item, "entity", evecs_json_id(rule->entity));
+    evecs__rpc_set_text(item, "role", evecs_name(world, rule->role));
+}
+
+static void add_rule(const evecs_rule_info *rule, const listing *list) {
+    if (evecs__rpc_is_collector(rule->name) || !on_page(list, rule->name, rule->match)) return;
+    json_t *item = json_object();
+    evecs__rpc_set_text(item, "name", rule->name);
+    evecs__rpc_set_text(item, "match", rule->match);
+    if (rule->is_system) describe_system(item, rule);
+    else describe_listener(item, rule, list->call->world);
+    if (rule->order) json_object_set_new(item, "order", json_integer(rule->order));
+    evecs__rpc_set_text(item, "disabled_by", rule->disabled_by);
+    evecs__rpc_page_add(list->call, rule->is_system ? "systems" : "listeners", item);
+}
+
+static void add_system(const evecs_rule_info *rule, void *user) {
+    if (rule->is_system) add_rule(rule, user);
+}
+
+static void add_listener(const evecs_rule_info *rule, void *user) {
+    if (!rule->is_system) add_rule(rule, user);
+}
+
+evecs_status evecs__rpc_describe_world(rpc_call *call) {
+    evecs_status status = evecs__rpc_page_begin(call);
+    if (status) return status;
+    evecs__rpc_put_clock(call);
+    evecs__rpc_put_count(call, "entity_count", evecs_stats_of(call->world).entities);
+    evecs__rpc_put(call, "read_only", json_boolean(call->remote->read_only));
+    json_object_update_new(
+        call->result, json_pack("{s[],s[],s[],s[]}", "mods", "components", "systems", "listeners"));
+    listing list = {.call = call, .filter = evecs__rpc_string(call, "filter")};
+    add_mods(&list);
+    add_components(&list);
+    // Systems come first, so that a great many listeners do not bury them.
+    evecs_list_rules(call->world, add_system, &list);
+    evecs_list_rules(call->world, add_listener, &list);
+    evecs__rpc_page_end(call);
+    return EVECS_OK;
+}
+
+static void keep_timed(const evecs_rule_info *rule, void *user) {
+    listing *list = user;
+    if (!rule->calls || evecs__rpc_is_collector(rule->name) ||
+        !evecs__rpc_passes(list->filter, rule->name, rule->match))
+        return;
+    arrput(list->timed, *rule);
+    arrlast(list->timed).name = evecs__strdup(rule->name);
+}
+
+static int slowest_first(const void *left, const void *right) {
+    const evecs_rule_info *a = left, *b = right;
+    if (a->nanoseconds != b->nanoseconds) return a->nanoseconds > b->nanoseconds ? -1 : 1;
+    return (a->rule > b->rule) - (a->rule < b->rule);
+}
+
+evecs_status evecs__rpc_get_timings(rpc_call *call) {
+    evecs_status status = evecs__rpc_page_begin(call);
+    if (status) return status;
+    listing list = {.call = call, .filter = evecs__rpc_string(call, "filter")};
+    evecs_list_rules(call->world, keep_timed, &list);
+    if (list.timed) qsort(list.timed, arrlenu(list.timed), sizeof *list.timed, slowest_first);
+    evecs__rpc_put(call, "timings", json_array());
+    for (size_t i = 0; i < arrlenu(list.timed); i++) {
+        const evecs_rule_info *rule = &list.timed[i];
+        if (evecs__rpc_page_next(call))
+            evecs__rpc_page_add(call, "timings",
+                                json_pack("{so,ss,sI,sI}", "name", evecs_json_text(rule->name),
+                                          "kind", rule->is_system ? "system" : "listener", "calls",
+                                          (json_int_t)rule->calls, "nanoseconds",
+                                          (json_int_t)rule->nanoseconds));
+        free((void *)rule->name);
+    }
+    arrfree(list.timed);
+    evecs__rpc_page_end(call);
+
+    const json_t *measure = evecs__rpc_argument(call, "measure");
+    if (measure) return evecs_profile(call->world, json_is_true(measure));
+    if (!call->page.seen)
+        evecs__rpc_set_text(call->result, "hint",
+                            "Pass \"measure\": true, let the world run, and ask again.");
+    return EVECS_OK;
+}

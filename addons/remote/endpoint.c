@@ -1,0 +1,305 @@
+// HTTP on libmicrohttpd, with no thread of its own. A request that has arrived in full is suspended
+// and joins a line, which each pump works through for as long as its time lasts.
+#include "exchange.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <microhttpd.h>
+#include <netinet/in.h>
+#include <strings.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { MAX_CONNECTIONS = 128, IDLE_SECONDS = 10, LINGER_SECONDS = 2, DRAIN_BYTES = 64 << 10 };
+
+typedef struct request {
+    struct MHD_Connection *connection;
+    rpc_exchange exchange;
+    char *body;
+    enum { ARRIVING, WAITING, RUNNING, ANSWERED, ABANDONED } state;
+} request;
+
+// The socket of a refused request. To close it with its body unread would reset the connection,
+// and a client that is still sending would lose the refusal.
+typedef struct lingerer {
+    int socket;
+    double until;
+} lingerer;
+
+struct rpc_endpoint {
+    evecs_remote *remote;
+    struct MHD_Daemon *daemon;
+    rpc_address address;
+    char url[sizeof RPC_URL_START "65535"];
+    char *file;
+    request **line;
+    lingerer *lingerers;
+    bool stirred; // another run of the daemon may find more to do
+};
+
+static const char *header(struct MHD_Connection *connection, const char *name) {
+    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+}
+
+static int socket_of(struct MHD_Connection *connection) {
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+// If `host` is a name of this machine, what follows it; else NULL.
+static const char *past_loopback(const char *host) {
+    size_t length = strcspn(host, ":");
+    bool local = length == strlen("localhost") && (strncasecmp(host, "localhost", length) == 0 ||
+                                                   strncmp(host, "127.0.0.1", length) == 0);
+    return local ? host + length : NULL;
+}
+
+// Any port will do in Host, for the sake of tunnels. A page from another port is foreign.
+static bool is_local(const rpc_endpoint *endpoint, const char *host, const char *origin) {
+    const char *port = host ? past_loopback(host) : NULL;
+    if (!port || port[strspn(port, ":0123456789")]) return false;
+    if (!origin) return true;
+    port = strncmp(origin, "http://", 7) == 0 ? past_loopback(origin + 7) : NULL;
+    return port && strcmp(port, strrchr(endpoint->url, ':')) == 0;
+}
+
+// Takes the same time wherever the first wrong digit is.
+static bool has_token(const rpc_endpoint *endpoint, const char *authorization) {
+    if (!authorization || strncasecmp(authorization, "Bearer ", 7) != 0) return false;
+    const char *token = authorization + 7 + strspn(authorization + 7, " ");
+    if (strlen(token) != RPC_TOKEN_LENGTH) return false;
+    int difference = 0;
+    for (size_t i = 0; i < RPC_TOKEN_LENGTH; i++)
+        difference |= token[i] ^ endpoint->address.token[i];
+    return !difference;
+}
+
+// Judges a request by its headers, and returns whether it refused it.
+static bool turn_away(const rpc_endpoint *endpoint, request *asked, const char *path,
+                      const char *verb) {
+    struct MHD_Connection *connection = asked->connection;
+    rpc_exchange *exchange = &asked->exchange;
+    const char *length = header(connection, "Content-Length");
+    if (!is_local(endpoint, header(connection, "Host"), header(connection, "Origin")))
+        evecs__rpc_refuse(exchange, 403,
+                          "The Host or Origin is foreign. This endpoint is for 127.0.0.1 alone.");
+    else if (!has_token(endpoint, header(connection, "Authorization")))
+        evecs__rpc_refuse(exchange, 401,
+                          "The token is missing or wrong. Send \"Authorization: Bearer TOKEN\" "
+                          "with the one in the endpoint's file, which is new at each start.");
+    else if (strcmp(path, "/rpc") != 0 && strcmp(path, "/mcp") != 0)
+        evecs__rpc_refuse(exchange, 404, "JSON-RPC is at /rpc and MCP at /mcp.");
+    else if (strcmp(verb, "POST") != 0) evecs__rpc_refuse(exchange, 405, "Use POST.");
+    else if (length && strtoull(length, NULL, 10) > EVECS_MAX_REQUEST)
+        evecs__rpc_refuse(exchange, 413, RPC_TOO_LARGE);
+    return exchange->http_status;
+}
+
+static enum MHD_Result respond(request *asked) {
+    unsigned status = asked->exchange.http_status;
+    char *text = evecs__rpc_close(&asked->exchange);
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(text ? strlen(text) : 0, text, MHD_RESPMEM_MUST_FREE);
+    if (text) MHD_add_response_header(response, "Content-Type", "application/json");
+    if (status == 401) MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
+    if (status == 405) MHD_add_response_header(response, "Allow", "POST");
+    enum MHD_Result queued = MHD_queue_response(asked->connection,
+                                                !text    ? 202
+                                                : status ? status
+                                                         : 200,
+                                                response);
+    MHD_destroy_response(response);
+    return queued;
+}
+
+static void linger(rpc_endpoint *endpoint, struct MHD_Connection *connection) {
+    if (arrlenu(endpoint->lingerers) == MAX_CONNECTIONS) return;
+    int copy = fcntl(socket_of(connection), F_DUPFD_CLOEXEC, 0);
+    if (copy >= 0)
+        arrput(endpoint->lingerers, ((lingerer){copy, evecs__rpc_now() + LINGER_SECONDS}));
+}
+
+static void drain_lingerers(rpc_endpoint *endpoint) {
+    for (size_t i = arrlenu(endpoint->lingerers); i-- > 0;) {
+        static char unread[DRAIN_BYTES]; // MSG_TRUNC discards, and writes nothing here
+        ssize_t count =
+            recv(endpoint->lingerers[i].socket, unread, sizeof unread, MSG_DONTWAIT | MSG_TRUNC);
+        endpoint->stirred |= count > 0;
+        bool open = count > 0 || (count < 0 && errno == EAGAIN);
+        if (open && evecs__rpc_now() < endpoint->lingerers[i].until) continue;
+        close(endpoint->lingerers[i].socket);
+        arrdelswap(endpoint->lingerers, i);
+    }
+}
+
+static request *new_request(const rpc_endpoint *endpoint, struct MHD_Connection *connection,
+                            const char *path) {
+    request *asked = evecs__zalloc(sizeof *asked);
+    asked->connection = connection;
+    asked->exchange = (rpc_exchange){
+        .remote = endpoint->remote,
+        .protocol = strcmp(path, "/mcp") == 0 ? EVECS_MCP : EVECS_JSON_RPC,
+        .over_http = true,
+        .headers = {header(connection, "MCP-Protocol-Version"), header(connection, "Mcp-Method"),
+                    header(connection, "Mcp-Name")}};
+    return asked;
+}
+
+// The daemon calls this for the headers, for each piece of the body, at its end and on resuming.
+static enum MHD_Result on_request(void *user, struct MHD_Connection *connection, const char *path,
+                                  const char *verb, const char *version, const char *piece,
+                                  size_t *piece_size, void **state) {
+    (void)version;
+    rpc_endpoint *endpoint = user;
+    request *asked = *state;
+    endpoint->stirred = true;
+    if (!asked) {
+        asked = *state = new_request(endpoint, connection, path);
+        if (!turn_away(endpoint, asked, path, verb)) return MHD_YES;
+        linger(endpoint, connection);
+        return respond(asked);
+    }
+    if (*piece_size) {
+        // A chunked body states no length. One piece past the limit is enough to have it refused.
+        if (arrlenu(asked->body) <= EVECS_MAX_REQUEST)
+            memcpy(arraddnptr(asked->body, *piece_size), piece, *piece_size);
+        *piece_size = 0;
+        return MHD_YES;
+    }
+    if (asked->state != ARRIVING) return asked->state == ANSWERED ? respond(asked) : MHD_NO;
+    asked->state = WAITING;
+    MHD_suspend_connection(connection);
+    arrput(endpoint->line, asked);
+    return MHD_YES;
+}
+
+static void on_request_end(void *user, struct MHD_Connection *connection, void **state,
+                           enum MHD_RequestTerminationCode why) {
+    (void)user, (void)connection, (void)why;
+    request *asked = *state;
+    if (!asked) return;
+    free(evecs__rpc_close(&asked->exchange));
+    arrfree(asked->body);
+    free(asked);
+    *state = NULL;
+}
+
+static enum MHD_Result on_connect(void *user, const struct sockaddr *from, socklen_t size) {
+    (void)from, (void)size;
+    ((rpc_endpoint *)user)->stirred = true;
+    return MHD_YES;
+}
+
+// The daemon does not watch a suspended connection.
+static bool has_hung_up(struct MHD_Connection *connection) {
+    ssize_t count = recv(socket_of(connection), &(char){0}, 1, MSG_PEEK | MSG_DONTWAIT);
+    return count == 0 || (count < 0 && errno != EAGAIN);
+}
+
+// Gives the first in line a turn. If that is not enough, it goes to the back.
+static void serve_next(rpc_endpoint *endpoint, double deadline) {
+    request *asked = endpoint->line[0];
+    arrdel(endpoint->line, 0);
+    if (asked->state == WAITING) {
+        evecs__rpc_open(&asked->exchange, asked->body, arrlenu(asked->body));
+        arrfree(asked->body);
+        asked->state = RUNNING;
+    } else if (has_hung_up(asked->connection)) {
+        asked->state = ABANDONED;
+    }
+    if (asked->state == RUNNING && evecs__rpc_work(&asked->exchange, deadline))
+        asked->state = ANSWERED;
+    if (asked->state == RUNNING) arrput(endpoint->line, asked);
+    else MHD_resume_connection(asked->connection);
+}
+
+// Moves bytes, and returns whether there may be more to move at once.
+static bool run_daemon(rpc_endpoint *endpoint) {
+    endpoint->stirred = false;
+    MHD_run(endpoint->daemon);
+    drain_lingerers(endpoint);
+    MHD_UNSIGNED_LONG_LONG wait;
+    return endpoint->stirred || (MHD_get_timeout(endpoint->daemon, &wait) == MHD_YES && wait == 0);
+}
+
+void evecs__rpc_endpoint_pump(rpc_endpoint *endpoint) {
+    double deadline = evecs__rpc_now() + endpoint->remote->pump_seconds;
+    bool busy = run_daemon(endpoint);
+    while (busy || arrlenu(endpoint->line)) {
+        if (arrlenu(endpoint->line)) serve_next(endpoint, deadline);
+        busy = run_daemon(endpoint);
+        if (evecs__rpc_now() >= deadline) break;
+    }
+}
+
+// Returns a listening socket and sets the port, or -1 with errno.
+static int listen_on_loopback(uint16_t *port) {
+    struct sockaddr_in at = {
+        .sin_family = AF_INET, .sin_port = htons(*port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof at;
+    int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (listener < 0) return -1;
+    if (setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) ||
+        bind(listener, (struct sockaddr *)&at, size) || listen(listener, SOMAXCONN) ||
+        getsockname(listener, (struct sockaddr *)&at, &size)) {
+        int cause = errno;
+        close(listener);
+        errno = cause;
+        return -1;
+    }
+    *port = ntohs(at.sin_port);
+    return listener;
+}
+
+static bool make_token(char *token) {
+    unsigned char bytes[RPC_TOKEN_LENGTH / 2];
+    if (getentropy(bytes, sizeof bytes)) return false;
+    for (size_t i = 0; i < sizeof bytes; i++) snprintf(token + 2 * i, 3, "%02x", bytes[i]);
+    return true;
+}
+
+static evecs_status start_daemon(rpc_endpoint *endpoint) {
+    rpc_address *address = &endpoint->address;
+    int listener = make_token(address->token) ? listen_on_loopback(&address->port) : -1;
+    if (listener >= 0)
+        endpoint->daemon = MHD_start_daemon(
+            MHD_USE_AUTO | MHD_ALLOW_SUSPEND_RESUME, 0, on_connect, endpoint, on_request, endpoint,
+            MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED, on_request_end, NULL,
+            MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
+            (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+    snprintf(endpoint->url, sizeof endpoint->url, RPC_URL_START "%u", address->port);
+    if (endpoint->daemon) return EVECS_OK;
+    return evecs_report(endpoint->remote->world, EVECS_IO, "cannot serve at %s: %s", endpoint->url,
+                        strerror(errno));
+}
+
+rpc_endpoint *evecs__rpc_endpoint_open(evecs_remote *remote, const char *file, uint16_t port) {
+    rpc_endpoint *endpoint = evecs__zalloc(sizeof *endpoint);
+    endpoint->remote = remote;
+    endpoint->address.port = port;
+    if (start_daemon(endpoint) ||
+        evecs__rpc_write_address(remote->world, file, &endpoint->address)) {
+        evecs__rpc_endpoint_close(endpoint);
+        return NULL;
+    }
+    endpoint->file = evecs__strdup(file);
+    return endpoint;
+}
+
+const char *evecs__rpc_endpoint_url(const rpc_endpoint *endpoint) { return endpoint->url; }
+
+void evecs__rpc_endpoint_close(rpc_endpoint *endpoint) {
+    if (endpoint->file)
+        evecs__rpc_remove_address(endpoint->remote->world, endpoint->file, &endpoint->address);
+    // The daemon cannot stop while connections are suspended.
+    for (size_t i = 0; i < arrlenu(endpoint->line); i++) {
+        endpoint->line[i]->state = ABANDONED;
+        MHD_resume_connection(endpoint->line[i]->connection);
+    }
+    if (endpoint->daemon) MHD_stop_daemon(endpoint->daemon);
+    for (size_t i = 0; i < arrlenu(endpoint->lingerers); i++) close(endpoint->lingerers[i].socket);
+    arrfree(endpoint->lingerers);
+    arrfree(endpoint->line);
+    free(endpoint->file);
+    free(endpoint);
+}

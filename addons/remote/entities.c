@@ -1,0 +1,165 @@
+// The methods that read and change entities.
+#include "methods.h"
+
+#include <inttypes.h>
+
+// Rows that one page looks at. Terms on linked entities may reject them all.
+enum { ROWS_PER_PAGE = 10000 };
+
+static evecs_status last_status(const rpc_call *call) {
+    return evecs_last_error(call->world).status;
+}
+
+static evecs_status read_wanted(const rpc_call *call, evecs_id **wanted) {
+    const json_t *names = evecs__rpc_argument(call, "components");
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        evecs_id component =
+            evecs_find_component(call->world, json_string_value(json_array_get(names, i)));
+        if (!component) return last_status(call);
+        arrput(*wanted, component);
+    }
+    return EVECS_OK;
+}
+
+static void return_entity(rpc_call *call, evecs_id entity, const evecs_id *wanted) {
+    // A listener may have despawned it in answer to the change.
+    if (evecs_alive(call->world, entity))
+        json_object_update_new(call->result, evecs__rpc_show_entity(call->world, entity, wanted));
+    else
+        json_object_update_new(
+            call->result, json_pack("{so,sb}", "id", evecs_json_id(entity), "despawned", true));
+}
+
+static evecs_status read_cursor(const rpc_call *call, evecs_cursor *cursor) {
+    const char *text = evecs__rpc_string(call, "cursor");
+    if (!text || !*text) return EVECS_OK;
+    char *end;
+    cursor->table = strtoull(text, &end, 10);
+    if (*end != ':') return evecs__rpc_bad_cursor(call);
+    unsigned long long row = strtoull(end + 1, &end, 10);
+    if (*end || row > UINT32_MAX) return evecs__rpc_bad_cursor(call);
+    cursor->row = (uint32_t)row;
+    return EVECS_OK;
+}
+
+static void note_entity(evecs_ctx *ctx) { *(evecs_id *)ctx->user = ctx->entities[0]; }
+
+// Goes row by row, so that the cursor can stop just before the first entity that does not fit.
+static evecs_status fill_page(rpc_call *call, evecs_query *query, evecs_cursor cursor,
+                              const evecs_id *wanted) {
+    evecs__rpc_put(call, "entities", json_array());
+    for (size_t rows = 0; !cursor.done && rows < ROWS_PER_PAGE; rows++) {
+        evecs_cursor next = cursor;
+        evecs_id entity = 0;
+        evecs_status status = evecs_query_page(query, &next, 1, note_entity, &entity);
+        if (status) return status;
+        if (entity && evecs__rpc_page_full(call)) break;
+        if (entity)
+            evecs__rpc_page_add(call, "entities",
+                                evecs__rpc_show_entity(call->world, entity, wanted));
+        cursor = next;
+    }
+    if (!cursor.done)
+        evecs__rpc_put(call, "next_cursor",
+                       json_sprintf("%" PRIu64 ":%" PRIu32, cursor.table, cursor.row));
+    return EVECS_OK;
+}
+
+evecs_status evecs__rpc_query_entities(rpc_call *call) {
+    const char *pattern = evecs__rpc_string(call, "pattern");
+    evecs_query *query =
+        evecs_query_new(call->world, &(evecs_query_desc){.match = pattern ? pattern : ""});
+    if (!query) return last_status(call);
+    evecs_cursor cursor = {0};
+    evecs_id *wanted = NULL;
+    evecs_status status = read_cursor(call, &cursor);
+    if (!status) status = read_wanted(call, &wanted);
+    if (!status) status = fill_page(call, query, cursor, wanted);
+    arrfree(wanted);
+    evecs_query_free(query);
+    return status;
+}
+
+evecs_status evecs__rpc_get_entity(rpc_call *call) {
+    evecs_id entity, *wanted = NULL;
+    evecs_status status = evecs__rpc_entity(call, "entity", &entity);
+    if (!status) status = read_wanted(call, &wanted);
+    if (!status) return_entity(call, entity, wanted);
+    arrfree(wanted);
+    return status;
+}
+
+// Decodes `json` over the value that `entity` (which may be 0) has, or else over the default.
+static evecs_status decode_over(rpc_call *call, evecs_id entity, const char *name,
+                                const json_t *json, evecs_value *value) {
+    evecs_id component = evecs_find_component(call->world, name);
+    if (!component) return last_status(call);
+    return evecs_json_decode(call->world, component, json,
+                             evecs_get(call->world, entity, component), &call->pool, value);
+}
+
+static evecs_status spawn_named(rpc_call *call, evecs_id prefab, const evecs_value *values) {
+    evecs_world *world = call->world;
+    const char *name = evecs__rpc_string(call, "name");
+    if (name && evecs_lookup(world, name))
+        return evecs_report(world, EVECS_TAKEN, "The name \"%s\" is taken.", name);
+    evecs_id entity =
+        prefab ? evecs_spawn_from(world, prefab) : evecs_spawn_with(world, values, arrlenu(values));
+    if (!entity) return last_status(call);
+    evecs_status status = EVECS_OK;
+    if (name && evecs_alive(world, entity)) status = evecs_set_name(world, entity, name);
+    for (size_t i = 0; prefab && !status && i < arrlenu(values) && evecs_alive(world, entity); i++)
+        status = evecs_set(world, entity, values[i].component, values[i].data);
+    if (status) evecs_despawn(world, entity);
+    else return_entity(call, entity, NULL);
+    return status;
+}
+
+evecs_status evecs__rpc_spawn_entity(rpc_call *call) {
+    evecs_id prefab;
+    evecs_status status = evecs__rpc_entity(call, "prefab", &prefab);
+    evecs_value *values = NULL;
+    const char *name;
+    json_t *json;
+    json_object_foreach((json_t *)evecs__rpc_argument(call, "components"), name, json) {
+        if (!status) status = decode_over(call, prefab, name, json, arraddnptr(values, 1));
+    }
+    if (!status) status = spawn_named(call, prefab, values);
+    arrfree(values);
+    return status;
+}
+
+evecs_status evecs__rpc_despawn_entity(rpc_call *call) {
+    evecs_id entity;
+    evecs_status status = evecs__rpc_entity(call, "entity", &entity);
+    if (!status) status = evecs_despawn(call->world, entity);
+    if (!status) return_entity(call, entity, NULL);
+    return status;
+}
+
+evecs_status evecs__rpc_set_component(rpc_call *call) {
+    evecs_id entity;
+    evecs_value value = {0};
+    evecs_status status = evecs__rpc_entity(call, "entity", &entity);
+    if (!status)
+        status = decode_over(call, entity, evecs__rpc_string(call, "component"),
+                             evecs__rpc_argument(call, "value"), &value);
+    if (!status) status = evecs_set(call->world, entity, value.component, value.data);
+    if (status) return status;
+    evecs_id *wanted = NULL;
+    arrput(wanted, value.component);
+    return_entity(call, entity, wanted);
+    arrfree(wanted);
+    return EVECS_OK;
+}
+
+evecs_status evecs__rpc_remove_component(rpc_call *call) {
+    evecs_id entity;
+    evecs_status status = evecs__rpc_entity(call, "entity", &entity);
+    if (status) return status;
+    evecs_id component = evecs_find_component(call->world, evecs__rpc_string(call, "component"));
+    if (!component) return last_status(call);
+    evecs__rpc_put(call, "id", evecs_json_id(entity));
+    evecs__rpc_put(call, "removed", json_boolean(evecs_has(call->world, entity, component)));
+    return evecs_remove(call->world, entity, component);
+}

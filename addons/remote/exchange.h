@@ -1,0 +1,89 @@
+// A message on its way to its reply, and the transports that carry them.
+#pragma once
+
+#include "methods.h"
+
+// The error codes of JSON-RPC and MCP.
+enum {
+    RPC_PARSE_ERROR = -32700,
+    RPC_INVALID_REQUEST = -32600,
+    RPC_NO_SUCH_METHOD = -32601,
+    RPC_INVALID_PARAMS = -32602,
+    RPC_REFUSED = -32000,
+    RPC_HEADER_MISMATCH = -32020,
+    RPC_UNSUPPORTED_VERSION = -32022,
+};
+
+// MCP's HTTP headers. Each may be NULL.
+typedef struct rpc_headers {
+    const char *version, *method, *name;
+} rpc_headers;
+
+// A transport sets the first four members, and zeroes the rest.
+typedef struct rpc_exchange {
+    evecs_remote *remote;
+    evecs_protocol protocol;
+    bool over_http;
+    rpc_headers headers;
+
+    bool batch;
+    json_t *requests, *replies; // arrays, even for one message
+    size_t answered;
+    double deadline;
+    rpc_call call;        // while it is unfinished
+    unsigned http_status; // 0 for the usual one
+} rpc_exchange;
+
+// exchange.c
+
+void evecs__rpc_open(rpc_exchange *exchange, const char *message, size_t length);
+
+// Does some work, and more until `deadline`. Returns whether all is answered.
+bool evecs__rpc_work(rpc_exchange *exchange, double deadline);
+
+// Ends the exchange, finished or not. Returns the reply's text, or NULL if there is none to give.
+char *evecs__rpc_close(rpc_exchange *exchange);
+
+// A reply, still without its id: {"result": ...} or {"error": ...}. `http_status` may be 0.
+json_t *evecs__rpc_result(json_t *result);
+json_t *evecs__rpc_error(rpc_exchange *exchange, unsigned http_status, int code, const char *format,
+                         ...) EVECS_PRINTF(4, 5);
+
+// Turns the whole message down, in place of evecs__rpc_open.
+void evecs__rpc_refuse(rpc_exchange *exchange, unsigned http_status, const char *why);
+#define RPC_TOO_LARGE "The message is over the limit of 4 MiB."
+
+// Runs a method and returns its reply, or NULL if it has to be run again to finish.
+json_t *evecs__rpc_run(rpc_exchange *exchange, const rpc_method *method, const json_t *arguments);
+
+// mcp.c: as evecs__rpc_run, for one of MCP's methods.
+json_t *evecs__rpc_run_mcp(rpc_exchange *exchange, const char *method, const json_t *params);
+
+// endpoint.c
+
+enum { RPC_TOKEN_LENGTH = 64 }; // hexadecimal digits
+#define RPC_URL_START "http://127.0.0.1:"
+
+// Returns NULL on failure.
+rpc_endpoint *evecs__rpc_endpoint_open(evecs_remote *remote, const char *file, uint16_t port);
+void evecs__rpc_endpoint_pump(rpc_endpoint *endpoint);
+const char *evecs__rpc_endpoint_url(const rpc_endpoint *endpoint);
+void evecs__rpc_endpoint_close(rpc_endpoint *endpoint);
+
+// address.c
+
+// What an endpoint's file holds.
+typedef struct rpc_address {
+    uint16_t port;
+    char token[RPC_TOKEN_LENGTH + 1];
+} rpc_address;
+
+evecs_status evecs__rpc_write_address(evecs_world *world, const char *file,
+                                      const rpc_address *address);
+evecs_status evecs__rpc_read_address(evecs_world *world, const char *file, rpc_address *address);
+
+// Removes the file, unless another endpoint has written over it.
+void evecs__rpc_remove_address(evecs_world *world, const char *file, const rpc_address *address);
+
+// attach.c: runs any method in the program that the remote is attached to.
+rpc_handler evecs__rpc_forward;

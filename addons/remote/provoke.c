@@ -1,0 +1,182 @@
+// fire_event, send_event and explain_event.
+#include "methods.h"
+
+// Of one trace. A step, a change and a nested fire are each an item.
+enum { MAX_TRACE_ITEMS = 1000, MAX_TRACE_DEPTH = 16 };
+
+static evecs_status read_event(rpc_call *call, evecs_event *event) {
+    const json_t *components = evecs__rpc_argument(call, "components");
+    evecs_value *values = NULL;
+    evecs_status status = evecs_json_decode_all(call->world, components, &call->pool, &values);
+    *event = (evecs_event){.more = values,
+                           .more_count = (uint32_t)json_object_size(components),
+                           .dry_run = json_is_true(evecs__rpc_argument(call, "dry_run"))};
+    if (!status) status = evecs__rpc_entity(call, "source", &event->source);
+    if (!status) status = evecs__rpc_entity(call, "target", &event->target);
+    return status;
+}
+
+typedef struct tracing {
+    json_t *trace;
+    size_t items;
+    uint32_t collectors; // that heard the event itself
+} tracing;
+
+// Adds an empty item to the list `key` of `owner`, or else counts it as omitted and returns NULL.
+static json_t *add_item(tracing *state, json_t *owner, const char *key, bool too_deep) {
+    if (too_deep || state->items == MAX_TRACE_ITEMS) {
+        json_int_t omitted = json_integer_value(json_object_get(owner, "omitted"));
+        json_object_set_new(owner, "omitted", json_integer(omitted + 1));
+        return NULL;
+    }
+    state->items++;
+    if (!json_object_get(owner, key)) json_object_set_new(owner, key, json_array());
+    json_t *item = json_object();
+    json_array_append_new(json_object_get(owner, key), item);
+    return item;
+}
+
+static void show_fire(tracing *state, json_t *shown, const evecs_trace *trace, unsigned depth);
+
+static void show_step(tracing *state, json_t *shown, const evecs_trace_step *step, unsigned depth) {
+    evecs__rpc_set_text(shown, "listener", step->listener);
+    evecs__rpc_set_text(shown, "stage", evecs__rpc_stage_name(step->stage));
+    if (step->ruling != EVECS_NO_RULING)
+        evecs__rpc_set_text(shown, "ruling",
+                            step->ruling == EVECS_CANCELLED ? "cancelled" : "uncancelled");
+    evecs__rpc_set_text(shown, "reason", step->reason);
+    evecs__rpc_set_text(shown, "failure", step->failure);
+    for (size_t i = 0; i < step->change_count; i++) {
+        json_t *change = add_item(state, shown, "changes", false);
+        if (!change) continue;
+        evecs__rpc_set_text(change, "what", step->changes[i].what);
+        json_object_set_new(change, "before", json_null());
+        json_object_set_new(change, "after", json_null());
+        evecs__rpc_set_text(change, "before", step->changes[i].before);
+        evecs__rpc_set_text(change, "after", step->changes[i].after);
+    }
+    for (size_t i = 0; i < step->fire_count; i++) {
+        json_t *fire = add_item(state, shown, "fires", depth == MAX_TRACE_DEPTH);
+        if (fire) show_fire(state, fire, &step->fires[i], depth + 1);
+    }
+}
+
+static void show_fire(tracing *state, json_t *shown, const evecs_trace *trace, unsigned depth) {
+    evecs__rpc_set_text(shown, "event", trace->event);
+    evecs__rpc_set_text(shown, "source", trace->source_text);
+    evecs__rpc_set_text(shown, "target", trace->target_text);
+    json_object_set_new(shown, "cancelled", json_boolean(trace->cancelled));
+    evecs__rpc_set_text(shown, "reason", trace->reason);
+    json_object_set_new(shown, "steps", json_array());
+    for (size_t i = 0; i < trace->step_count; i++) {
+        if (evecs__rpc_is_collector(trace->steps[i].listener)) {
+            state->collectors += depth == 1;
+            continue;
+        }
+        json_t *step = add_item(state, shown, "steps", false);
+        if (step) show_step(state, step, &trace->steps[i], depth);
+    }
+}
+
+// Later traces are of the lifecycle events that despawn_later put off.
+static void keep_first_trace(const evecs_trace *trace, void *user) {
+    tracing *state = user;
+    if (state->trace) return;
+    state->trace = json_object();
+    show_fire(state, state->trace, trace, 1);
+}
+
+static json_t *final_components(evecs_world *world, const evecs_event *event,
+                                const evecs_outcome *outcome) {
+    evecs_value *values = NULL;
+    for (size_t i = 0; i < event->more_count; i++) {
+        bool removed = false;
+        for (size_t r = 0; r < outcome->removed_count; r++)
+            removed |= outcome->removed[r] == event->more[i].component;
+        if (!removed) arrput(values, event->more[i]);
+    }
+    for (size_t i = 0; i < outcome->attached_count; i++) arrput(values, outcome->attached[i]);
+    json_t *components = evecs__rpc_values(world, values, arrlenu(values));
+    arrfree(values);
+    return components;
+}
+
+evecs_status evecs__rpc_fire_event(rpc_call *call) {
+    evecs_event event;
+    evecs_status status = read_event(call, &event);
+    if (status) return status;
+    tracing state = {0};
+    evecs_observer observer = evecs_observe(
+        call->world, &(evecs_observer_desc){.trace = keep_first_trace, .user = &state});
+    evecs_outcome outcome = evecs_fire(call->world, &event);
+    if (!outcome.status) {
+        evecs__rpc_put(call, "cancelled", json_boolean(outcome.cancelled));
+        evecs__rpc_set_text(call->result, "reason", outcome.reason);
+        evecs__rpc_set_text(call->result, "cancelled_by", outcome.cancelled_by);
+        evecs__rpc_put(call, "components", final_components(call->world, &event, &outcome));
+        evecs__rpc_put_count(call, "ran", outcome.ran - state.collectors);
+        evecs__rpc_put(call, "failed", json_boolean(outcome.failed));
+        evecs__rpc_put(call, "participant_gone", json_boolean(outcome.participant_gone));
+    }
+    if (state.trace) evecs__rpc_put(call, "trace", state.trace);
+    evecs_unobserve(call->world, observer);
+    return outcome.status;
+}
+
+evecs_status evecs__rpc_send_event(rpc_call *call) {
+    const char *name = evecs__rpc_string(call, "type");
+    evecs_id type = evecs_find_component(call->world, name);
+    if (!type) return evecs_last_error(call->world).status;
+    evecs_value value;
+    evecs_status status = evecs_json_decode(call->world, type, evecs__rpc_argument(call, "data"),
+                                            NULL, &call->pool, &value);
+    if (status) return status;
+    evecs__rpc_put(call, "sent", evecs__rpc_values(call->world, &value, 1));
+    return evecs_send(call->world, type, value.data);
+}
+
+typedef struct explaining {
+    rpc_call *call;
+    evecs_event event;
+    const char *filter;
+    size_t would_run, unrelated;
+} explaining;
+
+// Whether the listener fails for want of a type of event, and asks for none that this one has.
+static bool is_unrelated(const evecs_explanation *about, const evecs_event *event) {
+    for (size_t kind = 0; kind < about->listener.kind_count; kind++)
+        for (size_t i = 0; i < event->more_count; i++)
+            if (about->listener.kinds[kind] == event->more[i].component) return false;
+    return about->why != EVECS_RUNS && about->listener.kind_count;
+}
+
+static void add_explanation(const evecs_explanation *about, void *user) {
+    explaining *state = user;
+    const evecs_rule_info *listener = &about->listener;
+    if (evecs__rpc_is_collector(listener->name)) return;
+    bool unrelated = is_unrelated(about, &state->event);
+    state->would_run += about->why == EVECS_RUNS;
+    state->unrelated += unrelated;
+    bool listed = state->filter ? evecs__rpc_passes(state->filter, listener->name, listener->match)
+                                : !unrelated;
+    if (!listed || !evecs__rpc_page_next(state->call)) return;
+    json_t *item = json_object();
+    evecs__rpc_set_text(item, "name", listener->name);
+    evecs__rpc_set_text(item, "stage", evecs__rpc_stage_name(listener->stage));
+    evecs__rpc_set_text(item, "match", listener->match);
+    json_object_set_new(item, "runs", json_boolean(about->why == EVECS_RUNS));
+    if (about->why != EVECS_RUNS) evecs__rpc_set_text(item, "why", about->text);
+    evecs__rpc_page_add(state->call, "listeners", item);
+}
+
+evecs_status evecs__rpc_explain_event(rpc_call *call) {
+    explaining state = {.call = call, .filter = evecs__rpc_string(call, "filter")};
+    evecs__rpc_put(call, "listeners", json_array());
+    evecs_status status = evecs__rpc_page_begin(call);
+    if (!status) status = read_event(call, &state.event);
+    if (!status) status = evecs_explain(call->world, &state.event, add_explanation, &state);
+    evecs__rpc_put_count(call, "would_run", state.would_run);
+    evecs__rpc_put_count(call, "unrelated", state.unrelated);
+    evecs__rpc_page_end(call);
+    return status;
+}

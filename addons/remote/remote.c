@@ -1,0 +1,86 @@
+// The add-on's public calls.
+#include "exchange.h"
+
+#include <math.h>
+#include <time.h>
+
+#define ADDON "remote"
+
+double evecs__rpc_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static bool between_frames(evecs_world *world, const char *function) {
+    if (!evecs_in_callback(world)) return true;
+    evecs_report(world, EVECS_NOT_NOW, "%s is not allowed inside a callback", function);
+    return false;
+}
+
+static void destroy(void *state) {
+    evecs_remote *remote = state;
+    if (remote->endpoint) evecs__rpc_endpoint_close(remote->endpoint);
+    evecs__rpc_drop_subscriptions(remote);
+    free(remote->save_folder);
+    free(remote->attach);
+    free(remote);
+}
+
+static evecs_status check_desc(evecs_world *world, const evecs_remote_desc *desc) {
+    if (evecs_addon_get(world, ADDON))
+        return evecs_report(world, EVECS_TAKEN, "this world has a remote already");
+    if (!(desc->pump_seconds >= 0))
+        return evecs_report(world, EVECS_INVALID, "pump_seconds must be 0 or more");
+    if (desc->save_folder && !*desc->save_folder)
+        return evecs_report(world, EVECS_INVALID, "save_folder is empty");
+    if (desc->attach && desc->endpoint_file)
+        return evecs_report(world, EVECS_INVALID, "an attached remote cannot have an endpoint");
+    return desc->attach ? evecs__rpc_read_address(world, desc->attach, &(rpc_address){0})
+                        : EVECS_OK;
+}
+
+evecs_remote *evecs_remote_start(evecs_world *world, const evecs_remote_desc *desc) {
+    const evecs_remote_desc defaults = {0};
+    if (!desc) desc = &defaults;
+    if (!between_frames(world, __func__) || check_desc(world, desc)) return NULL;
+    evecs_remote *remote = evecs__zalloc(sizeof *remote);
+    remote->world = world;
+    remote->read_only = desc->read_only;
+    remote->pump_seconds = desc->pump_seconds > 0 ? desc->pump_seconds : 0.004;
+    if (desc->save_folder) remote->save_folder = evecs__strdup(desc->save_folder);
+    if (desc->attach) remote->attach = evecs__strdup(desc->attach);
+    if (desc->endpoint_file) {
+        remote->endpoint = evecs__rpc_endpoint_open(remote, desc->endpoint_file, desc->port);
+        if (!remote->endpoint) {
+            destroy(remote);
+            return NULL;
+        }
+    }
+    evecs_addon_set(world, ADDON, remote, destroy);
+    return remote;
+}
+
+void evecs_remote_stop(evecs_remote *remote) {
+    if (!remote || !between_frames(remote->world, __func__)) return;
+    evecs_addon_set(remote->world, ADDON, NULL, NULL);
+    destroy(remote);
+}
+
+void evecs_remote_pump(evecs_remote *remote) {
+    if (remote && remote->endpoint && between_frames(remote->world, __func__))
+        evecs__rpc_endpoint_pump(remote->endpoint);
+}
+
+const char *evecs_remote_url(const evecs_remote *remote) {
+    return remote && remote->endpoint ? evecs__rpc_endpoint_url(remote->endpoint) : NULL;
+}
+
+char *evecs_remote_answer(evecs_remote *remote, evecs_protocol protocol, const char *message,
+                          size_t length) {
+    if (!between_frames(remote->world, __func__)) return NULL;
+    rpc_exchange exchange = {.remote = remote, .protocol = protocol};
+    evecs__rpc_open(&exchange, message, length);
+    evecs__rpc_work(&exchange, INFINITY);
+    return evecs__rpc_close(&exchange);
+}
