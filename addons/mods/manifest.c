@@ -88,7 +88,7 @@ static bool check_name(source file, const char *const *keys, const char *name) {
 }
 
 static bool check_version(source file, const char *const *keys, const json_t *value) {
-    const char *text = evecs__plain_text(value);
+    const char *text = json_string_value(value);
     evecs_status status = text && strlen(text) > EVECS_MAX_MOD_NAME ? EVECS_LIMIT : EVECS_INVALID;
     return parse_version(text).valid ||
            evecs__refuse_key(file.world, status, file.path, keys,
@@ -128,7 +128,7 @@ static bool refuse_unknown_key(source file, const char *key) {
 
 static bool check_key(source file, const char *key, json_t *value) {
     const char *const *keys = EVECS_NAMES(key);
-    if (!strcmp(key, "name")) return check_name(file, keys, evecs__plain_text(value));
+    if (!strcmp(key, "name")) return check_name(file, keys, json_string_value(value));
     if (!strcmp(key, "version")) return check_version(file, keys, value);
     if (!strcmp(key, "depends") || !strcmp(key, "optional_depends"))
         return check_dependencies(file, key, value);

@@ -3,11 +3,6 @@
 #include "core/containers.h"
 #include "manifest.h"
 
-const char *evecs__plain_text(const json_t *value) {
-    const char *text = json_string_value(value);
-    return text && strlen(text) == json_string_length(value) ? text : NULL;
-}
-
 // Types are compared by the address of their description.
 static const char a_bool[] = "true or false", a_number[] = "a number", a_text[] = "text",
                   a_list[] = "a list";
@@ -15,7 +10,7 @@ static const char a_bool[] = "true or false", a_number[] = "a number", a_text[] 
 static const char *type_of(const json_t *value) {
     if (json_is_boolean(value)) return a_bool;
     if (json_is_number(value)) return a_number;
-    if (evecs__plain_text(value)) return a_text;
+    if (json_is_string(value)) return a_text;
     return json_is_array(value) ? a_list : NULL;
 }
 

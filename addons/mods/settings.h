@@ -4,9 +4,6 @@
 #include <evecs/json.h>
 #include <evecs/mods.h>
 
-// The text of a string that holds no NUL, else NULL.
-const char *evecs__plain_text(const json_t *value);
-
 // These two report the first fault in the file at `path`, and return whether there was none.
 bool evecs__check_defaults(evecs_world *world, const char *path, json_t *defaults);
 bool evecs__check_overrides(evecs_world *world, const char *path, const json_t *manifest,

@@ -1,0 +1,17 @@
+set(libraries "")
+foreach(edition 1 2)
+  evecs_native_mod(mods_probe${edition} libraries/probe.c)
+  target_compile_definitions(mods_probe${edition} PRIVATE EDITION=${edition})
+  list(APPEND libraries mods_probe${edition})
+endforeach()
+foreach(oddity WRONG_ABI NO_ENTRY MISSING_FUNCTION OWN_ENGINE NAMESAKE)
+  evecs_native_mod(mods_${oddity} libraries/odd.c)
+  target_compile_definitions(mods_${oddity} PRIVATE ${oddity})
+  list(APPEND libraries mods_${oddity})
+endforeach()
+target_link_libraries(mods_OWN_ENGINE PRIVATE evecs_core evecs_archetype evecs_listeners m)
+
+file(GLOB tests CONFIGURE_DEPENDS *_test.c)
+evecs_test(mods ${tests} folder.c LINK evecs_mods evecs_test_support DEPENDS ${libraries}
+  DEFINES LIBRARIES="${CMAKE_CURRENT_BINARY_DIR}")
+evecs_fuzz(manifests corpus fuzz.c LINK evecs_mods)

@@ -1,0 +1,147 @@
+#define _GNU_SOURCE
+#include "folder.h"
+
+#include "core/containers.h"
+#include "libraries/probe.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int mapped;
+const evecs_mod *latest;
+static char scratch[] = "/tmp/evecs-test-XXXXXX";
+
+static char *read_bytes(const char *path) {
+    char *bytes = NULL;
+    FILE *file = fopen(path, "rb");
+    expect(file);
+    for (int byte; (byte = getc(file)) != EOF;) arrput(bytes, (char)byte);
+    fclose(file);
+    return bytes;
+}
+
+static bool load_plain(const evecs_mod *mod, void **state, void *user) {
+    (void)state;
+    (void)user;
+    mapped++;
+    latest = mod;
+    note("%s", mod->name);
+    char *code = read_bytes(mod->entry);
+    bool fails = arrlen(code) == 4 && memcmp(code, "fail", 4) == 0;
+    arrfree(code);
+    if (fails) evecs_report(mod->world, EVECS_SYNTAX, "%s says fail", mod->entry);
+    return !fails;
+}
+
+static void release_plain(void *state) {
+    (void)state;
+    mapped--;
+}
+
+void reopen(void) {
+    static probe_host host = {note, &mapped};
+    open_world(NULL);
+    evecs_tag(world, "Hit");
+    evecs_addon_set(world, "probe", &host, NULL);
+    evecs_language plain = {.entry = "init.txt", .load = load_plain, .release = release_plain};
+    expect_ok(evecs_mods_add_language(world, &plain));
+}
+
+void enter_scratch(void) {
+    expect(mkdtemp(scratch) && chdir(scratch) == 0 && mkdir("mods", 0700) == 0);
+    reopen();
+}
+
+void leave_scratch(void) {
+    close_world();
+    remove_all(scratch);
+    expect_eq(mapped, 0);
+}
+
+void put_bytes(const char *path, const void *bytes, size_t size) {
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
+        mkdir(text_of("%.*s", (int)(slash - path), path), 0700);
+    FILE *file = fopen(path, "wb");
+    expect(file && (size == 0 || fwrite(bytes, size, 1, file) == 1) && fclose(file) == 0);
+    // Two writes may fall in one tick of the file system's clock.
+    static time_t writes;
+    struct timespec when = {.tv_sec = ++writes};
+    expect_eq(utimensat(AT_FDCWD, path, (struct timespec[]){when, when}, 0), 0);
+}
+
+void put(const char *path, const char *text) {
+    char *quoted = evecs__strdup(text);
+    for (char *at = quoted; (at = strchr(at, '\''));) *at = '"';
+    put_bytes(path, quoted, strlen(quoted));
+    free(quoted);
+}
+
+static int remove_one(const char *path, const struct stat *file, int kind, struct FTW *where) {
+    (void)file;
+    (void)kind;
+    (void)where;
+    return remove(path);
+}
+
+void remove_all(const char *path) { expect_eq(nftw(path, remove_one, 8, FTW_DEPTH | FTW_PHYS), 0); }
+
+char *library_bytes(const char *library) {
+    return read_bytes(text_of("%s/mods_%s.so", LIBRARIES, library));
+}
+
+void put_library(const char *mod, const char *library) {
+    char *bytes = library_bytes(library);
+    put_bytes(text_of("mods/%s/mod.so", mod), bytes, arrlenu(bytes));
+    arrfree(bytes);
+}
+
+static void put_manifest(const char *name, const char *more) {
+    put(text_of("mods/%s/mod.json", name),
+        text_of("{'name': '%s', 'version': '1.0.0'%s%s}", name, more[0] ? ",\n" : "", more));
+}
+
+void put_plain(const char *name, const char *more) {
+    put_manifest(name, more);
+    put(text_of("mods/%s/init.txt", name), "");
+}
+
+void put_probe(const char *name, const char *act, const char *other) {
+    put_manifest(name, text_of("'settings': {'act': '%s', 'other': '%s'}", act, other));
+    put_library(name, "probe1");
+}
+
+static void add_state(const evecs_mod_listing *mod, void *text) {
+    evecs__printf(text, " %s:%s", mod->name, evecs_mod_state_text(mod->state));
+}
+
+const char *states(void) {
+    char *text = NULL;
+    evecs_mods_list(world, add_state, &text);
+    const char *kept = text_of("%s", text ? text + 1 : "");
+    arrfree(text);
+    return kept;
+}
+
+static void keep_if_named(const evecs_mod_listing *mod, void *user) {
+    evecs_mod_listing *kept = user;
+    if (strcmp(mod->name, kept->name) != 0 || kept->folder) return;
+    *kept = (evecs_mod_listing){.name = kept->name,
+                                .version = text_of("%s", mod->version),
+                                .folder = text_of("%s", mod->folder),
+                                .state = mod->state,
+                                .reason = mod->reason ? text_of("%s", mod->reason) : NULL,
+                                .loads = mod->loads};
+}
+
+evecs_mod_listing listing(const char *name) {
+    evecs_mod_listing kept = {.name = name};
+    evecs_mods_list(world, keep_if_named, &kept);
+    expect(kept.folder);
+    return kept;
+}
+
+evecs_outcome fire_hit(void) {
+    return evecs_fire(world, &(evecs_event){.with = {{evecs_lookup(world, "Hit"), NULL}}});
+}

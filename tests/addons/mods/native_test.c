@@ -1,0 +1,252 @@
+#include "folder.h"
+
+#include "core/containers.h"
+
+#include <evecs/json.h>
+#include <unistd.h>
+
+static size_t libraries_in_memory(void) {
+    FILE *maps = fopen("/proc/self/maps", "r");
+    expect(maps);
+    size_t count = 0;
+    for (char line[1024]; fgets(line, sizeof line, maps);)
+        count += strstr(line, " r-xp ") && strstr(line, "/evecs-") && strstr(line, "(deleted)");
+    fclose(maps);
+    return count;
+}
+
+MODS_TEST(native, a_reload_runs_the_new_code_in_the_old_place) {
+    put_probe("first", "", "");
+    put_probe("second", "", "");
+    expect_ok(load_mods());
+    put_library("first", "probe2");
+    fire_hit();
+    expect_log("first/1 second/1");
+    expect_ok(evecs_mods_reload(world, "first"));
+    fire_hit();
+    expect_log("first/2 second/1");
+}
+
+MODS_TEST(native, after_a_thousand_reloads_a_listener_runs_once_and_one_library_is_mapped) {
+    put_probe("probe", "", "");
+    expect_eq(setenv("TMPDIR", "copies", 1), 0);
+    put("copies/mark", "");
+    expect_ok(load_mods());
+    size_t match_bytes = 0;
+    for (int i = 0; i < 1000; i++) {
+        expect_ok(evecs_mods_reload(world, "probe"));
+        fire_hit();
+        expect_log("probe/1");
+        if (i == 100) match_bytes = evecs_stats_of(world).match_bytes;
+    }
+    expect(evecs_stats_of(world).match_bytes <= match_bytes);
+    expect_eq(mapped, 1);
+    expect_eq(libraries_in_memory(), 1);
+    expect(unlink("copies/mark") == 0 && rmdir("copies") == 0);
+}
+
+MODS_TEST(native, a_reload_keeps_read_positions) {
+    put_probe("probe", "read", "");
+    expect_ok(load_mods());
+    evecs_id hit = evecs_lookup(world, "Hit");
+    expect_ok(evecs_send(world, hit, NULL));
+    expect_ok(evecs_step(world, 1));
+    expect_ok(evecs_send(world, hit, NULL));
+    expect_ok(evecs_send(world, hit, NULL));
+    expect_error(EVECS_WARNING, "probe:hear");
+    expect_ok(evecs_mods_reload(world, "probe"));
+    expect_ok(evecs_step(world, 2));
+    expect_log("read1 read2 read0");
+}
+
+MODS_TEST(native, a_mod_unloads_itself_inside_its_own_listener) {
+    for (int directly = 0; directly < 2; directly++) {
+        reopen();
+        put_probe("leaver", directly ? "unload itself directly" : "unload itself", "");
+        put_probe("stayer", "", "");
+        expect_ok(load_mods());
+        expect_eq(fire_hit().ran, 2);
+        fire_hit();
+        expect_log("leaver/1 stayer/1 stayer/1");
+        expect_eq(libraries_in_memory(), 1);
+        expect_ok(evecs_mods_refresh(world));
+        expect_text(states(), "leaver:unloaded stayer:loaded");
+    }
+}
+
+MODS_TEST(native, a_reload_inside_a_listener_is_refused) {
+    put_probe("probe", "reload itself", "");
+    expect_ok(load_mods());
+    fire_hit();
+    expect_error(EVECS_NOT_NOW, "between frames");
+    expect_text(error_culprit(), "probe:hear");
+    expect_log("probe/1");
+}
+
+static void expect_old_version_after(const char *bytes, size_t size) {
+    put_bytes("mods/probe/mod.so", bytes, size);
+    fire_hit();
+    expect_eq(evecs_mods_reload(world, "probe"), EVECS_FAILED);
+    expect_error(EVECS_IO, "mods/probe/mod.so is half written");
+    expect_contains(evecs_last_error(world).message, "half written");
+    fire_hit();
+    expect_log("probe/1 probe/1");
+}
+
+MODS_TEST(native, a_half_written_library_leaves_the_old_version_running) {
+    put_probe("probe", "", "");
+    expect_ok(load_mods());
+    char *bytes = library_bytes("probe2"), *padded = NULL;
+    size_t size = arrlenu(bytes);
+    arrsetlen(padded, size);
+    expect_old_version_after(bytes, size - 1);
+    for (size_t written = 0; written < size - 64; written += written < 100 ? 7 : 499) {
+        expect_old_version_after(bytes, written);
+        if (written < 64) continue;
+        // Some programs set the length first.
+        memset(padded, 0, size);
+        memcpy(padded, bytes, written);
+        expect_old_version_after(padded, size);
+    }
+    arrfree(bytes);
+    arrfree(padded);
+    put_library("probe", "probe2");
+    expect_ok(evecs_mods_refresh(world));
+    fire_hit();
+    expect_log("probe/2");
+}
+
+static const int32_t *stats_of(const char *name, const char *component) {
+    const int32_t *stats =
+        evecs_get(world, evecs_lookup(world, name), evecs_lookup(world, component));
+    expect(stats);
+    return stats;
+}
+
+MODS_TEST(native, a_reload_that_changes_a_layout_is_refused_by_name) {
+    put_probe("probe", "stats", "Stats");
+    expect_ok(load_mods());
+    expect_ok(evecs_step(world, 1));
+    put_library("probe", "probe2");
+    expect_eq(evecs_mods_reload(world, "probe"), EVECS_FAILED);
+    expect_error(EVECS_LAYOUT, "Stats");
+    fire_hit();
+    expect_log("setup:probe probe/1");
+    expect_eq(stats_of("probe", "Stats")[0], 7);
+
+    // Across a save, the members carry over by name.
+    expect_ok(evecs_save(world, "save.json"));
+    reopen();
+    expect_ok(load_mods());
+    expect_ok(evecs_load(world, "save.json"));
+    expect_eq(stats_of("probe", "Stats")[0], 9);
+    expect_eq(stats_of("probe", "Stats")[1], 7);
+}
+
+static void play_from_save(void) {
+    reopen();
+    expect_ok(load_mods());
+    if (access("save.json", F_OK) == 0) expect_ok(evecs_load(world, "save.json"));
+    expect_ok(evecs_step(world, 2));
+    expect_ok(evecs_mods_refresh(world));
+    expect_ok(evecs_save(world, "save.json"));
+}
+
+MODS_TEST(native, a_save_loads_with_a_new_mod_that_sorts_first) {
+    put_probe("old", "stats", "Stats");
+    play_from_save();
+    evecs_id hero = evecs_lookup(world, "old");
+    put_probe("a_new", "stats", "Powers");
+    play_from_save();
+    expect_ok(evecs_mods_reload(world, "a_new"));
+    expect_ok(evecs_step(world, 1));
+    play_from_save();
+    expect_log("setup:old setup:a_new");
+    expect_eq(evecs_lookup(world, "old"), hero);
+    expect_eq(stats_of("old", "Stats")[1], 9);
+    expect(!evecs_has(world, hero, evecs_lookup(world, "Powers")));
+}
+
+MODS_TEST(native, data_outlives_a_save_made_without_its_mod) {
+    put_probe("probe", "stats", "Stats");
+    play_from_save();
+    remove_all("mods/probe");
+    play_from_save();
+    expect_eq(evecs_lookup(world, "Stats"), 0);
+    put_probe("probe", "stats", "Stats");
+    play_from_save();
+    expect_log("setup:probe");
+    expect_eq(stats_of("probe", "Stats")[0], 7);
+    expect_eq(stats_of("probe", "Stats")[1], 9);
+}
+
+MODS_TEST(native, a_library_stays_mapped_while_a_hook_points_into_it) {
+    put_probe("probe", "hooks", "");
+    expect_ok(load_mods());
+    evecs_id cell = evecs_lookup(world, "Cell"), holder = evecs_spawn(world);
+    expect_ok(evecs_add(world, holder, cell));
+    for (int i = 0; i < 10; i++) expect_ok(evecs_mods_reload(world, "probe"));
+    expect(libraries_in_memory() <= 2);
+    expect_ok(evecs_mods_unload(world, "probe"));
+    expect_eq(libraries_in_memory(), 1);
+    expect_ok(evecs_despawn(world, holder));
+    expect_ok(evecs_add(world, evecs_spawn(world), cell));
+    close_world();
+    expect_eq(libraries_in_memory(), 0);
+}
+
+MODS_TEST(native, a_mod_disables_anothers_listener_for_as_long_as_it_is_loaded) {
+    put_probe("loud", "", "");
+    put_probe("peace", "disable", "loud:hear");
+    expect_ok(load_mods());
+    expect_ok(evecs_mods_reload(world, "loud"));
+    fire_hit();
+    expect_log("peace/1");
+    expect_ok(evecs_mods_unload(world, "peace"));
+    fire_hit();
+    expect_log("loud/1");
+}
+
+MODS_TEST(native, a_failed_load_leaves_nothing_behind) {
+    put_probe("misspelt", "listen", "Hitt");
+    put_probe("quitter", "give up", "");
+    put_probe("spawner", "spawn", "");
+    expect_eq(load_mods(), EVECS_FAILED);
+    expect_error(EVECS_UNKNOWN, "Hitt");
+    expect_error(EVECS_FAILED, "returned false");
+    expect_text(error_culprit(), "quitter");
+    expect_error(EVECS_NOT_NOW, "setup system");
+    expect_contains(listing("quitter").reason, "returned false");
+    expect_eq(fire_hit().ran, 0);
+    expect_eq(evecs_stats_of(world).entities, 0);
+    expect_eq(libraries_in_memory(), 0);
+}
+
+static evecs_status load_odd(const char *library) {
+    reopen();
+    put_probe("odd", "", "");
+    put_library("odd", library);
+    return load_mods();
+}
+
+MODS_TEST(native, a_library_that_does_not_fit_is_refused_by_name) {
+    expect_eq(load_odd("WRONG_ABI"), EVECS_FAILED);
+    expect_error(EVECS_LAYOUT, "mod odd was built for evecs 9.8.7", EVECS_VERSION);
+    expect_eq(load_odd("NO_ENTRY"), EVECS_FAILED);
+    expect_error(EVECS_INVALID, "mods/odd/mod.so has no entry", "EVECS_MOD");
+    expect_eq(load_odd("MISSING_FUNCTION"), EVECS_FAILED);
+    expect_error(EVECS_IO, "cannot load mods/odd/mod.so: undefined symbol: evecs_from_the_future");
+    expect_eq(load_odd("OWN_ENGINE"), EVECS_FAILED);
+    expect_error(EVECS_INVALID, "mods/odd/mod.so links its own copy of evecs");
+    expect_eq(setenv("TMPDIR", "absent", 1), 0);
+    expect_eq(load_odd("NAMESAKE"), EVECS_FAILED);
+    expect_error(EVECS_IO, "absent (TMPDIR)");
+}
+
+bool odd_namesake(void) __attribute__((visibility("default")));
+bool odd_namesake(void) { return false; }
+
+MODS_TEST(native, the_hosts_own_functions_do_not_replace_a_mods) {
+    expect_ok(load_odd("NAMESAKE"));
+    expect(!odd_namesake());
+}

@@ -1,0 +1,139 @@
+#include "folder.h"
+
+MODS_TEST(order, goes_by_dependency_and_then_by_name) {
+    put_plain("apple", "'depends': {'zebra': '1.0.0'}");
+    put_plain("zebra", "");
+    put_plain("mango", "");
+    put_plain("banana", "'optional_depends': {'mango': '1', 'absent': '1'}");
+    expect_ok(load_mods());
+    expect_log("mango banana zebra apple");
+    expect_text(states(), "mango:loaded banana:loaded zebra:loaded apple:loaded");
+    expect_text(evecs_mod_at(world, 3).name, "apple");
+    expect_text(evecs_mod_at(world, 3).version, "1.0.0");
+}
+
+MODS_TEST(order, dependents_of_a_failed_mod_are_skipped_with_the_reason) {
+    put_plain("base", "");
+    put("mods/base/init.txt", "fail");
+    put_plain("middle", "'depends': {'base': '1.0.0'}");
+    put_plain("top", "'depends': {'middle': '1.0.0'}");
+    put_plain("unfazed", "'optional_depends': {'base': '1.0.0'}");
+    put_plain("widow", "'depends': {'gone': '1.0.0'}");
+    expect_eq(load_mods(), EVECS_FAILED);
+    expect_error(EVECS_SYNTAX, "mods/base/init.txt says fail");
+    expect_text(error_culprit(), "base");
+    expect_error(EVECS_FAILED, "mod middle is skipped: it needs base, which failed to load");
+    expect_error(EVECS_FAILED, "mod top is skipped: it needs middle, which is skipped");
+    expect_error(EVECS_FAILED, "mod widow is skipped: it needs gone, which is not installed");
+    expect_text(states(), "base:failed middle:skipped top:skipped unfazed:loaded widow:skipped");
+    expect_text(listing("base").reason, "mods/base/init.txt says fail");
+    expect_text(listing("top").reason, "it needs middle, which is skipped");
+    expect_eq(listing("unfazed").reason, NULL);
+}
+
+MODS_TEST(order, least_versions_compare_as_semantic_versions) {
+    static const struct {
+        const char *has, *least;
+        bool enough;
+    } cases[] = {
+        {"1.10.0", "1.9.0", true},
+        {"1.9.9", "1.10.0", false},
+        {"2.0.0", "1.99.99", true},
+        {"1.0.0", "1", true},
+        {"1.2", "1.2.1", false},
+        {"1.0.0-rc.1", "1.0.0", false},
+        {"1.0.0", "1.0.0-rc.1", true},
+        {"1.0.0-rc.10", "1.0.0-rc.9", true},
+        {"1.0.0-alpha", "1.0.0-beta", false},
+        {"1.0.0+a", "1.0.0+b", true},
+    };
+    for (size_t i = 0; i < 2 * COUNT(cases); i++) {
+        const char *has = cases[i / 2].has, *least = cases[i / 2].least;
+        reopen();
+        put_plain("base", "");
+        put("mods/base/mod.json", text_of("{'name': 'base', 'version': '%s'}", has));
+        put_plain("top", text_of("'%sdepends': {'base': '%s'}", i % 2 ? "optional_" : "", least));
+        if (cases[i / 2].enough) expect_ok(load_mods());
+        else
+            expect_refused(load_mods(), EVECS_FAILED,
+                           text_of("it needs base %s or later, not %s", least, has));
+    }
+}
+
+MODS_TEST(order, mods_that_depend_on_each_other_are_refused_naming_the_cycle) {
+    put_plain("after", "'depends': {'egg': '1'}");
+    put_plain("egg", "'depends': {'hen': '1'}");
+    put_plain("hen", "'optional_depends': {'egg': '1'}");
+    put_plain("other", "");
+    put_plain("vain", "'depends': {'vain': '1'}");
+    expect_eq(load_mods(), EVECS_FAILED);
+    expect_error(EVECS_CYCLE, "mod egg failed to load", "egg -> hen -> egg");
+    expect_error(EVECS_FAILED, "mod after is skipped");
+    expect_error(EVECS_CYCLE, "hen -> egg -> hen");
+    expect_error(EVECS_CYCLE, "vain -> vain");
+    expect_log("other");
+}
+
+MODS_TEST(order, a_long_cycle_is_cut_short_in_its_message) {
+    for (int i = 0; i < 40; i++)
+        put_plain(text_of("m%02d", i), text_of("'depends': {'m%02d': '1'}", (i + 1) % 40));
+    expect_eq(load_mods(), EVECS_FAILED);
+    expect_eq(errors_waiting(), 40);
+    expect_error(EVECS_CYCLE, "m00 -> m01 -> m02", "m16 -> ...");
+    forget_errors();
+}
+
+MODS_TEST(order, of_two_folders_with_one_name_the_running_one_stays) {
+    put_plain("armor", "");
+    expect_ok(load_mods());
+    put("mods/a copy/mod.json", "{'name': 'armor', 'version': '2.0.0'}");
+    put("mods/a copy/init.txt", "");
+    expect_eq(evecs_mods_refresh(world), EVECS_FAILED);
+    expect_error(EVECS_TAKEN, "mods/a copy has the same name as mods/armor");
+    expect_text(states(), "armor:loaded armor:failed");
+    expect_text(listing("armor").version, "1.0.0");
+
+    remove_all("mods/armor");
+    expect_ok(evecs_mods_refresh(world));
+    expect_text(states(), "armor:loaded");
+    expect_text(listing("armor").version, "2.0.0");
+}
+
+static bool load_nothing(evecs_world *into, void *user) {
+    (void)into;
+    (void)user;
+    return true;
+}
+
+MODS_TEST(order, a_mod_that_the_host_brings_can_be_needed_but_not_replaced) {
+    evecs_mod_desc own = {.name = "game", .version = "3.0.0", .load = load_nothing};
+    expect_ok(evecs_mod_load(world, &own));
+    put_plain("game", "");
+    put_plain("skin", "'depends': {'game': '2.5'}");
+    expect_eq(load_mods(), EVECS_FAILED);
+    expect_error(EVECS_TAKEN, "mods/game has the name of a mod that the host brings");
+    expect_log("skin");
+}
+
+MODS_TEST(order, five_hundred_libraries_load_in_a_chain) {
+    for (int i = 0; i < 500; i++) {
+        const char *name = text_of("m%03d", i);
+        put_plain(name,
+                  text_of("'optional_depends': {'m%03d': '1'}, 'settings': {'act': ''}", i + 1));
+        remove_all(text_of("mods/%s/init.txt", name));
+        put_library(name, "probe1");
+    }
+    expect_ok(load_mods());
+    expect_text(evecs_mod_at(world, 0).name, "m499");
+    expect_text(evecs_mod_at(world, 499).name, "m000");
+    expect_eq(fire_hit().ran, 500);
+}
+
+MODS_TEST(order, the_number_of_mods_has_a_limit) {
+    for (int i = 0; i <= EVECS_MAX_MODS; i++) put_plain(text_of("m%d", i), "");
+    expect_refused(load_mods(), EVECS_LIMIT, "more than 10000 mods");
+    expect_text(states(), "");
+    remove_all("mods/m0");
+    expect_ok(load_mods());
+    expect_eq(mapped, EVECS_MAX_MODS);
+}

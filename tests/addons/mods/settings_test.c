@@ -1,0 +1,107 @@
+#include "folder.h"
+
+static evecs_status load_with(const char *overrides) {
+    reopen();
+    put_plain("shop", "'settings': {'open': true, 'stock': 3, 'tax': 0.25, 'sign': 'Sale',"
+                      "'goods': ['axe', 'rope'], 'extras': []}");
+    put("settings.json", overrides);
+    return evecs_mods_load(world, "mods", "settings.json");
+}
+
+MODS_TEST(settings, defaults_come_from_the_manifest_in_its_order) {
+    expect_ok(load_with("{}"));
+    expect_eq(latest->setting_count, 6);
+    expect_text(latest->settings[2].name, "tax");
+    expect_eq(latest->settings[2].kind, EVECS_SETTING_NUMBER);
+    expect(evecs_setting_bool(latest, "open"));
+    expect_eq(evecs_setting_integer(latest, "stock"), 3);
+    expect(evecs_setting_number(latest, "stock") == 3);
+    expect(evecs_setting_number(latest, "tax") == 0.25);
+    expect_text(evecs_setting_text(latest, "sign"), "Sale");
+    expect_eq(evecs_setting_list(latest, "goods")->count, 2);
+    expect_text(evecs_setting_list(latest, "goods")->items[1].text, "rope");
+}
+
+MODS_TEST(settings, the_hosts_file_overrides_those_that_it_names) {
+    expect_ok(load_with("{'shop': {'open': false, 'stock': 9007199254740993, 'tax': 1,"
+                        "'goods': [], 'extras': [1, 2.5]}}"));
+    expect(!evecs_setting_bool(latest, "open"));
+    expect_eq(evecs_setting_integer(latest, "stock"), 9007199254740993);
+    expect(evecs_setting_number(latest, "tax") == 1);
+    expect_text(evecs_setting_text(latest, "sign"), "Sale");
+    expect_eq(evecs_setting_list(latest, "goods")->count, 0);
+    expect(evecs_setting_list(latest, "extras")->items[1].number == 2.5);
+
+    expect_ok(load_with("{'shop': {'stock': 4.0}}"));
+    expect_eq(evecs_setting_integer(latest, "stock"), 4);
+}
+
+MODS_TEST(settings, a_wrong_override_keeps_its_mod_from_loading) {
+    expect_eq(load_with("{'shop': {\n'stok': 1}}"), EVECS_FAILED);
+    expect_error(EVECS_UNKNOWN, "settings.json:2: mod shop has no setting \"stok\"",
+                 "did you mean \"stock\"?");
+    static const char *const cases[][2] = {
+        {"{'stock': '3'}", "setting \"stock\" must be a number"},
+        {"{'open': 1}", "setting \"open\" must be true or false"},
+        {"{'sign': null}", "setting \"sign\" must be text"},
+        {"{'goods': 'axe'}", "setting \"goods\" must be a list"},
+        {"{'goods': ['axe', 2]}", "item 2 of setting \"goods\" must be text"},
+        {"{'extras': [{}]}", "item 1 of setting \"extras\""},
+        {"true", "\"shop\" must give that mod's settings"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        expect_eq(load_with(text_of("{'shop': %s}", cases[i][0])), EVECS_FAILED);
+        expect_error(EVECS_INVALID, "settings.json:1: ", cases[i][1]);
+        expect_text(states(), "shop:failed");
+    }
+    expect_log("");
+}
+
+MODS_TEST(settings, for_a_mod_that_is_not_there_are_an_error) {
+    expect_eq(load_with("{\n'shoop': {}}"), EVECS_FAILED);
+    expect_error(EVECS_UNKNOWN, "settings.json:2: ", "\"shoop\"", "did you mean \"shop\"?");
+    expect_text(states(), "shop:loaded");
+}
+
+MODS_TEST(settings, an_unusable_file_loads_nothing) {
+    expect_refused(load_with("{'shop': "), EVECS_SYNTAX, "settings.json:1:");
+    expect_refused(load_with("[]"), EVECS_INVALID, "settings go by mod");
+    expect_refused(evecs_mods_load(world, "mods", "absent.json"), EVECS_IO, "absent.json");
+    expect_refused(load_with(text_of("{}%s", repeated(" ", EVECS_MAX_MOD_JSON - 1))), EVECS_LIMIT,
+                   "settings.json");
+    expect_log("");
+    expect_ok(load_with(text_of("{}%s", repeated(" ", EVECS_MAX_MOD_JSON - 2))));
+}
+
+MODS_TEST(settings, asking_for_the_wrong_name_or_kind_is_an_error) {
+    expect_ok(load_with("{'shop': {'stock': 2.5}}"));
+    expect_none(evecs_setting_integer(latest, "stock"), EVECS_INVALID,
+                "setting \"stock\" of mod shop must be a whole number");
+    expect_none(evecs_setting_bool(latest, "opn"), EVECS_UNKNOWN, "did you mean \"open\"?");
+    expect_text(evecs_setting_text(latest, "tax"), "");
+    expect_error(EVECS_INVALID, "must be text");
+    expect_none(evecs_setting_list(latest, "sign")->count, EVECS_INVALID, "must be a list");
+}
+
+MODS_TEST(settings, an_edit_reloads_only_the_mods_that_it_touches) {
+    put_plain("bystander", "");
+    expect_ok(load_with("{}"));
+    forget_log();
+    put("settings.json", "{'shop': {'stock': 8}}");
+    expect_ok(evecs_mods_refresh(world));
+    expect_log("shop");
+    expect_eq(evecs_setting_integer(latest, "stock"), 8);
+
+    put("settings.json", "{'shop': {'stock': ");
+    expect_refused(evecs_mods_refresh(world), EVECS_SYNTAX, "settings.json");
+    expect_ok(evecs_mods_refresh(world));
+    put("settings.json", "{'shop': {'stock': true}}");
+    expect_eq(evecs_mods_refresh(world), EVECS_FAILED);
+    expect_error(EVECS_INVALID, "mod shop was not reloaded");
+    expect_eq(evecs_setting_integer(latest, "stock"), 8);
+
+    put("settings.json", "{}");
+    expect_ok(evecs_mods_refresh(world));
+    expect_log("shop");
+    expect_eq(evecs_setting_integer(latest, "stock"), 3);
+}
