@@ -9,7 +9,7 @@ enum { CLI_OK, CLI_FAILED, CLI_WRONG_CALL };
 // main.c refuses an option that the command does not take.
 typedef struct cli_options {
     const char *operand; // MODS or NAME; NULL only with `attach`
-    const char *settings, *load, *save, *attach;
+    const char *settings, *load, *save, *attach, *endpoint;
     uint64_t ticks;
     bool has_ticks, trace, watch, serve, read_only, native;
 } cli_options;
@@ -24,11 +24,16 @@ int evecs__cli_mcp(const cli_options *options);
 typedef struct cli_host {
     evecs_world *world;
     bool failed; // a mod failed to load or raised an error
+    struct cli_repeat *repeats;
 } cli_host;
 
 // Loads the mods, with `settings`, and then the save `load`. `host` must not move afterwards.
-// A mod that fails only sets `failed`. Any status but CLI_OK has been explained, and leaves no world.
+// A mod that fails only sets `failed`. Any status but CLI_OK has been explained, and leaves no
+// world.
 int evecs__cli_open(cli_host *host, const cli_options *options);
+
+// Follows edits to the mods. Call it between frames, under --watch.
+void evecs__cli_watch(cli_host *host);
 
 // Frees the world, and returns the exit status.
 int evecs__cli_close(cli_host *host);

@@ -1,0 +1,148 @@
+// Reads the command line and starts a command.
+#include "cli.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char help[] =
+    "evecs hosts, checks and writes mods for the evecs engine.\n"
+    "\n"
+    "Usage:\n"
+    "  evecs run MODS [OPTION]...    run the mods in a folder, in real time until Ctrl-C\n"
+    "  evecs check MODS [OPTION]...  print load order, listeners in run order, and problems\n"
+    "  evecs new NAME [--c]          write a working Lua mod, or one in C\n"
+    "  evecs mcp MODS [OPTION]...    serve MCP on standard input and output, over a paused world\n"
+    "  evecs mcp --attach FILE       the same, over a game that is serving\n"
+    "  evecs --help | --version\n"
+    "\n"
+    "Options:\n"
+    "  --ticks N      run         run N more ticks as fast as possible, and stop\n"
+    "  --trace        run         print who did what to each fired event\n"
+    "  --watch        run, mcp    reload mods when their files change\n"
+    "  --settings F   all but new override the mods' settings from a JSON file\n"
+    "  --load F       run, mcp    start from a save\n"
+    "  --save F       run         save at the end, also after Ctrl-C\n"
+    "  --serve        run         serve JSON-RPC and MCP on loopback\n"
+    "  --endpoint F   run         --serve, with its address and token in F (evecs-endpoint.json)\n"
+    "  --read-only    run, mcp    refuse requests that change the world\n"
+    "\n"
+    "Exit status: 0; 1 if a mod failed to load or raised an error; 2 for a wrong call.\n";
+
+static const struct option known_options[] = {
+    {"ticks", required_argument, NULL, 'n'}, {"trace", no_argument, NULL, 't'},
+    {"watch", no_argument, NULL, 'w'},       {"settings", required_argument, NULL, 'S'},
+    {"load", required_argument, NULL, 'l'},  {"save", required_argument, NULL, 's'},
+    {"serve", no_argument, NULL, 'v'},       {"endpoint", required_argument, NULL, 'e'},
+    {"read-only", no_argument, NULL, 'r'},   {"attach", required_argument, NULL, 'a'},
+    {"c", no_argument, NULL, 'c'},           {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},     {NULL, 0, NULL, 0},
+};
+
+typedef struct command {
+    const char *name, *operand;
+    const char *takes; // options, by their letters above
+    int (*run)(const cli_options *options);
+} command;
+
+static const command commands[] = {
+    {"run", "a folder of mods", "ntwSlsver", evecs__cli_run},
+    {"check", "a folder of mods", "S", evecs__cli_check},
+    {"new", "a name for the mod", "c", evecs__cli_new},
+    {"mcp", "a folder of mods, or --attach FILE", "wSlra", evecs__cli_mcp},
+};
+
+enum {
+    COMMANDS = sizeof commands / sizeof *commands,
+    OPTIONS = sizeof known_options / sizeof *known_options - 1,
+};
+
+#define wrong_call(format, ...)                                                                    \
+    (evecs__cli_say(format " (see evecs --help)", ##__VA_ARGS__), CLI_WRONG_CALL)
+
+static int unknown_option(const char *given) {
+    const char *names[OPTIONS];
+    for (size_t i = 0; i < OPTIONS; i++) names[i] = known_options[i].name;
+    const char *nearest = evecs_nearest_name(given + strspn(given, "-"), names, OPTIONS);
+    if (nearest) return wrong_call("unknown option %s; did you mean --%s?", given, nearest);
+    return wrong_call("unknown option %s", given);
+}
+
+static int unknown_command(const char *given) {
+    const char *names[COMMANDS];
+    for (size_t i = 0; i < COMMANDS; i++) names[i] = commands[i].name;
+    const char *nearest = evecs_nearest_name(given, names, COMMANDS);
+    if (nearest) return wrong_call("unknown command \"%s\"; did you mean %s?", given, nearest);
+    return wrong_call("unknown command \"%s\"", given);
+}
+
+static bool read_count(const char *text, uint64_t *count) {
+    errno = 0;
+    *count = strtoull(text, NULL, 10);
+    return text[0] && strspn(text, "0123456789") == strlen(text) && errno == 0;
+}
+
+static bool take_option(cli_options *options, int letter, const char *value) {
+    switch (letter) {
+    case 'n': return options->has_ticks = read_count(value, &options->ticks);
+    case 't': options->trace = true; break;
+    case 'w': options->watch = true; break;
+    case 'S': options->settings = value; break;
+    case 'l': options->load = value; break;
+    case 's': options->save = value; break;
+    case 'v': options->serve = true; break;
+    case 'e': options->endpoint = value, options->serve = true; break;
+    case 'r': options->read_only = true; break;
+    case 'a': options->attach = value; break;
+    default: options->native = true;
+    }
+    return true;
+}
+
+// `words` are the arguments that are not options, and `given` marks the options that were.
+static int start(cli_options *options, const bool *given, char **words) {
+    if (!words[0]) return wrong_call("name a command: run, check, new or mcp");
+    const command *chosen = commands;
+    while (strcmp(chosen->name, words[0]) != 0)
+        if (++chosen == commands + COMMANDS) return unknown_command(words[0]);
+
+    const char *who = options->attach && strchr(chosen->takes, 'a') ? "mcp --attach" : chosen->name;
+    const char *takes = who == chosen->name ? chosen->takes : "a";
+    for (size_t i = 0; i < OPTIONS; i++)
+        if (given[i] && !strchr(takes, known_options[i].val))
+            return wrong_call("%s does not take --%s", who, known_options[i].name);
+
+    char **rest = words + 1;
+    if (!options->attach) {
+        if (!*rest) return wrong_call("%s needs %s", who, chosen->operand);
+        options->operand = *rest++;
+    }
+    if (*rest) return wrong_call("\"%s\" is one argument too many for %s", *rest, who);
+    return chosen->run(options);
+}
+
+int main(int argc, char **argv) {
+    // Keeps the mods' lines and ours in order, and prompt, in a pipe too.
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stderr, NULL, _IOLBF, 0);
+
+    cli_options options = {0};
+    bool given[OPTIONS] = {0};
+    for (int letter, index = 0;
+         (letter = getopt_long(argc, argv, ":h", known_options, &index)) != -1;) {
+        if (letter == 'h' || letter == 'V') {
+            fputs(letter == 'h' ? help : "evecs " EVECS_VERSION "\n", stdout);
+            return CLI_OK;
+        }
+        const char *word = argv[optind - 1];
+        if (letter == ':') return wrong_call("%s needs a value", word);
+        if (letter == '?')
+            return unknown_option(strncmp(word, "--", 2) == 0 ? word
+                                                              : (char[]){'-', (char)optopt, 0});
+        if (!take_option(&options, letter, optarg))
+            return wrong_call("--ticks takes a whole number from 0 up, not \"%s\"", optarg);
+        given[index] = true;
+    }
+    return start(&options, given, argv + optind);
+}

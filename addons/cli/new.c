@@ -1,0 +1,84 @@
+// evecs new
+#include "cli.h"
+
+#include "core/containers.h"
+#include "templates.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct template_file {
+    const char *name;
+    const unsigned char *text; // where @NAME@ stands for the mod's name
+} template_file;
+
+static const template_file lua_files[] = {{"mod.json", template_mod_json},
+                                          {"init.lua", template_init_lua},
+                                          {"evecs.d.lua", template_evecs_d_lua},
+                                          {".luarc.json", template_luarc_json},
+                                          {NULL, NULL}};
+
+static const template_file c_files[] = {{"mod.json", template_mod_json},
+                                        {"mod.c", template_mod_c},
+                                        {"Makefile", template_Makefile},
+                                        {NULL, NULL}};
+
+static bool write_file(const char *folder, const template_file *file, const char *name) {
+    static const char mark[] = "@NAME@";
+    char *path = NULL;
+    evecs__printf(&path, "%s/%s", folder, file->name);
+    FILE *out = fopen(path, "wx");
+    bool written = out;
+    if (out) {
+        const char *rest = (const char *)file->text;
+        for (const char *at; (at = strstr(rest, mark)); rest = at + strlen(mark))
+            fprintf(out, "%.*s%s", (int)(at - rest), rest, name);
+        fputs(rest, out);
+        written = !ferror(out);
+        written &= fclose(out) == 0;
+    }
+    if (!written) evecs__cli_say("cannot write %s: %s", path, strerror(errno));
+    arrfree(path);
+    return written;
+}
+
+// Only the last folder of the path must be new.
+static bool make_folder(char *path) {
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
+    if (mkdir(path, 0777) == 0) return true;
+    evecs__cli_say("cannot make %s: %s", path, strerror(errno));
+    return false;
+}
+
+static int write_mod(char *folder, bool native) {
+    for (size_t end = strlen(folder); end > 1 && folder[end - 1] == '/'; end--)
+        folder[end - 1] = '\0';
+    const char *slash = strrchr(folder, '/'), *name = slash ? slash + 1 : folder;
+    if (evecs_mods_check_name(name) != EVECS_OK) {
+        evecs__cli_say("\"%s\" cannot name a mod: use 1 to %d letters, digits, _ and -, other than "
+                       "\"host\"",
+                       name, EVECS_MAX_MOD_NAME);
+        return CLI_WRONG_CALL;
+    }
+    if (!make_folder(folder)) return CLI_WRONG_CALL;
+    for (const template_file *file = native ? c_files : lua_files; file->name; file++)
+        if (!write_file(folder, file, name)) return CLI_FAILED;
+
+    int parent = slash ? (int)(slash - folder) + (slash == folder) : 1;
+    evecs__cli_say("wrote %s/%s; next:", folder, native ? "mod.c" : "init.lua");
+    if (native) evecs__cli_say("  make -C %s", folder);
+    evecs__cli_say("  evecs run %.*s --watch", parent, slash ? folder : ".");
+    return CLI_OK;
+}
+
+int evecs__cli_new(const cli_options *options) {
+    char *folder = evecs__strdup(options->operand);
+    int status = write_mod(folder, options->native);
+    free(folder);
+    return status;
+}
