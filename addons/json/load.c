@@ -122,7 +122,12 @@ static bool take_component(Load *load, const char *name, json_t *json, json_t **
     evecs_value value;
     if (!evecs__json_to_component(job, json, info, NULL, &value))
         return evecs__json_within(job, ": ");
-    bool held = !info->link || LOAD(evecs_id, value.data);
+    evecs_range to = info->link ? evecs_range_of(LOAD(evecs_id, value.data)) : EVECS_NO_ID;
+    if (to == EVECS_COMPONENT_ID || (to == EVECS_PREFAB_ID && info->id == EVECS_PARENT)) {
+        evecs__json_expected(job, "an entity", json);
+        return evecs__json_within(job, ": %s", name);
+    }
+    bool held = !info->link || to != EVECS_NO_ID;
     if (held) arrput(load->values, value);
     if (job->skipped)
         keep(leftovers, name, json,
@@ -252,20 +257,14 @@ static bool check_targets(Load *load, const Position *positions, size_t *parents
             const evecs_component_info *info = evecs_component_of(load->job.world, value.component);
             if (!info->link) continue;
             evecs_id to = LOAD(evecs_id, value.data);
-            bool is_parent = info->id == EVECS_PARENT;
-            if (!is_parent && evecs_range_of(to) == EVECS_PREFAB_ID) continue;
+            if (evecs_range_of(to) == EVECS_PREFAB_ID) continue;
             ptrdiff_t found = hmfind(positions, to);
             if (found < 0) {
-                const char *name =
-                    evecs_range_of(to) == EVECS_ENTITY_ID ? NULL : evecs_name(load->job.world, to);
-                if (name) evecs__json_fail(&load->job, EVECS_INVALID, "it cannot be '%s'", name);
-                else
-                    evecs__json_fail(&load->job, EVECS_STALE, "the save has no entity %" PRIu64,
-                                     to);
-                evecs__json_within(&load->job, ": %s", info->name);
+                evecs__json_fail(&load->job, EVECS_STALE, "%s: the save has no entity %" PRIu64,
+                                 info->name, to);
                 return blame_entity(load, i);
             }
-            if (is_parent) parents[i] = positions[found].value + 1;
+            if (info->id == EVECS_PARENT) parents[i] = positions[found].value + 1;
         }
     }
     return true;
