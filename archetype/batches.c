@@ -9,6 +9,7 @@ void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run
     // Not `fields`: each batch sets those that it has.
     evecs_ctx *ctx = &pass->ctx;
     ctx->world = world_of(query->store);
+    ctx->origin = query;
     ctx->user = user;
     ctx->event = ctx->source = ctx->target = 0;
     ctx->dt = dt;

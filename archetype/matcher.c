@@ -44,7 +44,8 @@ size_t evecs__failing_term(const Pattern *pattern, const Spot *spots) {
     return i;
 }
 
-static const Pattern *pattern_of(const evecs_ctx *ctx) { return (const Pattern *)ctx->sizes; }
+// The origin is a query or a listener, and each starts with its pattern.
+static const Pattern *pattern_of(const evecs_ctx *ctx) { return *(Pattern *const *)ctx->origin; }
 
 size_t evecs_term_count(const evecs_ctx *ctx) { return pattern_of(ctx)->term_count; }
 

@@ -29,7 +29,7 @@ typedef struct Term {
 #define SIZE_VARIES (UINT32_MAX - 1)
 
 typedef struct Pattern {
-    uint32_t sizes[EVECS_MAX_TERMS]; // first, since evecs_ctx.sizes stands for the whole pattern
+    uint32_t sizes[EVECS_MAX_TERMS]; // of each field
     uint32_t term_count, path_count;
     Term *terms;
     Path *paths;

@@ -10,8 +10,8 @@ typedef struct Span {
 } Span;
 
 struct evecs_query {
+    Pattern *pattern; // first, for evecs_ctx.origin
     Store *store;
-    Pattern *pattern;
     bool parents_first, parallel;
     bool wants_prefabs;
 

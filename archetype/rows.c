@@ -22,6 +22,7 @@ void evecs__reserve_rows(Store *store, Archetype *table, size_t more) {
         column->data = moved(store, column->data, (size_t)table->count * column->size,
                              capacity * column->size);
     table->capacity = (uint32_t)capacity;
+    if (table->profile) store->hooks->columns_moved(store, table);
 }
 
 void evecs__drop_row(const Store *store, const Archetype *table, uint32_t row) {

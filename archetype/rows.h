@@ -23,9 +23,9 @@ INLINE uint32_t add_row(Store *store, Archetype *table, evecs_id id) {
     return table->count++;
 }
 
-// The profile is left to be found by the next fire, which also looks for bound listeners.
 INLINE void point_at(Record *record, evecs_id id, const Archetype *table, uint32_t row) {
-    *record = (Record){.generation = (uint32_t)(id >> 32), .row = row, .table = table->index};
+    *record = (Record){(uint32_t)(id >> 32), row, table->index,
+                       table->profile | (record->profile & BOUND_PROFILE)};
 }
 
 // Copies the values that the two tables share.

@@ -68,7 +68,7 @@ static Survivors clear_entities(Store *store) {
     for (size_t i = arrlenu(ids); i--;) {
         if (details_of(store, ids[i]).traits & BOUND) {
             arrput(survivors.bound, ids[i]);
-            edit_details(store, ids[i])->traits &= ~(uint32_t)BOUND;
+            set_bound(store, ids[i], false);
         }
         evecs__destroy(store, ids[i]);
     }
@@ -100,7 +100,7 @@ void evecs__restore_ids(Store *store, const evecs_id *ids, size_t count, const e
     }
     for (size_t i = 0; i < arrlenu(survivors.bound); i++) {
         evecs_id id = survivors.bound[i];
-        if (record_of(store, id)) edit_details(store, id)->traits |= BOUND;
+        if (record_of(store, id)) set_bound(store, id, true);
         else store->hooks->unbind(store, id);
     }
     arrfree(survivors.edges);

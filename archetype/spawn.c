@@ -89,7 +89,7 @@ static void spawn_rows(Store *store, Archetype *table, size_t entities, const ev
     }
     // A copy of the pool, which the stores below cannot alias.
     Pool pool = store->entities;
-    const Archetype shape = {.index = table->index};
+    const Archetype shape = {.index = table->index, .profile = table->profile};
     evecs_id *rows = table->ids + first;
     for (uint32_t i = 0; i < entities; i++) {
         evecs_id id = rows[i] = take_id(&pool, 0);

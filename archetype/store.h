@@ -21,8 +21,11 @@ typedef struct Record {
     uint32_t generation; // the upper half of the id; 0 while free
     uint32_t row;        // for a staged entity, its index in Store.staged
     uint32_t table;      // an archetype's index
-    uint32_t profile;    // a copy of its archetype's, or 0, which sends a fire the long way round
+    uint32_t profile;    // a copy of its archetype's; 0 or BOUND_PROFILE sends a fire the long way
 } Record;
+
+// In Record.profile while listeners are bound to the entity.
+#define BOUND_PROFILE 0x80000000U
 
 typedef enum Trait {
     NAMED = 1,
@@ -88,6 +91,7 @@ typedef struct StoreHooks {
     evecs_status (*may_announce)(Store *store, const char *call);
     void (*announce)(Store *store, ComponentId kind, evecs_id entity);
     void (*unbind)(Store *store, evecs_id entity);
+    void (*columns_moved)(Store *store, const Archetype *table); // that has a profile
     void (*mode_changed)(Store *store);
     void (*deliver)(Store *store, char *outbox); // the sends of one parallel task
     void (*settled)(Store *store);
@@ -170,6 +174,12 @@ static inline Details *edit_details(Store *store, evecs_id id) {
     Pool *pool = pool_of(store, id);
     arrreach(pool->details, (uint32_t)id);
     return &pool->details[(uint32_t)id];
+}
+
+static inline void set_bound(Store *store, evecs_id id, bool bound) {
+    Details *details = edit_details(store, id);
+    details->traits = bound ? details->traits | BOUND : details->traits & ~(uint32_t)BOUND;
+    record_of(store, id)->profile = bound ? BOUND_PROFILE : 0;
 }
 
 // Any id, looked up once for several reads: an entity, a prefab, an event or a missing one.

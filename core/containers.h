@@ -46,6 +46,10 @@ EVECS_API void evecs__print_safely(char **text, const char *raw, bool keep_newli
 #include <stb_ds.h>
 #pragma GCC visibility pop
 
+// Its own is signed, which clang warns of at each use.
+#undef STBDS_OFFSETOF
+#define STBDS_OFFSETOF(var, field) offsetof(__typeof__(*(var)), field)
+
 // Both shorten the array and keep its memory.
 #define arrclear(array) arrtrim(array, 0)
 #define arrtrim(array, size) ((array) ? (void)(stbds_header(array)->length = (size)) : (void)0)

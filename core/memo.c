@@ -5,7 +5,9 @@
 enum { FIRST_CAPACITY = 64, SPARSENESS = 4 };
 
 static Memo memo_of(size_t capacity) {
-    return (Memo){.entries = evecs__zalloc(capacity * sizeof(MemoEntry)), .mask = capacity - 1};
+    return (Memo){.entries = evecs__zalloc(capacity * sizeof(MemoEntry)),
+                  .mask = capacity - 1,
+                  .shift = (unsigned)__builtin_clzll(capacity - 1)};
 }
 
 void evecs__memo_clear(Memo *memo) {

@@ -18,15 +18,15 @@ typedef struct MemoEntry {
 typedef struct Memo {
     MemoEntry *entries; // NULL until the first put or clear
     size_t mask, count;
+    unsigned shift; // leaves as many of a hash's top bits as `mask` has
 } Memo;
 
 // The key's entry, or else the zeroed one where it would go.
 static inline MemoEntry *memo_entry(const Memo *memo, uint64_t key) {
-    uint64_t hash = (key ^ key >> 29) * 0x9e3779b97f4a7c15U;
-    for (size_t i = hash >> 36;; i++) {
-        MemoEntry *entry = &memo->entries[i & memo->mask];
-        if (__builtin_expect(entry->key == key, 1) || !entry->key) return entry;
-    }
+    MemoEntry *entry = &memo->entries[key * 0x9e3779b97f4a7c15U >> memo->shift];
+    while (__builtin_expect(entry->key != key, 0) && entry->key)
+        entry = entry == memo->entries + memo->mask ? memo->entries : entry + 1;
+    return entry;
 }
 
 void evecs__memo_put(Memo *memo, uint64_t key, Answer answer);

@@ -28,13 +28,33 @@ static uint32_t role_for(Candidates *candidates, Path path) {
     return role;
 }
 
-// Whether a term's field is the one cell that a Fetch reads.
-static bool is_fetchable(const Term *term, uint32_t role) {
+// Returns whether the term's field is the one cell that a Fetch reads.
+static bool plan_fetch(evecs_world *world, const Term *term, uint32_t role, uint32_t size,
+                       Fetch *fetch) {
     ComponentId component = required_by(term);
-    return component && role < QUICK_ROLES && (role != ROLE_EVENT || component > EVECS_TARGET);
+    if (!component || role >= QUICK_ROLES) return false;
+    fetch->role = (uint8_t)role;
+    if (role == ROLE_EVENT) {
+        fetch->start = component;
+        return component > EVECS_TARGET;
+    }
+    fetch->start = evecs__start_for(world, component);
+    fetch->size = (uint16_t)size;
+    return fetch->start && size <= UINT16_MAX;
 }
 
-static void add_candidate(Candidates *candidates, Rule *rule) {
+// The first equal array that was asked about, so that a fire reads few of them.
+static const uint32_t *shared_sizes(Memo *known, const Pattern *pattern) {
+    uint64_t hash = 1;
+    for (size_t i = 0; i < pattern->term_count; i++)
+        hash = hash * 0x100000001b3U + pattern->sizes[i];
+    const uint32_t *sizes = memo_entry(known, hash | 1)->answer.pointer;
+    if (sizes && !memcmp(sizes, pattern->sizes, sizeof pattern->sizes)) return sizes;
+    evecs__memo_put(known, hash | 1, (Answer){.pointer = (void *)pattern->sizes});
+    return pattern->sizes;
+}
+
+static void add_candidate(evecs_world *world, Candidates *candidates, Rule *rule, Memo *sizes) {
     const Pattern *pattern = rule->pattern;
     uint32_t index = rule->hint = (uint32_t)arrlenu(candidates->all);
     uint32_t roles[EVECS_MAX_PATHS + 1] = {ROLE_EVENT};
@@ -44,30 +64,43 @@ static void add_candidate(Candidates *candidates, Rule *rule) {
         roles[i] = role_for(candidates, path);
     }
 
-    Candidate candidate = {rule->run, rule->user, rule, pattern->sizes, .plan = index};
+    Candidate candidate = {rule, rule->user, rule->run, shared_sizes(sizes, pattern),
+                           .plan = index};
+    uint32_t count = 0;
     for (uint32_t i = 0; i < pattern->term_count; i++) {
         const Term *term = &pattern->terms[i];
         uint32_t role = roles[term->path];
         if (term->demand != MAY_HAVE) arrput(candidates->roles[role].asks, ((Ask){*term, index}));
-        if (!pattern->sizes[i]) continue;
-        if (!is_fetchable(term, role) || candidate.fetch_count == QUICK_FIELDS)
-            candidate.plan = NO_PLAN;
-        else
-            candidate.fetches[candidate.fetch_count++] =
-                (Fetch){(uint8_t)i, (uint8_t)role, term->components.first};
+        if (!pattern->sizes[i] || (!i && candidates->lead)) continue;
+        Fetch fetch = {.field = (uint8_t)i};
+        if (count < QUICK_FIELDS && plan_fetch(world, term, role, pattern->sizes[i], &fetch))
+            candidate.fetches[count++] = fetch;
+        else candidate.plan = NO_PLAN;
     }
-    // With nothing to repeat, this reads the column of an absent component into a field without
-    // data.
-    for (size_t i = candidate.fetch_count; i < QUICK_FIELDS; i++)
-        candidate.fetches[i] = candidate.fetches[0];
+    // With nothing to repeat, the padding fills a field that has no data.
+    if (!count) candidate.fetches[0].field = 1;
+    for (size_t i = count; i < QUICK_FIELDS; i++) candidate.fetches[i] = candidate.fetches[0];
 
     const Candidate *previous = index ? &candidates->all[index - 1] : NULL;
-    if (previous && candidate.plan != NO_PLAN &&
+    if (previous && candidate.plan != NO_PLAN && previous->plan != NO_PLAN &&
+        previous->sizes == candidate.sizes &&
         !memcmp(previous->fetches, candidate.fetches, sizeof candidate.fetches))
-        candidate.plan = previous->plan == NO_PLAN ? index : previous->plan;
-    candidates->fetch_count = MAX(candidates->fetch_count,
-                                  candidate.plan == NO_PLAN ? QUICK_FIELDS : candidate.fetch_count);
+        candidate.plan = previous->plan;
+    candidates->fetch_count =
+        MAX(candidates->fetch_count, candidate.plan == NO_PLAN ? QUICK_FIELDS : count);
     arrput(candidates->all, candidate);
+}
+
+static ComponentId find_lead(Rule **rules) {
+    ComponentId lead = 0;
+    for (size_t i = 0; i < arrlenu(rules); i++) {
+        const Pattern *pattern = rules[i]->pattern;
+        if (!pattern->term_count || !pattern->sizes[0]) continue;
+        ComponentId first = pattern->terms[0].path ? 0 : required_by(&pattern->terms[0]);
+        if (first <= EVECS_TARGET || (lead && first != lead)) return 0;
+        lead = first;
+    }
+    return lead;
 }
 
 static Candidates *new_candidates(evecs_world *world, const ComponentId *keys) {
@@ -89,13 +122,17 @@ static Candidates *new_candidates(evecs_world *world, const ComponentId *keys) {
     candidates->hearing[false] = candidates->spare + words;
     candidates->hearing[true] = candidates->spare + 2 * words;
     arrsetcap(candidates->all, count);
+    candidates->lead = find_lead(rules);
+    Memo sizes = {0};
+    evecs__memo_clear(&sizes);
     for (size_t i = 0; i < count; i++) {
-        add_candidate(candidates, rules[i]);
+        add_candidate(world, candidates, rules[i], &sizes);
         for (size_t cancelled = 0; cancelled < 2; cancelled++)
             candidates->hearing[cancelled][i / 64] |= (uint64_t)hears(rules[i], cancelled)
                                                       << i % 64;
     }
     arrfree(rules);
+    free(sizes.entries);
 
     candidates->bytes =
         sizeof *candidates + count * sizeof(Candidate) + 3 * words * sizeof(uint64_t);
@@ -166,6 +203,7 @@ static void disconnect(evecs_world *world, Route *route) {
     if (last != route) candidates->routes[last->slot = route->slot] = last;
     route->candidates = NULL;
     route->profiles = 0;
+    route->stride = 2;
     if (!arrlenu(candidates->routes)) free_candidates(world, candidates);
 }
 
@@ -174,7 +212,7 @@ Route *evecs__route(evecs_world *world, Archetype *event) {
     if (UNLIKELY(!route)) {
         route = event->route = evecs__zalloc(sizeof *route);
         route->archetype = event;
-        route->slots = event->slots;
+
         arrput(world->kinds[0]->routes, route);
         for (uint32_t i = 0; i < event->component_count; i++) {
             Kind *kind = world->kinds[event->components[i]];

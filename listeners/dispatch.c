@@ -9,6 +9,8 @@ void evecs__resolve_fields(evecs_world *world, Frame *frame, const Rule *listene
     evecs__locate(store, pattern, spots);
     for (size_t i = 0; i < pattern->term_count; i++) {
         const Term *term = &pattern->terms[i];
+        // A quick fire counts on the first staying as it is.
+        if (!pattern->sizes[i]) continue;
         void *field = frame->ctx.fields[i] = field_of(store, term, &spots[term->path]);
         if (LIKELY(!frame->ctx.dry_run) || !field || !term->path) continue;
         // What a listener writes to another entity in a dry run must not reach it.
@@ -33,7 +35,7 @@ NOINLINE void run_watched(evecs_world *world, Frame *frame, Rule *listener) {
 
 // Gives a matching listener its turn. Returns whether the matches still hold afterwards.
 static bool give_turn(evecs_world *world, Frame *frame, Rule *listener, uint32_t *ran) {
-    frame->rule = listener;
+    frame->ctx.origin = listener;
     if (listener->born >= frame->ctx.event) return true;
     if (frame->ctx.dry_run && listener->position.stage != EVECS_EDIT) return true;
     evecs__resolve_fields(world, frame, listener);
@@ -109,7 +111,7 @@ static void print_chain(const evecs_world *world, char **text, const Frame *fram
         evecs__printf(text, "%s%s", separator, world->store.core.components[id]->info.name);
         separator = ", ";
     }
-    evecs__printf(text, "%s -> %s", *separator ? "" : "(no components)", frame->rule->name);
+    evecs__printf(text, "%s -> %s", *separator ? "" : "(no components)", rule_in(frame)->name);
 }
 
 // Reports the first refusal alone: a loop that branches would repeat it without end.

@@ -1,16 +1,13 @@
 // The event as an entity: its components, and the storage of what listeners give it.
 #include "listeners/world.h"
 
-// What a quick fire can need: the two slots that are no column, source, target and three values.
-enum { QUICK_COLUMNS = FIRST_COLUMN + 5 };
-
 Frame *evecs__new_frame(evecs_world *world, bool announced) {
     Frame *frame = evecs__zalloc(sizeof *frame);
     frame->ctx.world = world;
     frame->ctx.entities = &frame->ctx.event;
     frame->ctx.count = 1;
     frame->announced = announced;
-    arrreach(frame->columns, QUICK_COLUMNS - 1);
+    frame->values = evecs__zalloc(world->frame_width * sizeof(void *));
     return frame;
 }
 
@@ -24,10 +21,21 @@ Frame *evecs__frame_for(evecs_world *world, bool announced) {
     return announced ? level->announced : level->fired;
 }
 
+void evecs__widen_frames(evecs_world *world) {
+    if (arrlenu(world->kinds) <= world->frame_width) return;
+    world->frame_width = 2 * arrlenu(world->kinds);
+    for (size_t i = 0; i < 2 * arrlenu(world->levels); i++) {
+        Frame *frame = i % 2 ? world->levels[i / 2].fired : world->levels[i / 2].announced;
+        frame->values = evecs__realloc(frame->values, world->frame_width * sizeof(void *));
+    }
+    // A quick fire in flight is reading the old ones.
+    world->store.version++;
+}
+
 void evecs__free_frame(Frame *frame) {
     evecs__arena_free(&frame->storage);
     evecs__arena_free(&frame->last_storage);
-    arrfree(frame->columns);
+    free(frame->values);
     arrfree(frame->attached);
     arrfree(frame->added);
     arrfree(frame->removed);
@@ -128,6 +136,11 @@ static evecs_id *participant(Frame *frame, evecs_id link) {
     return link == EVECS_SOURCE ? &frame->ctx.source : &frame->ctx.target;
 }
 
+static void put_value(Frame *frame, ComponentId component, void *data) {
+    if (component <= EVECS_TARGET) *participant(frame, component) = *(evecs_id *)data;
+    else frame->values[component] = data;
+}
+
 // A copy that lasts as long as the outcome.
 static void *keep_value(Frame *frame, const Component *component, const void *value) {
     frame->dirty = true;
@@ -142,18 +155,15 @@ void evecs__fill_frame(evecs_world *world, Frame *frame, const evecs_event *even
                        Archetype *archetype) {
     const Core *core = &world->store.core;
     enter_fire(world, frame, event, archetype);
-    frame->rule = NULL;
+    frame->ctx.origin = NULL;
     frame->ctx.dry_run = event->dry_run || core->mode & MODE_DRY;
     frame->dirty |= frame->ctx.dry_run;
-    arrreach(frame->columns, archetype->column_end - 1);
+
     for (size_t i = 0; i < value_count(event); i++) {
         evecs_value value = *event_value_at(event, i);
-        uint16_t slot = archetype->slots[value.component];
-        if (slot < FIRST_COLUMN) continue;
-        if (value.component <= EVECS_TARGET)
-            *participant(frame, value.component) = *(evecs_id *)value.data;
-        else if (value.data) frame->columns[slot].data = value.data;
-        else frame->columns[slot].data = keep_value(frame, core->components[value.component], NULL);
+        if (archetype->slots[value.component] < FIRST_COLUMN) continue;
+        if (!value.data) value.data = keep_value(frame, core->components[value.component], NULL);
+        put_value(frame, (ComponentId)value.component, value.data);
     }
 }
 
@@ -165,7 +175,7 @@ INLINE Frame *frame_of(const Store *store, evecs_id event) {
 
 INLINE void *value_in(Frame *frame, ComponentId component) {
     if (component <= EVECS_TARGET) return participant(frame, component);
-    return frame->columns[frame->archetype->slots[component]].data;
+    return frame->values[component];
 }
 
 Spot evecs__event_spot(evecs_world *world, Frame *frame) {
@@ -192,8 +202,8 @@ void *evecs__event_value(const Store *store, evecs_id event, ComponentId compone
 evecs_access evecs__event_access(const Store *store, evecs_id event) {
     const Frame *frame = frame_of(store, event);
     if (store->core.mode & MODE_DRY && !(frame && frame->ctx.dry_run)) return EVECS_SKIP_WRITE;
-    bool editing =
-        frame && !frame->announced && frame->rule && frame->rule->position.stage == EVECS_EDIT;
+    bool editing = frame && !frame->announced && rule_in(frame) &&
+                   rule_in(frame)->position.stage == EVECS_EDIT;
     return editing ? EVECS_MAY_WRITE : EVECS_REFUSE_WRITE;
 }
 
@@ -246,14 +256,7 @@ static void attach(Store *store, Frame *frame, const Component *component, const
     ComponentId id = (ComponentId)component->info.id;
     void *data = keep_value(frame, component, value);
     frame->archetype = toggled(store, frame->archetype, id);
-    if (data) {
-        size_t slot = frame->archetype->slots[id], end = frame->archetype->column_end;
-        arrreach(frame->columns, end - 1);
-        memmove(frame->columns + slot + 1, frame->columns + slot,
-                (end - slot - 1) * sizeof(Column));
-        frame->columns[slot].data = data;
-        if (id <= EVECS_TARGET) *participant(frame, id) = *(evecs_id *)data;
-    }
+    put_value(frame, id, data);
     ptrdiff_t removed = find_id(frame->removed, id);
     if (removed >= 0) arrdel(frame->removed, (size_t)removed);
     else arrput(frame->added, id);
@@ -268,8 +271,7 @@ void evecs__event_set(Store *store, evecs_id event, const Component *component, 
     } else if (component->info.link) {
         // Not in place: the firer may have lent an entity's own link.
         void *data = keep_value(frame, component, value);
-        if (id <= EVECS_TARGET) *participant(frame, id) = *(evecs_id *)data;
-        else frame->columns[frame->archetype->slots[id]].data = data;
+        put_value(frame, id, data);
         record_attached(frame, id, data);
     } else {
         bool grows = component->managed && !component->info.has_hooks;
@@ -283,10 +285,6 @@ void evecs__event_set(Store *store, evecs_id event, const Component *component, 
 void evecs__event_remove(Store *store, evecs_id event, const Component *component) {
     Frame *frame = frame_of(store, event);
     ComponentId id = (ComponentId)component->info.id;
-    size_t slot = frame->archetype->slots[id], end = frame->archetype->column_end;
-    if (slot >= FIRST_COLUMN)
-        memmove(frame->columns + slot, frame->columns + slot + 1,
-                (end - slot - 1) * sizeof(Column));
     if (id <= EVECS_TARGET) *participant(frame, id) = 0;
     frame->archetype = toggled(store, frame->archetype, id);
     forget_attached(frame, id);

@@ -8,9 +8,9 @@
 typedef struct Frame {
     evecs_ctx ctx;
     Archetype *archetype;
-    Rule *rule; // that is running, or ran last
+
     struct Frame *outer;
-    Column *columns; // the event's values, by its archetype's slots; the sizes are 0
+    void **values; // by component id; only those of the archetype's columns mean anything
 
     // The rest is as zeroed unless `dirty`.
     bool dirty;
@@ -30,6 +30,9 @@ typedef struct Level {
     Frame *fired, *announced;
 } Level;
 
+// The listener that is running, or ran last.
+static inline Rule *rule_in(const Frame *frame) { return (Rule *)frame->ctx.origin; }
+
 static inline bool hears(const Rule *listener, bool cancelled) {
     return listener->hears != (cancelled ? EVECS_HEARS_UNCANCELLED : EVECS_HEARS_CANCELLED);
 }
@@ -38,6 +41,7 @@ static inline bool hears(const Rule *listener, bool cancelled) {
 Frame *evecs__new_frame(evecs_world *world, bool announced);
 Frame *evecs__frame_for(evecs_world *world, bool announced);
 void evecs__recycle(evecs_world *world, Frame *frame, const evecs_event *next);
+void evecs__widen_frames(evecs_world *world); // for a new component
 void evecs__free_frame(Frame *frame);
 
 // Checks an event and gives its archetype, or reports an error and gives NULL.

@@ -3,13 +3,7 @@
 // once a listener has changed something.
 #include "listeners/world.h"
 
-// Where a role's values are.
-typedef struct Place {
-    const uint16_t *slots;
-    const Column *columns;
-    size_t row;
-} Place;
-
+// A fire under way.
 typedef struct Quick {
     Frame *frame;
     uint64_t version;
@@ -17,9 +11,15 @@ typedef struct Quick {
     uint32_t ran;
 } Quick;
 
-INLINE Place place_of(const Store *store, const Record *record) {
-    const Archetype *table = store->archetypes[record->table];
-    return (Place){table->slots, table->columns, record->row};
+// Where each role's values are.
+typedef struct Places {
+    char *const *starts[QUICK_ROLES];
+    size_t rows[QUICK_ROLES];
+} Places;
+
+INLINE void place(const evecs_world *world, Places *places, size_t role, const Record *record) {
+    places->starts[role] = world->starts + record->profile * world->start_stride;
+    places->rows[role] = record->row;
 }
 
 // The masks of an entity's archetype, if the one for that role is ready.
@@ -31,57 +31,56 @@ INLINE const uint64_t *mask_for(const Route *route, const Record *record, size_t
 
 // Makes the event an entity, unless one of its values is missing and needs a default.
 INLINE bool begin(evecs_world *world, const evecs_event *event, const Route *route, Quick *quick,
-                  Place *places) {
+                  Places *places) {
     Frame *frame = world->levels[world->store.core.depth].fired;
     if (UNLIKELY(frame->dirty)) evecs__recycle(world, frame, event);
-    const uint16_t *slots = route->slots;
-    Column *columns = frame->columns;
-    bool missing = false;
+    void **values = frame->values;
+    const bool *has_data = world->has_data;
 #pragma GCC unroll 3
     for (size_t i = 0; i < 3; i++) {
-        uint16_t slot = slots[event->with[i].component];
-        columns[slot].data = event->with[i].data;
-        missing |= (slot >= FIRST_COLUMN) & !event->with[i].data;
+        evecs_value value = event->with[i];
+        if (UNLIKELY((uintptr_t)value.data < has_data[value.component])) return false;
+        values[value.component] = value.data;
     }
-    if (UNLIKELY(missing)) return false;
-    places[ROLE_EVENT] = (Place){slots, columns, 0};
+    frame->ctx.fields[0] = values[route->lead];
+    places->starts[ROLE_EVENT] = (char **)values;
+    places->rows[ROLE_EVENT] = 0;
     enter_fire(world, frame, event, route->archetype);
     *quick = (Quick){frame, world->store.version, NO_PLAN - 1, 0};
     return true;
 }
 
-INLINE void fetch(evecs_ctx *ctx, const Place *places, const Fetch *wanted) {
-    const Place *place = &places[wanted->role];
-    const Column *column = &place->columns[place->slots[wanted->component]];
-    ctx->fields[wanted->field] = column->data + place->row * column->size;
+INLINE void fetch(evecs_ctx *ctx, const Places *places, const Fetch *wanted) {
+    size_t role = wanted->role;
+    // As integers, since padding may add to a null or a stale pointer.
+    uintptr_t field =
+        (uintptr_t)places->starts[role][wanted->start] + places->rows[role] * wanted->size;
+    memcpy(&ctx->fields[wanted->field], &field, sizeof field);
 }
 
 // Returns whether the matches still hold afterwards.
-INLINE bool call(evecs_world *world, const Route *route, Quick *quick, const Place *places,
+INLINE bool call(evecs_world *world, const Route *route, Quick *quick, const Places *places,
                  const Candidate *listener) {
-    Frame *frame = quick->frame;
+    evecs_ctx *ctx = &quick->frame->ctx;
     if (listener->plan != quick->plan) {
         quick->plan = listener->plan;
+        ctx->sizes = listener->sizes;
         // As many for each listener, since a varying count would be a mispredicted branch.
         uint32_t count = route->fetch_count;
-        fetch(&frame->ctx, places, &listener->fetches[0]);
-        fetch(&frame->ctx, places, &listener->fetches[1]);
-        fetch(&frame->ctx, places, &listener->fetches[2]);
-        if (count > 3) fetch(&frame->ctx, places, &listener->fetches[3]);
-        if (UNLIKELY(count > 4)) {
-            fetch(&frame->ctx, places, &listener->fetches[4]);
-            fetch(&frame->ctx, places, &listener->fetches[5]);
+        fetch(ctx, places, &listener->fetches[0]);
+        fetch(ctx, places, &listener->fetches[1]);
+        if (count > 2) fetch(ctx, places, &listener->fetches[2]);
+        if (UNLIKELY(count > 3)) {
+            fetch(ctx, places, &listener->fetches[3]);
             if (listener->plan == NO_PLAN) {
-                evecs__resolve_fields(world, frame, listener->rule);
+                evecs__resolve_fields(world, quick->frame, listener->rule);
                 quick->plan = NO_PLAN - 1;
             }
         }
     }
-    frame->rule = listener->rule;
-    frame->ctx.user = listener->user;
-    frame->ctx.sizes = listener->sizes;
+    memcpy(&ctx->origin, &listener->rule, 2 * sizeof(void *));
     quick->ran++;
-    listener->run(&frame->ctx);
+    listener->run(ctx);
     return LIKELY(world->store.version == quick->version);
 }
 
@@ -143,13 +142,14 @@ NOINLINE evecs_outcome fire_broadly(evecs_world *world, const evecs_event *event
     if (words == 1 && !first_word) return (evecs_outcome){0};
 
     Quick quick;
-    Place places[QUICK_ROLES];
-    if (UNLIKELY(!begin(world, event, route, &quick, places))) return evecs__fire_any(world, event);
+    Places places;
+    if (UNLIKELY(!begin(world, event, route, &quick, &places)))
+        return evecs__fire_any(world, event);
     for (size_t role = ROLE_SOURCE; role < roles; role++)
-        places[role] = place_of(store, records[role]);
+        place(world, &places, role, records[role]);
     if (words == 1) {
         for (uint64_t bits = first_word; bits; bits &= bits - 1)
-            if (!call(world, route, &quick, places, &route->all[__builtin_ctzll(bits)]))
+            if (!call(world, route, &quick, &places, &route->all[__builtin_ctzll(bits)]))
                 return evecs__finish_fire(world, quick.frame, quick.ran);
         return end(world, &quick);
     }
@@ -164,7 +164,7 @@ NOINLINE evecs_outcome fire_broadly(evecs_world *world, const evecs_event *event
         }
         const Candidate *first = route->all + start * 64;
         for (size_t i = 0; i < count; i++)
-            if (!call(world, route, &quick, places, first + matches[i]))
+            if (!call(world, route, &quick, &places, first + matches[i]))
                 return evecs__finish_fire(world, quick.frame, quick.ran);
     }
     return end(world, &quick);
@@ -174,27 +174,34 @@ evecs_outcome evecs_fire(evecs_world *world, const evecs_event *event) {
     const Store *store = &world->store;
     if (UNLIKELY(!event || store->core.depth >= world->quick_depth))
         return evecs__fire_any(world, event);
-    const Route *route = memo_entry(&world->shortcuts, shape_of(event))->answer.pointer;
+    uint64_t shape = shape_of(event);
+    const Route *route =
+        LIKELY(shape) ? memo_entry(&world->shortcuts, shape)->answer.pointer : NULL;
     if (UNLIKELY(!route)) return evecs__fire_any(world, event);
 
     const Record *source = record_in(&store->entities, event->source);
     const Record *target = record_in(&store->entities, event->target);
-    if (route->stride != 2 && route->profiles)
-        return fire_broadly(world, event, route, source, target);
-    const uint64_t *source_mask = mask_for(route, source, 0),
-                   *target_mask = mask_for(route, target, 1);
-    if (UNLIKELY(!source_mask || !target_mask)) return evecs__fire_any(world, event);
+    if (UNLIKELY(!source || !target)) return evecs__fire_any(world, event);
+    if (route->stride != 2) return fire_broadly(world, event, route, source, target);
+    size_t source_profile = source->profile, target_profile = target->profile;
+    if (UNLIKELY(source_profile >= route->profiles || target_profile >= route->profiles))
+        return evecs__fire_any(world, event);
+    uint64_t source_mask = route->masks[2 * source_profile],
+             target_mask = route->masks[2 * target_profile + 1];
+    if (UNLIKELY(source_mask == UNKNOWN_MASK || target_mask == UNKNOWN_MASK))
+        return evecs__fire_any(world, event);
 
-    uint64_t matches = route->own & *source_mask & *target_mask;
+    uint64_t matches = route->own & source_mask & target_mask;
     if (!matches) return (evecs_outcome){0};
 
     Quick quick;
-    Place places[FIRST_FAR_ROLE];
-    if (UNLIKELY(!begin(world, event, route, &quick, places))) return evecs__fire_any(world, event);
-    places[ROLE_SOURCE] = place_of(store, source);
-    places[ROLE_TARGET] = place_of(store, target);
+    Places places;
+    if (UNLIKELY(!begin(world, event, route, &quick, &places)))
+        return evecs__fire_any(world, event);
+    place(world, &places, ROLE_SOURCE, source);
+    place(world, &places, ROLE_TARGET, target);
     do {
-        if (!call(world, route, &quick, places, &route->all[__builtin_ctzll(matches)]))
+        if (!call(world, route, &quick, &places, &route->all[__builtin_ctzll(matches)]))
             return evecs__finish_fire(world, quick.frame, quick.ran);
     } while (matches &= matches - 1);
     return end(world, &quick);

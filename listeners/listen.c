@@ -68,9 +68,7 @@ static void count_notices(Store *store, const Pattern *pattern, uint32_t change)
 void evecs__listener_enrolled(evecs_world *world, const Rule *listener) {
     Store *store = &world->store;
     count_notices(store, listener->pattern, 1);
-    if (!listener->entity) return;
-    edit_details(store, listener->entity)->traits |= BOUND;
-    record_of(store, listener->entity)->profile = 0;
+    if (listener->entity) set_bound(store, listener->entity, true);
 }
 
 void evecs__listener_withdrawn(evecs_world *world, const Rule *listener) {
@@ -81,8 +79,7 @@ void evecs__listener_withdrawn(evecs_world *world, const Rule *listener) {
     if (list->gaps < arrlenu(list->rules)) return;
     arrfree(list->rules);
     (void)hmdel(world->bound, listener->entity);
-    if (record_of(store, listener->entity))
-        edit_details(store, listener->entity)->traits &= ~(uint32_t)BOUND;
+    if (record_of(store, listener->entity)) set_bound(store, listener->entity, false);
 }
 
 void evecs__unbind(evecs_world *world, evecs_id entity) {

@@ -22,10 +22,11 @@ void evecs__publish(const Candidates *candidates, Route *route) {
     size_t roles = arrlenu(candidates->roles);
     route->masks = candidates->masks;
     route->profiles = roles <= QUICK_ROLES ? candidates->profiles : 0;
-    route->stride = (uint32_t)(roles - 1) * candidates->words;
+    route->stride = route->profiles ? (uint32_t)(roles - 1) * candidates->words : 2;
     route->all = candidates->all;
     route->fetch_count = candidates->fetch_count;
     route->words = candidates->words;
+    route->lead = candidates->lead;
 }
 
 static void resize_masks(evecs_world *world, Candidates *candidates, uint32_t profiles) {
@@ -66,9 +67,7 @@ NOINLINE bool make_room(evecs_world *world, Candidates *candidates, uint32_t pro
 
 const uint64_t *evecs__mask(evecs_world *world, Candidates *candidates, size_t role,
                             Archetype *archetype) {
-    if (UNLIKELY(!archetype->profile))
-        archetype->profile =
-            arrlenu(world->free_profiles) ? arrpop(world->free_profiles) : ++world->last_profile;
+    if (UNLIKELY(!archetype->profile)) evecs__give_profile(world, archetype);
     uint64_t *mask = candidates->spare;
     if (archetype->profile < candidates->profiles ||
         make_room(world, candidates, archetype->profile)) {

@@ -11,15 +11,17 @@
 enum { ROLE_EVENT, ROLE_SOURCE, ROLE_TARGET, FIRST_FAR_ROLE };
 
 // What the quick path of a fire has room for.
-enum { QUICK_ROLES = 8, QUICK_FIELDS = 6 };
+enum { QUICK_ROLES = 8, QUICK_FIELDS = 4 };
 
 // The first word of a mask that is not built yet. A real mask that equals it is just rebuilt each
 // time.
-#define UNKNOWN_MASK 0x9d5c3a71e6b4f208U
+#define UNKNOWN_MASK 0xffffffff9d5c3a71U
 
+// Reads one field: starts[role][start] + rows[role] * size.
 typedef struct Fetch {
     uint8_t field, role;
-    ComponentId component;
+    uint16_t start; // the component's id for the event, and else its Kind.start
+    uint16_t size;
 } Fetch;
 
 // Candidate.plan for a listener whose fields take more than a few plain fetches.
@@ -27,12 +29,11 @@ typedef struct Fetch {
 
 // One cache line.
 typedef struct Candidate {
-    evecs_callback *run;
+    Rule *rule; // these two lie as they do in evecs_ctx
     void *user;
-    Rule *rule;
+    evecs_callback *run;
     const uint32_t *sizes;
-    uint32_t plan; // neighbours with the same fetches have the same number
-    uint32_t fetch_count;
+    uint32_t plan;               // neighbours with the same fetches and sizes have the same number
     Fetch fetches[QUICK_FIELDS]; // padded with harmless ones
 } Candidate;
 
@@ -53,8 +54,9 @@ typedef struct Candidates {
     Role *roles;
     uint32_t words;       // in a mask
     uint32_t fetch_count; // the most that any has
-    uint64_t *masks;      // by profile, then role (from ROLE_SOURCE), then word
-    uint32_t profiles;    // that `masks` has room for
+    ComponentId lead;  // the event's, if it is field 0 of all that have one, and so is fetched once
+    uint64_t *masks;   // by profile, then role (from ROLE_SOURCE), then word
+    uint32_t profiles; // that `masks` has room for
     uint64_t *hearing[2]; // those who hear an event that is not, or is, cancelled
     uint64_t *spare;      // a mask that is not kept
     size_t bytes;         // all but `masks`
@@ -70,10 +72,10 @@ struct Route {
     uint32_t profiles; // 0 while the route is stale
     uint32_t stride;   // words of masks per profile
     const Candidate *all;
-    const uint16_t *slots;
     Archetype *archetype;
     uint32_t fetch_count;
     uint32_t words;
+    size_t lead;
     Candidates *candidates; // NULL while stale
 
     uint64_t *accepts; // the mask for the event itself
@@ -93,6 +95,11 @@ void evecs__build_mask(const Candidates *candidates, size_t role, const Archetyp
                        uint64_t *mask);
 void evecs__drop_masks(evecs_world *world, Candidates *candidates);
 void evecs__publish(const Candidates *candidates, Route *route);
+
+// starts.c
+void evecs__give_profile(evecs_world *world, Archetype *archetype);
+uint16_t evecs__start_for(evecs_world *world, ComponentId component); // 0 if there is no room
+void evecs__note_starts(Store *store, const Archetype *table);
 
 static inline size_t mask_bytes(const Candidates *candidates, size_t profiles) {
     return profiles * (arrlenu(candidates->roles) - 1) * candidates->words * sizeof(uint64_t);

@@ -56,8 +56,8 @@ static Rule *next_bound(evecs_world *world, Frame *frame, const Spot *event) {
         RuleList *list = evecs__bound_to(world, entity);
         evecs__list_tidy(list);
         size_t count = arrlenu(list->rules);
-        for (size_t i = count_through(list->rules, sizeof(Rule *), count, frame->rule); i < count;
-             i++) {
+        for (size_t i = count_through(list->rules, sizeof(Rule *), count, rule_in(frame));
+             i < count; i++) {
             if (next && !runs_before(list->rules[i], next)) break;
             if (would_run(world, frame, list->rules[i])) next = list->rules[i];
         }
@@ -68,8 +68,7 @@ static Rule *next_bound(evecs_world *world, Frame *frame, const Spot *event) {
 // Lets the quick path find this entity's masks without a look at its archetype.
 static void note_profile(Store *store, const Spot *spot) {
     Record *record = record_in(&store->entities, spot->id);
-    if (record && !record->profile && record->table != LIMBO && (record->table || !spot->id) &&
-        !(details_of(store, spot->id).traits & BOUND))
+    if (record && !record->profile && record->table != LIMBO && (record->table || !spot->id))
         record->profile = spot->archetype->profile;
 }
 
@@ -132,10 +131,10 @@ void evecs__next_listeners(evecs_world *world, Frame *frame, Window *window) {
     }
 
     Rule *bound = hmlenu(world->bound) ? next_bound(world, frame, &event) : NULL;
-    size_t at = candidates_through(candidates, frame->rule);
+    size_t at = candidates_through(candidates, rule_in(frame));
     size_t end = bound ? candidates_through(candidates, bound) : arrlenu(candidates->all);
     // Even an empty list gets its masks, so that its next fire can be quick.
-    if (at < end || !frame->rule) {
+    if (at < end || !rule_in(frame)) {
         do at = match_range(world, frame, route, at, end, window);
         while (at < end && is_empty(window));
     }
@@ -146,11 +145,11 @@ void evecs__next_listeners(evecs_world *world, Frame *frame, Window *window) {
 // The order is about to change. Each fire in flight lists who is still to come in the present one.
 void evecs__freeze_fires(evecs_world *world) {
     for (Frame *frame = world->frame; frame; frame = frame->outer) {
-        if (frame->frozen || !frame->rule) continue;
+        if (frame->frozen || !rule_in(frame)) continue;
         Rule **later = NULL;
         for (size_t i = 0; i < hmlenu(world->rules); i++) {
             Rule *rule = world->rules[i].value;
-            if (!is_system(rule) && runs_before(frame->rule, rule)) arrput(later, rule);
+            if (!is_system(rule) && runs_before(rule_in(frame), rule)) arrput(later, rule);
         }
         evecs__sort_rules(later);
         for (size_t i = arrlenu(later); i--;) arrput(frame->remaining, later[i]);

@@ -76,9 +76,9 @@ typedef struct Reader {
 } Reader;
 
 struct Rule {
+    Pattern *pattern; // first, for evecs_ctx.origin
     evecs_callback *run;
     void *user;
-    Pattern *pattern;
     Position position, own_position;
     uint64_t born; // the id of the last event before it, none of which it hears
     uint32_t hint; // its index in the candidate list that was built last

@@ -74,7 +74,7 @@ void evecs__trace_begin(evecs_world *world, Frame *frame) {
         print_component(&store->core, &text, id, value_at(store, &event, id));
     }
     frame->tracing = evecs__zalloc(sizeof(Tracing));
-    const Rule *firer = frame->outer ? frame->outer->rule : world->system;
+    const Rule *firer = frame->outer ? rule_in(frame->outer) : world->system;
     frame->tracing->trace = heading(world, firer, frame->ctx.source, frame->ctx.target, &text);
     frame->tracing->trace.dry_run = frame->ctx.dry_run;
 }
@@ -133,7 +133,7 @@ static const char *add_witness(const Core *core, Tracing *tracing, evecs_id id, 
 static void choose_witnesses(evecs_world *world, Frame *frame) {
     const Store *store = &world->store;
     Tracing *tracing = frame->tracing;
-    const Pattern *pattern = frame->rule->pattern;
+    const Pattern *pattern = rule_in(frame)->pattern;
     Spot spots[EVECS_MAX_PATHS + 1];
     const char *prefixes[EVECS_MAX_PATHS + 1] = {""};
     spots[0] = evecs__event_spot(world, frame);
@@ -193,8 +193,8 @@ void evecs__trace_after(evecs_world *world, Frame *frame) {
     Fact *after = gather(world, tracing);
     evecs_trace_change *changes = compare(arena, tracing->before, after);
     evecs_trace_step step = {
-        .listener = keep(arena, frame->rule->name),
-        .stage = (evecs_stage)frame->rule->position.stage,
+        .listener = keep(arena, rule_in(frame)->name),
+        .stage = (evecs_stage)rule_in(frame)->position.stage,
         .failure = tracing->failure,
         .changes = keep_items(world, changes, arrlenu(changes) * sizeof *changes),
         .change_count = arrlenu(changes),

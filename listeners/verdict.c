@@ -25,7 +25,7 @@ static const char *keep_text(Frame *frame, const char *text) {
 static void rule_on(evecs_world *world, Frame *frame, const char *reason) {
     frame->cancelled = reason;
     frame->reason = reason ? keep_text(frame, reason) : NULL;
-    frame->cancelled_by = reason ? keep_text(frame, frame->rule->name) : NULL;
+    frame->cancelled_by = reason ? keep_text(frame, rule_in(frame)->name) : NULL;
     frame->dirty = true;
     world->store.version++;
 }
@@ -40,7 +40,7 @@ evecs_status evecs_cancel(evecs_ctx *ctx, const char *reason) {
 evecs_status evecs_uncancel(evecs_ctx *ctx) {
     evecs_status status;
     Frame *frame = begin_ruling(ctx, "un-cancel", &status);
-    if (frame && !hears(frame->rule, true))
+    if (frame && !hears(rule_in(frame), true))
         return evecs__error(core_of(ctx->world), EVECS_NOT_NOW,
                             "cannot un-cancel: the listener did not ask to hear cancelled events");
     if (frame && frame->cancelled) rule_on(ctx->world, frame, NULL);
@@ -63,7 +63,7 @@ void evecs_fail(evecs_ctx *ctx, const char *message) {
     if (frame) {
         // Kept first, since it may be the latest error's own text.
         message = keep_text(frame, message);
-        if (frame->rule->cancel_on_failure && !frame->announced && !frame->cancelled)
+        if (rule_in(frame)->cancel_on_failure && !frame->announced && !frame->cancelled)
             rule_on(world, frame, message);
         if (frame->tracing) evecs__trace_failure(world, frame, message);
         frame->failed = frame->dirty = true;

@@ -15,7 +15,7 @@ void evecs__review_quick_path(evecs_world *world) {
 
 const Rule *evecs__running_rule(const evecs_world *world) {
     for (const Frame *frame = world->frame; frame; frame = frame->outer)
-        if (frame->rule) return frame->rule;
+        if (rule_in(frame)) return rule_in(frame);
     return world->system;
 }
 
@@ -35,6 +35,8 @@ static void add_kind(evecs_world *world, const Component *component) {
                           .world = world,
                           .component = component};
     arrput(world->kinds, kind);
+    arrput(world->has_data, kind->queue.writer.size > 0);
+    evecs__widen_frames(world);
 }
 
 static void registered(Core *core, Component *component, const Component *before) {
@@ -77,6 +79,7 @@ static const StoreHooks store_hooks = {
     .may_announce = evecs__may_announce,
     .announce = evecs__announce,
     .unbind = unbind,
+    .columns_moved = evecs__note_starts,
     .mode_changed = mode_changed,
     .deliver = evecs__deliver,
     .settled = settled,
@@ -145,6 +148,8 @@ static void free_containers(evecs_world *world) {
     arrfree(world->kinds);
     shfree(world->candidates);
     arrfree(world->spots);
+    arrfree(world->has_data);
+    free(world->starts);
     arrfree(world->free_profiles);
     shfree(world->rules_by_name);
     hmfree(world->rules);
@@ -209,8 +214,9 @@ evecs_stats evecs_stats_of(const evecs_world *world) {
     const Store *store = &world->store;
     evecs_stats stats = {.entities = store->entities.count - 1 - arrlenu(store->entities.free_ids),
                          .archetypes = arrlenu(store->holding[0]),
-                         .match_bytes =
-                             world->mask_bytes + (world->shortcuts.mask + 1) * sizeof(MemoEntry)};
+                         .match_bytes = world->mask_bytes +
+                                        world->start_rows * world->start_stride * sizeof(char *) +
+                                        (world->shortcuts.mask + 1) * sizeof(MemoEntry)};
     for (size_t i = 0; i < STAGE_COUNT - STAGE_SETUP; i++)
         stats.systems += arrlenu(world->systems[i].rules) - world->systems[i].gaps;
     stats.listeners = hmlenu(world->rules) - stats.systems;

@@ -10,6 +10,7 @@ typedef struct Kind {
     RuleList listeners; // that are keyed by it
     Route **routes;     // of the events that have it
     bool fired;
+    uint16_t start; // its place in each row of evecs_world.starts, or 0
 } Kind;
 
 typedef struct Observer {
@@ -37,7 +38,10 @@ struct evecs_world {
     Level *levels;        // by depth of callback
     uint32_t quick_depth; // fires from this depth on cannot take the quick path
     uint32_t max_depth;
-    Frame *frame; // the innermost event in flight
+    Frame *frame;   // the innermost event in flight
+    bool *has_data; // by component id
+    char **starts;  // by profile and then Kind.start: where that archetype's column starts
+    size_t start_stride;
     evecs_id last_event;
     const char *overflow; // why every fire is refused until the outermost returns
     char *refusal;        // the text of that
@@ -46,8 +50,11 @@ struct evecs_world {
     struct {
         char *key;
         Candidates *value;
-    } * candidates; // by their keys' ids
-    Spot *spots;    // scratch
+    } * candidates;     // by their keys' ids
+    Spot *spots;        // scratch
+    size_t frame_width; // components that each frame has room for
+    uint32_t start_rows;
+    uint16_t last_start;
     size_t mask_bytes, masks_not_kept;
     uint32_t last_profile;
     uint32_t *free_profiles;
