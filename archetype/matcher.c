@@ -77,22 +77,27 @@ evecs_term_info evecs_term(const evecs_ctx *ctx, size_t term) {
         .fixed = required};
 }
 
-static bool is_size_of_one(const Core *core, const AnyOf *any, size_t size) {
-    for (size_t i = 0; i < any->count; i++)
-        if (core->components[any->ids[i]]->info.size == size) return true;
-    return false;
+// The alternative that a field holds. If the callback has changed that since, any of the right
+// size.
+static const Component *field_component(const evecs_ctx *ctx, size_t term, size_t size) {
+    Component *const *components = core_of(ctx->world)->components;
+    evecs_term_info now = evecs_term(ctx, term);
+    if (now.component && evecs_get(ctx->world, now.entity, now.component) == ctx->fields[term])
+        return components[now.component];
+    const AnyOf *any = &pattern_of(ctx)->terms[term].components;
+    size_t i = any->count - 1U;
+    while (i && components[any->ids[i]]->info.size != size) i--;
+    return components[any->ids[i]];
 }
 
 void *evecs_field_checked(const evecs_ctx *ctx, size_t term, size_t size) {
     if (!has_term(ctx, term) || !ctx->sizes[term]) return NULL;
-    const Pattern *pattern = pattern_of(ctx);
-    const Core *core = core_of(ctx->world);
-    const AnyOf *components = &pattern->terms[term].components;
-    if (!size || is_size_of_one(core, components, size)) return ctx->fields[term];
-    const evecs_component_info *info = &core->components[components->first]->info;
-    evecs__error(core, EVECS_LAYOUT,
+    if (!size || (ctx->sizes[term] == SIZE_VARIES && !ctx->fields[term])) return ctx->fields[term];
+    const evecs_component_info *info = &field_component(ctx, term, size)->info;
+    if (info->size == size) return ctx->fields[term];
+    evecs__error(core_of(ctx->world), EVECS_LAYOUT,
                  "field %zu of pattern '%s' is %s, which has %u bytes, not %zu (fields are counted "
                  "from 0 over all terms)",
-                 term, pattern->text, info->name, info->size, size);
+                 term, pattern_of(ctx)->text, info->name, info->size, size);
     return NULL;
 }

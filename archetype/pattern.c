@@ -93,6 +93,11 @@ static Component *read_name(Parser *parser, bool on_subject) {
     Core *core = &parser->store->core;
     const char *start = parser->at;
     Notice notice = read_notice(parser);
+    if (notice == NOTICE_COUNT && evecs__identifier_length(start) &&
+        *skip_space(start + evecs__identifier_length(start)) == '(') {
+        fail(parser, start, EVECS_SYNTAX, "only Added, Set and Removing can stand before '('");
+        return NULL;
+    }
     Component *component = read_component(parser);
     if (!component || (notice == NOTICE_COUNT && !component->info.lifecycle)) return component;
     if (!parser->for_listener || !on_subject) {

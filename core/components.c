@@ -254,6 +254,8 @@ void evecs__retire(Core *core, Component *component) {
     evecs__drop_default(component);
     evecs__name(core, component->info.id, NULL);
     component->retired = true;
+    for (size_t i = 0; i < NOTICE_COUNT; i++)
+        if (component->notices[i]) evecs__retire(core, core->components[component->notices[i]]);
 }
 
 Component *evecs__component(const Core *core, evecs_id id, const char *call) {

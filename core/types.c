@@ -152,7 +152,7 @@ static const evecs_type *read_type(Reader *reader) {
         skip_space(reader);
         size_t digits = strspn(reader->at, "0123456789");
         uint64_t length = digits ? strtoull(reader->at, NULL, 10) : 0;
-        if (digits && !length) return fail(reader, EVECS_SYNTAX, "an array cannot be empty");
+        if (digits && !length) return fail(reader, EVECS_SYNTAX, "an array cannot have length 0");
         lengths[count++] = MIN(length, (uint64_t)EVECS_MAX_SIZE + 1);
         reader->at += digits;
         if (!accept(reader, ']')) return fail(reader, EVECS_SYNTAX, "expected a length or ']'");

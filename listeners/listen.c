@@ -27,7 +27,8 @@ static evecs_status check_desc(evecs_world *world, const evecs_listener_desc *de
     const Component *role = component_at(core, desc->role ? desc->role : EVECS_TARGET);
     if (role && role->info.link) return EVECS_OK;
     return evecs__error(core, EVECS_INVALID,
-                        "a bound listener's role must be a link, such as target");
+                        "a bound listener's role must be a link, such as target, not %s",
+                        role ? role->info.name : "an unknown id");
 }
 
 evecs_rule evecs_listen(evecs_world *world, const evecs_listener_desc *desc) {

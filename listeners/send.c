@@ -90,7 +90,7 @@ static void push(Queue *queue, const void *value) {
     enforce_limit(queue, size + outside);
     if (queue_end(queue) - queue->base == queue->capacity) {
         // With a quarter to spare, a queue at its limit moves its events only now and then.
-        size_t largest = most_kept(queue) + most_kept(queue) / 4 + 1;
+        size_t largest = most_kept(queue) + most_kept(queue) / 4;
         bool sparse = queue->first - queue->base > queue->capacity / 2 && !is_lent(queue);
         move_events(queue, sparse ? queue->capacity
                                   : MIN(MAX(2 * queue->capacity, FIRST_CAPACITY), largest));

@@ -36,7 +36,7 @@ enum {
     EVECS_MAX_ALIGNMENT = 16,
     EVECS_MAX_ALTERNATIVES = 16,    // in one any-of term
     EVECS_MAX_COMPONENTS = 60000,   // in one world
-    EVECS_MAX_DEPTH = 1024,         // the highest evecs_world_desc.max_depth; also nested queries
+    EVECS_MAX_DEPTH = 256,          // the highest evecs_world_desc.max_depth; also nested queries
     EVECS_MAX_ENTITIES = 1 << 30,   // alive at once
     EVECS_MAX_LIST_BYTES = 1 << 30, // that evecs_append and evecs_resize make a list
     EVECS_MAX_MEMBERS = 1024,       // in one component; also labels in one enum
