@@ -146,11 +146,13 @@ double evecs__rpc_number(const rpc_call *call, const char *name) {
 
 evecs_status evecs__rpc_entity(const rpc_call *call, const char *name, evecs_id *entity) {
     const json_t *given = evecs__rpc_argument(call, name);
-    evecs_status status = evecs_json_to_id(call->world, given, name, entity);
-    if (status || !given) return status;
-    bool component = evecs_range_of(*entity) == EVECS_COMPONENT_ID;
-    if (!component && evecs_alive(call->world, *entity)) return EVECS_OK;
+    bool known = evecs_json_to_id(call->world, given, name, entity) == EVECS_OK;
+    bool component = known && evecs_range_of(*entity) == EVECS_COMPONENT_ID;
+    if (!given || (known && !component && evecs_alive(call->world, *entity))) return EVECS_OK;
     return evecs_report(call->world, EVECS_STALE,
                         "%s: \"%.100s\" is %s. query_entities lists the entities.", name,
-                        json_string_value(given), component ? "a component" : "not alive");
+                        json_string_value(given),
+                        component ? "a component"
+                        : known   ? "not alive"
+                                  : "not an id or a name that is in use");
 }

@@ -6,6 +6,10 @@
 typedef struct listing {
     rpc_call *call;
     const char *filter;
+    struct {
+        char *key;
+        bool value;
+    } * mods; // those seen so far
     evecs_rule_info *timed;
 } listing;
 
@@ -14,7 +18,8 @@ static bool on_page(const listing *list, const char *name, const char *pattern) 
 }
 
 static void add_mod(const evecs_mod_listing *mod, void *user) {
-    const listing *list = user;
+    listing *list = user;
+    shput(list->mods, mod->name, true);
     if (!on_page(list, mod->name, NULL)) return;
     json_t *item = json_object();
     evecs__rpc_set_text(item, "name", mod->name);
@@ -24,18 +29,16 @@ static void add_mod(const evecs_mod_listing *mod, void *user) {
     evecs__rpc_page_add(list->call, "mods", item);
 }
 
-static void add_stopped_mod(const evecs_mod_listing *mod, void *user) {
-    if (mod->state != EVECS_MOD_LOADED) add_mod(mod, user);
-}
-
-// The engine knows every mod that runs, even one that the host loaded itself, and the folder of
-// mods knows why the others do not.
+// First the folder's mods, running or not, and then any that the host loaded by itself.
 static void add_mods(listing *list) {
     evecs_world *world = list->call->world;
+    sh_new_strdup(list->mods);
+    evecs_mods_list(world, add_mod, list);
     evecs_mod_info mod;
     for (size_t i = 0; (mod = evecs_mod_at(world, i)).name; i++)
-        add_mod(&(evecs_mod_listing){.name = mod.name, .version = mod.version}, list);
-    evecs_mods_list(world, add_stopped_mod, list);
+        if (shfind(list->mods, mod.name) < 0)
+            add_mod(&(evecs_mod_listing){.name = mod.name, .version = mod.version}, list);
+    shfree(list->mods);
 }
 
 static void add_components(const listing *list) {

@@ -33,6 +33,7 @@ struct rpc_endpoint {
     rpc_address address;
     char url[sizeof RPC_URL_START "65535"];
     char *file;
+    struct MHD_Connection **connections;
     request **line;
     lingerer *lingerers;
     bool stirred; // another run of the daemon may find more to do
@@ -184,16 +185,28 @@ static void on_request_end(void *user, struct MHD_Connection *connection, void *
     *state = NULL;
 }
 
-static enum MHD_Result on_connect(void *user, const struct sockaddr *from, socklen_t size) {
-    (void)from, (void)size;
-    ((rpc_endpoint *)user)->stirred = true;
-    return MHD_YES;
+static void on_connection(void *user, struct MHD_Connection *connection, void **state,
+                          enum MHD_ConnectionNotificationCode change) {
+    (void)state;
+    rpc_endpoint *endpoint = user;
+    endpoint->stirred = true;
+    for (size_t i = arrlenu(endpoint->connections); i-- > 0;)
+        if (endpoint->connections[i] == connection) arrdelswap(endpoint->connections, i);
+    if (change == MHD_CONNECTION_NOTIFY_STARTED) arrput(endpoint->connections, connection);
 }
 
-// The daemon does not watch a suspended connection.
 static bool has_hung_up(struct MHD_Connection *connection) {
     ssize_t count = recv(socket_of(connection), &(char){0}, 1, MSG_PEEK | MSG_DONTWAIT);
     return count == 0 || (count < 0 && errno != EAGAIN);
+}
+
+// The daemon misses a hang-up that arrives together with part of a request, and would keep its
+// place until the timeout. Shutting the side that is shut already makes epoll tell it again.
+static void make_room(const rpc_endpoint *endpoint) {
+    if (arrlenu(endpoint->connections) < MAX_CONNECTIONS) return;
+    for (size_t i = 0; i < MAX_CONNECTIONS; i++)
+        if (has_hung_up(endpoint->connections[i]))
+            shutdown(socket_of(endpoint->connections[i]), SHUT_RD);
 }
 
 // Gives the first in line a turn. If that is not enough, it goes to the back.
@@ -205,7 +218,7 @@ static void serve_next(rpc_endpoint *endpoint, double deadline) {
         arrfree(asked->body);
         asked->state = RUNNING;
     } else if (has_hung_up(asked->connection)) {
-        asked->state = ABANDONED;
+        asked->state = ABANDONED; // the daemon does not watch a suspended connection
     }
     if (asked->state == RUNNING && evecs__rpc_work(&asked->exchange, deadline))
         asked->state = ANSWERED;
@@ -224,6 +237,7 @@ static bool run_daemon(rpc_endpoint *endpoint) {
 
 void evecs__rpc_endpoint_pump(rpc_endpoint *endpoint) {
     double deadline = evecs__rpc_now() + endpoint->remote->pump_seconds;
+    make_room(endpoint);
     bool busy = run_daemon(endpoint);
     while (busy || arrlenu(endpoint->line)) {
         if (arrlenu(endpoint->line)) serve_next(endpoint, deadline);
@@ -263,8 +277,9 @@ static evecs_status start_daemon(rpc_endpoint *endpoint) {
     int listener = make_token(address->token) ? listen_on_loopback(&address->port) : -1;
     if (listener >= 0)
         endpoint->daemon = MHD_start_daemon(
-            MHD_USE_AUTO | MHD_ALLOW_SUSPEND_RESUME, 0, on_connect, endpoint, on_request, endpoint,
-            MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED, on_request_end, NULL,
+            MHD_USE_AUTO | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, endpoint,
+            MHD_OPTION_NOTIFY_CONNECTION, on_connection, endpoint, MHD_OPTION_LISTEN_SOCKET,
+            listener, MHD_OPTION_NOTIFY_COMPLETED, on_request_end, NULL,
             MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
             (unsigned)IDLE_SECONDS, MHD_OPTION_END);
     snprintf(endpoint->url, sizeof endpoint->url, RPC_URL_START "%u", address->port);
@@ -299,6 +314,7 @@ void evecs__rpc_endpoint_close(rpc_endpoint *endpoint) {
     if (endpoint->daemon) MHD_stop_daemon(endpoint->daemon);
     for (size_t i = 0; i < arrlenu(endpoint->lingerers); i++) close(endpoint->lingerers[i].socket);
     arrfree(endpoint->lingerers);
+    arrfree(endpoint->connections);
     arrfree(endpoint->line);
     free(endpoint->file);
     free(endpoint);

@@ -1,0 +1,13 @@
+evecs_test(remote calls.c events_test.c requests_test.c world_test.c LINK evecs_remote evecs_test_support)
+evecs_fuzz(requests corpus fuzz.c LINK evecs_remote)
+
+# These start the real command. The clients come from package.json, which `./dev test` installs.
+if(TARGET evecs_cli)
+  find_program(EVECS_NODE node REQUIRED)
+  evecs_native_mod(remote_noisy noisy.c)
+  foreach(name attach clients guards manual pipe)
+    evecs_script_test(remote_${name} ${CMAKE_COMMAND} -E env
+      EVECS=$<TARGET_FILE:evecs_cli> NOISY_MOD=$<TARGET_FILE:remote_noisy>
+      ${EVECS_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.js)
+  endforeach()
+endif()

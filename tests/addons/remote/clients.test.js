@@ -1,0 +1,154 @@
+// The official MCP clients, in each era and over each transport.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import test from "node:test";
+import * as v2 from "@modelcontextprotocol/client";
+import { StdioClientTransport as Stdio2 } from "@modelcontextprotocol/client/stdio";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport as Stdio1 } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { MODERN, evecs, scratch, startPausedGame } from "./support.js";
+
+const me = { name: "test", version: "1" };
+const newer = (mode, version) => ({
+  make: () => new v2.Client(me, { versionNegotiation: { mode } }),
+  Stdio: Stdio2,
+  Http: v2.StreamableHTTPClientTransport,
+  version,
+});
+const kits = {
+  "sdk 1": { make: () => new Client(me), Stdio: Stdio1, Http: StreamableHTTPClientTransport },
+  "client 2 with a handshake": newer("legacy", "2025-11-25"),
+  "client 2 without one": newer({ pin: MODERN }, MODERN),
+  "client 2 left to choose": newer("auto", MODERN),
+};
+
+const command = (kit, cwd, ...args) =>
+  new kit.Stdio({
+    command: evecs,
+    args: ["mcp", ...args],
+    cwd,
+    env: process.env,
+    stderr: "ignore",
+  });
+const transports = {
+  stdio: (_, kit) => command(kit, scratch(), "mods"),
+  attached: async (t, kit) => command(kit, scratch(), "--attach", (await startPausedGame(t)).file),
+  http: async (t, kit) => {
+    const { url, token } = await startPausedGame(t);
+    const headers = { authorization: `Bearer ${token}` };
+    return new kit.Http(new URL(`${url}/mcp`), { requestInit: { headers } });
+  },
+};
+
+async function connect(t, kit, transport) {
+  const client = kit.make();
+  await client.connect(transport);
+  t.after(() => client.close());
+  const call = async (name, args) => {
+    const result = await client.callTool({ name, arguments: args });
+    assert.equal(result.isError, false, result.content[0].text);
+    assert.deepEqual(JSON.parse(result.content[0].text), result.structuredContent);
+    return result.structuredContent;
+  };
+  const refusal = async (name, args) => {
+    const result = await client.callTool({ name, arguments: args });
+    assert.equal(result.isError, true);
+    return result.content[0].text;
+  };
+  return { client, call, refusal };
+}
+
+async function checkTools(client) {
+  const { tools } = await client.listTools();
+  const having = (hint) => tools.filter((tool) => tool.annotations[hint]).map((tool) => tool.name);
+  assert.equal(tools.length, 21);
+  assert.equal(
+    having("readOnlyHint").join(" "),
+    "describe_world query_entities get_entity get_timings subscribe_events take_events " +
+      "unsubscribe_events explain_event",
+  );
+  assert.ok(having("destructiveHint").includes("despawn_entity"));
+  assert.deepEqual(tools.find((tool) => tool.name === "run_ticks").inputSchema.required, ["count"]);
+}
+
+async function checkDuel(call) {
+  const source = (await call("get_entity", { entity: "rogue" })).id;
+  const target = (await call("get_entity", { entity: "knight" })).id;
+  const { subscription } = await call("subscribe_events", { types: ["Damage", "Died"] });
+  assert.deepEqual(await call("run_ticks", { count: 10 }), { ticks_run: 10, tick: 10 });
+  const blow = {
+    type: "Damage",
+    kind: "fired",
+    source,
+    source_name: "rogue",
+    target,
+    target_name: "knight",
+  };
+  const critical = { ...blow, data: { amount: 17 }, with: { Critical: {} }, cancelled: false };
+  const verdict = { cancelled: true, reason: "the shield broke", cancelled_by: "armor:block" };
+  assert.deepEqual(await call("take_events", { subscription }), {
+    events: [
+      { tick: 2, ...blow, data: { amount: 10 }, ...verdict },
+      { tick: 4, ...critical },
+      { tick: 6, ...critical },
+      { tick: 6, type: "Died", kind: "sent", data: { who: target } },
+    ],
+    dropped: 0,
+    remaining: 0,
+  });
+}
+
+for (const [who, kit] of Object.entries(kits))
+  for (const [over, open] of Object.entries(transports))
+    test(`${who}, ${over}: sees each event of the duel`, async (t) => {
+      const { client, call, refusal } = await connect(t, kit, await open(t, kit));
+      if (kit.version) assert.equal(client.getNegotiatedProtocolVersion(), kit.version);
+      if (kit.version !== MODERN) await client.ping();
+      assert.equal(client.getServerVersion().name, "evecs");
+      await checkTools(client);
+      await checkDuel(call);
+      assert.match(await refusal("run_ticks", { cont: 1 }), /Did you mean "count"/);
+      assert.match(await refusal("get_entity", { entity: "knight" }), /knight/);
+      await assert.rejects(client.callTool({ name: "fly", arguments: {} }), { code: -32602 });
+    });
+
+test("an agent saves, edits a mod, reloads it and replays", async (t) => {
+  const kit = kits["client 2 without one"];
+  const folder = scratch();
+  const { call, refusal } = await connect(t, kit, command(kit, folder, "mods"));
+  const file = `${folder}/mods/crits/init.lua`;
+  const script = fs.readFileSync(file, "utf8");
+  const healthAfterTwoBlows = async () => {
+    assert.equal((await call("load_world", { name: "start" })).tick, 0);
+    await call("run_ticks", { count: 4 });
+    return (await call("get_entity", { entity: "knight" })).components.Health.points;
+  };
+  assert.deepEqual(await call("save_world", { name: "start" }), {
+    file: "saves/start.json",
+    tick: 0,
+  });
+  assert.equal(await healthAfterTwoBlows(), 13);
+
+  fs.writeFileSync(file, "this is not Lua");
+  assert.match(await refusal("reload_mod", { name: "crits" }), /init\.lua:1/);
+  assert.equal(await healthAfterTwoBlows(), 13);
+
+  fs.writeFileSync(file, script.replace("* 2", "* 3"));
+  assert.deepEqual(await call("reload_mod", { name: "crits" }), { reloaded: "crits" });
+  assert.equal(await healthAfterTwoBlows(), 3);
+  const { timings } = await call("get_timings", { filter: "duel:attack" });
+  assert.equal(timings[0].calls, 6);
+});
+
+test("under --watch, an edit counts from the next call", async (t) => {
+  const kit = kits["sdk 1"];
+  const folder = scratch();
+  const { call } = await connect(t, kit, command(kit, folder, "mods", "--watch"));
+  fs.appendFileSync(`${folder}/mods/crits/init.lua`, 'evecs.tag("Lucky")\n');
+  assert.equal((await call("describe_world", { filter: "Lucky" })).components[0].mod, "crits");
+  fs.writeFileSync(`${folder}/mods/crits/init.lua`, "this is not Lua");
+  const [mod] = (await call("describe_world", { filter: "crits" })).mods;
+  assert.equal(mod.state, "loaded");
+  assert.match(mod.reason, /init\.lua:1/);
+});
