@@ -1,0 +1,177 @@
+// Counts the engine's allocations. The linker sends its calls to the allocator here.
+#include "tests/support/game.h"
+
+#include <malloc.h>
+
+static _Atomic int64_t allocations, bytes_held;
+
+void *real_malloc(size_t size) __asm__("__real_malloc");
+void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
+void *real_realloc(void *memory, size_t size) __asm__("__real_realloc");
+void real_free(void *memory) __asm__("__real_free");
+void *counted_malloc(size_t size) __asm__("__wrap_malloc");
+void *counted_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
+void *counted_realloc(void *memory, size_t size) __asm__("__wrap_realloc");
+void counted_free(void *memory) __asm__("__wrap_free");
+
+static void *counted(void *memory) {
+    allocations++;
+    bytes_held += (int64_t)malloc_usable_size(memory);
+    return memory;
+}
+
+void *counted_malloc(size_t size) { return counted(real_malloc(size)); }
+void *counted_calloc(size_t count, size_t size) { return counted(real_calloc(count, size)); }
+
+void *counted_realloc(void *memory, size_t size) {
+    bytes_held -= (int64_t)malloc_usable_size(memory);
+    return counted(real_realloc(memory, size));
+}
+
+void counted_free(void *memory) {
+    bytes_held -= (int64_t)malloc_usable_size(memory);
+    real_free(memory);
+}
+
+#define HEAR(...) expect(evecs_listen(world, &(evecs_listener_desc){.match = __VA_ARGS__}))
+#define RUN(...) expect(evecs_system(world, &(evecs_system_desc){__VA_ARGS__}))
+
+static evecs_id rogue, knight;
+
+static void expect_no_allocation_once_warm(void (*work)(void)) {
+    int64_t cold = allocations;
+    for (int i = 0; i < 200; i++) work();
+    int64_t warm = allocations;
+    expect(warm > cold);
+    for (int i = 0; i < 2000; i++) work();
+    expect_eq(allocations - warm, 0);
+}
+
+static void expect_flat_once_warm(void (*work)(void)) {
+    for (int i = 0; i < 1000; i++) work();
+    int64_t warm = bytes_held;
+    for (int i = 0; i < 10000; i++) work();
+    // Less than a byte a round.
+    if (bytes_held - warm >= 10000) expect_eq(bytes_held, warm);
+}
+
+static void trade_blows(void) {
+    expect(hit(rogue, knight).ran && hit(knight, rogue).ran && hit(0, 0).ran);
+}
+
+static void open_duel(void) {
+    rogue = SPAWN(PLAYER);
+    knight = with_link(SPAWN(ARMOR), EVECS_PARENT, SPAWN(TEAM));
+    HEAR("", .run = do_nothing, .stage = EVECS_MONITOR);
+}
+
+GAME_TEST(memory, a_warm_fire_allocates_nothing) {
+    open_duel();
+    for (int i = 0; i < 150; i++)
+        HEAR(i % 2 ? "Damage, target.Armor" : "Damage, source.Player", .run = do_nothing);
+    HEAR("Damage, target.parent.Team, ?source.parent*.Team", .run = double_it);
+    HEAR("Damage", .run = double_it, .entity = knight);
+    expect_no_allocation_once_warm(trade_blows);
+}
+
+GAME_TEST(memory, nor_does_one_that_is_added_to_nested_and_cancelled) {
+    open_duel();
+    HEAR("Damage", .run = add_to_event, .user = &CRITICAL);
+    HEAR("Critical", .run = add_to_event, .user = &HEALTH);
+    HEAR("Health", .run = fire_tag, .user = &FIRE);
+    HEAR("target.Armor", .run = cancel_it, .user = "blocked");
+    expect_no_allocation_once_warm(trade_blows);
+}
+
+static void lengthen(evecs_ctx *ctx) {
+    expect_ok(evecs_set_string(world, ctx->event, CHAT, "text", "a longer message"));
+    expect_ok(evecs_append(world, ctx->event, LOOT, "drops", &(Item){"gem", 1}));
+}
+
+static void chat(void) {
+    evecs_fire(world, &(evecs_event){.with = {{CHAT, &(Chat){"hi"}}, {LOOT, &(Loot){{0}}}}});
+}
+
+GAME_TEST(memory, resized_strings_and_lists_do_not_pile_up) {
+    HEAR("Chat", .run = lengthen);
+    expect_flat_once_warm(chat);
+}
+
+static void chat_a_lot(evecs_ctx *ctx) { (void)ctx, expect_flat_once_warm(chat); }
+
+GAME_TEST(memory, nor_do_they_inside_one_long_callback) {
+    HEAR("Chat", .run = lengthen);
+    in_system(chat_a_lot);
+}
+
+static void send_some(evecs_ctx *ctx) {
+    for (size_t i = 0; i < (ctx->count ? ctx->count : 100); i++)
+        evecs_send(ctx->world, DAMAGE, NULL);
+}
+
+static void read_all(evecs_ctx *ctx) { *(size_t *)ctx->user += evecs_read(ctx, DAMAGE).count; }
+static void run_uneven_frames(void) { evecs_frame(world, 0.05), evecs_frame(world, 0); }
+
+TEST(memory, queues_in_a_steady_state_allocate_nothing) {
+    for (int parallel = 0; parallel < 2; parallel++) {
+        open_game(&(evecs_world_desc){.threads = 2});
+        size_t seen = 0;
+        expect_ok(evecs_spawn_many(world, 100, &(evecs_value){HEALTH, NULL}, 1, NULL));
+        RUN(.run = read_all, .user = &seen);
+        RUN(.run = send_some, .match = parallel ? "Health" : "", .parallel = parallel);
+        RUN(.run = read_all, .user = &seen, .every = 4);
+        RUN(.run = read_all, .user = &seen, .phase = EVECS_FRAME);
+        expect_no_allocation_once_warm(run_uneven_frames);
+        expect_eq(seen, (3 * 6600 - 1) * 100);
+    }
+}
+
+static void load_rules(void) {
+    evecs_set(world, evecs_prefab(world, "Orc"), CHAT, &(Chat){"grr"});
+    with_link(evecs_prefab(world, NULL), EVECS_PARENT, evecs_lookup(world, "Orc"));
+    evecs_query_new(world, &(evecs_query_desc){.match = "Health"});
+    HEAR("Damage, target.Armor", .name = "soak", .run = double_it, .after = EVECS_NAMES("other"));
+    RUN(.run = do_nothing, .match = "Armor");
+    RUN(.run = do_nothing, .phase = EVECS_SETUP);
+}
+
+static void reload(void) {
+    expect_ok(load_mod("armor", load_rules));
+    expect_eq(hit(rogue, knight).ran, 2);
+    evecs_step(world, 1);
+}
+
+GAME_TEST(memory, reloading_a_mod_stays_flat_and_its_listeners_run_once) {
+    open_duel();
+    expect_flat_once_warm(reload);
+}
+
+static void come_and_go(void) {
+    static unsigned round;
+    evecs_id entity = with_name(child_of(knight), text_of("visitor%05u", round++));
+    evecs_rule rule =
+        evecs_listen(world, &(evecs_listener_desc){.match = "target.Fire", .run = despawn_target});
+    evecs_query *query = evecs_query_new(world, &(evecs_query_desc){.match = "Fire"});
+    HEAR("Damage", .run = add_to_target, .user = &FIRE, .entity = entity, .order = -1);
+    expect(hit(rogue, entity).participant_gone);
+    evecs_query_free(query);
+    expect_ok(evecs_unregister(world, rule));
+}
+
+GAME_TEST(memory, entities_listeners_and_queries_that_come_and_go_stay_flat) {
+    open_duel();
+    expect_flat_once_warm(come_and_go);
+}
+
+static void ignore_trace(const evecs_trace *trace, void *user) {
+    *(size_t *)user += trace->step_count;
+}
+
+GAME_TEST(memory, traces_do_not_pile_up) {
+    size_t steps = 0;
+    open_duel();
+    HEAR("Damage", .run = double_it);
+    evecs_observe(world, &(evecs_observer_desc){.trace = ignore_trace, .user = &steps});
+    expect_flat_once_warm(trade_blows);
+    expect_eq(steps, 11000 * 6);
+}

@@ -1,0 +1,337 @@
+// The rules of the manual, followed in the plainest way: nothing is cached but the order.
+#include "machine.h"
+
+typedef struct record {
+    thing is;
+    bool despawning;
+    uint64_t announced; // components whose removal has been announced
+} record;
+
+typedef struct flight {
+    result so_far;
+    bool dry_run, read_only;
+    int listener;
+} flight;
+
+static struct {
+    record records[HANDLES];
+    flight flights[HANDLES - FIRST_EVENT];
+    bool exists[MOST_LISTENERS];
+    int order[MOST_LISTENERS], ordered, numbers_used;
+    bool order_known;
+    int doomed[HANDLES * 8], doomed_count;
+    int scopes;
+} now;
+
+void open_model(void) { memset(&now, 0, sizeof now); }
+
+static thing *at(int entity) { return &now.records[entity].is; }
+static thing look(int entity) { return at(entity)->alive ? *at(entity) : (thing){0}; }
+static bool in_dry_run(void) {
+    return listeners_running && now.flights[listeners_running - 1].dry_run;
+}
+
+static bool has(int entity, int component) {
+    const thing *it = at(entity);
+    if (!it->alive || !(it->has & BIT(component))) return false;
+    return component >= FIRST_NUMBER || at(it->values[component])->alive;
+}
+
+static int follow(int entity, int link) { return has(entity, link) ? at(entity)->values[link] : 0; }
+
+static int first_present(int entity, const term *asked) {
+    for (int i = 0; i < asked->count; i++)
+        if (has(entity, asked->alternatives[i])) return asked->alternatives[i];
+    return -1;
+}
+
+static int walk(int entity, const term *asked) {
+    for (int i = 0; i < asked->steps; i++) {
+        bool climbs = asked->path[i] == ANCESTOR;
+        entity = follow(entity, climbs ? PARENT : asked->path[i]);
+        while (climbs && entity && first_present(entity, asked) < 0)
+            entity = follow(entity, PARENT);
+    }
+    return entity;
+}
+
+static int failing_term(int subject, const pattern *match, int32_t **fields) {
+    for (int i = 0; i < match->count; i++) {
+        const term *asked = &match->terms[i];
+        int entity = walk(subject, asked), found = first_present(entity, asked);
+        if (asked->sign != '?' && (found >= 0) == (asked->sign == '!')) return i;
+        fields[i] = found >= FIRST_NUMBER && found < FIRST_TAG ? &at(entity)->values[found] : NULL;
+    }
+    return RUNS;
+}
+
+static bool constrains(int first, int second) {
+    return first >= 0 && second >= 0 && first != second && now.exists[first] &&
+           now.exists[second] && listeners[first].stage == listeners[second].stage;
+}
+
+static bool sorts_before(const listener *a, const listener *b) {
+    return a->stage != b->stage ? a->stage < b->stage : a->order < b->order;
+}
+
+// Returns false if the constraints form a cycle.
+static bool sort_listeners(void) {
+    bool placed[MOST_LISTENERS] = {0};
+    int waits[MOST_LISTENERS] = {0}, total = 0;
+    for (int i = 0; i < now.numbers_used; i++) {
+        total += now.exists[i];
+        if (constrains(i, listeners[i].before)) waits[listeners[i].before]++;
+    }
+    for (now.ordered = 0; now.ordered < total; now.ordered++) {
+        int next = -1;
+        for (int i = 0; i < now.numbers_used; i++) {
+            if (!now.exists[i] || placed[i] || waits[i]) continue;
+            if (next >= 0 && !sorts_before(&listeners[i], &listeners[next])) continue;
+            if (!constrains(listeners[i].after, i) || placed[listeners[i].after]) next = i;
+        }
+        if (next < 0) return false;
+        placed[next] = true;
+        now.order[now.ordered] = next;
+        if (constrains(next, listeners[next].before)) waits[listeners[next].before]--;
+    }
+    return now.order_known = true;
+}
+
+static void forget(int number) {
+    now.exists[number] = false;
+    now.order_known = false;
+}
+
+static bool listen(int number) {
+    now.numbers_used = number + 1;
+    now.exists[number] = true;
+    now.order_known = false;
+    bool constrained = listeners[number].before >= 0 || listeners[number].after >= 0;
+    for (int i = 0; i < number; i++)
+        constrained |= listeners[i].before == number || listeners[i].after == number;
+    if (constrained && !sort_listeners()) forget(number);
+    return now.exists[number];
+}
+
+static void toggle(int number) { (void)number; }
+
+static bool names_kind(const pattern *match, uint64_t kind) {
+    for (const term *asked = match->terms; asked < match->terms + match->count; asked++)
+        for (int i = 0; i < asked->count; i++)
+            if (asked->sign == ' ' && !asked->steps && BIT(asked->alternatives[i]) == kind)
+                return true;
+    return false;
+}
+
+static int judge(int number, int event, int32_t **fields) {
+    const listener *it = &listeners[number];
+    const flight *state = &now.flights[event - FIRST_EVENT];
+    uint64_t kind = at(event)->has >> COMPONENTS << COMPONENTS;
+    bool hears_all = it->hears == EVECS_HEARS_ALL || (!it->hears && it->stage == EVECS_MONITOR);
+    bool cancelled = state->so_far.cancelled_by >= 0;
+    if (!now.exists[number] || it->disabled || (state->dry_run && it->stage != EVECS_EDIT))
+        return LEFT_OUT;
+    if (!hears_all && cancelled != (it->hears == EVECS_HEARS_CANCELLED)) return LEFT_OUT;
+    if (it->entity && follow(event, it->role) != it->entity) return LEFT_OUT;
+    if (kind && !names_kind(&it->match, kind)) return LEFT_OUT;
+    return failing_term(event, &it->match, fields);
+}
+
+static int launch(const thing *contents, bool dry_run) {
+    now.flights[listeners_running] =
+        (flight){.so_far.cancelled_by = -1, .dry_run = dry_run || in_dry_run()};
+    *at(FIRST_EVENT + listeners_running) = *contents;
+    return FIRST_EVENT + listeners_running;
+}
+
+static int kept_id(int event, int link) {
+    return at(event)->has & BIT(link) ? at(event)->values[link] : 0;
+}
+
+static void run_listener(int number, int event) {
+    flight *state = &now.flights[event - FIRST_EVENT];
+    call heard = {.listener = number,
+                  .event = event,
+                  .source = kept_id(event, SOURCE),
+                  .target = kept_id(event, TARGET),
+                  .lifecycle = at(event)->has >> COMPONENTS,
+                  .dry_run = state->dry_run,
+                  .cancelled = state->so_far.cancelled_by >= 0};
+    if (judge(number, event, heard.fields) != RUNS) return;
+    int32_t scratch[MOST_TERMS];
+    for (int i = 0; i < MOST_TERMS; i++) {
+        if (!state->dry_run || !heard.fields[i] || !listeners[number].match.terms[i].steps)
+            continue;
+        scratch[i] = *heard.fields[i];
+        heard.fields[i] = &scratch[i];
+    }
+    state->read_only = heard.lifecycle || listeners[number].stage != EVECS_EDIT;
+    state->listener = number;
+    state->so_far.ran++;
+    hear(&heard);
+}
+
+static void despawn_now(int entity);
+
+static void enter(void) { now.scopes++; }
+
+static void leave(void) {
+    if (now.scopes == 1) {
+        for (int i = 0; i < now.doomed_count; i++) despawn_now(now.doomed[i]);
+        now.doomed_count = 0;
+    }
+    now.scopes--;
+}
+
+static result fire(const thing *contents, bool dry_run) {
+    int event = launch(contents, dry_run), order[MOST_LISTENERS];
+    if (!now.order_known) sort_listeners();
+    int count = now.ordered;
+    memcpy(order, now.order, sizeof order);
+    enter();
+    for (int i = 0; i < count; i++) run_listener(order[i], event);
+    result outcome = now.flights[event - FIRST_EVENT].so_far;
+    outcome.event = *at(event);
+    leave();
+    for (int link = 0; link < FIRST_NUMBER; link++)
+        outcome.participant_gone |=
+            outcome.event.has & BIT(link) && !at(outcome.event.values[link])->alive;
+    return outcome;
+}
+
+static void rule(bool cancel) {
+    flight *state = &now.flights[listeners_running - 1];
+    if (!cancel) state->so_far.cancelled_by = -1;
+    else if (state->so_far.cancelled_by < 0) state->so_far.cancelled_by = state->listener;
+}
+
+static void explain(const thing *contents, bool dry_run, int *explanations) {
+    int32_t *fields[MOST_TERMS];
+    int event = launch(contents, dry_run);
+    for (int i = 0; i < now.numbers_used; i++) explanations[i] = judge(i, event, fields);
+}
+
+static void announce(int kind, int entity) {
+    if (entity >= FIRST_EVENT || !at(entity)->alive) return;
+    fire(&(thing){true, BIT(kind) | BIT(TARGET), {[TARGET] = entity}}, false);
+}
+
+static void announce_value(int entity, int component, bool added, bool given) {
+    if (added && has(entity, component)) announce(ADDED + component, entity);
+    if (given && has(entity, component)) announce(SET + component, entity);
+}
+
+static void spawn(int entity, const thing *contents) {
+    if (in_dry_run()) return;
+    *at(entity) = *contents;
+    enter();
+    announce(SPAWNED, entity);
+    for (int component = 0; component < COMPONENTS; component++)
+        if (contents->has & BIT(component))
+            announce_value(entity, component, true, component < FIRST_TAG);
+    leave();
+}
+
+static bool is_read_only(int entity) {
+    return entity >= FIRST_EVENT && now.flights[entity - FIRST_EVENT].read_only;
+}
+
+static bool set(int entity, int component, const int32_t *value) {
+    if (in_dry_run() && entity < FIRST_EVENT) return true;
+    if (is_read_only(entity)) return false;
+    for (int above = component == PARENT ? *value : 0; above; above = follow(above, PARENT))
+        if (above == entity) return false;
+    thing *it = at(entity);
+    bool added = !(it->has & BIT(component));
+    it->has |= BIT(component);
+    if (component < FIRST_TAG && (value || added)) it->values[component] = value ? *value : 0;
+    enter();
+    announce_value(entity, component, added, value);
+    leave();
+    return true;
+}
+
+static bool remove_component(int entity, int component) {
+    record *it = &now.records[entity];
+    if (in_dry_run() && entity < FIRST_EVENT) return true;
+    if (is_read_only(entity)) return false;
+    if (!(it->is.has & ~it->announced & BIT(component))) return true;
+    enter();
+    it->announced |= BIT(component);
+    announce(REMOVING + component, entity);
+    it->announced &= ~BIT(component);
+    it->is.has &= ~BIT(component);
+    leave();
+    return true;
+}
+
+// Finds the first holder that has yet to let go of `entity` in that way, and its link.
+static int next_holder(int entity, bool cascade, int *held_by) {
+    int next = 0;
+    for (int holder = 1; holder < FIRST_EVENT; holder++) {
+        const record *it = &now.records[holder];
+        for (int link = 0; link < FIRST_NUMBER; link++) {
+            if (follow(holder, link) != entity) continue;
+            bool takes_holder = link == PARENT || link == PART_OF;
+            if (cascade ? !takes_holder || it->despawning : (it->announced & BIT(link)) != 0)
+                continue;
+            if (next && (uint32_t)ids[holder] >= (uint32_t)ids[next]) continue;
+            next = holder;
+            *held_by = link;
+        }
+    }
+    return next;
+}
+
+static void vanish(int entity) {
+    for (int link = 0; link < FIRST_NUMBER; link++)
+        for (int holder = 1; holder < FIRST_EVENT; holder++)
+            if (follow(holder, link) == entity) at(holder)->has &= ~BIT(link);
+    for (int i = 0; i < now.numbers_used; i++)
+        if (now.exists[i] && listeners[i].entity == entity) forget(i);
+    at(entity)->alive = false;
+}
+
+static void despawn_now(int entity) {
+    record *it = &now.records[entity];
+    if (!it->is.alive || it->despawning) return;
+    it->despawning = true;
+    announce(DESPAWNING, entity);
+    for (int holder, link; (holder = next_holder(entity, true, &link));) despawn_now(holder);
+    for (int holder, link; (holder = next_holder(entity, false, &link));)
+        remove_component(holder, link);
+    for (int component = 0; component < COMPONENTS; component++) {
+        if (!(it->is.has & ~it->announced & BIT(component))) continue;
+        it->announced |= BIT(component);
+        announce(REMOVING + component, entity);
+    }
+    vanish(entity);
+}
+
+static void despawn(int entity, bool later) {
+    if (in_dry_run()) return;
+    enter();
+    if (later) now.doomed[now.doomed_count++] = entity;
+    else despawn_now(entity);
+    leave();
+}
+
+static void query(const pattern *match, int32_t *sums) {
+    for (int entity = 1; entity < FIRST_EVENT; entity++) {
+        int32_t *fields[MOST_TERMS] = {0};
+        if (!at(entity)->alive || failing_term(entity, match, fields) != RUNS) continue;
+        sums[entity] = 1;
+        for (int i = 0; i < MOST_TERMS; i++) sums[entity] += fields[i] ? *fields[i] : 0;
+    }
+}
+
+static void in_query(void (*body)(void)) {
+    int entity = 1;
+    while (entity < FIRST_EVENT && !at(entity)->alive) entity++;
+    enter();
+    if (entity < FIRST_EVENT) body();
+    leave();
+}
+
+const machine model = {look, spawn, despawn, set,   remove_component, listen, forget, toggle,
+                       fire, rule,  explain, query, in_query};
