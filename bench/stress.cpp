@@ -22,9 +22,15 @@ const Suite suite{"stress", run};
 void Stress::operator()(const std::string &name, size_t size,
                         const std::function<uint64_t(Scene &)> &play) const {
     Case job = growth_case(name, size, [&](size_t n) -> Round {
-        return [&play, n](Meter &meter) {
-            Scene scene(n, meter);
-            return play(scene);
+        // The smaller size repeats, so that a busy machine interrupts both as often.
+        return [&play, n, repeats = size * 10 / n](Meter &meter) {
+            uint64_t right = 0;
+            for (size_t i = 0; i < repeats; i++) {
+                Scene scene(n, meter);
+                right += play(scene);
+            }
+            meter.ns = meter.ns.value() / double(repeats);
+            return right / repeats;
         };
     });
     job.seconds = 0.1;

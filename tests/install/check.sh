@@ -18,7 +18,7 @@ none() { ! grep .; }
 
 build() {
     cmake -S "$1" -B "$2" -G Ninja --log-level=WARNING "${@:3}"
-    cmake --build "$2" | tail -n 20
+    cmake --build "$2" >build.log || { cat build.log && false; }
 }
 
 copy_consumer() {
@@ -58,7 +58,7 @@ check_each_header_alone() {
 check_exports() {
     nm --defined-only --extern-only --print-file-name "$@" >symbols
     grep -q ' evecs_fire$' symbols
-    sed '/ evecs_[^ ]*$/d' symbols | none
+    sed -E '/ evecs_[^ ]*$|^$|:$/d' symbols | none
 }
 
 # The host loads a native mod, which calls what the host itself never does, and a Lua mod.
