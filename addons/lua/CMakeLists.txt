@@ -1,0 +1,1 @@
+evecs_addon(lua)

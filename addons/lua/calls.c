@@ -1,0 +1,315 @@
+// Crossing between the engine and Lua: frames, errors, the locale and the loop limit.
+#include "core/containers.h"
+#include "script.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    HANDLER = 1, // where the idle main thread keeps describe_error
+    TRACE_LINES = 8,
+    // A callback has a full limit of its own, and its caller pays this fraction of what it uses. So
+    // one runaway listener does not end its firer, and an endless loop of fires still ends.
+    CALLER_SHARE = 16,
+    STEPS_PER_ROW = 2,
+};
+
+_Static_assert(EVECS_MAX_COMPONENTS <= UINT16_MAX, "callback.required holds components");
+
+#define RUNAWAY "ran past the loop limit of "
+
+void evecs__lua_raise(lua_State *L, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    luaL_where(L, 1);
+    lua_pushvfstring(L, format, arguments);
+    va_end(arguments);
+    lua_concat(L, 2);
+    lua_error(L);
+    abort();
+}
+
+void evecs__lua_out_of_steps(lua_State *L) {
+    runtime *shared = script_of(L)->runtime;
+    shared->steps = -1;
+    evecs__lua_raise(L, RUNAWAY "%I steps", (lua_Integer)shared->desc.loop_limit);
+}
+
+uint32_t evecs__lua_enter_engine(lua_State *L) {
+    script *self = script_of(L);
+    self->runtime->steps -= STEPS_PER_ENGINE_CALL;
+    self->runtime->engine_calls++;
+    uselocale(self->frame->host_locale);
+    return evecs_catch_begin(self->world);
+}
+
+void evecs__lua_leave_engine(lua_State *L, uint32_t begun, bool succeeded) {
+    script *self = script_of(L);
+    evecs_catch_end(self->world, begun);
+    uselocale(self->runtime->plain_locale);
+    if (!succeeded) evecs__lua_raise(L, "%s", evecs_last_error(self->world).message);
+}
+
+frame *evecs__lua_frame_of(lua_State *L, uint64_t handle) {
+    for (frame *each = script_of(L)->frame; each; each = each->outer)
+        if (handle - each->serial < SERIAL_STEP) return each;
+    evecs__lua_raise(L, "this handle was kept past its callback; keep the entity's id, or "
+                        "evecs.copy(handle), instead");
+}
+
+// Turns any error into text that starts with a file and a line, and ends with the callers.
+static int describe_error(lua_State *L) {
+    const char *message = evecs__lua_to_text(L, 1, NULL);
+    lua_Debug call;
+    for (int level = 1, lines = 0; lines < TRACE_LINES && lua_getstack(L, level, &call); level++) {
+        lua_getinfo(L, "Sl", &call);
+        if (call.currentline < 0) continue;
+        const char *line = lua_pushfstring(L, "%s:%d", call.short_src, call.currentline);
+        if (lines++ == 0 && !strstr(message, ".lua:"))
+            message = lua_pushfstring(L, "%s: %s", line, message);
+        else if (!strstr(message, line))
+            message = lua_pushfstring(L, "%s\n  called from %s", message, line);
+        else lua_pop(L, 1);
+        lua_replace(L, 2);
+        lua_settop(L, 2);
+    }
+    return 1;
+}
+
+// Describes and pops a call's error. Memory errors and a limit that pcall hid have no line of their
+// own, so they get the function's. The caller frees the text.
+static char *take_failure(script *self, int status, int function) {
+    lua_State *L = self->L;
+    const evecs_lua_desc *limits = &self->runtime->desc;
+    bool runaway = self->runtime->steps < 0;
+    const char *message = status == LUA_OK ? "" : lua_tostring(L, -1);
+    char *text = NULL;
+    if (status != LUA_ERRRUN || (runaway && !strstr(message, RUNAWAY))) {
+        lua_Debug source;
+        if (lua_rawgeti(L, LUA_REGISTRYINDEX, function) == LUA_TFUNCTION) {
+            lua_getinfo(L, ">S", &source);
+            evecs__printf(&text, "%s:%d: ", source.short_src, source.linedefined);
+        } else {
+            lua_pop(L, 1);
+            evecs__printf(&text, "%s/init.lua: ", self->mod->name);
+        }
+        if (status == LUA_ERRMEM)
+            evecs__printf(&text, "ran past the memory limit of %zu bytes", limits->memory_limit);
+        else if (runaway) evecs__printf(&text, RUNAWAY "%" PRIu64 " steps", limits->loop_limit);
+        else evecs__printf(&text, "%s", message);
+    } else {
+        evecs__printf(&text, "%s", message);
+    }
+    if (status != LUA_OK) lua_pop(L, 1);
+    if (status == LUA_ERRMEM) lua_gc(L, LUA_GCCOLLECT);
+    return text;
+}
+
+static inline void open_frame(script *self, frame *run, evecs_ctx *ctx, stream draws) {
+    run->outer = self->frame;
+    run->ctx = ctx;
+    run->row = 0;
+    run->stream = draws;
+    run->loading = false;
+    run->host_locale = uselocale(self->runtime->plain_locale);
+    self->frame = run;
+}
+
+static inline void close_frame(script *self, const frame *run) {
+    self->frame = run->outer;
+    uselocale(run->host_locale);
+}
+
+bool evecs__lua_run_load(script *self, lua_CFunction load) {
+    lua_State *L = self->L;
+    frame run;
+    open_frame(self, &run, NULL, MAIN_STREAM);
+    run.loading = true;
+    run.count = 0;
+    run.serial = self->serial += SERIAL_STEP;
+    self->runtime->steps = (int64_t)self->runtime->desc.loop_limit;
+    lua_checkstack(L, CALL_SLOTS); // stays reserved; far below the least memory limit
+    lua_pushcfunction(L, describe_error);
+    lua_pushcfunction(L, load);
+    int status = lua_pcall(L, 0, 0, HANDLER);
+    bool loaded = status == LUA_OK && self->runtime->steps >= 0;
+    char *failure = loaded ? NULL : take_failure(self, status, LUA_NOREF);
+    close_frame(self, &run);
+    if (failure) evecs_report(self->world, EVECS_FAILED, "%s", failure);
+    arrfree(failure);
+    return loaded;
+}
+
+callback *evecs__lua_callback_new(lua_State *L, int function) {
+    lua_Debug shape;
+    lua_pushvalue(L, function);
+    lua_getinfo(L, ">u", &shape);
+    size_t count = shape.nparams ? shape.nparams - 1U : 0;
+    if (shape.isvararg || count > EVECS_MAX_TERMS) count = EVECS_MAX_TERMS;
+    lua_pushvalue(L, function);
+    int reference = luaL_ref(L, LUA_REGISTRYINDEX);
+    callback *made = evecs__zalloc(sizeof *made + count * sizeof(term_plan));
+    made->script = script_of(L);
+    made->function = reference;
+    made->count = count;
+    return made;
+}
+
+void evecs__lua_callback_free(void *user) {
+    callback *done = user;
+    lua_State *L = done->script->L;
+    if (lua_checkstack(L, 2)) luaL_unref(L, LUA_REGISTRYINDEX, done->function);
+    free(done);
+}
+
+// Notes the terms whose fields need no question to the engine: one plain struct, always there.
+static void prepare(callback *call, const evecs_ctx *ctx) {
+    size_t terms = evecs_term_count(ctx);
+    if (call->count > terms) call->count = terms;
+    for (size_t i = 0; i < terms; i++) {
+        evecs_term_info info = evecs_term(ctx, i);
+        if (info.fixed && info.on_subject)
+            call->required[call->required_count++] = (uint16_t)info.component;
+        if (i >= call->count) continue;
+        const evecs_type *type =
+            info.fixed ? evecs_component_of(ctx->world, info.component)->type : NULL;
+        bool plain = type && type->kind == EVECS_STRUCT && (info.on_subject || !type->owns_memory);
+        call->terms[i] = (term_plan){plain ? type : NULL, info.on_subject};
+    }
+    call->prepared = true;
+}
+
+static void push_handle(lua_State *L, uint64_t handle) {
+    lua_pushlightuserdata(L, (void *)(uintptr_t)handle); // NOLINT(performance-no-int-to-ptr)
+}
+
+static inline field in_row(const frame *run, char *column, const evecs_type *type) {
+    return (field){column + run->row * type->size, type, run->ctx->entities[run->row]};
+}
+
+// For tags, links and terms whose component varies.
+static void push_asked_field(lua_State *L, frame *run, size_t i) {
+    const evecs_ctx *ctx = run->ctx;
+    evecs_term_info *info = &run->asked[i];
+    if (run->row == 0) *info = evecs_term(ctx, i); // before a row's callback can change the answer
+    const evecs_component_info *component = evecs_component_of(ctx->world, info->component);
+    run->fields[i].type = NULL;
+    if (!component) {
+        lua_pushnil(L);
+    } else if (!component->type) {
+        lua_pushboolean(L, true);
+    } else {
+        field found = {ctx->fields[i], component->type, info->entity};
+        if (info->on_subject) found = in_row(run, found.data, found.type);
+        if (component->link) {
+            evecs__lua_push_scalar(L, found.type, found.data);
+        } else {
+            run->fields[i] = found;
+            push_handle(L, run->serial + i);
+        }
+    }
+}
+
+// Calls the function for the frame's row. Nothing before lua_pcall allocates, so nothing raises.
+static inline __attribute__((always_inline)) int call_row(callback *call, frame *run, int handler) {
+    script *self = call->script;
+    lua_State *L = self->L;
+    const evecs_ctx *ctx = run->ctx;
+    if (!call->prepared) prepare(call, ctx);
+    size_t count = run->count = call->count;
+    uint64_t serial = run->serial = self->serial += SERIAL_STEP;
+    lua_rawgeti(L, LUA_REGISTRYINDEX, call->function);
+    push_handle(L, serial + CONTEXT);
+    for (size_t i = 0; i < count; i++) {
+        const evecs_type *type = call->terms[i].type;
+        char *data = ctx->fields[i];
+        if (!type) {
+            push_asked_field(L, run, i);
+            continue;
+        }
+        run->fields[i] =
+            call->terms[i].on_subject ? in_row(run, data, type) : (field){data, type, 0};
+        push_handle(L, serial + i);
+    }
+    self->runtime->steps = (int64_t)self->runtime->desc.loop_limit;
+    return lua_pcall(L, (int)count + 1, 0, handler);
+}
+
+static bool row_remains(const frame *run, const callback *call) {
+    const evecs_ctx *ctx = run->ctx;
+    evecs_id entity = ctx->entities[run->row];
+    for (size_t i = 0; i < call->required_count; i++)
+        if (!evecs_has(ctx->world, entity, call->required[i])) return false;
+    return evecs_alive(ctx->world, entity);
+}
+
+// Skips rows that an earlier row's callback despawned or took a required component from.
+static inline bool next_row(frame *run, const callback *call, uint64_t engine_calls) {
+    if (run->ctx->stop) return false;
+    while (++run->row < run->ctx->count)
+        if (call->script->runtime->engine_calls == engine_calls || row_remains(run, call))
+            return true;
+    return false;
+}
+
+static int64_t callers_share(const runtime *shared) {
+    return ((int64_t)shared->desc.loop_limit - (shared->steps > 0 ? shared->steps : 0)) /
+           CALLER_SHARE;
+}
+
+// Runs a listener, or a system's rows until one fails.
+static inline __attribute__((always_inline)) void run_rule(evecs_ctx *ctx, bool has_rows) {
+    callback *call = ctx->user;
+    script *self = call->script;
+    runtime *shared = self->runtime;
+    lua_State *L = self->L;
+    int handler = HANDLER;
+    if (self->frame) {
+        if (!lua_checkstack(L, CALL_SLOTS)) {
+            evecs_fail(ctx, "the Lua stack cannot grow");
+            return;
+        }
+        lua_pushcfunction(L, describe_error);
+        handler = lua_gettop(L);
+    }
+    int64_t callers_steps = shared->steps;
+    frame run;
+    open_frame(self, &run, ctx, ctx->dry_run ? DRY_STREAM : call->stream);
+    uint64_t engine_calls = shared->engine_calls;
+    int status;
+    do status = call_row(call, &run, handler);
+    while (has_rows && status == LUA_OK && shared->steps >= 0 &&
+           next_row(&run, call, engine_calls));
+    char *failure =
+        status == LUA_OK && shared->steps >= 0 ? NULL : take_failure(self, status, call->function);
+    shared->steps = callers_steps - callers_share(shared);
+    close_frame(self, &run);
+    if (run.outer) lua_pop(L, 1);
+    if (!failure) return;
+    if (has_rows) ctx->stop = true;
+    evecs_fail(ctx, failure);
+    arrfree(failure);
+}
+
+void evecs__lua_run_listener(evecs_ctx *ctx) { run_rule(ctx, false); }
+
+void evecs__lua_run_system(evecs_ctx *ctx) { run_rule(ctx, true); }
+
+// A query is a loop inside its caller, which gets the errors and has checked the stack.
+void evecs__lua_run_query(evecs_ctx *ctx) {
+    callback *call = ctx->user;
+    script *self = call->script;
+    runtime *shared = self->runtime;
+    frame run;
+    open_frame(self, &run, ctx, self->frame->stream);
+    run.loading = run.outer->loading;
+    uint64_t engine_calls = shared->engine_calls;
+    do {
+        int64_t callers_steps = shared->steps;
+        call->failed = call_row(call, &run, 0) != LUA_OK;
+        if (shared->steps >= 0)
+            shared->steps = callers_steps - callers_share(shared) - STEPS_PER_ROW;
+        if (call->failed || shared->steps < 0) ctx->stop = true;
+    } while (next_row(&run, call, engine_calls));
+    close_frame(self, &run);
+}

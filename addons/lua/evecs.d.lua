@@ -1,0 +1,286 @@
+---@meta
+-- What a Lua mod sees, for editors that use the Lua language server. The manual is docs/lua.md.
+-- luacheck: ignore
+
+---@alias evecs.Entity integer An entity's, a prefab's or an event's id.
+---@alias evecs.Component string|integer A component's name or id.
+---@alias evecs.Names string|string[] "mod:name", a rule of this mod, or a whole mod.
+---@alias evecs.Run fun(ctx: evecs.Context, ...: any) Takes one field for each term of `match`.
+
+---A component's data, read and written by member. It lasts until its callback returns.
+---@class evecs.Handle
+---@field [string] any
+
+---A list or array member, counted from 1.
+---@class evecs.List
+---@field [integer] any
+local list = {}
+
+---Adds an item at the end.
+---@param item any
+function list:append(item) end
+
+---Drops items, or adds default ones.
+---@param count integer
+function list:resize(count) end
+
+---Queued events, oldest first: `for event in events do`, `#events`, `events[1]`.
+---@class evecs.Events
+---@field missed integer Events that this reader lost just before these.
+---@field [integer] any
+---@overload fun(): any
+
+---@class evecs.Context
+---@field event evecs.Entity? A listener's event.
+---@field source evecs.Entity?
+---@field target evecs.Entity?
+---@field entity evecs.Entity? The row of a system or a query.
+---@field dt number The seconds that this run of a system covers.
+---@field dry_run boolean
+---@field cancelled boolean The verdict so far.
+---@field reason string?
+---@field cancelled_by string? "mod:name"
+---@field failed boolean An earlier listener raised an error.
+local ctx = {}
+
+---Cancels the event, from the edit stage.
+---@param reason? string
+function ctx:cancel(reason) end
+
+---Lifts the cancel, from an edit listener that hears cancelled events.
+function ctx:uncancel() end
+
+---The events of that type that this system has not seen yet.
+---@param component evecs.Component
+---@return evecs.Events
+function ctx:read(component) end
+
+---Ends a system's or a query's pass after this row.
+function ctx:stop() end
+
+---@class evecs.Rule
+---@field name? string
+---@field match? string A pattern, such as "Damage, target.Armor".
+---@field run evecs.Run
+---@field order? integer Lower runs first.
+---@field before? evecs.Names
+---@field after? evecs.Names
+
+---@class evecs.Listener: evecs.Rule
+---@field stage? "edit"|"effect"|"monitor"
+---@field hears? "default"|"uncancelled"|"cancelled"|"all"
+---@field cancel_on_failure? boolean An error in `run` cancels the event.
+---@field entity? evecs.Entity Hear only events about this entity, and go when it does.
+---@field role? string The link that names `entity`: "target" by default.
+
+---@class evecs.Setup: evecs.Rule
+---@field parents_first? boolean
+
+---@class evecs.System: evecs.Setup
+---@field phase? "simulation"|"frame"|"setup"
+---@field every? integer Run when tick % every == offset.
+---@field offset? integer
+
+---Components by name: a table of members, true for a tag or the default, an entity for a link.
+---@class evecs.Values
+---@field [string] any
+
+---@class evecs.Spawn: evecs.Values
+---@field name? string
+---@field prefab? string|evecs.Entity
+
+---@class evecs.Event: evecs.Values
+---@field source? evecs.Entity
+---@field target? evecs.Entity
+---@field dry_run? boolean Run the edit stage alone, and change nothing but the event.
+
+---The verdict, and a copy of each component that the event ended with.
+---@class evecs.Outcome: evecs.Values
+---@field cancelled boolean
+---@field reason string?
+---@field cancelled_by string?
+---@field failed boolean
+---@field participant_gone boolean
+---@field ran integer
+
+---@class evecs
+---@field mod string This mod's name.
+---@field settings table<string, any> From mod.json, with the host's overrides.
+evecs = {}
+
+---The game's own functions.
+---@type table<string, function>
+host = {}
+
+---Registers a component.
+---@param name string
+---@param members string Such as "x: f32, tags: string[]".
+---@param options? {default: table?, transient: boolean?}
+---@return integer
+function evecs.component(name, members, options) end
+
+---Registers a component with no data.
+---@param name string
+---@param options? {transient: boolean?}
+---@return integer
+function evecs.tag(name, options) end
+
+---Registers a component whose value is one entity.
+---@param name string
+---@param options? {cleanup: "remove_link"|"despawn_holder"?}
+---@return integer
+function evecs.link(name, options) end
+
+---Registers a template to spawn from. A child has a `parent` and needs no `name`.
+---@param values evecs.Values
+---@return evecs.Entity
+function evecs.prefab(values) end
+
+---@param values? evecs.Spawn
+---@return evecs.Entity
+function evecs.spawn(values) end
+
+---@param entity evecs.Entity
+function evecs.despawn(entity) end
+
+---Despawns when the outermost fire, query or system returns.
+---@param entity evecs.Entity
+function evecs.despawn_later(entity) end
+
+---@param entity evecs.Entity?
+---@return boolean
+function evecs.alive(entity) end
+
+---@param entity evecs.Entity?
+---@param component evecs.Component
+---@return boolean
+function evecs.has(entity, component) end
+
+---A handle, a link's entity, true for a tag, or nil.
+---@param entity evecs.Entity?
+---@param component evecs.Component
+---@return any
+function evecs.get(entity, component) end
+
+---Replaces or adds a component. Members that are left out take their defaults.
+---@param entity evecs.Entity
+---@param component evecs.Component
+---@param value? any
+function evecs.set(entity, component, value) end
+
+---Adds a component with its default value, unless the entity has it.
+---@param entity evecs.Entity
+---@param component evecs.Component
+function evecs.add(entity, component) end
+
+---@param entity evecs.Entity
+---@param component evecs.Component
+function evecs.remove(entity, component) end
+
+---A handle's data as a plain table, which may be kept.
+---@param handle evecs.Handle|evecs.List
+---@return table
+function evecs.copy(handle) end
+
+---The entity, prefab or component with that name.
+---@param name string
+---@return evecs.Entity?
+function evecs.lookup(name) end
+
+---@param entity evecs.Entity?
+---@return string?
+function evecs.name(entity) end
+
+---@param entity evecs.Entity
+---@param name string? nil takes the name away.
+function evecs.set_name(entity, name) end
+
+---The names of an entity's components.
+---@param entity evecs.Entity?
+---@return string[]
+function evecs.components(entity) end
+
+---The entities whose `link` names this one.
+---@param entity evecs.Entity?
+---@param link evecs.Component
+---@return evecs.Entity[]
+function evecs.holders(entity, link) end
+
+---Calls `run` for each entity that matches.
+---@param match string
+---@param run evecs.Run
+---@overload fun(query: {match: string, run: evecs.Run, parents_first: boolean?})
+function evecs.each(match, run) end
+
+---@param match string
+---@return evecs.Entity[]
+function evecs.entities(match) end
+
+---@param match string
+---@return integer
+function evecs.count(match) end
+
+---@param listener evecs.Listener
+---@return integer rule
+function evecs.listen(listener) end
+
+---@param system evecs.System
+---@return integer rule
+function evecs.system(system) end
+
+---Registers a system that runs once per world.
+---@param system evecs.Setup
+---@return integer rule
+function evecs.setup(system) end
+
+---@param rule integer|string
+function evecs.unregister(rule) end
+
+---Switches a listener or system off for as long as this mod is loaded.
+---@param name string
+function evecs.disable(name) end
+
+---Lifts this mod's `disable`.
+---@param name string
+function evecs.enable(name) end
+
+---Runs the listeners that match, now.
+---@param event evecs.Event
+---@return evecs.Outcome
+function evecs.fire(event) end
+
+---Says of each listener whether it would run, and runs none.
+---@param event evecs.Event
+---@return {listener: string, runs: boolean, text: string}[]
+function evecs.explain(event) end
+
+---Queues an event for systems to read.
+---@param component evecs.Component
+---@param value? any
+function evecs.send(component, value) end
+
+---All queued events of that type. Moves no read position.
+---@param component evecs.Component
+---@return evecs.Events
+function evecs.peek(component) end
+
+---The tick that is running, or else the last that ran.
+---@return integer
+function evecs.tick() end
+
+---@return {tick: integer, tick_rate: number, speed: number, alpha: number, paused: boolean}
+function evecs.clock() end
+
+---@param paused boolean
+function evecs.pause(paused) end
+
+---@param speed number
+function evecs.set_speed(speed) end
+
+---The version of each loaded mod, by name.
+---@return table<string, string>
+function evecs.mods() end
+
+---Unloads a mod and those that need it.
+---@param name string
+function evecs.unload(name) end

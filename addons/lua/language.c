@@ -1,0 +1,150 @@
+// Lua as a language of the mods add-on: a state for each mod, and its memory.
+#include "core/containers.h"
+#include "script.h"
+
+enum { DEFAULT_MEMORY = 64 << 20, DEFAULT_STEPS = 50 * 1000 * 1000, LEAST_MEMORY = 256 << 10 };
+
+static const char addon_key[] = "lua";
+
+// Each block starts with an object's number, which stands in for its address wherever a script
+// could see one.
+typedef uint64_t block_header;
+
+static void *allocate(void *user, void *block, size_t old_size, size_t size) {
+    script *self = user;
+    block_header *header = block ? (block_header *)block - 1 : NULL;
+    size_t held = block ? old_size : 0;
+    if (size == 0) {
+        self->memory -= held;
+        free(header);
+        return NULL;
+    }
+    runtime *shared = self->runtime;
+    if (size > held && size - held > shared->desc.memory_limit - self->memory) {
+        shared->steps -= (int64_t)(self->memory / BYTES_PER_STEP); // Lua now collects everything
+        return NULL;
+    }
+    header = block ? realloc(header, sizeof *header + size) : malloc(sizeof *header + size);
+    if (!header) return NULL;
+    // For a new block, `old_size` is the type of the object.
+    if (!block && (old_size == LUA_TTABLE || old_size == LUA_TFUNCTION || old_size == LUA_TTHREAD))
+        *header = ++self->objects;
+    self->memory += size - held;
+    shared->steps -= (int64_t)(size / BYTES_PER_STEP);
+    return header + 1;
+}
+
+uint64_t evecs__lua_object_number(lua_State *L, int index) {
+    int type = lua_type(L, index);
+    if (lua_iscfunction(L, index)) {
+        if (!lua_getupvalue(L, index, 1)) return 0; // a bare pointer to code
+        lua_pop(L, 1);
+    }
+    if (type != LUA_TTABLE && type != LUA_TFUNCTION && type != LUA_TTHREAD) return 0;
+    const void *block =
+        type == LUA_TTHREAD ? lua_getextraspace(lua_tothread(L, index)) : lua_topointer(L, index);
+    return ((const block_header *)block)[-1];
+}
+
+static int start(lua_State *L) {
+    evecs__lua_open_names(L);
+    evecs__lua_open_handles(L);
+    evecs__lua_open_library(L);
+
+    lua_newtable(L);
+    evecs__lua_open_world(L);
+    evecs__lua_open_entities(L);
+    evecs__lua_open_rules(L);
+    evecs__lua_open_events(L);
+    evecs__lua_open_queues(L);
+    evecs__lua_make_strict(L, "evecs function");
+    lua_setglobal(L, "evecs");
+
+    lua_newtable(L);
+    for (const evecs_lua_function *each = script_of(L)->runtime->desc.functions; each->name;
+         each++) {
+        lua_pushcfunction(L, each->call);
+        lua_setfield(L, -2, each->name);
+    }
+    evecs__lua_make_strict(L, "host function");
+    lua_setglobal(L, "host");
+
+    evecs__lua_run_init(L);
+    return 0;
+}
+
+static bool load(const evecs_mod *mod, void **state, void *user) {
+    script *self = *state = evecs__zalloc(sizeof *self);
+    // No address has the top bit, so a host's light userdata is never taken for a handle.
+    *self = (script){.world = mod->world, .runtime = user, .mod = mod, .serial = UINT64_C(1) << 63};
+    self->runtime->users++;
+    self->L = lua_newstate(allocate, self);
+    if (!self->L) {
+        evecs_report(mod->world, EVECS_FAILED, "%s: no memory for a Lua state", mod->name);
+        return false;
+    }
+    *(script **)lua_getextraspace(self->L) = self;
+    return evecs__lua_run_load(self, start);
+}
+
+static void leave_runtime(void *state) {
+    runtime *shared = state;
+    if (--shared->users > 0) return;
+    for (const evecs_lua_function *each = shared->desc.functions; each->name; each++)
+        free((char *)each->name);
+    free((evecs_lua_function *)shared->desc.functions);
+    freelocale(shared->plain_locale);
+    free(shared);
+}
+
+static void release(void *state) {
+    script *self = state;
+    if (self->L) lua_close(self->L);
+    leave_runtime(self->runtime);
+    free(self);
+}
+
+static evecs_status check_desc(evecs_world *world, const evecs_lua_desc *desc, size_t *functions) {
+    if (desc->memory_limit < LEAST_MEMORY)
+        return evecs_report(world, EVECS_INVALID,
+                            "Lua's memory_limit is %zu bytes; the least is %d", desc->memory_limit,
+                            LEAST_MEMORY);
+    for (const evecs_lua_function *each = desc->functions; each && each->name; each++) {
+        if (!each->call)
+            return evecs_report(world, EVECS_INVALID, "host function '%s' has no `call`",
+                                each->name);
+        for (const evecs_lua_function *earlier = desc->functions; earlier < each; earlier++)
+            if (strcmp(earlier->name, each->name) == 0)
+                return evecs_report(world, EVECS_TAKEN, "two host functions are named '%s'",
+                                    each->name);
+        ++*functions;
+    }
+    return EVECS_OK;
+}
+
+evecs_status evecs_lua_enable(evecs_world *world, const evecs_lua_desc *desc) {
+    evecs_lua_desc full = desc ? *desc : (evecs_lua_desc){0};
+    if (!full.memory_limit) full.memory_limit = DEFAULT_MEMORY;
+    if (!full.loop_limit) full.loop_limit = DEFAULT_STEPS;
+    if (full.loop_limit > MOST_STEPS) full.loop_limit = MOST_STEPS;
+    size_t count = 0;
+    evecs_status status = check_desc(world, &full, &count);
+    if (status != EVECS_OK) return status;
+
+    evecs_lua_function *functions = evecs__zalloc((count + 1) * sizeof *functions);
+    for (size_t i = 0; i < count; i++)
+        functions[i] =
+            (evecs_lua_function){evecs__strdup(full.functions[i].name), full.functions[i].call};
+    full.functions = functions;
+    runtime *shared = evecs__zalloc(sizeof *shared);
+    *shared = (runtime){.desc = full, .plain_locale = newlocale(LC_ALL_MASK, "C", 0), .users = 1};
+
+    status = evecs_mods_add_language(world, &(evecs_language){"init.lua", load, release, shared});
+    if (status == EVECS_OK) evecs_addon_set(world, addon_key, shared, leave_runtime);
+    else leave_runtime(shared);
+    return status;
+}
+
+const evecs_mod *evecs_lua_mod(lua_State *lua) { return script_of(lua)->mod; }
+
+void *evecs_lua_user(lua_State *lua) { return script_of(lua)->runtime->desc.user; }

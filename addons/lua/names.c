@@ -1,0 +1,188 @@
+// Names that scripts write: components, members and options, and the errors for misspelt ones.
+#include "script.h"
+
+#include <stdlib.h>
+
+enum { FIRST_SLOTS = 32, LISTED_NAMES = 16, STRICT_NAMES = 256 };
+
+static const evecs_type component_scope;
+
+// The registry holds the slots at this key, and they hold the strings, so no address is reused.
+static const char slots_key;
+
+static void start_slots(lua_State *L, size_t count) {
+    script *self = script_of(L);
+    known_name *slots = lua_newuserdatauv(L, count * sizeof *slots, 1);
+    memset(slots, 0, count * sizeof *slots);
+    lua_newtable(L);
+    lua_setiuservalue(L, -2, 1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &slots_key);
+    self->names = slots;
+    self->name_mask = count - 1;
+    self->name_count = 0;
+}
+
+void evecs__lua_open_names(lua_State *L) { start_slots(L, FIRST_SLOTS); }
+
+static void remember(lua_State *L, const evecs_type *scope, int key, const void *meaning) {
+    enum { LONGEST_INTERNED = 40 };
+    script *self = script_of(L);
+    if (lua_rawlen(L, key) > LONGEST_INTERNED || self->drafting) return;
+    luaL_checkstack(L, 4, NULL);
+    key = lua_absindex(L, key);
+    if (self->name_count > self->name_mask / 4) start_slots(L, 2 * (self->name_mask + 1));
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &slots_key);
+    lua_getiuservalue(L, -1, 1);
+    lua_pushvalue(L, key);
+    lua_pushboolean(L, true);
+    lua_rawset(L, -3);
+    lua_pop(L, 2);
+    const void *string = lua_topointer(L, key);
+    *name_slot(self, scope, string) = (known_name){string, scope, meaning};
+    self->name_count++;
+}
+
+const char *evecs__lua_text(lua_State *L, int index, const char *what) {
+    if (lua_type(L, index) != LUA_TSTRING)
+        evecs__lua_raise(L, "%s must be a string, not %s", what, luaL_typename(L, index));
+    size_t length;
+    const char *text = lua_tolstring(L, index, &length);
+    if (strlen(text) != length) evecs__lua_raise(L, "%s cannot hold a zero byte", what);
+    return text;
+}
+
+void evecs__lua_unknown(lua_State *L, const char *what, const char *name, const char *const *names,
+                        size_t count) {
+    const char *nearest = evecs_nearest_name(name, names, count);
+    if (nearest) evecs__lua_raise(L, "unknown %s '%s'; did you mean '%s'?", what, name, nearest);
+    if (count == 0 || count > LISTED_NAMES) evecs__lua_raise(L, "unknown %s '%s'", what, name);
+    luaL_Buffer list;
+    luaL_buffinit(L, &list);
+    for (size_t i = 0; i < count; i++) {
+        luaL_addstring(&list, i ? ", " : "");
+        luaL_addstring(&list, names[i]);
+    }
+    luaL_pushresult(&list);
+    evecs__lua_raise(L, "unknown %s '%s'; expected one of: %s", what, name, lua_tostring(L, -1));
+}
+
+const evecs_member *evecs__lua_member(lua_State *L, const evecs_type *type, int key) {
+    script *self = script_of(L);
+    const evecs_member *known = name_slot(self, type, lua_topointer(L, key))->meaning;
+    if (known) return known;
+    const char *owner = type->component  ? evecs_name(self->world, type->component)
+                        : self->drafting ? self->drafting
+                                         : "ctx";
+    if (lua_type(L, key) != LUA_TSTRING)
+        evecs__lua_raise(L, "%s has members with names, and a %s is no name", owner,
+                         luaL_typename(L, key));
+    const char *name = evecs__lua_text(L, key, "a member's name");
+    for (const evecs_member *each = type->members; each < type->members + type->count; each++) {
+        if (strcmp(each->name, name) != 0) continue;
+        remember(L, type, key, each);
+        return each;
+    }
+    const char **names = lua_newuserdatauv(L, type->count * sizeof *names, 0);
+    for (size_t i = 0; i < type->count; i++) names[i] = type->members[i].name;
+    evecs__lua_unknown(L, lua_pushfstring(L, "%s member", owner), name, names, type->count);
+}
+
+static size_t count_of(const char *const *names) {
+    size_t count = 0;
+    while (names && names[count]) count++;
+    return count;
+}
+
+const evecs_component_info *evecs__lua_component(lua_State *L, int key,
+                                                 const char *const *options) {
+    script *self = script_of(L);
+    const evecs_component_info *found =
+        name_slot(self, &component_scope, lua_topointer(L, key))->meaning;
+    if (found) return found;
+    if (lua_isinteger(L, key)) {
+        found = evecs_component_of(self->world, (evecs_id)lua_tointeger(L, key));
+        if (!found) evecs__lua_raise(L, "%I is no component's id", lua_tointeger(L, key));
+        return found;
+    }
+    const char *name = evecs__lua_text(L, key, "a component's name");
+    evecs_id id = evecs_lookup(self->world, name);
+    // Options start in lower case and components, by custom, do not.
+    if (!id && *name >= 'a' && evecs_nearest_name(name, options, count_of(options)))
+        evecs__lua_unknown(L, "option", name, options, count_of(options));
+    ENGINE(L, (id = evecs_find_component(self->world, name)) != 0);
+    found = evecs_component_of(self->world, id);
+    remember(L, &component_scope, key, found);
+    return found;
+}
+
+size_t evecs__lua_choice(lua_State *L, int index, const char *what, const char *const *names) {
+    const char *name = evecs__lua_text(L, index, what);
+    size_t at = 0;
+    for (; names[at]; at++)
+        if (strcmp(names[at], name) == 0) return at;
+    evecs__lua_unknown(L, what, name, names, at);
+}
+
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static int refuse_missing(lua_State *L) {
+    const char *names[STRICT_NAMES];
+    size_t count = 0;
+    luaL_checktype(L, 1, LUA_TTABLE);
+    for (lua_pushnil(L); count < STRICT_NAMES && lua_next(L, 1); lua_pop(L, 1))
+        if (lua_type(L, -2) == LUA_TSTRING) names[count++] = lua_tostring(L, -2);
+    qsort((void *)names, count, sizeof *names, by_text);
+    const char *what = lua_tostring(L, lua_upvalueindex(1));
+    evecs__lua_unknown(L, what, evecs__lua_text(L, 2, "a name"), names, count);
+}
+
+void evecs__lua_make_strict(lua_State *L, const char *what) {
+    lua_createtable(L, 0, 1);
+    lua_pushstring(L, what);
+    lua_pushcclosure(L, refuse_missing, 1);
+    lua_setfield(L, -2, "__index");
+    lua_setmetatable(L, -2);
+}
+
+void evecs__lua_check_options(lua_State *L, int options, const char *const *keys) {
+    luaL_checktype(L, options, LUA_TTABLE);
+    luaL_checkstack(L, (int)count_of(keys) + LUA_MINSTACK, NULL);
+    for (lua_pushnil(L); lua_next(L, options); lua_pop(L, 1))
+        evecs__lua_choice(L, -2, "option", keys);
+}
+
+int evecs__lua_option(lua_State *L, int options, const char *key, int type) {
+    lua_pushstring(L, key);
+    int found = lua_rawget(L, options);
+    if (found != LUA_TNIL && found != type)
+        evecs__lua_raise(L, "'%s' must be a %s, not a %s", key, lua_typename(L, type),
+                         lua_typename(L, found));
+    return found == LUA_TNIL ? 0 : lua_gettop(L);
+}
+
+const char *evecs__lua_text_option(lua_State *L, int options, const char *key) {
+    return evecs__lua_option(L, options, key, LUA_TSTRING) ? evecs__lua_text(L, -1, key) : NULL;
+}
+
+bool evecs__lua_flag_option(lua_State *L, int options, const char *key) {
+    return evecs__lua_option(L, options, key, LUA_TBOOLEAN) && lua_toboolean(L, -1);
+}
+
+lua_Integer evecs__lua_integer_option(lua_State *L, int options, const char *key, lua_Integer least,
+                                      lua_Integer most) {
+    if (!evecs__lua_option(L, options, key, LUA_TNUMBER)) return 0;
+    int whole;
+    lua_Integer value = lua_tointegerx(L, -1, &whole);
+    if (!whole || value < least || value > most)
+        evecs__lua_raise(L, "'%s' must be a whole number from %I to %I, not %s", key, least, most,
+                         luaL_tolstring(L, -1, NULL));
+    return value;
+}
+
+size_t evecs__lua_choice_option(lua_State *L, int options, const char *key,
+                                const char *const *names) {
+    return evecs__lua_option(L, options, key, LUA_TSTRING) ? evecs__lua_choice(L, -1, key, names)
+                                                           : 0;
+}

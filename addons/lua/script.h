@@ -1,0 +1,316 @@
+// What the files of this add-on share.
+//
+// Two rules keep Lua's errors, which longjmp, away from the engine and from C memory. Code that the
+// engine calls back enters Lua through lua_pcall alone. Code that Lua calls keeps its temporary
+// memory in a `scratch`, which Lua collects.
+#pragma once
+
+#include <evecs/lua.h>
+#include <lauxlib.h>
+#include <locale.h>
+#include <lua.h>
+#include <string.h>
+
+#define NO_RETURN __attribute__((noreturn))
+
+// What the Lua mods of one world share.
+typedef struct runtime {
+    evecs_lua_desc desc;
+    int64_t steps;         // that the running callback has left
+    uint64_t engine_calls; // so far: if this stands still, so does the world
+    locale_t plain_locale;
+    size_t users; // the world and each script
+} runtime;
+
+// A component's data, as a script was given it.
+typedef struct field {
+    char *data;
+    const evecs_type *type;
+    evecs_id entity; // 0 for a queued event, and for a linked entity's plain data
+} field;
+
+// A callback's handles are light userdata, so a call allocates nothing. Each is its frame's serial
+// plus a term's number or CONTEXT. Serials are never reused, which is how a kept handle is caught.
+enum { CONTEXT = EVECS_MAX_TERMS, SERIAL_STEP = 2 * EVECS_MAX_TERMS };
+
+// Random numbers come from separate streams, so that these cannot shift the simulation's.
+typedef enum stream { MAIN_STREAM, FRAME_STREAM, DRY_STREAM, STREAMS } stream;
+
+// One run of Lua code: a mod's load, a listener's call, or one row of a system or a query.
+typedef struct frame {
+    struct frame *outer;
+    uint64_t serial;
+    evecs_ctx *ctx; // NULL for the load
+    size_t row;
+    locale_t host_locale;
+    stream stream;
+    bool loading;
+    size_t count;
+    field fields[EVECS_MAX_TERMS];
+    evecs_term_info asked[EVECS_MAX_TERMS]; // for the batch, where the callback has no plan
+} frame;
+
+// Remembers what an interned string means in a struct, so that a lookup compares two pointers.
+typedef struct known_name {
+    const void *string;
+    const evecs_type *scope;
+    const void *meaning;
+} known_name;
+
+typedef struct randomness {
+    uint64_t seed, state[STREAMS];
+    uint64_t tick, part, restores; // the moment that `state` belongs to
+} randomness;
+
+// One version of one mod.
+typedef struct script {
+    lua_State *L;
+    evecs_world *world;
+    runtime *runtime;
+    frame *frame;
+    uint64_t serial;
+    known_name *names;
+    size_t name_mask, name_count;
+    const evecs_mod *mod;
+    size_t memory;        // in use
+    uint64_t objects;     // tables, functions and coroutines made so far
+    size_t queries;       // in the cache
+    const char *drafting; // a component whose type is not registered yet
+    randomness random;
+} script;
+
+static inline script *script_of(lua_State *L) { return *(script **)lua_getextraspace(L); }
+
+// These set a key of the table on top of the stack.
+static inline void set_flag(lua_State *L, const char *key, bool value) {
+    lua_pushboolean(L, value);
+    lua_setfield(L, -2, key);
+}
+
+static inline void set_text(lua_State *L, const char *key, const char *text) {
+    lua_pushstring(L, text);
+    lua_setfield(L, -2, key);
+}
+
+// ---- language.c
+
+// Counts up in the order of creation. 0 for what is not a table, a closure or a coroutine.
+uint64_t evecs__lua_object_number(lua_State *L, int index);
+
+// ---- calls.c
+
+// What work done in C costs, in steps of the loop limit.
+enum { BYTES_PER_STEP = 32, ITEMS_PER_STEP = 4, STEPS_PER_ENGINE_CALL = 4 };
+
+#define MOST_STEPS (UINT64_C(1) << 60)
+
+NO_RETURN void evecs__lua_raise(lua_State *L, const char *format, ...); // as luaL_error
+NO_RETURN void evecs__lua_out_of_steps(lua_State *L);
+
+static inline void spend(lua_State *L, uint64_t steps) {
+    runtime *shared = script_of(L)->runtime;
+    shared->steps -= (int64_t)(steps > MOST_STEPS ? MOST_STEPS + 1 : steps);
+    if (shared->steps < 0) evecs__lua_out_of_steps(L);
+}
+
+// Makes engine calls, and raises the engine's error in Lua unless `succeeded` holds.
+#define ENGINE(L, succeeded)                                                                       \
+    do {                                                                                           \
+        uint32_t begun = evecs__lua_enter_engine(L);                                               \
+        evecs__lua_leave_engine(L, begun, succeeded);                                              \
+    } while (0)
+uint32_t evecs__lua_enter_engine(lua_State *L); // never raises
+void evecs__lua_leave_engine(lua_State *L, uint32_t begun, bool succeeded);
+
+static inline bool in_dry_run(lua_State *L) { return script_of(L)->frame->stream == DRY_STREAM; }
+
+enum { CALL_SLOTS = EVECS_MAX_TERMS + 4 }; // that a callback needs on the main thread's stack
+
+typedef struct term_plan {
+    const evecs_type *type; // NULL: ask the engine on each call
+    bool on_subject;
+} term_plan;
+
+// A Lua function as the `user` of a listener, a system or a query.
+typedef struct callback {
+    script *script;
+    int function; // in the registry
+    stream stream;
+    bool prepared;
+    bool failed;  // a query's function did, and its error is on the main thread's stack
+    size_t count; // of the fields that the function takes
+    size_t required_count;
+    uint16_t required[EVECS_MAX_TERMS]; // components of the subject
+    term_plan terms[];
+} callback;
+
+// This is C memory: raise nothing until it is freed or the engine owns it.
+callback *evecs__lua_callback_new(lua_State *L, int function);
+void evecs__lua_callback_free(void *user);
+
+evecs_callback evecs__lua_run_listener, evecs__lua_run_system, evecs__lua_run_query;
+
+// Runs `load` as the mod's first frame, and reports its error.
+bool evecs__lua_run_load(script *self, lua_CFunction load);
+
+// The running frame that a handle belongs to. Raises if it has ended.
+frame *evecs__lua_frame_of(lua_State *L, uint64_t handle);
+
+// ---- names.c
+
+static inline known_name *name_slot(const script *self, const evecs_type *scope,
+                                    const void *string) {
+    size_t at = (((uintptr_t)string + (uintptr_t)scope) * 0x9e3779b97f4a7c15U) >> 40;
+    for (;; at++) {
+        known_name *slot = &self->names[at & self->name_mask];
+        if ((slot->string == string && slot->scope == scope) || !slot->string) return slot;
+    }
+}
+
+void evecs__lua_open_names(lua_State *L);
+
+// These raise an error that suggests the nearest name. `options`, if any, are further keys that the
+// component's name may be a misspelling of. Lists of names end with NULL.
+const evecs_member *evecs__lua_member(lua_State *L, const evecs_type *type, int key);
+const evecs_component_info *evecs__lua_component(lua_State *L, int key, const char *const *options);
+size_t evecs__lua_choice(lua_State *L, int index, const char *what, const char *const *names);
+NO_RETURN void evecs__lua_unknown(lua_State *L, const char *what, const char *name,
+                                  const char *const *names, size_t count);
+
+// Makes reading an absent key of the table on top of the stack such an error.
+void evecs__lua_make_strict(lua_State *L, const char *what);
+
+// A string that C can take whole. `what` names it in the error.
+const char *evecs__lua_text(lua_State *L, int index, const char *what);
+
+// The table at `options` has no other keys than these.
+void evecs__lua_check_options(lua_State *L, int options, const char *const *keys);
+
+// Each gives 0 for an absent key, and leaves the value on the stack.
+int evecs__lua_option(lua_State *L, int options, const char *key, int type);
+const char *evecs__lua_text_option(lua_State *L, int options, const char *key);
+bool evecs__lua_flag_option(lua_State *L, int options, const char *key);
+lua_Integer evecs__lua_integer_option(lua_State *L, int options, const char *key, lua_Integer least,
+                                      lua_Integer most);
+size_t evecs__lua_choice_option(lua_State *L, int options, const char *key,
+                                const char *const *names);
+
+// ---- values.c
+
+// Memory that lasts while its slot on the Lua stack does.
+typedef struct scratch {
+    lua_State *L;
+    int slot;
+    char *next;
+    size_t left, taken;
+    _Alignas(EVECS_MAX_ALIGNMENT) char first[512];
+} scratch;
+
+void evecs__lua_scratch_open(lua_State *L, scratch *memory); // pushes the slot
+void *evecs__lua_scratch_take(scratch *memory, size_t size);
+
+// Where a value is, for errors: a component's or a member's name, or else an index from 0.
+typedef struct place {
+    const struct place *outer;
+    const char *name;
+    size_t index;
+} place;
+
+// Pushes "Loot.drops[1].name", with indices counted from `base`.
+const char *evecs__lua_push_place(lua_State *L, const place *at, size_t base);
+
+static inline bool is_compound(const evecs_type *type) { return type->kind >= EVECS_ARRAY; }
+
+// The parts of a compound value are its members or its items.
+static inline size_t part_count(const evecs_type *type, const void *data) {
+    return type->kind == EVECS_LIST_OF ? ((const evecs_list *)data)->count : type->count;
+}
+
+static inline const evecs_type *part_type(const evecs_type *type, size_t index) {
+    return type->kind == EVECS_STRUCT ? type->members[index].type : type->item;
+}
+
+static inline char *part_data(const evecs_type *type, const void *data, size_t index) {
+    if (type->kind == EVECS_STRUCT) return (char *)data + type->members[index].offset;
+    if (type->kind == EVECS_LIST_OF) data = ((const evecs_list *)data)->items;
+    return (char *)data + index * type->item->size;
+}
+
+static inline void push_id(lua_State *L, evecs_id id) {
+    if (id) lua_pushinteger(L, (lua_Integer)id);
+    else lua_pushnil(L);
+}
+
+// As an item, "no entity" is 0, because nil would end the list.
+static inline void fill_gap(lua_State *L) {
+    if (!lua_isnil(L, -1)) return;
+    lua_pop(L, 1);
+    lua_pushinteger(L, 0);
+}
+
+// These two take types that are not compound. The second is false if the Lua value does not fit,
+// and takes no strings.
+void evecs__lua_push_scalar(lua_State *L, const evecs_type *type, const void *data);
+bool evecs__lua_store_scalar(lua_State *L, int index, const evecs_type *type, void *data);
+
+// Pushes the value as plain Lua data.
+void evecs__lua_push_copy(lua_State *L, const evecs_type *type, const void *data);
+
+// Overwrites the parts of `data` that the Lua value at `index` gives.
+void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *data,
+                     const place *at);
+
+// The C form of a Lua value, with defaults for what it leaves out. It shares no memory.
+void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, const place *at);
+evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_info *component);
+
+// The components in a table like {Health = {points = 3}, Shield = true}, by id. Keys in `options`
+// are skipped.
+evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *options,
+                               size_t *count);
+
+// ---- handles.c
+
+void evecs__lua_open_handles(lua_State *L);
+
+// Pushes what a script sees of a component: a handle, a link's entity, or true. With no entity,
+// it is a queued event.
+void evecs__lua_push_component(lua_State *L, uint64_t serial, const field *root);
+
+// The data behind the value at `index`. Its type is NULL if that is no component's handle.
+field evecs__lua_handle_data(lua_State *L, int index);
+
+// Replaces a component's handle on top of the stack with a copy of its data.
+void evecs__lua_detach(lua_State *L);
+
+// ---- context.c
+
+int evecs__lua_index_context(lua_State *L, const frame *of);
+void evecs__lua_open_queues(lua_State *L);
+
+// ---- library.c, order.c, random.c, source.c, strings.c: the standard library
+
+void evecs__lua_open_library(lua_State *L);
+void evecs__lua_open_order(lua_State *L);
+void evecs__lua_open_strings(lua_State *L);
+void evecs__lua_open_random(lua_State *L);
+void evecs__lua_open_require(lua_State *L);
+
+// Pushes a metatable that scripts cannot reach, and keeps it in the registry at `key`.
+void evecs__lua_new_metatable(lua_State *L, const void *key, const char *name,
+                              const luaL_Reg *methods);
+
+// As luaL_tolstring, with no address in the text.
+const char *evecs__lua_to_text(lua_State *L, int index, size_t *length);
+
+// Runs the mod's init.lua.
+void evecs__lua_run_init(lua_State *L);
+
+// ---- entities.c, events.c, rules.c, world.c: each adds to the `evecs` table on top of the stack
+
+void evecs__lua_open_entities(lua_State *L);
+void evecs__lua_open_events(lua_State *L);
+void evecs__lua_open_rules(lua_State *L);
+void evecs__lua_open_world(lua_State *L);
+
+void evecs__lua_push_ids(lua_State *L, const evecs_id *ids, size_t count);
