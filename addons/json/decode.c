@@ -136,15 +136,13 @@ bool evecs__json_to_component(Codec *job, const json_t *json, const evecs_compon
     const evecs_type *type = info->type ? info->type : &no_members;
     job->decoded = 0;
     job->skipped = false;
-    *value = (evecs_value){info->id, NULL};
-    if (info->size) {
-        value->data = evecs__json_allocate(job->pool, info->size, info->alignment);
-        memcpy(value->data, base ? base : info->default_value, info->size);
-    }
+    char *data = evecs__json_allocate(job->pool, info->size, info->alignment);
+    if (info->size) memcpy(data, base ? base : info->default_value, info->size);
+    *value = (evecs_value){info->id, info->size ? data : NULL};
     bool given = json && (info->link || job->for_save || !json_is_null(json));
     if (info->size && !info->type && (job->for_save || json_object_size(json)))
         evecs__json_fail(job, EVECS_LAYOUT, "it is registered with data but no members");
-    else if (unshare(job, type, value->data) && given) to_value(job, json, type, value->data);
+    else if (unshare(job, type, data) && given) to_value(job, json, type, data);
     return !job->status || evecs__json_within(job, "%s", info->name);
 }
 

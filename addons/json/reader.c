@@ -109,7 +109,10 @@ json_t *evecs__reader_value(Reader *in) {
     size_t flags = JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES;
     json_t *json = json_load_callback(feed, in, flags, &error);
     if (in->taken - in->value_start > (uint64_t)error.position) put_back(in);
-    if (!json) fail_here(in, error.text);
+    if (!json) {
+        bool has_nul = json_error_code(&error) == json_error_null_character;
+        fail_here(in, has_nul ? "a string cannot hold \\u0000" : error.text);
+    }
     if (!in->job->status) return json;
     json_decref(json);
     return NULL;

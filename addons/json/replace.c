@@ -30,11 +30,11 @@ bool evecs__replace_begin(Replacement *out, Codec *job, const char *path) {
     bool exists = !stat(out->path, &old);
     if (!*path || (exists && !S_ISREG(old.st_mode)))
         return evecs__json_fail(job, EVECS_IO, "it is not a regular file");
+    if (exists && access(out->path, W_OK)) return evecs__replace_fail(job);
 
     evecs__printf(&out->temporary, "%s.saving", out->path);
     mode_t mode = exists ? old.st_mode & 0777 : 0666;
-    int descriptor =
-        open(out->temporary, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, mode | S_IWUSR);
+    int descriptor = open(out->temporary, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, mode);
     if (descriptor < 0) return evecs__replace_fail(job);
     if (claim(job, descriptor, out->temporary) && !ftruncate(descriptor, 0))
         out->file = fdopen(descriptor, "wb");

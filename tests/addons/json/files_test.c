@@ -20,6 +20,7 @@ JSON_TEST(files, errors_give_file_line_and_column) {
         {"{}\n{}", "a.json:2:1: end of file expected"},
         {"{'a': 'caf\xe9'}", "a.json:1:"},
         {"\xff\xfe{", "a.json:1:1: this is not JSON in UTF-8"},
+        {"'\\u0000'", "a.json:1:8: a string cannot hold \\u0000"},
         {"", "a.json:1:1: the file ends too soon"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)

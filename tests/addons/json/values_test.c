@@ -189,6 +189,23 @@ JSON_TEST(values, an_entity_shows_its_name_components_and_links) {
     expect_none(evecs_json_entity(world, despawned_entity()), EVECS_STALE);
 }
 
+static void note_event(evecs_ctx *ctx) {
+    note("%s", strstr(text_from(evecs_json_entity(world, ctx->event)), "'components'"));
+}
+
+JSON_TEST(values, an_event_in_flight_is_shown_as_an_entity) {
+    LISTEN("show", "Damage", .run = note_event);
+    hit(0, SPAWN());
+    expect_log("show 'components':{'target':'" FIRST "','Damage':{'amount':10}}}");
+}
+
+JSON_TEST(values, an_entity_shows_any_number_of_components) {
+    evecs_id entity = SPAWN();
+    for (int i = 0; i < 100; i++)
+        expect_ok(evecs_add(world, entity, evecs_tag(world, text_of("T%d", i))));
+    expect_contains(text_from(evecs_json_entity(world, entity)), "'T98':{},'T99':{}}}");
+}
+
 JSON_TEST(values, any_text_can_be_shown) {
     expect_json(evecs_json_text("é\xff\xe2\x82 \"\x01"), "'é��� \\'\\u0001'");
     expect_json(evecs_json_text(NULL), "null");
