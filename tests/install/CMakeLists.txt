@@ -3,4 +3,9 @@ if(TARGET evecs_cli)
   foreach(way static shared bare fetched)
     evecs_script_test(install_${way} ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${way})
   endforeach()
+
+  # Only so that the strict builds and clang-tidy see them.
+  add_library(install_consumer OBJECT consumer/host.c consumer/mod.c consumer/own_stb_ds.c)
+  evecs_settings(install_consumer)
+  target_link_libraries(install_consumer PRIVATE evecs_lua)
 endif()
