@@ -18,10 +18,17 @@ _Static_assert(EVECS_MAX_COMPONENTS <= UINT16_MAX, "callback.required holds comp
 
 #define RUNAWAY "ran past the loop limit of "
 
+// The first function from `level` outwards that is written in Lua. Returns its level, or 0.
+static int find_lua_call(lua_State *L, int level, lua_Debug *call) {
+    for (; lua_getstack(L, level, call); level++)
+        if (lua_getinfo(L, "Sl", call) && call->currentline > 0) return level;
+    return 0;
+}
+
 void evecs__lua_raise(lua_State *L, const char *format, ...) {
+    luaL_where(L, find_lua_call(L, 1, &(lua_Debug){0}));
     va_list arguments;
     va_start(arguments, format);
-    luaL_where(L, 1);
     lua_pushvfstring(L, format, arguments);
     va_end(arguments);
     lua_concat(L, 2);
@@ -60,19 +67,19 @@ frame *evecs__lua_frame_of(lua_State *L, uint64_t handle) {
 // Turns any error into text that starts with a file and a line, and ends with the callers.
 static int describe_error(lua_State *L) {
     const char *message = evecs__lua_to_text(L, 1, NULL);
+    luaL_checkstack(L, 2 * TRACE_LINES + 1, NULL);
     lua_Debug call;
-    for (int level = 1, lines = 0; lines < TRACE_LINES && lua_getstack(L, level, &call); level++) {
-        lua_getinfo(L, "Sl", &call);
-        if (call.currentline < 0) continue;
-        const char *line = lua_pushfstring(L, "%s:%d", call.short_src, call.currentline);
-        if (lines++ == 0 && !strstr(message, ".lua:"))
-            message = lua_pushfstring(L, "%s: %s", line, message);
-        else if (!strstr(message, line))
-            message = lua_pushfstring(L, "%s\n  called from %s", message, line);
-        else lua_pop(L, 1);
-        lua_replace(L, 2);
-        lua_settop(L, 2);
+    int level = 0;
+    for (int lines = 0; lines < TRACE_LINES && (level = find_lua_call(L, level + 1, &call));
+         lines++) {
+        const char *line = lua_pushfstring(L, "%s:%d:", call.short_src, call.currentline);
+        if (lines == 0 && !strstr(message, ".lua:"))
+            message = lua_pushfstring(L, "%s %s", line, message);
+        else if (strncmp(message, line, strlen(line)) != 0)
+            message = lua_pushfstring(L, "%s\n  called from %s:%d", message, call.short_src,
+                                      call.currentline);
     }
+    lua_pushstring(L, message);
     return 1;
 }
 

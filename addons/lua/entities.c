@@ -110,12 +110,20 @@ static int get(lua_State *L) {
     return 1;
 }
 
+static int remove_component(lua_State *L) {
+    evecs_id entity = entity_at(L, 1), component = component_at(L, 2);
+    ENGINE(L, evecs_remove(world_of(L), entity, component) == EVECS_OK);
+    return 0;
+}
+
 static int set(lua_State *L) {
     evecs_id entity = entity_at(L, 1);
     lua_settop(L, 3);
     scratch memory;
     evecs__lua_scratch_open(L, &memory);
-    evecs_value value = evecs__lua_value(&memory, 3, evecs__lua_component(L, 2, NULL));
+    const evecs_component_info *component = evecs__lua_component(L, 2, NULL);
+    if (component->link && lua_isnil(L, 3)) return remove_component(L);
+    evecs_value value = evecs__lua_value(&memory, 3, component);
     ENGINE(L, evecs_set(world_of(L), entity, value.component, value.data) == EVECS_OK);
     return 0;
 }
@@ -124,12 +132,6 @@ static int add(lua_State *L) {
     evecs_id entity = entity_at(L, 1), component = component_at(L, 2);
     if (!lua_isnoneornil(L, 3)) evecs__lua_raise(L, "evecs.add takes no value; use evecs.set");
     ENGINE(L, evecs_add(world_of(L), entity, component) == EVECS_OK);
-    return 0;
-}
-
-static int remove_component(lua_State *L) {
-    evecs_id entity = entity_at(L, 1), component = component_at(L, 2);
-    ENGINE(L, evecs_remove(world_of(L), entity, component) == EVECS_OK);
     return 0;
 }
 

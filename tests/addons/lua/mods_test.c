@@ -1,0 +1,237 @@
+// Lua mods among the others: files, settings, systems, the host, reloads and saves.
+#include "scripts.h"
+
+#include <evecs/json.h>
+#include <lauxlib.h>
+#include <locale.h>
+#include <unistd.h>
+
+static void expect_load_error(const char *source, const char *part) {
+    expect_eq(run_lua(NULL, source), EVECS_FAILED);
+    expect_error(EVECS_FAILED, part);
+    forget_errors();
+}
+
+MODS_TEST(files, a_module_runs_once_and_its_errors_name_its_file) {
+    put("mods/m/lib/dice.lua", "print('ran', ...) return { sides = 6 }");
+    put("mods/m/lib/init.lua", "");
+    expect_ok(run_lua(NULL, "print(require('lib.dice') == require('lib/dice'), require('lib'))"));
+    expect_log("ran\tlib.dice true\ttrue");
+
+    put("mods/m/broken.lua", "\nx = = 1");
+    expect_load_error("require('broken')", "m/broken.lua:2: unexpected symbol near '='");
+    put("mods/m/loop.lua", "require('loop')");
+    expect_load_error("require('loop')", "m/loop.lua:1: module 'loop' is required again");
+    expect_load_error("require('absent')", "m/init.lua:1: module 'absent' not found");
+    expect_load_error("evecs__left = 1", "reserved");
+}
+
+MODS_TEST(files, require_stays_in_the_mod_s_folder) {
+    put("outside.lua", "print('escaped')");
+    put_lua("m", "", "");
+    expect_eq(symlink("../../outside.lua", "mods/m/link.lua"), 0);
+    expect_load_error("require('../../outside')", "is no module of this mod");
+    expect_load_error("require('/outside')", "is no module of this mod");
+    expect_load_error("require('link')", "leads out of the mod's folder");
+    expect_log("");
+}
+
+MODS_TEST(files, a_file_saved_on_windows_loads_as_a_clean_one) {
+    put("mes mods/épée/mod.json", "\xef\xbb\xbf{'name': 'm',\r\n'version': '1.0.0'}\r\n");
+    put("mes mods/épée/part.lua", "\xef\xbb\xbfreturn [[a\r\nb]] -- no newline");
+    put("mes mods/épée/init.lua", "\xef\xbb\xbf-- do\r\nprint(require('part'))\r\nerror('é')\r\n");
+    open_lua(NULL);
+    expect_eq(evecs_mods_load(world, "mes mods", NULL), EVECS_FAILED);
+    expect_log("a\nb");
+    expect_error(EVECS_FAILED, "m/init.lua:3: é");
+    forget_errors();
+
+    expect_load_error("\xff\xfe-", "m/init.lua is UTF-16; save it as UTF-8");
+    expect_load_error("\x1bLua", "m/init.lua is compiled");
+}
+
+MODS_TEST(mods, each_has_its_own_globals_and_settings) {
+    put_lua("a", "'settings': {'on': true, 'n': 2, 'x': 0.5, 'text': 'hi', 'list': [1, 2]}",
+            "shared, string.upper = 1, nil local s = evecs.settings\n"
+            "print(evecs.mod, s.on, s.n, s.x, s.text, s.list[2]) print(s.txet)");
+    put_lua("b", "", "");
+    put_lua("c", "", "print(shared, ('a'):upper(), evecs.mods().b, evecs.mods().a)");
+    put("settings.json", "{'a': {'n': 3}}");
+    open_lua(NULL);
+    expect_eq(evecs_mods_load(world, "mods", "settings.json"), EVECS_FAILED);
+    expect_log("a\ttrue\t3\t0.5\thi\t2 nil\tA\t1.0.0\tnil");
+    expect_error(EVECS_FAILED, "a/init.lua:2: unknown setting 'txet'; did you mean 'text'?");
+    forget_errors();
+}
+
+MODS_TEST(mods, systems_of_each_phase_run_on_the_clock) {
+    expect_ok(run_lua(NULL,
+                      "local function say(word) return function(ctx)\n"
+                      "  print(('%s@%d:%.0f'):format(word, evecs.tick(), ctx.dt * 60)) end end\n"
+                      "evecs.system { phase = 'frame', run = say('frame') }\n"
+                      "evecs.system { name = 'odd', every = 2, offset = 1, run = say('odd') }\n"
+                      "evecs.system { before = 'odd', order = 1, run = say('all') }\n"
+                      "evecs.system { phase = 'setup', run = function() print('setup') end }\n"
+                      "evecs.listen { run = function() evecs.pause(true) evecs.set_speed(2)\n"
+                      "  local c = evecs.clock()\n"
+                      "  print(c.tick, c.tick_rate, c.speed, c.paused, c.alpha) end }"));
+    evecs_step(world, 2);
+    expect_log("setup all@1:1 odd@1:2 frame@1:1 all@2:1 frame@2:1");
+    fire_hit();
+    expect_log("2\t60.0\t2.0\ttrue\t0.0");
+}
+
+MODS_TEST(mods, one_may_unload_itself_in_its_own_listener) {
+    put_lua("z", "", "evecs.listen { run = function() print('z') end }");
+    expect_ok(run_lua(NULL, "evecs.listen { run = function() evecs.count('Hit')\n"
+                            "  evecs.unload(evecs.mod) collectgarbage() print('still here') end }\n"
+                            "evecs.listen { run = function() print('never') end }"));
+    fire_hit();
+    fire_hit();
+    expect_log("still here z z");
+}
+
+MODS_TEST(mods, reloads_keep_one_listener_and_a_failed_one_keeps_the_old) {
+    const char *source = "evecs.component('Note', 'text: string', { default = { text = 'hi' } })\n"
+                         "evecs.prefab { name = 'Memo', Note = true } evecs.count('Note')\n"
+                         "evecs.listen { run = function()\n"
+                         "  print(evecs.get(evecs.lookup('Memo'), 'Note').text) end }";
+    expect_ok(run_lua(NULL, source));
+    for (int i = 0; i < 1000; i++) expect_ok(evecs_mods_reload(world, "m"));
+    put("mods/m/init.lua",
+        text_of("%s evecs.get(evecs.lookup('Memo'), 'Note').text = 'no' x()", source));
+    expect_eq(evecs_mods_reload(world, "m"), EVECS_FAILED);
+    forget_errors();
+    expect_eq(fire_hit().ran, 1);
+    expect_log("hi");
+}
+
+typedef struct Chat {
+    const char *text;
+    EVECS_LIST(int32_t) marks;
+} Chat;
+
+MODS_TEST(host, its_events_are_edited_and_grown_in_lua) {
+    put_lua("m", "",
+            "evecs.tag('Seen', { transient = true })\n"
+            "evecs.listen { match = 'Chat, Opaque', run = function(_, chat, opaque)\n"
+            "  chat.text = chat.text .. ' ' .. tostring(opaque)\n"
+            "  chat.marks[1] = 5 chat.marks:append(6) end }");
+    open_lua(NULL);
+    evecs_id id = EVECS_REFLECT(world, Chat, EVECS_MEMBER(Chat, text, "string"),
+                                EVECS_MEMBER(Chat, marks, "i32[]"));
+    evecs_id opaque = evecs_component(world, &(evecs_component_desc){.name = "Opaque", .size = 4});
+    expect_ok(load_mods());
+    Chat chat = {"hello", {(int32_t[]){1}, 1, 0}};
+    evecs_fire(world, &(evecs_event){.with = {{id, &chat}, {opaque, NULL}}});
+    expect_text(chat.text, "hello true");
+    expect(chat.marks.count == 2 && chat.marks.items[0] == 5 && chat.marks.items[1] == 6);
+    expect(evecs_component_of(world, evecs_lookup(world, "Seen"))->transient);
+}
+
+static int greet(lua_State *lua) {
+    lua_pushfstring(lua, "%s %s of %s", (const char *)evecs_lua_user(lua), luaL_checkstring(lua, 1),
+                    evecs_lua_mod(lua)->name);
+    return 1;
+}
+
+MODS_TEST(host, its_functions_are_called_and_checked) {
+    evecs_lua_function functions[] = {{"greet", greet}, {0}, {0}};
+    evecs_lua_desc desc = {.functions = functions, .user = "hail"};
+    expect_eq(run_lua(&desc, "print(host.greet('Ann'))\nhost.greet()"), EVECS_FAILED);
+    expect_log("hail Ann of m");
+    expect_error(EVECS_FAILED, "m/init.lua:2: bad argument #1 to 'greet'");
+    forget_errors();
+
+    reopen();
+    functions[1] = functions[0];
+    expect_refused(evecs_lua_enable(world, &desc), EVECS_TAKEN, "greet");
+    functions[1] = (evecs_lua_function){"empty", NULL};
+    expect_refused(evecs_lua_enable(world, &desc), EVECS_INVALID, "empty");
+    desc = (evecs_lua_desc){.memory_limit = (256 << 10) - 1};
+    expect_refused(evecs_lua_enable(world, &desc), EVECS_INVALID, "memory_limit");
+    expect_ok(evecs_lua_enable(world, NULL));
+    expect_refused(evecs_lua_enable(world, NULL), EVECS_TAKEN, "init.lua");
+}
+
+MODS_TEST(host, printed_text_cannot_drive_a_terminal) {
+    put_lua("m", "", "print('\\27[2J\\0é', 1.5, nil) print()");
+    expect(freopen("printed", "w+", stdout));
+    expect_ok(evecs_lua_enable(world, NULL));
+    expect_ok(load_mods());
+    char printed[64] = "";
+    rewind(stdout);
+    expect(fread(printed, 1, sizeof printed - 1, stdout) > 0);
+    expect_text(printed, "\\x1b[2J\\x00é\t1.5\tnil\n\n");
+}
+
+static void note_widest_letter(evecs_ctx *ctx) {
+    (void)ctx;
+    note("%zu", MB_CUR_MAX);
+}
+
+static int widest_letter(lua_State *lua) {
+    lua_pushinteger(lua, (lua_Integer)MB_CUR_MAX);
+    return 1;
+}
+
+// MB_CUR_MAX tells C.UTF-8, which every system has, from the plain locale.
+MODS_TEST(host, keeps_its_locale_and_scripts_get_the_plain_one) {
+    expect(setlocale(LC_ALL, "C.UTF-8"));
+    size_t own = MB_CUR_MAX;
+    evecs_lua_desc desc = {.functions = (evecs_lua_function[]){{"widest", widest_letter}, {0}}};
+    expect_ok(run_lua(&desc, "evecs.system { run = function() print(host.widest())\n"
+                             "  evecs.fire { Hit = true } print(host.widest()) error() end }"));
+    evecs_listen(world, &(evecs_listener_desc){.run = note_widest_letter});
+    evecs_step(world, 1);
+    expect_error(EVECS_FAILED, "m/init.lua:2");
+    expect_log(text_of("1 %zu 1", own));
+    expect(own > 1 && own == MB_CUR_MAX);
+}
+
+static int64_t last_roll;
+
+static int keep_roll(lua_State *lua) {
+    last_roll = lua_tointeger(lua, 1);
+    return 0;
+}
+
+static void open_dice(uint64_t seed) {
+    static const evecs_lua_function functions[] = {{"keep", keep_roll}, {0}};
+    expect_ok(run_lua(&(evecs_lua_desc){.seed = seed, .functions = functions},
+                      "local salt = math.random(0)\n"
+                      "local function roll() host.keep(math.random(0) ~ salt) end\n"
+                      "evecs.listen { run = roll }\n"
+                      "evecs.system { run = roll }\n"
+                      "evecs.system { phase = 'frame', run = function() math.random() end }"));
+}
+
+static int64_t roll_after(uint64_t ticks) {
+    evecs_step(world, ticks);
+    return last_roll;
+}
+
+MODS_TEST(random, agrees_after_a_save_a_reload_and_other_draws) {
+    open_dice(1);
+    int64_t fifth = roll_after(5);
+    expect_ok(evecs_save(world, "five.json"));
+    fire_hit();
+    int64_t between = last_roll, sixth = roll_after(1);
+    expect(fifth != between && fifth != sixth && between != sixth);
+
+    expect_ok(evecs_load(world, "five.json"));
+    expect_eq(roll_after(1), sixth);
+
+    open_dice(1);
+    expect_ok(evecs_load(world, "five.json"));
+    for (int i = 0; i < 3; i++) evecs_frame(world, 0);
+    evecs_fire(world,
+               &(evecs_event){.with = {{evecs_lookup(world, "Hit"), NULL}}, .dry_run = true});
+    fire_hit();
+    expect_eq(last_roll, between);
+    expect_ok(evecs_mods_reload(world, "m"));
+    expect_eq(roll_after(1), sixth);
+
+    open_dice(2);
+    expect(roll_after(6) != sixth);
+}

@@ -1,0 +1,56 @@
+-- The annotations and the manual cover exactly what scripts see.
+local check = require("check")
+local case, equal = check.case, check.equal
+
+local annotations, manual = host.read("addons/lua/evecs.d.lua"), host.read("docs/lua.md")
+
+local function set_of(...)
+  local set = {}
+  for name in ... do set[name] = true end
+  return set
+end
+
+-- The error for an unknown key lists the known ones.
+local function keys_in_error(body)
+  return set_of(select(2, pcall(body)):match("expected one of: (.*)"):gmatch("[%w_]+"))
+end
+
+local function fields_of(class)
+  local parent, block = annotations:match("@class " .. class .. "%f[:\n]:? ?(%S*)(.-)\n\n")
+  local fields = parent ~= "" and fields_of(parent) or {}
+  for name in block:gmatch("@field ([%w_]+)") do fields[name] = true end
+  return fields
+end
+
+local function covered(seen, class, owner, prefix)
+  local annotated = fields_of(class)
+  for name in annotations:gmatch("\nfunction " .. owner .. "([%w_]+)") do annotated[name] = true end
+  equal(annotated, seen)
+  for name in pairs(seen) do equal(manual:match("`" .. prefix .. "(" .. name .. ")%f[^%w_]"), name) end
+end
+
+case("functions", function() covered(set_of(pairs(evecs)), "evecs", "evecs%.", "evecs%.") end)
+
+case("context", function(ctx)
+  covered(keys_in_error(function() return ctx.zzzzzzzz end), "evecs.Context", "ctx:", "ctx[.:]")
+end)
+
+case("lists", function()
+  evecs.component("Bag", "items: i32[]")
+  local items = evecs.get(evecs.spawn { Bag = true }, "Bag").items
+  covered(keys_in_error(function() return items.zzzzzzzz end), "evecs.List", "list:", "list:")
+end)
+
+case("options", function()
+  for call, class in pairs { listen = "Listener", system = "System", setup = "Setup" } do
+    covered(keys_in_error(function() evecs[call] { zzzzzzzz = 1 } end), "evecs." .. class, "@", "")
+  end
+end)
+
+case("outcomes", function()
+  evecs.listen { match = "Hit", run = function(ctx)
+    evecs.remove(ctx.event, "Hit")
+    ctx:cancel("no")
+  end }
+  covered(set_of(pairs(evecs.fire { Hit = true })), "evecs.Outcome", "@", "")
+end)
