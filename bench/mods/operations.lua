@@ -1,0 +1,173 @@
+-- One operation of the Lua API, done once for each of `size` entities in each round. Each returns
+-- how many times it saw the right result.
+local size = evecs.settings.size
+
+evecs.component("Point", "x: i32, y: i32", { default = { x = 1 } })
+evecs.component("Body", "at: Point, name: string, items: i32[]")
+evecs.component("Hit", "amount: i32", { default = { amount = 1 } })
+evecs.tag("Mark")
+evecs.tag("Unheard")
+evecs.prefab { name = "Template", Point = true }
+
+local ids, root = {}, nil
+
+local function nothing() end
+
+local function count(test)
+  return function()
+    local right = 0
+    for i = 1, size do
+      if test(ids[i], i) then right = right + 1 end
+    end
+    return right
+  end
+end
+
+local function on_body(test)
+  return function()
+    local body = evecs.get(ids[1], "Body")
+    body.items = {}
+    return count(function(_, i) return test(body, i) end)()
+  end
+end
+
+local function on_field(test)
+  return function()
+    local right
+    evecs.each("Point, Unheard", function(_, point) right = test(point) end)
+    return right
+  end
+end
+
+local function spawn_and_despawn(values)
+  return count(function()
+    local entity = evecs.spawn(values)
+    evecs.despawn(entity)
+    return entity
+  end)
+end
+
+local function send_all()
+  for _ = 1, size do evecs.send("Hit", { amount = 1 }) end
+end
+
+local function add_up(events)
+  local sum = 0
+  for hit in events do sum = sum + hit.amount end
+  return sum
+end
+
+local rows = 0
+local by_name = {}
+
+local operations = {
+  loop = count(function(id) return id end),
+  read = on_field(function(point)
+    local sum = 0
+    for _ = 1, size do sum = sum + point.x end
+    return sum
+  end),
+  write = on_field(function(point)
+    for i = 1, size do point.y = i end
+    return point.y
+  end),
+  nested = on_body(function(body) return body.at.x == 1 end),
+  string = on_body(function(body)
+    body.name = "a name"
+    return body.name == "a name"
+  end),
+  append = on_body(function(body, i)
+    body.items:append(i)
+    return body.items[i] == i
+  end),
+  alive = count(evecs.alive),
+  has = count(function(id) return evecs.has(id, "Point") end),
+  get = count(function(id) return evecs.get(id, "Point").x == 1 end),
+  set = count(function(id, i) return not evecs.set(id, "Point", { y = i }) end),
+  copy = count(function(id) return evecs.copy(evecs.get(id, "Point")).x == 1 end),
+  components = count(function(id) return #evecs.components(id) >= 2 end),
+  ["add-remove"] = count(function(id)
+    evecs.add(id, "Mark")
+    evecs.remove(id, "Mark")
+    return true
+  end),
+  link = count(function(id)
+    evecs.set(id, "parent", root)
+    return evecs.get(id, "parent") == root
+  end),
+  names = count(function(id, i)
+    evecs.set_name(id, "entity " .. i)
+    return evecs.lookup(evecs.name(id)) == id
+  end),
+  spawn = spawn_and_despawn { Point = { y = 2 } },
+  prefab = spawn_and_despawn { prefab = "Template" },
+  holders = function() return #evecs.holders(root, "parent") end,
+  entities = function() return #evecs.entities("Point, parent") end,
+  each = function()
+    local sum = 0
+    evecs.each("Point, parent", function(_, point) sum = sum + point.x end)
+    return sum
+  end,
+  ["each-start"] = count(function()
+    local found
+    evecs.each("Unheard", function() found = true end)
+    return found
+  end),
+  system = function() return rows end,
+  fire = count(function(id) return evecs.fire { target = id, Hit = true }.ran == 1 end),
+  cancel = count(function(id) return evecs.fire { target = id, Mark = true }.cancelled end),
+  explain = count(function(id) return #evecs.explain { target = id, Hit = true } == 2 end),
+  listen = function()
+    local rules = {}
+    for i = 1, size do rules[i] = evecs.listen { match = "Hit", entity = ids[i], run = nothing } end
+    return count(function(_, i) return not evecs.unregister(rules[i]) end)()
+  end,
+  disable = count(function()
+    evecs.disable("hear")
+    return not evecs.enable("hear")
+  end),
+  ["send-read"] = function(ctx)
+    send_all()
+    return add_up(ctx:read("Hit"))
+  end,
+  tick = count(evecs.tick),
+  random = count(function() return math.random(6) <= 6 end),
+  match = count(function() return ("key = value"):match("^(%w+)%s*=") == "key" end),
+  pairs = function()
+    local sum = 0
+    for _, one in pairs(by_name) do sum = sum + one end
+    return sum
+  end,
+  sort = function()
+    local numbers = {}
+    for i = 1, size do numbers[i] = i * 7919 % size + 1 end
+    table.sort(numbers)
+    return numbers[size]
+  end,
+}
+
+local chosen = evecs.settings.operation
+
+evecs.setup {
+  run = function()
+    root = evecs.spawn { Point = true, Unheard = true }
+    for i = 1, size do
+      ids[i] = evecs.spawn { Point = true, parent = root, Body = i == 1 }
+      if chosen == "pairs" then by_name["key " .. i] = 1 end
+    end
+  end,
+}
+
+if chosen == "system" then
+  evecs.system { match = "Point, parent", run = function(_, point) rows = rows + point.x end }
+elseif chosen ~= "send-read" then
+  evecs.listen { name = "hear", match = "Hit, target.Point", run = nothing }
+  evecs.listen { match = "Mark", run = function(ctx) ctx:cancel("no") end }
+end
+
+evecs.system {
+  run = function(ctx)
+    host.finish(operations[chosen](ctx))
+    rows = 0
+  end,
+}
