@@ -108,7 +108,7 @@ static int start(cli_options *options, const bool *given, char **words) {
         if (++chosen == commands + COMMANDS) return unknown_command(words[0]);
 
     const char *who = options->attach && strchr(chosen->takes, 'a') ? "mcp --attach" : chosen->name;
-    const char *takes = who == chosen->name ? chosen->takes : "a";
+    const char *takes = who == chosen->name ? chosen->takes : "ar";
     for (size_t i = 0; i < OPTIONS; i++)
         if (given[i] && !strchr(takes, known_options[i].val))
             return wrong_call("%s does not take --%s", who, known_options[i].name);

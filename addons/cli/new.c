@@ -5,8 +5,8 @@
 #include "templates.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct template_file {
     const char *name;
@@ -55,10 +55,7 @@ static bool make_folder(char *path) {
     return false;
 }
 
-static int write_mod(char *folder, bool native) {
-    for (size_t end = strlen(folder); end > 1 && folder[end - 1] == '/'; end--)
-        folder[end - 1] = '\0';
-    const char *slash = strrchr(folder, '/'), *name = slash ? slash + 1 : folder;
+static int write_mod(char *folder, const char *name, const char *parent, bool native) {
     if (evecs_mods_check_name(name) != EVECS_OK) {
         evecs__cli_say("\"%s\" cannot name a mod: use 1 to %d letters, digits, _ and -, other than "
                        "\"host\"",
@@ -69,16 +66,22 @@ static int write_mod(char *folder, bool native) {
     for (const template_file *file = native ? c_files : lua_files; file->name; file++)
         if (!write_file(folder, file, name)) return CLI_FAILED;
 
-    int parent = slash ? (int)(slash - folder) + (slash == folder) : 1;
     evecs__cli_say("wrote %s/%s; next:", folder, native ? "mod.c" : "init.lua");
     if (native) evecs__cli_say("  make -C %s", folder);
-    evecs__cli_say("  evecs run %.*s --watch", parent, slash ? folder : ".");
+    evecs__cli_say("  evecs run %s --watch", parent ? parent : folder);
     return CLI_OK;
 }
 
 int evecs__cli_new(const cli_options *options) {
-    char *folder = evecs__strdup(options->operand);
-    int status = write_mod(folder, options->native);
-    free(folder);
+    char *for_name = evecs__strdup(options->operand), *for_parent = evecs__strdup(for_name);
+    const char *name = for_name[0] ? basename(for_name) : "", *parent = dirname(for_parent);
+    if (strcmp(parent, ".") == 0) parent = NULL;
+    char *folder = NULL;
+    if (parent) evecs__printf(&folder, "%s/", parent);
+    evecs__printf(&folder, "%s", name);
+    int status = write_mod(folder, name, parent, options->native);
+    arrfree(folder);
+    free(for_name);
+    free(for_parent);
     return status;
 }

@@ -210,39 +210,30 @@ static void block(found_mod *mod, obstacle cause) {
     mod->blocked = true;
 }
 
-static void stop_if_stranded(mod_loader *loader, found_mod *mod) {
+// Unloads a mod whose running version no longer has what it needs, and returns whether it did.
+static bool stop_if_stranded(mod_loader *loader, found_mod *mod) {
     const running_mod *running = running_from(loader, mod);
     char *unmet = running ? unmet_dependency(loader, running->manifest) : NULL;
-    if (!unmet) return;
+    if (!unmet) return false;
     unload(loader, mod->name);
     block(mod, (obstacle){unmet, EVECS_FAILED, true});
+    return true;
 }
 
-static bool settle_one(mod_loader *loader, found_mod *mod) {
-    bool stale = mod->stale;
-    mod->stale = false;
-    bool moved = mod->company != company_of(loader, mod);
-    if (!stale && !moved && !mod->blocked) {
-        stop_if_stranded(loader, mod);
-        if (!mod->blocked) return true;
-        stale = true;
-    }
-
-    const evecs_language *language = evecs__mods_language_of(loader, mod->folder, NULL);
-    obstacle cause = obstacle_to(loader, mod, language);
-    if (cause.text) {
-        bool news = stale || !mod->reason || strcmp(mod->reason, cause.text) != 0;
-        block(mod, cause);
-        stop_if_stranded(loader, mod);
+// Returns whether it reported the cause, which it does once for each state of the mod's files.
+static bool turn_away(mod_loader *loader, found_mod *mod, obstacle cause) {
+    bool news = mod->stale || !mod->reason || strcmp(mod->reason, cause.text) != 0;
+    if (news) {
         const char *outcome = running_from(loader, mod) ? "was not reloaded"
-                              : mod->skipped            ? "is skipped"
+                              : cause.dependencies      ? "is skipped"
                                                         : "failed to load";
-        if (news)
-            evecs_report(loader->world, cause.status, "mod %s %s: %s", mod->name, outcome,
-                         mod->reason);
-        return !news;
+        evecs_report(loader->world, cause.status, "mod %s %s: %s", mod->name, outcome, cause.text);
     }
+    block(mod, cause);
+    return news;
+}
 
+static bool load(mod_loader *loader, found_mod *mod, const evecs_language *language) {
     bool loaded = run_code(loader, mod, language);
     arrfree(mod->reason);
     mod->skipped = mod->blocked = false;
@@ -253,10 +244,20 @@ static bool settle_one(mod_loader *loader, found_mod *mod) {
             loader->changed(mod->name, manifest_text(mod->manifest, "version"), loader->user);
     } else {
         set_text(mod->reason, "%s", evecs_last_error(loader->world).message);
-        stop_if_stranded(loader, mod);
     }
     mod->company = company_of(loader, mod);
     return loaded;
+}
+
+// Returns false if it reported a failure.
+static bool settle_one(mod_loader *loader, found_mod *mod) {
+    mod->stale |= stop_if_stranded(loader, mod);
+    if (!mod->stale && !mod->blocked && mod->company == company_of(loader, mod)) return true;
+    const evecs_language *language = evecs__mods_language_of(loader, mod->folder, NULL);
+    obstacle cause = obstacle_to(loader, mod, language);
+    bool fine = cause.text ? !turn_away(loader, mod, cause) : load(loader, mod, language);
+    mod->stale = false;
+    return fine;
 }
 
 char *evecs__mods_describe_unknown(const mod_loader *loader, const char *name) {

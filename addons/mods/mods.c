@@ -140,7 +140,13 @@ evecs_status evecs_mods_reload(evecs_world *world, const char *name) {
     evecs__mods_reread(loader, mod);
     evecs__mods_order(loader);
     evecs__mods_settle(loader);
-    return mod->reason ? EVECS_FAILED : EVECS_OK;
+    if (!mod->reason) return EVECS_OK;
+
+    // The handler has heard it, but errors about other mods may have come since.
+    uint32_t caught = evecs_catch_begin(world);
+    evecs_report(world, EVECS_FAILED, "%s", mod->reason);
+    evecs_catch_end(world, caught);
+    return EVECS_FAILED;
 }
 
 evecs_status evecs_mods_unload(evecs_world *world, const char *name) {

@@ -127,6 +127,13 @@ test_a_failing_mod_is_named_without_a_flood_and_the_others_go_on() {
     if grep -q $'\033' err; then fail "an escape reached standard error"; fi
 }
 
+test_errors_have_colour_on_a_terminal() {
+    script -qc "NO_COLOR= evecs run nowhere" /dev/null >out </dev/null
+    has out $'\033[1;31merror'
+    script -qc "NO_COLOR=1 evecs run nowhere" /dev/null >out </dev/null
+    has out "evecs: error: "
+}
+
 test_a_misspelt_member_is_named_with_file_and_line() {
     lua_mod typo 'evecs.component("Health", "points: i32")
         evecs.setup { run = function() evecs.spawn { Health = { pionts = 1 } } end }'
@@ -240,7 +247,7 @@ test_wrong_calls_say_what_is_wrong() {
     done
     refused "check does not take --watch" check mods --watch
     refused "run does not take --attach" run mods --attach file
-    refused "mcp --attach does not take --read-only" mcp --attach file --read-only
+    refused "mcp --attach does not take --watch" mcp --attach file --watch
     refused "needs --serve" run mods --read-only
     refused "nowhere: No such file" run nowhere
     refused "broken.json:" run mods --settings broken.json

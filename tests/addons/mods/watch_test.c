@@ -141,8 +141,14 @@ MODS_TEST(watch, an_unloaded_mod_stays_so_until_it_is_asked_for) {
     expect_text(states(), "base:unloaded top:skipped");
     expect_text(listing("top").reason, "it needs base, which is unloaded");
     expect_eq(mapped, 0);
-    put("mods/base/init.txt", "edited");
+    put("mods/base/init.txt", "fail");
     expect_reloads("");
+    expect_eq(evecs_mods_reload(world, "base"), EVECS_FAILED);
+    expect_text(evecs_last_error(world).message, "mods/base/init.txt says fail");
+    expect_error(EVECS_SYNTAX, "says fail");
+    expect_error(EVECS_FAILED, "it needs base, which failed to load");
+    expect_log("base");
+    put("mods/base/init.txt", "");
     expect_ok(evecs_mods_reload(world, "base"));
     expect_log("base top");
 }
