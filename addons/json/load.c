@@ -183,12 +183,17 @@ static void fail_or_wait(Load *load) {
     load->job.message = NULL;
 }
 
+static bool is_list(size_t section) { return section >= MODS; }
+
+static bool take_entry(Load *load, size_t section, bool in_list, json_t *json) {
+    if (is_list(section) && !in_list) return evecs__json_expected(&load->job, "an array", json);
+    return section_takers[section](load, json);
+}
+
 static void read_entry(Load *load, size_t section, bool in_list, size_t index) {
     json_t *json = evecs__reader_value(&load->in);
     bool wanted = json && (!load->early.status || section == FORMAT);
-    if (wanted &&
-        !(in_list == (section >= MODS) ? section_takers[section](load, json)
-                                       : evecs__json_expected(&load->job, "an array", json))) {
+    if (wanted && !take_entry(load, section, in_list, json)) {
         if (in_list) evecs__json_within(&load->job, "[%zu]", index);
         evecs__json_within(&load->job, ": %s", section_keys[section]);
         if (section == FORMAT) evecs__reader_blame(&load->in, load->in.value);
@@ -212,7 +217,7 @@ static void read_section(Load *load, bool *seen) {
     }
     json_decref(key);
     seen[section] = true;
-    if (section >= MODS && evecs__reader_enter(in, '['))
+    if (is_list(section) && evecs__reader_enter(in, '['))
         for (size_t i = 0; evecs__reader_more(in, ']', i); i++) read_entry(load, section, true, i);
     else read_entry(load, section, false, 0);
 }
