@@ -50,7 +50,7 @@ def versus_entt(times):
 def draw(cases):
     """Dots rather than bars: on a logarithmic axis, a bar's length would mean nothing."""
     every = [ns for times in cases.values() for ns in times.values()]
-    low, high = math.floor(math.log10(min(every))), math.floor(math.log10(max(every))) + 1
+    low, high = math.floor(math.log10(min(every))), math.log10(max(every)) + 0.2
     bottom = TOP + ROW * len(cases)
     present = [name for name in COLOURS if any(name in times for times in cases.values())]
 
@@ -66,7 +66,7 @@ def draw(cases):
         yield text(LEFT + 21 + index * 130, 60, LEGEND[contender])
     if "entt" in present:
         yield text(WIDTH - 16, 78, "evecs vs EnTT", "end", "bold")
-    for power in range(low, high + 1):
+    for power in range(low, math.floor(high) + 1):
         yield line(x_of(10 ** power), TOP, x_of(10 ** power), bottom, 0.35)
         yield text(x_of(10 ** power), bottom + 20, f"{10 ** power:,} ns", "middle")
     for index, (case, times) in enumerate(cases.items()):
