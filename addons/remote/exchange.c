@@ -132,8 +132,7 @@ static bool answer(rpc_exchange *exchange, const json_t *request) {
     json_t *id = json_object_get(request, "id");
     const char *version = json_string_value(json_object_get(request, "jsonrpc"));
     const char *method = json_string_value(json_object_get(request, "method"));
-    bool sound_id = !id || json_is_string(id) || json_is_integer(id) ||
-                    (!mcp && (json_is_real(id) || json_is_null(id)));
+    bool sound_id = !id || json_is_string(id) || json_is_number(id) || (!mcp && json_is_null(id));
     // A client's own reply is never answered.
     if (mcp && !method && (json_object_get(request, "result") || json_object_get(request, "error")))
         return true;

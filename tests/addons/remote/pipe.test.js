@@ -90,6 +90,12 @@ test("notifications, replies and blank lines get no answer and run nothing", () 
   );
 });
 
+test("whole numbers may be written with a point", () => {
+  const line = JSON.stringify(toolCall("run_ticks", { count: 7 }, 7)).replaceAll(":7", ":7.0");
+  const [{ id, result }] = repliesTo(line);
+  assert.deepEqual([id, result.structuredContent.tick], [7, 7]);
+});
+
 test("a batch, which 2025-03-26 allows, gets a batch", () => {
   const [, batch] = repliesTo(hello("2025-03-26"), [request("ping", {}, 2), request("fly", {}, 3)]);
   assert.deepEqual([batch[0].result, batch[1].error.code], [{}, -32601]);
