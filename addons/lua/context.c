@@ -125,8 +125,9 @@ static int stop(lua_State *L) {
     X(source)                                                                                      \
     X(target)                                                                                      \
     X(entity)                                                                                      \
-    X(dt) X(dry_run) X(cancelled) X(reason) X(cancelled_by) X(failed) X(cancel) X(uncancel)        \
-        X(read) X(stop)
+    X(dt)                                                                                          \
+    X(dry_run) X(cancelled) X(reason) X(cancelled_by) X(failed) X(cancel) X(uncancel) X(read)      \
+        X(stop)
 #define AS_CONSTANT(key) KEY_##key,
 #define AS_MEMBER(key) {.name = #key},
 

@@ -115,12 +115,17 @@ const evecs_component_info *evecs__lua_component(lua_State *L, int key,
     return found;
 }
 
-size_t evecs__lua_choice(lua_State *L, int index, const char *what, const char *const *names) {
-    const char *name = evecs__lua_text(L, index, what);
+size_t evecs__lua_key_among(lua_State *L, int index, const char *const *names) {
+    const char *name = lua_type(L, index) == LUA_TSTRING ? lua_tostring(L, index) : "";
     size_t at = 0;
-    for (; names[at]; at++)
-        if (strcmp(names[at], name) == 0) return at;
-    evecs__lua_unknown(L, what, name, names, at);
+    while (names[at] && (*names[at] != *name || strcmp(names[at], name) != 0)) at++;
+    return at;
+}
+
+size_t evecs__lua_choice(lua_State *L, int index, const char *what, const char *const *names) {
+    size_t at = evecs__lua_key_among(L, index, names);
+    if (!names[at]) evecs__lua_unknown(L, what, evecs__lua_text(L, index, what), names, at);
+    return at;
 }
 
 static int by_text(const void *a, const void *b) {

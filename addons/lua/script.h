@@ -177,6 +177,9 @@ size_t evecs__lua_choice(lua_State *L, int index, const char *what, const char *
 NO_RETURN void evecs__lua_unknown(lua_State *L, const char *what, const char *name,
                                   const char *const *names, size_t count);
 
+// The position in `names` of the value at `index`, or else that of the final NULL.
+size_t evecs__lua_key_among(lua_State *L, int index, const char *const *names);
+
 // Makes reading an absent key of the table on top of the stack such an error.
 void evecs__lua_make_strict(lua_State *L, const char *what);
 
@@ -195,7 +198,7 @@ lua_Integer evecs__lua_integer_option(lua_State *L, int options, const char *key
 size_t evecs__lua_choice_option(lua_State *L, int options, const char *key,
                                 const char *const *names);
 
-// ---- values.c
+// ---- values.c, scalars.c
 
 // Memory that lasts while its slot on the Lua stack does.
 typedef struct scratch {
@@ -253,6 +256,8 @@ static inline void fill_gap(lua_State *L) {
 void evecs__lua_push_scalar(lua_State *L, const evecs_type *type, const void *data);
 bool evecs__lua_store_scalar(lua_State *L, int index, const evecs_type *type, void *data);
 
+NO_RETURN void evecs__lua_refuse(lua_State *L, int index, const evecs_type *type, const place *at);
+
 // Pushes the value as plain Lua data.
 void evecs__lua_push_copy(lua_State *L, const evecs_type *type, const void *data);
 
@@ -287,6 +292,14 @@ void evecs__lua_detach(lua_State *L);
 
 int evecs__lua_index_context(lua_State *L, const frame *of);
 void evecs__lua_open_queues(lua_State *L);
+
+// ---- outcomes.c
+
+void evecs__lua_open_outcomes(lua_State *L);
+
+// `given` are the components that the event was fired with.
+void evecs__lua_push_outcome(lua_State *L, const evecs_outcome *outcome, const evecs_value *given,
+                             size_t count);
 
 // ---- library.c, order.c, random.c, source.c, strings.c: the standard library
 

@@ -2,12 +2,6 @@
 // while a pointer into the world is held.
 #include "script.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 void evecs__lua_scratch_open(lua_State *L, scratch *memory) {
     lua_pushnil(L);
     memory->L = L;
@@ -47,133 +41,6 @@ const char *evecs__lua_push_place(lua_State *L, const place *at, size_t base) {
                             : lua_pushfstring(L, "%s[%I]", outer, (lua_Integer)(at->index + base));
     lua_remove(L, -2);
     return whole;
-}
-
-// ---- Numbers, entities, enums and strings.
-
-static const struct {
-    const char *name;
-    lua_Integer least, most;
-} integers[] = {
-    [EVECS_I8] = {"i8", INT8_MIN, INT8_MAX},     [EVECS_I16] = {"i16", INT16_MIN, INT16_MAX},
-    [EVECS_I32] = {"i32", INT32_MIN, INT32_MAX}, [EVECS_I64] = {"i64", INT64_MIN, INT64_MAX},
-    [EVECS_U8] = {"u8", 0, UINT8_MAX},           [EVECS_U16] = {"u16", 0, UINT16_MAX},
-    [EVECS_U32] = {"u32", 0, UINT32_MAX},        [EVECS_U64] = {"u64", 0, INT64_MAX},
-};
-
-// No Lua number holds the upper half of a u64 exactly, so there it is a string of digits.
-static __attribute__((noinline)) void push_digits(lua_State *L, uint64_t value) {
-    char digits[24];
-    snprintf(digits, sizeof digits, "%" PRIu64, value);
-    lua_pushstring(L, digits);
-}
-
-static bool store_digits(lua_State *L, int index, uint64_t *data) {
-    size_t length;
-    const char *digits = lua_tolstring(L, index, &length);
-    errno = 0;
-    uint64_t value = strtoull(digits, NULL, 10);
-    if (length == 0 || strspn(digits, "0123456789") != length || errno) return false;
-    *data = value;
-    return true;
-}
-
-void evecs__lua_push_scalar(lua_State *L, const evecs_type *type, const void *data) {
-    switch (type->kind) {
-    case EVECS_BOOL: lua_pushboolean(L, *(const bool *)data); break;
-    case EVECS_I8: lua_pushinteger(L, *(const int8_t *)data); break;
-    case EVECS_I16: lua_pushinteger(L, *(const int16_t *)data); break;
-    case EVECS_I32: lua_pushinteger(L, *(const int32_t *)data); break;
-    case EVECS_U8: lua_pushinteger(L, *(const uint8_t *)data); break;
-    case EVECS_U16: lua_pushinteger(L, *(const uint16_t *)data); break;
-    case EVECS_U32: lua_pushinteger(L, *(const uint32_t *)data); break;
-    case EVECS_F32: lua_pushnumber(L, *(const float *)data); break;
-    case EVECS_F64: lua_pushnumber(L, *(const double *)data); break;
-    case EVECS_ENTITY: push_id(L, *(const evecs_id *)data); break;
-    case EVECS_STRING:
-        lua_pushstring(L, *(const char *const *)data ? *(const char *const *)data : "");
-        break;
-    case EVECS_ENUM:
-        if (*(const uint32_t *)data >= type->count) lua_pushinteger(L, *(const int32_t *)data);
-        else lua_pushstring(L, type->labels[*(const uint32_t *)data]);
-        break;
-    default:
-        if (type->kind == EVECS_U64 && *(const int64_t *)data < 0)
-            push_digits(L, *(const uint64_t *)data);
-        else lua_pushinteger(L, *(const int64_t *)data);
-    }
-}
-
-static __attribute__((noinline)) bool store_other(lua_State *L, int index, const evecs_type *type,
-                                                  void *data) {
-    int given = lua_type(L, index);
-    if (type->kind == EVECS_BOOL && given == LUA_TBOOLEAN) {
-        *(bool *)data = lua_toboolean(L, index);
-        return true;
-    }
-    if (type->kind == EVECS_ENTITY && (given == LUA_TNIL || lua_isinteger(L, index))) {
-        *(evecs_id *)data = (evecs_id)lua_tointeger(L, index);
-        return true;
-    }
-    if (given != LUA_TSTRING) return false;
-    if (type->kind == EVECS_U64) return store_digits(L, index, data);
-    for (uint32_t i = 0; type->kind == EVECS_ENUM && i < type->count; i++) {
-        if (strcmp(type->labels[i], evecs__lua_text(L, index, "a label")) != 0) continue;
-        *(uint32_t *)data = i;
-        return true;
-    }
-    return false;
-}
-
-bool evecs__lua_store_scalar(lua_State *L, int index, const evecs_type *type, void *data) {
-    evecs_kind kind = type->kind;
-    if (kind == EVECS_BOOL || kind > EVECS_F64 || lua_type(L, index) != LUA_TNUMBER)
-        return store_other(L, index, type, data);
-    if (kind >= EVECS_F32) {
-        double number = lua_tonumber(L, index);
-        if (kind == EVECS_F64) *(double *)data = number;
-        else if (isinf((float)number) && !isinf(number)) return false;
-        else *(float *)data = (float)number;
-        return true;
-    }
-    int whole;
-    lua_Integer value = lua_tointegerx(L, index, &whole);
-    if (!whole || value < integers[kind].least || value > integers[kind].most) return false;
-    if (type->size == 4) *(uint32_t *)data = (uint32_t)value;
-    else if (type->size == 8) *(uint64_t *)data = (uint64_t)value;
-    else if (type->size == 2) *(uint16_t *)data = (uint16_t)value;
-    else *(uint8_t *)data = (uint8_t)value;
-    return true;
-}
-
-static const char *wanted_by(lua_State *L, const evecs_type *type) {
-    switch (type->kind) {
-    case EVECS_BOOL: return "true or false";
-    case EVECS_U64: return "a whole number from 0 to 18446744073709551615 (u64)";
-    case EVECS_F32: return "a number within the range of f32";
-    case EVECS_F64: return "a number";
-    case EVECS_ENTITY: return "an entity's id or nil";
-    case EVECS_STRING: return "a string with no zero byte";
-    case EVECS_ENUM: return "a label, as a string";
-    case EVECS_ARRAY: return lua_pushfstring(L, "a list of %d items", (int)type->count);
-    case EVECS_LIST_OF: return "a list with no gaps or named keys";
-    case EVECS_STRUCT: return "a table of members";
-    default:
-        return lua_pushfstring(L, "a whole number from %I to %I (%s)", integers[type->kind].least,
-                               integers[type->kind].most, integers[type->kind].name);
-    }
-}
-
-static NO_RETURN void refuse(lua_State *L, int index, const evecs_type *type, const place *at) {
-    int given = lua_type(L, index);
-    const char *where = evecs__lua_push_place(L, at, 1);
-    if (type->kind == EVECS_ENUM && given == LUA_TSTRING)
-        evecs__lua_unknown(L, lua_pushfstring(L, "%s label", where), lua_tostring(L, index),
-                           type->labels, type->count);
-    const char *shown = given == LUA_TTABLE    ? "this table"
-                        : given == LUA_TSTRING ? "this string"
-                                               : evecs__lua_to_text(L, index, NULL);
-    evecs__lua_raise(L, "%s takes %s, not %s", where, wanted_by(L, type), shown);
 }
 
 // ---- From C to Lua.
@@ -256,13 +123,14 @@ static void fill_items(scratch *memory, int table, const evecs_type *type, void 
     size_t count = 0;
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) count++;
     spend(L, count / ITEMS_PER_STEP);
-    if (type->kind == EVECS_ARRAY && count != type->count) refuse(L, table, type, at);
+    if (type->kind == EVECS_ARRAY && count != type->count) evecs__lua_refuse(L, table, type, at);
     if (type->kind == EVECS_LIST_OF) {
         void *items = count ? evecs__lua_scratch_take(memory, count * type->item->size) : NULL;
         *(evecs_list *)data = (evecs_list){items, (uint32_t)count, 0};
     }
     for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
-        if (lua_rawgeti(L, table, (lua_Integer)i + 1) == LUA_TNIL) refuse(L, table, type, at);
+        if (lua_rawgeti(L, table, (lua_Integer)i + 1) == LUA_TNIL)
+            evecs__lua_refuse(L, table, type, at);
         void *item = part_data(type, data, i);
         if (type->kind == EVECS_LIST_OF) set_default(memory, type->item, item);
         evecs__lua_fill(memory, lua_gettop(L), type->item, item, &(place){at, NULL, i});
@@ -284,18 +152,18 @@ void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *d
         size_t length = 0;
         const char *text =
             lua_type(L, index) == LUA_TSTRING ? lua_tolstring(L, index, &length) : NULL;
-        if (!text || strlen(text) != length) refuse(L, index, type, at);
+        if (!text || strlen(text) != length) evecs__lua_refuse(L, index, type, at);
         *(const char **)data = duplicate(memory, text, length + 1);
         return;
     }
     if (!is_compound(type)) {
-        if (!evecs__lua_store_scalar(L, index, type, data)) refuse(L, index, type, at);
+        if (!evecs__lua_store_scalar(L, index, type, data)) evecs__lua_refuse(L, index, type, at);
         return;
     }
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     if (!lua_istable(L, index)) {
         field source = evecs__lua_handle_data(L, index);
-        if (!source.type || !same_type(source.type, type)) refuse(L, index, type, at);
+        if (!source.type || !same_type(source.type, type)) evecs__lua_refuse(L, index, type, at);
         unshare(memory, type, memcpy(data, source.data, type->size));
     } else if (type->kind != EVECS_STRUCT) {
         fill_items(memory, index, type, data, at);
@@ -319,6 +187,10 @@ void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, con
 evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_info *component) {
     lua_State *L = memory->L;
     const evecs_type *type = component->type;
+    if (component->link && lua_isinteger(L, index)) {
+        evecs_id to = (evecs_id)lua_tointeger(L, index);
+        return (evecs_value){component->id, duplicate(memory, &to, sizeof to)};
+    }
     int given = lua_type(L, index);
     bool wants_default = given <= LUA_TNIL || (given == LUA_TBOOLEAN && lua_toboolean(L, index));
     evecs_value value = {component->id, NULL};
@@ -336,14 +208,6 @@ evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_i
     return value;
 }
 
-static bool is_option(lua_State *L, int key, const char *const *options) {
-    if (lua_type(L, key) != LUA_TSTRING) return false;
-    const char *name = lua_tostring(L, key);
-    for (; *options; options++)
-        if (**options == *name && strcmp(*options, name) == 0) return true;
-    return false;
-}
-
 evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *options,
                                size_t *count) {
     lua_State *L = memory->L;
@@ -354,7 +218,7 @@ evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *op
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
         if (lua_type(L, given - 1) != LUA_TSTRING)
             evecs__lua_raise(L, "components go by name, as in {Shield = true, Health = {}}");
-        if (is_option(L, given - 1, options)) continue;
+        if (options[evecs__lua_key_among(L, given - 1, options)]) continue;
         const evecs_component_info *component = evecs__lua_component(L, given - 1, options);
         if (!lua_toboolean(L, given)) continue;
         evecs_value value = evecs__lua_value(memory, given, component);

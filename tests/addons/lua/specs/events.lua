@@ -73,11 +73,11 @@ case("the outcome holds what listeners edited, attached and removed", function()
   }
   for _ = 1, 3 do evecs.fire { weapon = evecs.spawn(), [kind] = true, Bonus = true } end
   collectgarbage()
-  equal(outcome, {
-    [kind] = { amount = 2, text = "hi, and more", drops = { "bone", "gem", "coin" } },
-    Bonus = { amount = 2 }, source = ann, target = ann, weapon = sword,
-    cancelled = false, failed = false, participant_gone = false, ran = 2,
-  })
+  equal(outcome[kind], { amount = 2, text = "hi, and more", drops = { "bone", "gem", "coin" } })
+  equal({ outcome.Bonus, outcome.source, outcome.target }, { { amount = 2 }, ann, ann })
+  equal({ outcome.weapon, outcome.ran }, { sword, 2 })
+  equal({ outcome.cancelled, outcome.failed, outcome.participant_gone }, { false, false, false })
+  equal(evecs.fire { Sharp = true }.Sharp, true)
   equal({ outcome.Critical, outcome.reason, outcome.cancelled_by }, {})
   fails(function() return outcome.canceled end, "'canceled'", "'cancelled'")
   fails(function() return outcome.Bonus.amuont end, "'amuont'", "'amount'")
@@ -177,7 +177,8 @@ end)
 
 case("lifecycle events arrive with values intact", function()
   local log, rules = {}, {}
-  for i, kind in ipairs { "Spawned", "Added(Bonus)", "Set(Bonus)", "Despawning", "Removing(Bonus)" } do
+  local notices = { "Spawned", "Added(Bonus)", "Set(Bonus)", "Despawning", "Removing(Bonus)" }
+  for i, kind in ipairs(notices) do
     rules[i] = evecs.listen { match = kind .. ", target.Bonus", run = function(_, _, bonus)
       log[kind] = bonus.amount
     end }

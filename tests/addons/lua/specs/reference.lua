@@ -26,7 +26,9 @@ local function covered(seen, class, owner, prefix)
   local annotated = fields_of(class)
   for name in annotations:gmatch("\nfunction " .. owner .. "([%w_]+)") do annotated[name] = true end
   equal(annotated, seen)
-  for name in pairs(seen) do equal(manual:match("`" .. prefix .. "(" .. name .. ")%f[^%w_]"), name) end
+  for name in pairs(seen) do
+    equal(manual:match("`" .. prefix .. "(" .. name .. ")%f[^%w_]"), name)
+  end
 end
 
 case("functions", function() covered(set_of(pairs(evecs)), "evecs", "evecs%.", "evecs%.") end)
@@ -48,9 +50,8 @@ case("options", function()
 end)
 
 case("outcomes", function()
-  evecs.listen { match = "Hit", run = function(ctx)
-    evecs.remove(ctx.event, "Hit")
-    ctx:cancel("no")
-  end }
-  covered(set_of(pairs(evecs.fire { Hit = true })), "evecs.Outcome", "@", "")
+  evecs.listen { match = "Hit", run = function(ctx) ctx:cancel("no") end }
+  local outcome, seen = evecs.fire { Hit = true }, {}
+  for name in pairs(fields_of("evecs.Outcome")) do seen[name] = outcome[name] ~= nil end
+  covered(seen, "evecs.Outcome", "@", "")
 end)

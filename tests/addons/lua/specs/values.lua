@@ -26,7 +26,7 @@ case("integers hold their whole range and nothing beyond", function()
         equal(numbers[member], edge)
       end
       fails(function() numbers[member] = range[1] - 1 end, "Numbers." .. member, range[1] - 1)
-      fails(function() numbers[member] = range[2] + 1 end, "from " .. range[1] .. " to " .. range[2])
+      fails(function() numbers[member] = range[2] + 1 end, table.concat(range, " to "))
       fails(function() numbers[member] = 1.5 end, "whole number", "not 1.5")
       fails(function() numbers[member] = 0 / 0 end, "whole number")
       fails(function() numbers[member] = "1" end, "not this string")
