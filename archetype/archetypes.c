@@ -26,7 +26,7 @@ static Archetype *new_archetype(Store *store, const ComponentId *components, uin
         if (component->info.size)
             archetype->columns[archetype->column_end++] = (Column){NULL, component->info.size, id};
         archetype->managed |= component->managed;
-        archetype->linked |= component->info.link;
+        if (component->info.link) archetype->last_link = id;
         archetype->plain &= !component->managed && !component->info.link && !component->reserved;
     }
 

@@ -15,7 +15,8 @@ void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run
     ctx->dt = dt;
     ctx->dry_run = query->store->core.mode & MODE_DRY;
     ctx->stop = false;
-    ctx->sizes = query->pattern->sizes;
+    ctx->fetches = query->pattern->resolved;
+    init_places(ctx);
 }
 
 void evecs__pass_end(Pass *pass) {

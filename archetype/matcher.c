@@ -79,10 +79,11 @@ evecs_term_info evecs_term(const evecs_ctx *ctx, size_t term) {
 
 // The alternative that a field holds. If the callback has changed that since, any of the right
 // size.
-static const Component *field_component(const evecs_ctx *ctx, size_t term, size_t size) {
+static const Component *field_component(const evecs_ctx *ctx, size_t term, const void *field,
+                                        size_t size) {
     Component *const *components = core_of(ctx->world)->components;
     evecs_term_info now = evecs_term(ctx, term);
-    if (now.component && evecs_get(ctx->world, now.entity, now.component) == ctx->fields[term])
+    if (now.component && evecs_get(ctx->world, now.entity, now.component) == field)
         return components[now.component];
     const AnyOf *any = &pattern_of(ctx)->terms[term].components;
     size_t i = any->count - 1U;
@@ -91,13 +92,22 @@ static const Component *field_component(const evecs_ctx *ctx, size_t term, size_
 }
 
 void *evecs_field_checked(const evecs_ctx *ctx, size_t term, size_t size) {
-    if (!has_term(ctx, term) || !ctx->sizes[term]) return NULL;
-    if (!size || (ctx->sizes[term] == SIZE_VARIES && !ctx->fields[term])) return ctx->fields[term];
-    const evecs_component_info *info = &field_component(ctx, term, size)->info;
-    if (info->size == size) return ctx->fields[term];
+    if (!has_term(ctx, term) || !pattern_of(ctx)->sizes[term]) return NULL;
+    const evecs_fetch *fetch = term < EVECS_FETCHES ? &ctx->fetches[term] : NULL;
+    void *field = fetch && fetch->size ? (char *)ctx->starts[fetch->place][fetch->start] +
+                                             ctx->rows[fetch->place] * fetch->size
+                                       : ctx->fields[term];
+    uint32_t known = pattern_of(ctx)->sizes[term];
+    if (!size || size == known || (known == SIZE_VARIES && !field)) return field;
+    const evecs_component_info *info = &field_component(ctx, term, field, size)->info;
+    if (info->size == size) return field;
     evecs__error(core_of(ctx->world), EVECS_LAYOUT,
                  "field %zu of pattern '%s' is %s, which has %u bytes, not %zu (fields are counted "
                  "from 0 over all terms)",
                  term, pattern_of(ctx)->text, info->name, info->size, size);
     return NULL;
+}
+
+void *evecs_field_seldom(const evecs_ctx *ctx, size_t term, size_t size) {
+    return evecs_field_checked(ctx, term, size);
 }

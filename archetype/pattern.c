@@ -18,6 +18,7 @@ typedef struct Parser {
     bool for_listener;
     const char *text, *at;
     Term terms[EVECS_MAX_TERMS];
+    uint32_t sizes[EVECS_MAX_TERMS];
     Path paths[EVECS_MAX_PATHS + 1];
     ComponentId ids[EVECS_MAX_TERMS * (EVECS_MAX_ALTERNATIVES + EVECS_MAX_PATH)];
     uint32_t term_count, path_count, id_count;
@@ -208,18 +209,22 @@ static void *append(char **end, const void *data, size_t size) {
 static Pattern *pack(const Parser *parser) {
     size_t terms = parser->term_count * sizeof(Term), paths = parser->path_count * sizeof(Path);
     size_t ids = parser->id_count * sizeof(ComponentId), text = strlen(parser->text) + 1;
-    Pattern *pattern = evecs__zalloc(sizeof *pattern + terms + paths + ids + text);
+    size_t sizes = parser->term_count * sizeof(uint32_t);
+    Pattern *pattern = evecs__zalloc(sizeof *pattern + terms + paths + sizes + ids + text);
     char *end = (char *)(pattern + 1);
     pattern->term_count = parser->term_count;
     pattern->path_count = parser->path_count;
     pattern->terms = append(&end, parser->terms, terms);
     pattern->paths = append(&end, parser->paths, paths);
+    pattern->sizes = append(&end, parser->sizes, sizes);
     const ComponentId *kept = append(&end, parser->ids, ids);
     pattern->text = append(&end, parser->text, text);
 
-    for (size_t i = 0; i < EVECS_MAX_TERMS; i++) pattern->sizes[i] = NO_SUCH_TERM;
     for (size_t i = 0; i < parser->term_count; i++) {
-        pattern->sizes[i] = field_size(&parser->store->core, &parser->terms[i]);
+        // A field that may be NULL takes the call, since adding even 0 to NULL is undefined.
+        if (i < EVECS_FETCHES && parser->sizes[i] <= UINT16_MAX &&
+            parser->terms[i].demand == MUST_HAVE)
+            pattern->resolved[i] = (evecs_fetch){(uint16_t)parser->sizes[i], (uint16_t)i, RESOLVED};
         pattern->terms[i].components.ids = kept + (parser->terms[i].components.ids - parser->ids);
     }
     for (size_t i = 0; i < parser->path_count; i++)
@@ -235,6 +240,8 @@ Pattern *evecs__compile(Store *store, const char *text, bool for_listener) {
     if (!*parser.at) return pack(&parser);
     do {
         if (!read_term(&parser)) return NULL;
+        parser.sizes[parser.term_count - 1] =
+            field_size(&store->core, &parser.terms[parser.term_count - 1]);
     } while (accept(&parser, ','));
     if (*parser.at) return fail(&parser, parser.at, EVECS_SYNTAX, "expected ',' or the end"), NULL;
     return pack(&parser);

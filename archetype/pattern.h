@@ -25,11 +25,14 @@ typedef struct Term {
 } Term;
 
 // In Pattern.sizes, where a tag or a `!` has 0.
-#define NO_SUCH_TERM UINT32_MAX
-#define SIZE_VARIES (UINT32_MAX - 1)
+#define SIZE_VARIES UINT32_MAX
+
+// The place, in a context, of fields that are worked out beforehand: evecs_ctx.fields.
+enum { RESOLVED = EVECS_PLACES - 1 };
 
 typedef struct Pattern {
-    uint32_t sizes[EVECS_MAX_TERMS]; // of each field
+    evecs_fetch resolved[EVECS_FETCHES]; // fetches from there
+    uint32_t *sizes;                     // of each field
     uint32_t term_count, path_count;
     Term *terms;
     Path *paths;
@@ -41,6 +44,11 @@ Pattern *evecs__compile(Store *store, const char *text, bool for_listener);
 
 // Appends a term's text.
 void evecs__print_term(char **text, const Pattern *pattern, size_t term);
+
+static inline void init_places(evecs_ctx *ctx) {
+    ctx->starts[RESOLVED] = ctx->fields;
+    ctx->rows[RESOLVED] = 0;
+}
 
 // The first alternative that the archetype has, or 0.
 INLINE ComponentId first_present(const AnyOf *any, const Archetype *archetype) {

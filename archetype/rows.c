@@ -7,8 +7,7 @@ enum { FIRST_CAPACITY = 4 };
 static void *moved(Store *store, void *old, size_t used, size_t size) {
     void *memory = evecs__realloc(NULL, size);
     if (!old) return memory;
-    evecs__arena_defer(&store->staging, NULL, old);
-    unsettle(store);
+    free_when_settled(store, old);
     return memcpy(memory, old, used);
 }
 

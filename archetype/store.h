@@ -228,6 +228,11 @@ static inline void unsettle(Store *store) {
     store->version++;
 }
 
+static inline void free_when_settled(Store *store, void *memory) {
+    evecs__arena_defer(&store->staging, NULL, memory);
+    unsettle(store);
+}
+
 INLINE void settle_if_due(Store *store) {
     if (UNLIKELY(store->unsettled) && !store->core.depth) evecs__settle(store);
 }

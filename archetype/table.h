@@ -25,9 +25,9 @@ typedef struct Archetype {
     ComponentId *components; // ascending
     uint64_t key;            // unique, and made from the components' names alone
 
-    bool managed; // some component is
-    bool linked;  // some component is a link
-    bool plain;   // neither, and none is reserved
+    bool managed;          // some component is
+    bool plain;            // none is managed, a link or reserved
+    ComponentId last_link; // the highest, or 0
 
     uint32_t staged_rows; // whose entity has changed or gone since the outermost callback began
     uint32_t *guests;     // the staged entities that now have this archetype, by Store.staged index

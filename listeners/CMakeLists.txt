@@ -1,3 +1,3 @@
 evecs_layer(evecs_listeners evecs_archetype)
-# Vector moves of what a caller has just stored in 8-byte pieces would stall.
-set_source_files_properties(fire.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+# These loops are short, and a vector load of what was just stored in smaller pieces would stall.
+target_compile_options(evecs_listeners PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)

@@ -28,35 +28,29 @@ static uint32_t role_for(Candidates *candidates, Path path) {
     return role;
 }
 
-// Returns whether the term's field is the one cell that a Fetch reads.
-static bool plan_fetch(evecs_world *world, const Term *term, uint32_t role, uint32_t size,
-                       Fetch *fetch) {
-    ComponentId component = required_by(term);
-    if (!component || role >= QUICK_ROLES) return false;
-    fetch->role = (uint8_t)role;
-    if (role == ROLE_EVENT) {
-        fetch->start = component;
-        return component > EVECS_TARGET;
-    }
-    fetch->start = evecs__start_for(world, component);
-    fetch->size = (uint16_t)size;
-    return fetch->start && size <= UINT16_MAX;
+// Returns whether a fetch can read the field: one cell, which is sure to be there.
+static bool plan_fetch(evecs_world *world, const Pattern *pattern, size_t term, uint32_t role,
+                       evecs_fetch *fetches) {
+    ComponentId component = required_by(&pattern->terms[term]);
+    if (!component || term >= EVECS_FETCHES || !pattern->resolved[term].size || role >= QUICK_ROLES)
+        return false;
+    uint16_t start = role == ROLE_EVENT ? component : evecs__start_for(world, component);
+    fetches[term] = (evecs_fetch){pattern->resolved[term].size, start, (uint16_t)role};
+    return role == ROLE_EVENT ? component > EVECS_TARGET : start != 0;
 }
 
-// The first equal array that was asked about, so that a fire reads few of them.
-static const uint32_t *shared_sizes(Memo *known, const Pattern *pattern) {
-    uint64_t hash = 1;
-    for (size_t i = 0; i < pattern->term_count; i++)
-        hash = hash * 0x100000001b3U + pattern->sizes[i];
-    const uint32_t *sizes = memo_entry(known, hash | 1)->answer.pointer;
-    if (sizes && !memcmp(sizes, pattern->sizes, sizeof pattern->sizes)) return sizes;
-    evecs__memo_put(known, hash | 1, (Answer){.pointer = (void *)pattern->sizes});
-    return pattern->sizes;
+static void add_asks(Role *role, const Term *term, uint32_t candidate) {
+    bool wanted = term->demand == MUST_HAVE;
+    if (term->demand == MAY_HAVE) return;
+    if (wanted && !required_by(term)) arrput(role->choices, ((Choice){term, candidate}));
+    else
+        for (size_t i = 0; i < term->components.count; i++)
+            arrput(role->asks, ((Ask){candidate, term->components.ids[i], wanted}));
 }
 
-static void add_candidate(evecs_world *world, Candidates *candidates, Rule *rule, Memo *sizes) {
+static void add_candidate(evecs_world *world, Candidates *candidates, Rule *rule) {
     const Pattern *pattern = rule->pattern;
-    uint32_t index = rule->hint = (uint32_t)arrlenu(candidates->all);
+    uint32_t index = rule->hint = (uint32_t)candidates->count++;
     uint32_t roles[EVECS_MAX_PATHS + 1] = {ROLE_EVENT};
     for (size_t i = 1; i < pattern->path_count; i++) {
         Path path = pattern->paths[i];
@@ -64,43 +58,14 @@ static void add_candidate(evecs_world *world, Candidates *candidates, Rule *rule
         roles[i] = role_for(candidates, path);
     }
 
-    Candidate candidate = {rule, rule->user, rule->run, shared_sizes(sizes, pattern),
-                           .plan = index};
-    uint32_t count = 0;
+    Candidate *candidate = &candidates->all[index];
+    *candidate = (Candidate){.rule = rule, .user = rule->user, .run = rule->run};
     for (uint32_t i = 0; i < pattern->term_count; i++) {
-        const Term *term = &pattern->terms[i];
-        uint32_t role = roles[term->path];
-        if (term->demand != MAY_HAVE) arrput(candidates->roles[role].asks, ((Ask){*term, index}));
-        if (!pattern->sizes[i] || (!i && candidates->lead)) continue;
-        Fetch fetch = {.field = (uint8_t)i};
-        if (count < QUICK_FIELDS && plan_fetch(world, term, role, pattern->sizes[i], &fetch))
-            candidate.fetches[count++] = fetch;
-        else candidate.plan = NO_PLAN;
+        uint32_t role = roles[pattern->terms[i].path];
+        add_asks(&candidates->roles[role], &pattern->terms[i], index);
+        if (pattern->sizes[i] && !plan_fetch(world, pattern, i, role, candidate->fetches))
+            candidate->run = evecs__resolve_and_run;
     }
-    // With nothing to repeat, the padding fills a field that has no data.
-    if (!count) candidate.fetches[0].field = 1;
-    for (size_t i = count; i < QUICK_FIELDS; i++) candidate.fetches[i] = candidate.fetches[0];
-
-    const Candidate *previous = index ? &candidates->all[index - 1] : NULL;
-    if (previous && candidate.plan != NO_PLAN && previous->plan != NO_PLAN &&
-        previous->sizes == candidate.sizes &&
-        !memcmp(previous->fetches, candidate.fetches, sizeof candidate.fetches))
-        candidate.plan = previous->plan;
-    candidates->fetch_count =
-        MAX(candidates->fetch_count, candidate.plan == NO_PLAN ? QUICK_FIELDS : count);
-    arrput(candidates->all, candidate);
-}
-
-static ComponentId find_lead(Rule **rules) {
-    ComponentId lead = 0;
-    for (size_t i = 0; i < arrlenu(rules); i++) {
-        const Pattern *pattern = rules[i]->pattern;
-        if (!pattern->term_count || !pattern->sizes[0]) continue;
-        ComponentId first = pattern->terms[0].path ? 0 : required_by(&pattern->terms[0]);
-        if (first <= EVECS_TARGET || (lead && first != lead)) return 0;
-        lead = first;
-    }
-    return lead;
 }
 
 static Candidates *new_candidates(evecs_world *world, const ComponentId *keys) {
@@ -118,24 +83,14 @@ static Candidates *new_candidates(evecs_world *world, const ComponentId *keys) {
     role_for(candidates, (Path){.link = EVECS_TARGET});
     size_t count = arrlenu(rules), words = MAX((count + 63) / 64, 1);
     candidates->words = (uint32_t)words;
-    candidates->spare = evecs__zalloc(3 * words * sizeof(uint64_t));
-    candidates->hearing[false] = candidates->spare + words;
-    candidates->hearing[true] = candidates->spare + 2 * words;
-    arrsetcap(candidates->all, count);
-    candidates->lead = find_lead(rules);
-    Memo sizes = {0};
-    evecs__memo_clear(&sizes);
-    for (size_t i = 0; i < count; i++) {
-        add_candidate(world, candidates, rules[i], &sizes);
-        for (size_t cancelled = 0; cancelled < 2; cancelled++)
-            candidates->hearing[cancelled][i / 64] |= (uint64_t)hears(rules[i], cancelled)
-                                                      << i % 64;
-    }
+    candidates->spare = evecs__zalloc(words * sizeof(uint64_t));
+    candidates->block = evecs__realloc(NULL, (count + 1) * sizeof(Candidate));
+    candidates->all = (Candidate *)(void *)(candidates->block +
+                                            -(uintptr_t)candidates->block % sizeof(Candidate));
+    for (size_t i = 0; i < count; i++) add_candidate(world, candidates, rules[i]);
     arrfree(rules);
-    free(sizes.entries);
 
-    candidates->bytes =
-        sizeof *candidates + count * sizeof(Candidate) + 3 * words * sizeof(uint64_t);
+    candidates->bytes = sizeof *candidates + count * sizeof(Candidate) + words * sizeof(uint64_t);
     for (size_t role = 0; role < arrlenu(candidates->roles); role++)
         candidates->bytes += sizeof(Role) + arrcap(candidates->roles[role].asks) * sizeof(Ask);
     return candidates;
@@ -168,13 +123,24 @@ static Candidates *candidates_for(evecs_world *world, const Archetype *event) {
     return candidates;
 }
 
+// A listener that is running reads its fields by its candidate's fetches.
+static bool is_in_use(const evecs_world *world, const Candidates *candidates) {
+    for (const Frame *frame = world->frame; frame; frame = frame->outer)
+        if (within(frame->ctx.fetches, candidates->all, candidates->count * sizeof(Candidate)))
+            return true;
+    return false;
+}
+
 static void free_candidates(evecs_world *world, Candidates *candidates) {
     evecs__drop_masks(world, candidates);
     (void)shdel(world->candidates, candidates->key);
-    for (size_t role = 0; role < arrlenu(candidates->roles); role++)
+    for (size_t role = 0; role < arrlenu(candidates->roles); role++) {
         arrfree(candidates->roles[role].asks);
+        arrfree(candidates->roles[role].choices);
+    }
     arrfree(candidates->roles);
-    arrfree(candidates->all);
+    if (is_in_use(world, candidates)) free_when_settled(&world->store, candidates->block);
+    else free(candidates->block);
     arrfree(candidates->routes);
     free(candidates->spare);
     free(candidates);
@@ -186,13 +152,20 @@ static void connect(evecs_world *world, Route *route) {
     route->slot = arrlenu(candidates->routes);
     arrput(candidates->routes, route);
 
-    route->accepts = evecs__realloc(route->accepts, candidates->words * sizeof(uint64_t));
-    evecs__build_mask(candidates, ROLE_EVENT, event, route->accepts);
+    size_t words = candidates->words, count = candidates->count;
+    uint64_t *accepts = route->accepts[false] =
+        evecs__realloc(route->accepts[false], 2 * words * sizeof *accepts);
+    evecs__build_mask(candidates, ROLE_EVENT, event, accepts);
+    for (size_t i = count; i < words * 64; i++) clear_bit(accepts, i);
+    route->accepts[true] = memcpy(accepts + words, accepts, words * sizeof *accepts);
     ComponentId kind = evecs__lifecycle_kind(&world->store.core, event);
-    for (size_t i = 0; kind && i < arrlenu(candidates->all); i++)
-        if (!evecs__names_kind(candidates->all[i].rule->pattern, kind))
-            route->accepts[i / 64] &= ~((uint64_t)1 << i % 64);
-    route->own = route->accepts[0] & candidates->hearing[false][0];
+    for (size_t i = 0; i < count; i++) {
+        const Rule *listener = candidates->all[i].rule;
+        bool named = !kind || evecs__names_kind(listener->pattern, kind);
+        if (!named || !hears(listener, false)) clear_bit(route->accepts[false], i);
+        if (!named || !hears(listener, true)) clear_bit(route->accepts[true], i);
+    }
+    route->own = accepts[0];
     evecs__publish(candidates, route);
 }
 
@@ -203,7 +176,7 @@ static void disconnect(evecs_world *world, Route *route) {
     if (last != route) candidates->routes[last->slot = route->slot] = last;
     route->candidates = NULL;
     route->profiles = 0;
-    route->stride = 2;
+
     if (!arrlenu(candidates->routes)) free_candidates(world, candidates);
 }
 
@@ -235,7 +208,7 @@ void evecs__free_routes(evecs_world *world) {
     Route **routes = world->kinds[0]->routes;
     for (size_t i = 0; i < arrlenu(routes); i++) {
         routes[i]->archetype->route = NULL;
-        free(routes[i]->accepts);
+        free(routes[i]->accepts[false]);
         free(routes[i]);
     }
     for (size_t id = 0; id < arrlenu(world->kinds); id++) arrfree(world->kinds[id]->routes);

@@ -1,16 +1,19 @@
 // The way that any fire can go: checked, traced, dry or not, and matched afresh after every change.
-#include "listeners/world.h"
+#include "listeners/window.h"
 
-void evecs__resolve_fields(evecs_world *world, Frame *frame, const Rule *listener) {
+void evecs__resolve_and_run(evecs_ctx *ctx) {
+    Frame *frame = (Frame *)ctx;
+    evecs_world *world = ctx->world;
+    const Rule *listener = rule_in(frame);
     const Store *store = &world->store;
     const Pattern *pattern = listener->pattern;
+    ctx->fetches = pattern->resolved;
     Spot spots[EVECS_MAX_PATHS + 1];
-    spots[0] = evecs__event_spot(world, frame);
+    spots[0] = event_spot(&world->store, frame);
     evecs__locate(store, pattern, spots);
     for (size_t i = 0; i < pattern->term_count; i++) {
         const Term *term = &pattern->terms[i];
-        // A quick fire counts on the first staying as it is.
-        if (!pattern->sizes[i]) continue;
+
         void *field = frame->ctx.fields[i] = field_of(store, term, &spots[term->path]);
         if (LIKELY(!frame->ctx.dry_run) || !field || !term->path) continue;
         // What a listener writes to another entity in a dry run must not reach it.
@@ -21,47 +24,51 @@ void evecs__resolve_fields(evecs_world *world, Frame *frame, const Rule *listene
         if (component->info.has_hooks)
             evecs__arena_defer(&frame->storage, component, frame->ctx.fields[i]);
     }
+    listener->run(ctx);
 }
 
-NOINLINE void run_watched(evecs_world *world, Frame *frame, Rule *listener) {
+NOINLINE void run_watched(evecs_world *world, Frame *frame, Rule *listener, evecs_callback *run) {
     if (frame->tracing) evecs__trace_before(world, frame);
     bool timed = world->profiling;
     uint64_t start = timed ? evecs__nanoseconds() : 0;
-    listener->run(&frame->ctx);
+    run(&frame->ctx);
     if (timed) listener->nanoseconds += evecs__nanoseconds() - start;
     listener->calls += timed;
     if (frame->tracing) evecs__trace_after(world, frame);
 }
 
-// Gives a matching listener its turn. Returns whether the matches still hold afterwards.
-static bool give_turn(evecs_world *world, Frame *frame, Rule *listener, uint32_t *ran) {
+// Gives a matching listener its turn, with `planned` if its fields can be fetched that way. Returns
+// whether the matches still hold afterwards.
+INLINE bool give_turn(Frame *frame, Rule *listener, const Candidate *planned, uint32_t *ran) {
+    evecs_world *world = frame->ctx.world;
     frame->ctx.origin = listener;
-    if (listener->born >= frame->ctx.event) return true;
-    if (frame->ctx.dry_run && listener->position.stage != EVECS_EDIT) return true;
-    evecs__resolve_fields(world, frame, listener);
+    if (UNLIKELY(listener->born >= frame->ctx.event)) return true;
+    if (UNLIKELY(frame->ctx.dry_run) && listener->position.stage != EVECS_EDIT) return true;
+    if (planned) frame->ctx.fetches = planned->fetches;
+    evecs_callback *run = planned ? planned->run : evecs__resolve_and_run;
     frame->ctx.user = listener->user;
-    frame->ctx.sizes = listener->pattern->sizes;
     ++*ran;
     uint64_t version = world->store.version;
-    if (UNLIKELY(frame->tracing || world->profiling)) run_watched(world, frame, listener);
-    else listener->run(&frame->ctx);
+    if (UNLIKELY(frame->tracing || world->profiling)) run_watched(world, frame, listener, run);
+    else run(&frame->ctx);
     return world->store.version == version;
 }
 
-static bool run_window(evecs_world *world, Frame *frame, const Window *window, uint32_t *ran) {
+INLINE bool run_window(Frame *frame, const Window *window, uint32_t *ran) {
     for (size_t word = 0; word < window->words; word++) {
         for (uint64_t bits = window->bits[word]; bits; bits &= bits - 1) {
-            Rule *listener = window->first[word * 64 + (size_t)__builtin_ctzll(bits)].rule;
-            if (!give_turn(world, frame, listener, ran)) return false;
+            size_t index = (window->first_word + word) * 64 + (size_t)__builtin_ctzll(bits);
+            const Candidate *listener = &window->route->all[index];
+            if (!give_turn(frame, listener->rule, window->placed ? listener : NULL, ran))
+                return false;
         }
     }
-    return !window->last || give_turn(world, frame, window->last, ran);
+    return !window->last || give_turn(frame, window->last, NULL, ran);
 }
 
 static bool participant_went(const evecs_world *world, const Frame *frame, const evecs_id *others) {
     const Store *store = &world->store;
-    bool went = (frame->ctx.source && !record_of(store, frame->ctx.source)) ||
-                (frame->ctx.target && !record_of(store, frame->ctx.target));
+    bool went = has_gone(store, frame->ctx.source) || has_gone(store, frame->ctx.target);
     for (size_t i = 0; i < arrlenu(others); i++) went |= !record_of(store, others[i]);
     return went;
 }
@@ -70,16 +77,15 @@ evecs_outcome evecs__finish_fire(evecs_world *world, Frame *frame, uint32_t ran)
     Store *store = &world->store;
     Window window;
     do evecs__next_listeners(world, frame, &window);
-    while (!run_window(world, frame, &window, &ran) || window.more);
+    while (!run_window(frame, &window, &ran) || window.more);
 
     // Settling may collect the event's archetype, and may despawn these.
     arrclear(frame->roles);
-    FOR_COLUMNS(column, frame->archetype) {
-        if (column->component > EVECS_TARGET &&
-            store->core.components[column->component]->info.link)
-            arrput(frame->roles,
-                   *(evecs_id *)evecs__event_value(store, frame->ctx.event, column->component));
-    }
+    if (UNLIKELY(has_other_roles(frame->archetype))) FOR_COLUMNS(column, frame->archetype) {
+            if (column->component > EVECS_TARGET &&
+                store->core.components[column->component]->info.link)
+                arrput(frame->roles, *(evecs_id *)frame->values[column->component]);
+        }
     if (UNLIKELY(frame->tracing)) evecs__trace_end(world, frame);
     leave_fire(world, frame);
     if (UNLIKELY(frame->ctx.dry_run) && !(frame->outer && frame->outer->ctx.dry_run))

@@ -7,7 +7,9 @@ Frame *evecs__new_frame(evecs_world *world, bool announced) {
     frame->ctx.entities = &frame->ctx.event;
     frame->ctx.count = 1;
     frame->announced = announced;
-    frame->values = evecs__zalloc(world->frame_width * sizeof(void *));
+    frame->ctx.starts[ROLE_EVENT] = frame->values =
+        evecs__zalloc(world->frame_width * sizeof(void *));
+    init_places(&frame->ctx);
     return frame;
 }
 
@@ -26,10 +28,9 @@ void evecs__widen_frames(evecs_world *world) {
     world->frame_width = 2 * arrlenu(world->kinds);
     for (size_t i = 0; i < 2 * arrlenu(world->levels); i++) {
         Frame *frame = i % 2 ? world->levels[i / 2].fired : world->levels[i / 2].announced;
-        frame->values = evecs__realloc(frame->values, world->frame_width * sizeof(void *));
+        frame->ctx.starts[ROLE_EVENT] = frame->values =
+            evecs__realloc(frame->values, world->frame_width * sizeof(void *));
     }
-    // A quick fire in flight is reading the old ones.
-    world->store.version++;
 }
 
 void evecs__free_frame(Frame *frame) {
@@ -178,16 +179,15 @@ INLINE void *value_in(Frame *frame, ComponentId component) {
     return frame->values[component];
 }
 
-Spot evecs__event_spot(evecs_world *world, Frame *frame) {
-    Store *store = &world->store;
+Archetype *evecs__without_dead_links(Store *store, Frame *frame) {
     Archetype *archetype = frame->archetype;
-    if (frame->archetype->linked) FOR_COLUMNS(column, frame->archetype) {
-            ComponentId id = column->component;
-            if ((id <= EVECS_TARGET || store->core.components[id]->info.link) &&
-                UNLIKELY(!record_of(store, *(evecs_id *)value_in(frame, id))))
-                archetype = toggled(store, archetype, id);
-        }
-    return (Spot){frame->ctx.event, archetype, store->archetypes[LIMBO], 0};
+    FOR_COLUMNS(column, frame->archetype) {
+        ComponentId id = column->component;
+        if (store->core.components[id]->info.link &&
+            !record_of(store, *(evecs_id *)value_in(frame, id)))
+            archetype = toggled(store, archetype, id);
+    }
+    return archetype;
 }
 
 Archetype *evecs__event_archetype(const Store *store, evecs_id event) {

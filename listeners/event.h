@@ -33,6 +33,10 @@ typedef struct Level {
 // The listener that is running, or ran last.
 static inline Rule *rule_in(const Frame *frame) { return (Rule *)frame->ctx.origin; }
 
+static inline bool has_other_roles(const Archetype *event) {
+    return event->last_link > EVECS_TARGET;
+}
+
 static inline bool hears(const Rule *listener, bool cancelled) {
     return listener->hears != (cancelled ? EVECS_HEARS_UNCANCELLED : EVECS_HEARS_CANCELLED);
 }
@@ -49,8 +53,20 @@ Archetype *evecs__check_event(evecs_world *world, const evecs_event *event, bool
 void evecs__fill_frame(evecs_world *world, Frame *frame, const evecs_event *event,
                        Archetype *archetype);
 
+Archetype *evecs__without_dead_links(Store *store, Frame *frame);
+
+INLINE bool has_gone(const Store *store, evecs_id participant) {
+    return participant && !record_of(store, participant);
+}
+
 // The event as the matcher sees it: without its links to entities that have gone.
-Spot evecs__event_spot(evecs_world *world, Frame *frame);
+INLINE Spot event_spot(Store *store, Frame *frame) {
+    Archetype *archetype = frame->archetype;
+    if (UNLIKELY(has_other_roles(archetype) || has_gone(store, frame->ctx.source) ||
+                 has_gone(store, frame->ctx.target)))
+        archetype = evecs__without_dead_links(store, frame);
+    return (Spot){frame->ctx.event, archetype, store->archetypes[LIMBO], 0};
+}
 
 Archetype *evecs__event_archetype(const Store *store, evecs_id event);
 void *evecs__event_value(const Store *store, evecs_id event, ComponentId component);
@@ -62,23 +78,11 @@ Arena *evecs__event_storage(Store *store, evecs_id event, const Component *compo
 // dispatch.c: the way that any fire can go, and on which a quick one goes on after a change.
 evecs_outcome evecs__fire_any(evecs_world *world, const evecs_event *event);
 evecs_outcome evecs__finish_fire(evecs_world *world, Frame *frame, uint32_t ran);
-void evecs__resolve_fields(evecs_world *world, Frame *frame, const Rule *listener);
+void evecs__resolve_and_run(evecs_ctx *ctx);
 evecs_status evecs__may_announce(Store *store, const char *call);
 void evecs__announce(Store *store, ComponentId kind, evecs_id entity);
 
 // next.c
-enum { WINDOW_WORDS = 16 };
-
-// Listeners that match as the world stands: candidates first, then `last`.
-typedef struct Window {
-    const Candidate *first; // that bit 0 stands for
-    uint64_t bits[WINDOW_WORDS];
-    size_t words;
-    Rule *last;
-    bool more; // there may be others after these
-} Window;
-
-void evecs__next_listeners(evecs_world *world, Frame *frame, Window *window);
 void evecs__freeze_fires(evecs_world *world);
 
 // Why a listener would not run now. For EVECS_TERM_FAILS, `spots` shows on what.

@@ -8,25 +8,37 @@ enum { MASK_BUDGET = 128 << 20, PATIENCE = 1 << 20 };
 void evecs__build_mask(const Candidates *candidates, size_t role, const Archetype *archetype,
                        uint64_t *mask) {
     memset(mask, 0xff, candidates->words * sizeof *mask);
-    const Ask *ask = candidates->roles[role].asks, *end = ask ? ask + arrlenu(ask) : NULL;
-    while (ask != end) {
-        size_t word = ask->candidate / 64;
+    const Role *asked = &candidates->roles[role];
+    const uint16_t *slots = archetype->slots;
+    for (size_t i = 0, count = arrlenu(asked->asks), span = archetype->span; i < count;) {
+        size_t word = asked->asks[i].candidate / 64;
         uint64_t refusals = 0;
-        for (; ask != end && ask->candidate / 64 == word; ask++)
-            refusals |= (uint64_t)!term_holds(&ask->term, archetype) << ask->candidate % 64;
+        for (; i < count && asked->asks[i].candidate / 64 == word; i++) {
+            Ask ask = asked->asks[i];
+            // No archetype has component 0, and reading that takes no branch.
+            bool present = slots[ask.component < span ? ask.component : 0];
+            refusals |= (uint64_t)(present != ask.wanted) << ask.candidate % 64;
+        }
         mask[word] = ~refusals;
+    }
+    for (size_t i = 0; i < arrlenu(asked->choices); i++) {
+        Choice choice = asked->choices[i];
+        if (!term_holds(choice.term, archetype)) clear_bit(mask, choice.candidate);
     }
 }
 
 void evecs__publish(const Candidates *candidates, Route *route) {
-    size_t roles = arrlenu(candidates->roles);
+    uint32_t roles = (uint32_t)arrlenu(candidates->roles);
     route->masks = candidates->masks;
     route->profiles = roles <= QUICK_ROLES ? candidates->profiles : 0;
-    route->stride = route->profiles ? (uint32_t)(roles - 1) * candidates->words : 2;
     route->all = candidates->all;
-    route->fetch_count = candidates->fetch_count;
+
+    route->far_roles = candidates->roles;
     route->words = candidates->words;
-    route->lead = candidates->lead;
+    route->roles = roles;
+    if (roles == FIRST_FAR_ROLE) route->form = candidates->words == 1 ? FORM_PLAIN : FORM_MANY;
+    else if (roles > FIRST_FAR_ROLE + 1 || candidates->words > 1) route->form = FORM_ANY;
+    else route->form = candidates->roles[FIRST_FAR_ROLE].path.from ? FORM_ONE_FAR : FORM_ANY;
 }
 
 static void resize_masks(evecs_world *world, Candidates *candidates, uint32_t profiles) {
@@ -71,8 +83,7 @@ const uint64_t *evecs__mask(evecs_world *world, Candidates *candidates, size_t r
     uint64_t *mask = candidates->spare;
     if (archetype->profile < candidates->profiles ||
         make_room(world, candidates, archetype->profile)) {
-        size_t others = arrlenu(candidates->roles) - 1;
-        mask = candidates->masks + (archetype->profile * others + role - 1) * candidates->words;
+        mask = kept_mask(candidates, role, archetype->profile);
         if (LIKELY(*mask != UNKNOWN_MASK)) return mask;
     }
     evecs__build_mask(candidates, role, archetype, mask);

@@ -11,75 +11,82 @@
 enum { ROLE_EVENT, ROLE_SOURCE, ROLE_TARGET, FIRST_FAR_ROLE };
 
 // What the quick path of a fire has room for.
-enum { QUICK_ROLES = 8, QUICK_FIELDS = 4 };
+enum { QUICK_ROLES = RESOLVED };
+
+// The words of a mask that are matched at a time.
+enum { WINDOW_WORDS = 16 };
 
 // The first word of a mask that is not built yet. A real mask that equals it is just rebuilt each
 // time.
 #define UNKNOWN_MASK 0xffffffff9d5c3a71U
 
-// Reads one field: starts[role][start] + rows[role] * size.
-typedef struct Fetch {
-    uint8_t field, role;
-    uint16_t start; // the component's id for the event, and else its Kind.start
-    uint16_t size;
-} Fetch;
-
-// Candidate.plan for a listener whose fields take more than a few plain fetches.
-#define NO_PLAN UINT32_MAX
-
 // One cache line.
 typedef struct Candidate {
     Rule *rule; // these two lie as they do in evecs_ctx
     void *user;
-    evecs_callback *run;
-    const uint32_t *sizes;
-    uint32_t plan;               // neighbours with the same fetches and sizes have the same number
-    Fetch fetches[QUICK_FIELDS]; // padded with harmless ones
+    evecs_callback
+        *run; // the rule's, or evecs__resolve_and_run if `fetches` do not cover its fields
+    evecs_fetch fetches[EVECS_FETCHES]; // each place is a role
 } Candidate;
 
+// A candidate's need for one component to be there, or not to be.
 typedef struct Ask {
-    Term term;
     uint32_t candidate;
+    ComponentId component;
+    bool wanted;
 } Ask;
+
+// A candidate's need for any of several.
+typedef struct Choice {
+    const Term *term;
+    uint32_t candidate;
+} Choice;
 
 typedef struct Role {
     Path path; // `from` is a role
     Ask *asks;
+    Choice *choices;
 } Role;
 
 typedef struct Route Route;
 
 typedef struct Candidates {
-    Candidate *all;
+    Candidate *all; // in `block`, aligned to cache lines
+    char *block;
+    size_t count;
     Role *roles;
-    uint32_t words;       // in a mask
-    uint32_t fetch_count; // the most that any has
-    ComponentId lead;  // the event's, if it is field 0 of all that have one, and so is fetched once
+    uint32_t words;    // in a mask
     uint64_t *masks;   // by profile, then role (from ROLE_SOURCE), then word
     uint32_t profiles; // that `masks` has room for
-    uint64_t *hearing[2]; // those who hear an event that is not, or is, cancelled
-    uint64_t *spare;      // a mask that is not kept
-    size_t bytes;         // all but `masks`
-    char *key;            // in evecs_world.candidates
+
+    uint64_t *spare; // a mask that is not kept
+    size_t bytes;    // all but `masks`
+    char *key;       // in evecs_world.candidates
     Route **routes;
 } Candidates;
 
-// The quick path reads only this struct's first line, which copies what it needs from the
-// candidates.
+// Which of its compiled forms a quick fire takes.
+typedef enum Form {
+    FORM_PLAIN,   // one word; a source and a target
+    FORM_ONE_FAR, // one word; and one entity that one of those links to
+    FORM_MANY,    // several words; a source and a target
+    FORM_ANY,
+} Form;
+
+// The first cache line copies what a quick fire needs from the candidates.
 struct Route {
-    uint64_t own; // the first word of `accepts`, less those who hear only cancelled events
+    uint64_t own; // accepts[false][0]
     const uint64_t *masks;
     uint32_t profiles; // 0 while the route is stale
-    uint32_t stride;   // words of masks per profile
+    Form form;
     const Candidate *all;
     Archetype *archetype;
-    uint32_t fetch_count;
-    uint32_t words;
-    size_t lead;
-    Candidates *candidates; // NULL while stale
+    const Role *far_roles; // by role
+    uint32_t words, roles;
 
-    uint64_t *accepts; // the mask for the event itself
-    size_t slot;       // in candidates->routes
+    uint64_t *accepts[2]; // who matches the event itself and hears it: not cancelled, and cancelled
+    Candidates *candidates; // NULL while stale
+    size_t slot;            // in candidates->routes
 };
 
 // candidates.c
@@ -100,6 +107,15 @@ void evecs__publish(const Candidates *candidates, Route *route);
 void evecs__give_profile(evecs_world *world, Archetype *archetype);
 uint16_t evecs__start_for(evecs_world *world, ComponentId component); // 0 if there is no room
 void evecs__note_starts(Store *store, const Archetype *table);
+
+static inline void clear_bit(uint64_t *mask, size_t bit) {
+    mask[bit / 64] &= ~((uint64_t)1 << bit % 64);
+}
+
+INLINE uint64_t *kept_mask(const Candidates *candidates, size_t role, size_t profile) {
+    size_t others = stbds_header(candidates->roles)->length - 1;
+    return candidates->masks + (profile * others + role - 1) * candidates->words;
+}
 
 static inline size_t mask_bytes(const Candidates *candidates, size_t profiles) {
     return profiles * (arrlenu(candidates->roles) - 1) * candidates->words * sizeof(uint64_t);

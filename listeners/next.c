@@ -1,11 +1,11 @@
 // Which listeners come next in a fire, as the world stands now.
-#include "listeners/world.h"
+#include "listeners/window.h"
 
 evecs_why evecs__judge(evecs_world *world, Frame *frame, const Rule *listener, Spot *spots,
                        size_t *term) {
     const Store *store = &world->store;
     if (listener->disabled) return EVECS_DISABLED;
-    spots[0] = evecs__event_spot(world, frame);
+    spots[0] = event_spot(&world->store, frame);
     if (listener->entity && link_at(store, &spots[0], listener->role) != listener->entity)
         return EVECS_BOUND_ELSEWHERE;
     evecs__locate(store, listener->pattern, spots);
@@ -38,8 +38,8 @@ static size_t count_through(const void *rules, size_t stride, size_t count, cons
     return low;
 }
 
-static size_t candidates_through(const Candidates *candidates, const Rule *rule) {
-    size_t count = arrlenu(candidates->all);
+INLINE size_t candidates_through(const Candidates *candidates, const Rule *rule) {
+    size_t count = candidates->count;
     if (!rule || !count) return 0;
     if (rule->hint < count && candidates->all[rule->hint].rule == rule) return rule->hint + 1;
     return count_through(&candidates->all->rule, sizeof(Candidate), count, rule);
@@ -65,39 +65,55 @@ static Rule *next_bound(evecs_world *world, Frame *frame, const Spot *event) {
     return next;
 }
 
-// Lets the quick path find this entity's masks without a look at its archetype.
-static void note_profile(Store *store, const Spot *spot) {
+INLINE const uint64_t *mask_of(evecs_world *world, Candidates *candidates, size_t role,
+                               Archetype *archetype) {
+    if (UNLIKELY(archetype->profile >= candidates->profiles))
+        return evecs__mask(world, candidates, role, archetype);
+    const uint64_t *mask = kept_mask(candidates, role, archetype->profile);
+    return LIKELY(*mask != UNKNOWN_MASK) ? mask : evecs__mask(world, candidates, role, archetype);
+}
+
+// Notes where a role's values are, unless some have no column. Also lets the next fire be quick.
+INLINE void place_role(evecs_world *world, Frame *frame, Window *window, size_t role,
+                       const Spot *spot) {
+    Store *store = &world->store;
     Record *record = record_in(&store->entities, spot->id);
-    if (record && !record->profile && record->table != LIMBO && (record->table || !spot->id))
-        record->profile = spot->archetype->profile;
+    const Archetype *table = spot->archetype;
+    uint32_t row = spot->row;
+    if (record && record->table == LIMBO) {
+        const Staged *staged = &store->staged[record->row];
+        table = staged->values ? NULL : staged->home;
+        row = staged->row;
+    } else if (record && !record->profile && (record->table || !spot->id)) {
+        record->profile = table->profile;
+    } else if (!record && table->index != NOWHERE) {
+        table = NULL;
+    }
+    if (table && table->profile && role < QUICK_ROLES)
+        place(world, &frame->ctx, role, table->profile, row);
+    else window->placed = false;
 }
 
 // Sets the window to the matches among the candidates from `start` up to `end`, or a first part of
-// them. Returns where it stopped.
-static size_t match_range(evecs_world *world, const Frame *frame, const Route *route, size_t start,
-                          size_t end, Window *window) {
-    Candidates *candidates = route->candidates;
-    size_t first = start / 64, words = MIN(candidates->words - first, WINDOW_WORDS);
-    uint64_t *bits = window->bits;
-    const uint64_t *hearing = candidates->hearing[frame->cancelled];
-    for (size_t i = 0; i < words; i++) bits[i] = route->accepts[first + i] & hearing[first + i];
-    for (size_t role = ROLE_SOURCE; role < arrlenu(candidates->roles); role++) {
-        const uint64_t *mask = evecs__mask(world, candidates, role, world->spots[role].archetype);
-        for (size_t i = 0; i < words; i++) bits[i] &= mask[first + i];
-        note_profile(&world->store, &world->spots[role]);
+// them. Returns whether there are any.
+INLINE bool match_range(evecs_world *world, const Frame *frame, size_t *start, size_t end,
+                        Window *window) {
+    Candidates *candidates = window->route->candidates;
+    size_t first = window->first_word = *start / 64;
+    end = MIN(end, (first + WINDOW_WORDS) * 64);
+    size_t words = window->words = (end + 63) / 64 - first;
+    uint64_t *bits = window->bits, any = 0;
+    const uint64_t *mask = window->route->accepts[frame->cancelled] + first;
+    for (size_t i = 0; i < words; i++) bits[i] = mask[i];
+    bits[0] &= ~(uint64_t)0 << *start % 64;
+    if (end % 64) bits[words - 1] &= ((uint64_t)1 << end % 64) - 1;
+    for (size_t role = ROLE_SOURCE; role < window->route->roles; role++) {
+        mask = mask_of(world, candidates, role, world->spots[role].archetype) + first;
+        any = 0;
+        for (size_t i = 0; i < words; i++) any |= bits[i] &= mask[i];
     }
-    end = MIN(end, (first + words) * 64);
-    window->words = (end + 63) / 64 - first;
-    bits[0] &= ~(uint64_t)0 << start % 64;
-    if (end % 64) bits[window->words - 1] &= ((uint64_t)1 << end % 64) - 1;
-    window->first = candidates->all ? candidates->all + first * 64 : NULL;
-    return end;
-}
-
-static bool is_empty(const Window *window) {
-    uint64_t any = 0;
-    for (size_t i = 0; i < window->words; i++) any |= window->bits[i];
-    return !any;
+    *start = end;
+    return any;
 }
 
 static Rule *next_in_old_order(evecs_world *world, Frame *frame) {
@@ -116,8 +132,10 @@ void evecs__next_listeners(evecs_world *world, Frame *frame, Window *window) {
         window->more = window->last;
         return;
     }
-    Spot event = evecs__event_spot(world, frame);
-    const Route *route = evecs__route(world, event.archetype);
+    Spot event = event_spot(&world->store, frame);
+    const Route *route = event.archetype->route;
+    if (UNLIKELY(!route || !route->candidates)) route = evecs__route(world, event.archetype);
+    window->route = route;
     const Candidates *candidates = route->candidates;
     size_t roles = arrlenu(candidates->roles);
     arrreach(world->spots, roles - 1);
@@ -132,11 +150,18 @@ void evecs__next_listeners(evecs_world *world, Frame *frame, Window *window) {
 
     Rule *bound = hmlenu(world->bound) ? next_bound(world, frame, &event) : NULL;
     size_t at = candidates_through(candidates, rule_in(frame));
-    size_t end = bound ? candidates_through(candidates, bound) : arrlenu(candidates->all);
+    size_t end = bound ? candidates_through(candidates, bound) : candidates->count;
+    bool found = false;
     // Even an empty list gets its masks, so that its next fire can be quick.
-    if (at < end || !rule_in(frame)) {
-        do at = match_range(world, frame, route, at, end, window);
-        while (at < end && is_empty(window));
+    if (!end)
+        for (size_t role = ROLE_SOURCE; role < roles; role++)
+            mask_of(world, route->candidates, role, spots[role].archetype);
+    while (at < end && !found) found = match_range(world, frame, &at, end, window);
+    window->placed = !frame->ctx.dry_run;
+    if (found || !rule_in(frame)) {
+
+        for (size_t role = ROLE_SOURCE; role < roles; role++)
+            place_role(world, frame, window, role, &spots[role]);
     }
     window->last = at >= end ? bound : NULL;
     window->more = at < end || bound;

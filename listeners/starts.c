@@ -7,7 +7,7 @@ enum { MOST_STARTS = 512, FIRST_STRIDE = 8 };
 
 void evecs__note_starts(Store *store, const Archetype *table) {
     const evecs_world *world = world_of(store);
-    char **row = world->starts + table->profile * world->start_stride;
+    void **row = world->starts + table->profile * world->start_stride;
     FOR_COLUMNS(column, table) row[world->kinds[column->component]->start] = column->data;
 }
 
@@ -23,11 +23,10 @@ static void make_room(evecs_world *world) {
     if (world->last_profile >= world->start_rows) world->start_rows += world->start_rows / 2 + 8;
     if (world->last_start >= world->start_stride)
         world->start_stride = MAX(world->start_stride + world->start_stride / 2, FIRST_STRIDE);
-    free(world->starts);
-    world->starts = evecs__zalloc(world->start_rows * world->start_stride * sizeof(char *));
+    // A listener that is running reads the old one.
+    free_when_settled(&world->store, world->starts);
+    world->starts = evecs__zalloc(world->start_rows * world->start_stride * sizeof(void *));
     note_all(world, 0);
-    // A quick fire in flight is reading the old one.
-    world->store.version++;
 }
 
 void evecs__give_profile(evecs_world *world, Archetype *archetype) {

@@ -136,7 +136,7 @@ static void choose_witnesses(evecs_world *world, Frame *frame) {
     const Pattern *pattern = rule_in(frame)->pattern;
     Spot spots[EVECS_MAX_PATHS + 1];
     const char *prefixes[EVECS_MAX_PATHS + 1] = {""};
-    spots[0] = evecs__event_spot(world, frame);
+    spots[0] = event_spot(&world->store, frame);
     evecs__locate(store, pattern, spots);
     arrclear(tracing->witnesses);
     arrput(tracing->witnesses, ((Witness){frame->ctx.event, ""}));

@@ -25,7 +25,8 @@ static const char *keep_text(Frame *frame, const char *text) {
 static void rule_on(evecs_world *world, Frame *frame, const char *reason) {
     frame->cancelled = reason;
     frame->reason = reason ? keep_text(frame, reason) : NULL;
-    frame->cancelled_by = reason ? keep_text(frame, rule_in(frame)->name) : NULL;
+    const char *name = rule_in(frame)->name;
+    frame->cancelled_by = reason ? evecs__arena_text(&frame->storage, name, arrlenu(name)) : NULL;
     frame->dirty = true;
     world->store.version++;
 }

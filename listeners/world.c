@@ -215,16 +215,16 @@ evecs_stats evecs_stats_of(const evecs_world *world) {
     evecs_stats stats = {.entities = store->entities.count - 1 - arrlenu(store->entities.free_ids),
                          .archetypes = arrlenu(store->holding[0]),
                          .match_bytes = world->mask_bytes +
-                                        world->start_rows * world->start_stride * sizeof(char *) +
+                                        world->start_rows * world->start_stride * sizeof(void *) +
                                         (world->shortcuts.mask + 1) * sizeof(MemoEntry)};
     for (size_t i = 0; i < STAGE_COUNT - STAGE_SETUP; i++)
         stats.systems += arrlenu(world->systems[i].rules) - world->systems[i].gaps;
     stats.listeners = hmlenu(world->rules) - stats.systems;
     for (size_t i = 0; i < shlenu(world->candidates); i++) {
         const Candidates *candidates = world->candidates[i].value;
-        stats.match_bytes +=
-            candidates->bytes +
-            arrlenu(candidates->routes) * (sizeof(Route) + candidates->words * sizeof(uint64_t));
+        stats.match_bytes += candidates->bytes +
+                             arrlenu(candidates->routes) *
+                                 (sizeof(Route) + 2 * (size_t)candidates->words * sizeof(uint64_t));
     }
     for (size_t i = 0; i < arrlenu(world->used_queues); i++) {
         const Queue *queue = world->used_queues[i];

@@ -40,7 +40,7 @@ struct evecs_world {
     uint32_t max_depth;
     Frame *frame;   // the innermost event in flight
     bool *has_data; // by component id
-    char **starts;  // by profile and then Kind.start: where that archetype's column starts
+    void **starts;  // by profile and then Kind.start: where that archetype's column starts
     size_t start_stride;
     evecs_id last_event;
     const char *overflow; // why every fire is refused until the outermost returns

@@ -3,6 +3,15 @@
 
 #include <evecs/entities.h>
 
+// Private: how evecs_field finds one of the first fields without a call. It is at
+// starts[place][start] + rows[place] * size.
+typedef struct evecs_fetch {
+    uint16_t size; // 0 if it takes the call
+    uint16_t start, place;
+} evecs_fetch;
+
+enum { EVECS_FETCHES = 6, EVECS_PLACES = 9 };
+
 // What a query, a system or a listener is handed. It lasts until the callback returns.
 typedef struct evecs_ctx {
     evecs_world *world;
@@ -15,8 +24,10 @@ typedef struct evecs_ctx {
     bool dry_run; // for listeners
     bool stop;    // set it to end a query's or system's pass after this batch (not in parallel)
 
-    // Read these through evecs_field.
-    const uint32_t *sizes;
+    // Private.
+    const evecs_fetch *fetches;
+    void *const *starts[EVECS_PLACES];
+    size_t rows[EVECS_PLACES];
     void *fields[EVECS_MAX_TERMS];
 } evecs_ctx;
 
@@ -27,13 +38,19 @@ typedef void evecs_callback(evecs_ctx *ctx);
 // size is an error and gives NULL.
 #define evecs_field(ctx, T, term) ((T *)evecs_field_sized(ctx, term, sizeof(T)))
 
-// As evecs_field; size 0 accepts any.
+// For bindings: the same with a size of 0, which accepts any, or one not known at compile time.
 EVECS_API void *evecs_field_checked(const evecs_ctx *ctx, size_t term, size_t size);
 
+// Private: the same again, marked so that compilers keep it out of a callback's way.
+EVECS_API void *evecs_field_seldom(const evecs_ctx *ctx, size_t term, size_t size)
+    __attribute__((cold));
+
 static inline void *evecs_field_sized(const evecs_ctx *ctx, size_t term, size_t size) {
-    if (__builtin_expect(term < EVECS_MAX_TERMS && ctx->sizes[term] == size, 1))
-        return ctx->fields[term];
-    return evecs_field_checked(ctx, term, size);
+    if (term >= EVECS_FETCHES || !size || size > UINT16_MAX ||
+        ctx->fetches[term].size != (uint16_t)size)
+        return evecs_field_seldom(ctx, term, size);
+    const evecs_fetch *fetch = &ctx->fetches[term];
+    return (char *)ctx->starts[fetch->place][fetch->start] + ctx->rows[fetch->place] * size;
 }
 
 typedef struct evecs_term_info {
