@@ -87,8 +87,9 @@ GAME_TEST(prefabs, only_a_prefab_can_be_spawned_from) {
 
 GAME_TEST(prefabs, a_link_to_an_entity_is_cleaned_up) {
     evecs_id general = SPAWN(), orc = with_link(evecs_prefab(world, "Orc"), OWNER, general);
+    with_link(orc, PART_OF, general);
     expect_ok(evecs_despawn(world, general));
-    expect(!evecs_has(world, orc, OWNER));
+    expect(evecs_alive(world, orc) && !evecs_has(world, orc, OWNER));
     expect_eq(evecs_components_of(world, evecs_spawn_from(world, orc), NULL, 0), 0);
 }
 

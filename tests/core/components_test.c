@@ -154,3 +154,23 @@ TEST(components, the_nearest_name_must_be_near) {
     expect_text(evecs_nearest_name("Armor", names, 0), NULL);
     expect_text(evecs_nearest_name(repeated("Armor", 10000), names, 3), NULL);
 }
+
+static bool name_the_item(const evecs_type *type, void *value, void *user) {
+    Item *item = (Item *)(void *)((char *)value + type->members[1].offset);
+    expect_eq(item->count, 1);
+    item->name = user;
+    return user;
+}
+
+GAME_TEST(components, a_default_starts_from_nested_ones_and_can_be_made_from_the_layout) {
+    const char *members = "price: i64, item: Item";
+    expect_eq(REGISTER(.name = "Offer", .declaration = members, .make_default = name_the_item), 0);
+    expect_eq(evecs_lookup(world, "Offer"), 0);
+    char name[] = "rope";
+    evecs_id offer = REGISTER(.name = "Offer", .declaration = members,
+                              .make_default = name_the_item, .user = name);
+    name[0] = 'X';
+    const Item *item = (Item *)((int64_t *)evecs_get(world, SPAWN(offer), offer) + 1);
+    expect_text(item->name, "rope");
+    expect_eq(item->count, 1);
+}

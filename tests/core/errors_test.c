@@ -147,3 +147,18 @@ TEST(errors, a_world_is_not_freed_inside_a_callback) {
     in_listener(free_the_world);
     in_system(free_the_world);
 }
+
+static void note_error(const evecs_error *error, void *user) {
+    (void)user, note("%s", error->message);
+}
+
+TEST(errors, observers_see_those_that_reach_the_handler) {
+    evecs_observer observer = evecs_observe(world, &(evecs_observer_desc){.error = note_error});
+    expect_refused(evecs_report(world, EVECS_IO, "seen"), EVECS_IO);
+    uint32_t begun = evecs_catch_begin(world);
+    evecs_report(world, EVECS_IO, "caught");
+    evecs_catch_end(world, begun);
+    expect_ok(evecs_unobserve(world, observer));
+    expect_refused(evecs_report(world, EVECS_IO, "late"), EVECS_IO);
+    expect_log("seen");
+}

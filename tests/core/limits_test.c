@@ -153,6 +153,15 @@ GAME_TEST(limits, nested_queries) {
     SPAWN(PLAYER);
     expect_ok(evecs_each(world, "Player", query_again, &depth));
     expect_eq(depth, EVECS_MAX_DEPTH);
-    expect_error(EVECS_LIMIT, "1024");
+    expect_error(EVECS_LIMIT, text_of("%d", EVECS_MAX_DEPTH));
     expect_eq(count_matches("Player"), 1);
+}
+
+TEST(limits, list_bytes) {
+    evecs_id pages = REGISTER(.name = "Pages", .declaration = "all: u8[][1048576]"),
+             book = SPAWN(pages);
+    expect_ok(evecs_resize(world, book, pages, "all", EVECS_MAX_LIST_BYTES >> 20));
+    expect_refused(evecs_append(world, book, pages, "all", NULL), EVECS_LIMIT);
+    expect_refused(evecs_resize(world, book, pages, "all", 1025), EVECS_LIMIT);
+    expect_eq(((evecs_list *)evecs_get(world, book, pages))->count, 1024);
 }

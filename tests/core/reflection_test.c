@@ -78,7 +78,7 @@ GAME_TEST(reflection, a_bad_declaration_is_refused_and_leaves_nothing) {
 GAME_TEST(reflection, a_declaration_that_makes_no_sense_names_the_cause) {
     const char *senseless[][2] = {
         {"twin: i32, twin: i32", "twin"}, {"x: enum(twin, twin)", "twin"}, {"x: Fire", "Fire"},
-        {"x: Handle", "Handle"},          {"x: Owner", "Owner"},           {"x: i32[0]", "empty"}};
+        {"x: Handle", "Handle"},          {"x: Owner", "Owner"},           {"x: i32[0]", "array"}};
     for (size_t i = 0; i < COUNT(senseless); i++) {
         expect_eq(declare("Bad", senseless[i][0]), 0);
         expect_error(evecs_last_error(world).status, senseless[i][1]);

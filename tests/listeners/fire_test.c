@@ -31,7 +31,8 @@ GAME_TEST(fire, listeners_edit_the_firers_data_in_place) {
 }
 
 static void use_as_entity(evecs_ctx *ctx) {
-    expect(ctx->event != last_event && !evecs_alive(world, last_event));
+    expect(ctx->event > last_event && !evecs_alive(world, last_event));
+    expect_eq(evecs_latest_event(world), ctx->event);
     last_event = ctx->event;
     expect(evecs_alive(world, ctx->event) && evecs_has(world, ctx->event, DAMAGE));
     expect_eq(evecs_get(world, ctx->event, DAMAGE), &dealt);
@@ -244,7 +245,7 @@ GAME_TEST(fire, the_remaining_listeners_see_the_victim_of_despawn_later) {
     LISTEN("log", "target.Health", .run = note_last_number, .stage = EVECS_MONITOR);
     LISTEN("gone", "Despawning");
     evecs_id victim = with_number(SPAWN(), HEALTH, 7);
-    hit(0, victim);
+    expect(hit(0, victim).participant_gone);
     expect_log("kill log 7 gone");
     expect(!evecs_alive(world, victim));
 }

@@ -349,3 +349,16 @@ GAME_TEST(matching, a_hundred_thousand_bound_listeners_each_hear_their_own) {
     }
     expect_eq(evecs_stats_of(world).listeners, 0);
 }
+
+static void check_term_absent(evecs_ctx *ctx) {
+    expect_eq(evecs_term(ctx, 0).component, 0);
+    expect_eq(evecs_field(ctx, evecs_id, 0), NULL);
+}
+
+GAME_TEST(matching, an_any_of_passes_over_a_despawned_participant) {
+    LISTEN("kill", "Damage", .run = despawn_target);
+    LISTEN("either", "target|Damage", .run = note_last_number);
+    LISTEN("maybe", "?target", .run = check_term_absent);
+    hit(0, SPAWN());
+    expect_log("kill either 10 maybe");
+}

@@ -144,7 +144,7 @@ TEST(queues, an_hour_of_pause_stays_under_the_limit_and_the_late_reader_is_told)
     evecs_pause(world, true);
     for (int frame = 0; frame < 60 * 3600; frame++) {
         evecs_frame(world, TICK);
-        expect(evecs_stats_of(world).queue_bytes <= LIMIT + LIMIT / 4 + sizeof(Damage));
+        expect(evecs_stats_of(world).queue_bytes <= LIMIT + LIMIT / 4);
     }
     evecs_step(world, 1);
     expect_error(EVECS_EVENTS_LOST, "Damage");
@@ -326,7 +326,7 @@ GAME_TEST(queues, only_systems_read_and_only_components_are_sent) {
     in_system(read_nonsense);
     expect_refused(evecs_send(world, SPAWN(), NULL), EVECS_INVALID);
     expect_none(evecs_writer_for(world, 0), EVECS_INVALID);
-    expect_eq(evecs_peek(world, 9999).count, 0);
+    expect_none(evecs_peek(world, 9999).count, EVECS_INVALID);
 }
 
 static void forward(evecs_ctx *ctx) { send_number(evecs_field(ctx, Damage, 0)->amount); }

@@ -93,6 +93,7 @@ GAME_TEST(snapshots, a_restore_empties_the_queues_and_raises_nothing) {
     for (int round = 0; round < 2; round++) {
         evecs_send(world, HANDLE, &(Handle){&(int32_t){5}});
         expect_ok(load());
+        expect_eq(evecs_clock_of(world).restores, round + 1);
         expect(!live_handles && !evecs_lookup(world, "extra"));
         evecs_step(world, 1);
         expect_log("read 0");

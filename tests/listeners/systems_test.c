@@ -13,9 +13,9 @@ TEST(systems, a_frame_runs_setup_then_due_ticks_then_frame_systems) {
     open_slow_game();
     SYSTEM("draw", "", .phase = EVECS_FRAME, .run = note_time);
     SYSTEM("move", "", .run = note_time);
-    SYSTEM("setup", "", .phase = EVECS_SETUP);
+    SYSTEM("setup", "", .phase = EVECS_SETUP, .run = note_time);
     expect_ok(evecs_frame(world, 0.15625));
-    expect_log("setup move 1/0.0625 move 2/0.0625 draw 2/0.15625");
+    expect_log("setup 0/0 move 1/0.0625 move 2/0.0625 draw 2/0.15625");
     expect(evecs_clock_of(world).alpha == 0.5);
     SYSTEM("late_setup", "", .phase = EVECS_SETUP);
     expect_ok(evecs_frame(world, 0));
@@ -188,4 +188,14 @@ GAME_TEST(systems, despawn_later_waits_for_the_system_and_no_longer) {
     SYSTEM("next", "Health");
     evecs_step(world, 1);
     expect_log("doom 2 doom 2");
+}
+
+static void note_ticking(evecs_ctx *ctx) { note("%d", evecs_clock_of(ctx->world).ticking); }
+
+TEST(systems, the_clock_says_whether_a_tick_is_running) {
+    SYSTEM("setup", "", .phase = EVECS_SETUP, .run = note_ticking);
+    SYSTEM("tick", "", .run = note_ticking);
+    SYSTEM("frame", "", .phase = EVECS_FRAME, .run = note_ticking);
+    evecs_step(world, 1);
+    expect_log("setup 0 tick 1 frame 0");
 }

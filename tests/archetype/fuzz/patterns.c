@@ -4,8 +4,8 @@
 static void read_fields(evecs_ctx *ctx) {
     for (size_t i = 0; i < evecs_term_count(ctx); i++) {
         evecs_term_info term = evecs_term(ctx, i);
-        require(evecs_field_checked(ctx, i, 0) ==
-                evecs_get(ctx->world, term.entity, term.component));
+        void *value = term.component ? evecs_get(ctx->world, term.entity, term.component) : NULL;
+        require(evecs_field_checked(ctx, i, 0) == value);
     }
 }
 

@@ -23,8 +23,7 @@ static struct {
     shape shape;
     char *transcript;
     int entities, listeners;
-    int budget;    // steps left for callbacks
-    int teardowns; // despawns and removals under way
+    int budget; // steps left for callbacks
     const call *calls[DEEPEST + 1];
     thing last_event;
     bool ran[MOST_LISTENERS];
@@ -110,12 +109,35 @@ static pattern pick_pattern(bool for_event) {
     return match;
 }
 
+static bool names_between(const pattern *match, int low, int high) {
+    for (const term *it = match->terms; it < match->terms + match->count; it++)
+        for (int i = 0; i < it->count; i++)
+            if (it->alternatives[i] >= low && it->alternatives[i] <= high) return true;
+    return false;
+}
+
+// Whether a running listener may be hearing a lifecycle event of those kinds about the entity, or
+// about any if that is 0.
+static bool is_hearing(int entity, int low, int high) {
+    for (int i = 0; i < listeners_running; i++) {
+        const call *it = run.calls[i];
+        if (it->lifecycle && (!entity || it->target == entity) &&
+            names_between(&listeners[it->listener].match, low, high))
+            return true;
+    }
+    return false;
+}
+
+static bool in_teardown(void) {
+    return is_hearing(0, DESPAWNING, DESPAWNING) || is_hearing(0, REMOVING, INT32_MAX);
+}
+
 static void spawn(void) {
     if (run.entities + 1 == FIRST_EVENT) return;
     thing contents = {.alive = true};
     for (int count = roll(6); count > 0; count--) {
         int component = pick_component(false);
-        if (component >= FIRST_NUMBER || !run.teardowns) give(&contents, component);
+        if (component >= FIRST_NUMBER || !in_teardown()) give(&contents, component);
     }
     write_thing("spawn", ++run.entities, contents);
     run.on->spawn(run.entities, &contents);
@@ -137,8 +159,10 @@ static void change(void) {
     int component = pick_component(entity >= FIRST_EVENT);
     int32_t value = component < FIRST_NUMBER ? pick_entity() : roll(100);
     bool adds = component >= FIRST_TAG || (component >= FIRST_NUMBER && one_in(3));
-    // The manual does not say in what order a despawn gets to what was added during it.
-    bool removes = one_in(3) || !value || (run.teardowns && entity < FIRST_EVENT);
+    // The manual does not say when a despawn gets to what was added during it, nor whether a
+    // component that it has got past can still be removed.
+    if (is_hearing(entity, REMOVING + component + 1, INT32_MAX)) return;
+    bool removes = one_in(3) || !value || (in_teardown() && entity < FIRST_EVENT);
     WRITE("%s %d %d=%d", removes ? "remove" : adds ? "add" : "set", entity, component, value);
     bool allowed = removes ? run.on->remove(entity, component)
                            : run.on->set(entity, component, adds ? NULL : &value);
@@ -277,13 +301,6 @@ static void edit(const call *heard) {
     run.on->rule(cancel);
 }
 
-static bool hears_teardown(const pattern *match) {
-    for (const term *it = match->terms; it < match->terms + match->count; it++)
-        for (int i = 0; i < it->count; i++)
-            if (it->alternatives[i] == DESPAWNING || it->alternatives[i] >= REMOVING) return true;
-    return false;
-}
-
 void hear(const call *heard) {
     int32_t seen[MOST_TERMS];
     for (int i = 0; i < MOST_TERMS; i++) seen[i] = heard->fields[i] ? *heard->fields[i] : -1;
@@ -293,12 +310,9 @@ void hear(const call *heard) {
           seen[2], seen[3]);
     run.ran[heard->listener] = true;
     if (!run.budget || !one_in(run.shape.restraint)) return;
-    bool teardown = heard->lifecycle && hears_teardown(&listeners[heard->listener].match);
     run.calls[listeners_running++] = heard;
-    run.teardowns += teardown;
     edit(heard);
     take_steps();
-    run.teardowns -= teardown;
     listeners_running--;
 }
 
@@ -318,15 +332,21 @@ static char *transcribe(const machine *on, shape of, uint64_t seed) {
     return run.transcript;
 }
 
+static void write_file(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    expect(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
 static void expect_same(const char *got, const char *want, uint64_t seed) {
     size_t line = 0, same = 0;
     for (; got[same] && got[same] == want[same]; same++)
         if (got[same] == '\n') line = same + 1;
     if (got[same] == want[same]) return;
-    int before = line < 1200 ? (int)line : 1200;
-    fail_at(HERE("the engine"),
-            "differs for seed %llu after\n%.*s\nThe engine has\n%.250s\n\nThe model has\n%.250s\n",
-            (unsigned long long)seed, before, got + line - before, got + line, want + line);
+    const char *name = text_of("%s-%llu", criterion_current_test->name, (unsigned long long)seed);
+    write_file(text_of("%s.engine", name), got);
+    write_file(text_of("%s.model", name), want);
+    fail_at(HERE("the engine"), "has\n%.200s\nwhere the model has\n%.200s\nCompare the files %s.*",
+            got + line, want + line, name);
 }
 
 static void compare(shape of, uint64_t seeds) {

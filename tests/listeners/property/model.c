@@ -269,12 +269,10 @@ static bool remove_component(int entity, int component) {
 static int next_holder(int entity, bool cascade, int *held_by) {
     int next = 0;
     for (int holder = 1; holder < FIRST_EVENT; holder++) {
-        const record *it = &now.records[holder];
         for (int link = 0; link < FIRST_NUMBER; link++) {
             if (follow(holder, link) != entity) continue;
             bool takes_holder = link == PARENT || link == PART_OF;
-            if (cascade ? !takes_holder || it->despawning : (it->announced & BIT(link)) != 0)
-                continue;
+            if (cascade && (!takes_holder || now.records[holder].despawning)) continue;
             if (next && (uint32_t)ids[holder] >= (uint32_t)ids[next]) continue;
             next = holder;
             *held_by = link;
@@ -283,29 +281,24 @@ static int next_holder(int entity, bool cascade, int *held_by) {
     return next;
 }
 
-static void vanish(int entity) {
-    for (int link = 0; link < FIRST_NUMBER; link++)
-        for (int holder = 1; holder < FIRST_EVENT; holder++)
-            if (follow(holder, link) == entity) at(holder)->has &= ~BIT(link);
-    for (int i = 0; i < now.numbers_used; i++)
-        if (now.exists[i] && listeners[i].entity == entity) forget(i);
-    at(entity)->alive = false;
-}
-
 static void despawn_now(int entity) {
     record *it = &now.records[entity];
     if (!it->is.alive || it->despawning) return;
     it->despawning = true;
     announce(DESPAWNING, entity);
     for (int holder, link; (holder = next_holder(entity, true, &link));) despawn_now(holder);
-    for (int holder, link; (holder = next_holder(entity, false, &link));)
+    for (int holder, link; (holder = next_holder(entity, false, &link));) {
         remove_component(holder, link);
+        at(holder)->has &= ~BIT(link); // even if its announcement was already under way
+    }
     for (int component = 0; component < COMPONENTS; component++) {
         if (!(it->is.has & ~it->announced & BIT(component))) continue;
         it->announced |= BIT(component);
         announce(REMOVING + component, entity);
     }
-    vanish(entity);
+    for (int i = 0; i < now.numbers_used; i++)
+        if (now.exists[i] && listeners[i].entity == entity) forget(i);
+    it->is.alive = false;
 }
 
 static void despawn(int entity, bool later) {
