@@ -220,6 +220,5 @@ TEST(lifecycle, a_cascade_adds_no_depth) {
 GAME_TEST(lifecycle, a_kind_needs_a_known_component) {
     expect_none(LISTEN("x", "Added(Helth)"), EVECS_UNKNOWN, "Health", "column 7");
     expect_none(LISTEN("x", "Addded(Health)"), EVECS_SYNTAX, "Added");
-    expect_eq(LISTEN("x", "Added(Added(Health))"), 0);
-    expect_error(EVECS_SYNTAX);
+    expect_none(LISTEN("x", "Added(Added(Health))"), EVECS_UNKNOWN, "column 7");
 }
