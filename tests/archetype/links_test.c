@@ -179,3 +179,20 @@ GAME_TEST(links, a_deep_cascade_is_announced_without_nesting) {
     expect_ok(evecs_despawn(world, root));
     expect_eq(announced, MILLION / 2 + 1);
 }
+
+static void promote_the_middle(evecs_ctx *ctx) {
+    const int32_t *side = evecs_field(ctx, int32_t, 0);
+    evecs_id above = evecs_linked(world, ctx->entities[0], EVECS_PARENT);
+    while (!evecs_has(world, above, TEAM)) above = evecs_linked(world, above, EVECS_PARENT);
+    expect_eq(*side, number_of(above, TEAM));
+    if (++dealt.amount == 150) with_number(*(evecs_id *)ctx->user, TEAM, 2);
+}
+
+GAME_TEST(links, a_pass_sees_a_far_ancestor_change) {
+    evecs_id middle = spawn_chain(with_number(SPAWN(), TEAM, 1), 50);
+    spawn_chain(middle, 250);
+    evecs_query *query =
+        evecs_query_new(world, &(evecs_query_desc){.match = "parent*.Team, parent.Health"});
+    expect_ok(evecs_query_each(query, promote_the_middle, &middle));
+    expect_eq(dealt.amount, 299);
+}

@@ -83,6 +83,7 @@ GAME_TEST(fire, a_refused_one_runs_nothing_and_reads_as_cancelled) {
         {.with = {{DAMAGE, &dealt}, {DAMAGE, &dealt}}},
         {.with = {{EVECS_SPAWNED, NULL}}},
         {.with = {{EVECS_PREFAB, NULL}}},
+        {.with = {{WEAPON, NULL}}, .more_count = 1},
     };
     for (size_t i = 0; i < COUNT(events) * 2; i++) {
         evecs_outcome outcome = evecs_fire(world, &events[i / 2]);
@@ -209,13 +210,42 @@ GAME_TEST(fire, strings_inside_a_lent_list_can_be_replaced) {
 
 GAME_TEST(fire, the_result_of_one_can_be_lent_to_the_next) {
     LISTEN("gems", "Loot", .run = drop_item, .user = "gem");
-    Loot first = {0};
-    FIRE_EVENT(.with = {{LOOT, &first}});
-    evecs_id chest = evecs_spawn_with(world, &(evecs_value){LOOT, &first}, 1);
-    Loot second = *(Loot *)evecs_get(world, chest, LOOT);
-    FIRE_EVENT(.with = {{LOOT, &second}});
-    expect_eq(second.drops.count, 2);
-    expect_eq(((Loot *)evecs_get(world, chest, LOOT))->drops.count, 1);
+    LISTEN("shout", "Chat", .run = lengthen);
+    Loot loot = {0};
+    Chat chat = {"hello"};
+    for (int i = 0; i < 20; i++) FIRE_EVENT(.with = {{LOOT, &loot}, {CHAT, &chat}});
+    expect_eq(loot.drops.count, 20);
+    expect_text(loot.drops.items[0].name, "gem");
+    expect_eq(strlen(chat.text), 5 + 20 * 5000);
+}
+
+GAME_TEST(fire, an_entitys_own_value_can_be_lent_and_so_can_a_shallow_copy) {
+    LISTEN("gems", "Loot", .run = drop_item, .user = "gem");
+    evecs_id chest = SPAWN(LOOT);
+    for (int i = 0; i < 2; i++) FIRE_EVENT(.with = {{LOOT, evecs_get(world, chest, LOOT)}});
+    Loot copy = *(Loot *)evecs_get(world, chest, LOOT);
+    FIRE_EVENT(.with = {{LOOT, &copy}});
+    expect_eq(copy.drops.count, 3);
+    hit(0, 0);
+    const Loot *kept = evecs_get(world, chest, LOOT);
+    expect_eq(kept->drops.count, 2);
+    expect_text(kept->drops.items[1].name, "gem");
+}
+
+static void pass_on(evecs_ctx *ctx) {
+    FIRE_EVENT(.with = {{LOOT, evecs_field(ctx, Loot, 0)}, {FIRE, NULL}});
+    FIRE_EVENT(.with = {{LOOT, NULL}, {FIRE, NULL}});
+    FIRE_EVENT(.with = {{LOOT, NULL}, {FIRE, NULL}});
+}
+
+GAME_TEST(fire, a_listener_can_lend_its_events_value_on) {
+    LISTEN("pass", "Loot, !Fire", .run = pass_on);
+    LISTEN("gems", "Loot, Fire", .run = drop_item, .user = "gem");
+    Loot loot = {{(Item[]){{"bone", 2}}, 1, 0}};
+    FIRE_EVENT(.with = {{LOOT, &loot}});
+    expect_eq(loot.drops.count, 2);
+    expect_text(loot.drops.items[0].name, "bone");
+    expect_text(loot.drops.items[1].name, "gem");
 }
 
 static void replace_handle(evecs_ctx *ctx) {

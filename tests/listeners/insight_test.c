@@ -266,3 +266,31 @@ GAME_TEST(insight, a_listing_describes_each_rule) {
     evecs_list_rules(world, check_info, &entity);
     expect_log("Fire|Ice, !Dead, target.Armor Health");
 }
+
+static void note_event(const evecs_trace *trace, void *user) {
+    (void)user, note("%s", trace->event);
+}
+
+TEST(insight, a_trace_shows_each_kind_of_member_exactly) {
+    struct {
+        int64_t low;
+        uint64_t high;
+        double third;
+        evecs_id who;
+        float tenth;
+        int32_t kinds[2];
+        int16_t wide;
+        uint8_t byte;
+        bool yes;
+    } value = {INT64_MIN, UINT64_MAX, 1.0 / 3, with_name(SPAWN(), "bob"), 0.1F, {1, 7},
+               -300,      255,        true};
+    const char *members = "low: i64, high: u64, third: f64, who: entity, tenth: f32, kinds: "
+                          "enum(fire, ice)[2], wide: i16, byte: u8, yes: bool";
+    evecs_id all =
+        evecs_component(world, &(evecs_component_desc){.name = "All", .declaration = members});
+    OBSERVE(.trace = note_event);
+    evecs_fire(world, &(evecs_event){.with = {{all, &value}}});
+    expect_log(
+        "All {low: -9223372036854775808, high: 18446744073709551615, third: 0.3333333333333333, "
+        "who: bob, tenth: 0.1, kinds: [ice, 7], wide: -300, byte: 255, yes: true}");
+}

@@ -172,6 +172,19 @@ GAME_TEST(lifecycle, nothing_is_left_pointing_at_a_despawned_entity) {
     }
 }
 
+static void adopt(evecs_ctx *ctx) {
+    note("%s", evecs_status_text(evecs_set_link(world, SPAWN(), EVECS_PARENT, ctx->target)));
+}
+
+GAME_TEST(lifecycle, an_entity_takes_new_links_only_until_despawning_is_over) {
+    LISTEN("early", "Despawning, target.Health", .run = adopt);
+    LISTEN("late", "Removing(Health)", .run = adopt);
+    expect_ok(evecs_despawn(world, SPAWN(HEALTH)));
+    expect_log("early ok late stale id");
+    expect_error(EVECS_STALE);
+    expect_eq(count_entities(), 1);
+}
+
 GAME_TEST(lifecycle, set_is_not_raised_for_what_an_added_listener_took_away) {
     LISTEN("undo", "Added(Health)", .run = remove_from_target, .user = &HEALTH);
     LISTEN("kill", "Added(Armor)", .run = despawn_target);

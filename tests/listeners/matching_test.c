@@ -362,3 +362,35 @@ GAME_TEST(matching, an_any_of_passes_over_a_despawned_participant) {
     hit(0, SPAWN());
     expect_log("kill either 10 maybe");
 }
+
+GAME_TEST(matching, holds_while_tens_of_thousands_of_archetypes_come_and_go) {
+    LISTEN("soak", "Damage, target.Armor", .run = note_last_number);
+    LISTEN("bare", "Damage, !target.Armor");
+    SYSTEM("wear", "Armor", .run = note_last_number);
+    evecs_id knight = with_number(SPAWN(), ARMOR, 3), peasant = SPAWN();
+    for (int i = 0; i < 1500; i++) {
+        wander(i % 2 ? knight : peasant, 13);
+        expect_heard(0, knight, "soak 3");
+        expect_heard(0, peasant, "bare");
+        expect_ok(evecs_step(world, i % 100 == 0));
+        expect_log(i % 100 ? "" : "wear 3");
+    }
+}
+
+GAME_TEST(matching, holds_for_tens_of_thousands_of_kinds_of_event) {
+    evecs_id tags[64];
+    for (int i = 0; i < 64; i++) tags[i] = evecs_tag(world, text_of("T%d", i));
+    evecs_listen(world, &(evecs_listener_desc){.match = "T0, !T1", .run = do_nothing});
+    evecs_id knight = SPAWN();
+    for (int a = 0; a < 64; a++) {
+        wander(knight, 200);
+        for (int b = a + 1; b < 64; b++) {
+            for (int c = b + 1; c < 64; c++) {
+                evecs_event event = {.target = knight,
+                                     .with = {{tags[a], NULL}, {tags[b], NULL}, {tags[c], NULL}}};
+                expect_eq(evecs_fire(world, &event).ran, a == 0 && b != 1);
+            }
+        }
+    }
+    expect_eq(evecs_fire(world, &(evecs_event){.with = {{tags[0], NULL}}}).ran, 1);
+}

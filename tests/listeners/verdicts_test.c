@@ -196,6 +196,8 @@ static void change_the_world(evecs_ctx *ctx) {
     expect_eq(evecs_access_to(world, ctx->event), EVECS_MAY_WRITE);
     *evecs_field(ctx, int32_t, 0) = 0;
     evecs_field(ctx, Loot, 1)->drops.items[0].count = 0;
+    const Handle *handle = evecs_field(ctx, Handle, 2);
+    *handle->cell = 0;
     with_name(with_link(with_number(target, HEALTH, 0), OWNER, target), "renamed");
     expect_ok(evecs_add(world, target, DEAD));
     expect_ok(evecs_remove(world, target, LOOT));
@@ -217,16 +219,18 @@ static void change_the_world(evecs_ctx *ctx) {
 GAME_TEST(verdicts, a_dry_run_leaves_the_world_unchanged_and_nested_fires_are_dry) {
     evecs_id target = with_name(with_number(SPAWN(LOOT), HEALTH, 7), "target_");
     expect_ok(evecs_resize(world, target, LOOT, "drops", 1));
+    expect_ok(evecs_set(world, target, HANDLE, &(Handle){&(int32_t){5}}));
     evecs_prefab(world, "Orc");
     evecs_write(evecs_writer_for(world, ARMOR), int32_t, 1);
-    LISTEN("outer", "target.Health, target.Loot, Damage", .run = change_the_world);
+    LISTEN("outer", "target.Health, target.Loot, target.Handle, Damage", .run = change_the_world);
     LISTEN("nest", "Damage", .run = fire_tag, .user = &FIRE);
-    LISTEN("inner", "target.Health, target.Loot, Fire", .run = change_the_world);
+    LISTEN("inner", "target.Health, target.Loot, target.Handle, Fire", .run = change_the_world);
     LISTEN("effect", "Fire|Spawned|Despawning|Set(Health)", .stage = EVECS_EFFECT);
     ask(target);
     expect_log("outer nest inner");
     expect_text(names_matching(""), "target_");
-    expect_eq(evecs_components_of(world, target, NULL, 0), 2);
+    expect_eq(evecs_components_of(world, target, NULL, 0), 3);
+    expect_eq(*((Handle *)evecs_get(world, target, HANDLE))->cell, 5);
     expect_eq(number_of(target, HEALTH), 7);
     expect_eq(((Loot *)evecs_get(world, target, LOOT))->drops.items[0].count, 1);
     expect_eq(evecs_peek(world, ARMOR).count, 1);

@@ -135,6 +135,15 @@ evecs_rule noted_system(evecs_system_desc desc) {
     return keep_noted(evecs_system(world, &desc), rule, free_user);
 }
 
+// A Gray code over tags.
+void wander(evecs_id entity, int archetypes) {
+    static unsigned step;
+    while (archetypes--) {
+        evecs_id tag = evecs_tag(world, text_of("Step%d", __builtin_ctz(++step)));
+        expect_ok((evecs_has(world, entity, tag) ? evecs_remove : evecs_add)(world, entity, tag));
+    }
+}
+
 void fail_at(place at, const char *format, ...) {
     char **problem = next_buffer();
     va_list arguments;

@@ -66,6 +66,9 @@ void forget_log(void);
 evecs_rule noted_listener(evecs_listener_desc desc);
 evecs_rule noted_system(evecs_system_desc desc);
 
+// Takes the entity through that many archetypes that it has not been in, and leaves them empty.
+void wander(evecs_id entity, int archetypes);
+
 // Formats into one of 64 buffers that are used in turn.
 const char *text_of(const char *format, ...) EVECS_PRINTF(1, 2);
 

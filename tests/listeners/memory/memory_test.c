@@ -175,3 +175,15 @@ GAME_TEST(memory, traces_do_not_pile_up) {
     expect_flat_once_warm(trade_blows);
     expect_eq(steps, 11000 * 6);
 }
+
+GAME_TEST(memory, empty_archetypes_do_not_pile_up) {
+    open_duel();
+    int64_t peaks[2] = {0};
+    for (int round = 0; round < 1000; round++) {
+        wander(knight, 100);
+        trade_blows();
+        int64_t *peak = &peaks[round >= 300];
+        if (bytes_held > *peak) *peak = bytes_held;
+    }
+    expect(peaks[1] < peaks[0] + peaks[0] / 2);
+}

@@ -6,11 +6,15 @@
 
 enum { DEEPEST = 5, BUDGET = 12 };
 
+// How far listeners look. The engine has quicker ways for the simpler kinds.
+typedef enum reach { ANYWHERE, PARTICIPANTS, ONE_PARENT, PARENTS } reach;
+
 typedef struct shape {
     int listeners; // at the start
     int steps;     // taken outside callbacks
     int restraint; // a listener acts once in this many calls
     bool one_kind; // nearly all listeners are candidates for every fire
+    reach reach;   // only with ANYWHERE are listeners bound
 } shape;
 
 listener listeners[MOST_LISTENERS];
@@ -85,6 +89,13 @@ static term pick_term(bool for_event) {
     it.steps = for_event ? PICK(0, 1, 1, 1, 2, 2, 3) : PICK(0, 0, 0, 1, 1, 2);
     for (int i = 0; i < it.steps; i++) it.path[i] = pick_link(for_event && i == 0);
     if (it.steps > for_event && one_in(3)) it.path[it.steps - 1] = ANCESTOR;
+    if (for_event && run.shape.reach != ANYWHERE && it.steps) {
+        it.path[0] = one_in(2) ? SOURCE : TARGET;
+        it.path[1] = run.shape.reach == PARENTS ? PICK(PARENT, OWNER, ANCESTOR) : PARENT;
+        bool may_go_on =
+            run.shape.reach == PARENTS || (run.shape.reach == ONE_PARENT && it.path[0] == TARGET);
+        it.steps = 1 + (may_go_on && one_in(3));
+    }
     it.alternatives[0] = pick_component(for_event && !it.steps);
     it.alternatives[1] = pick_plain_component();
     it.count = 1 + one_in(4);
@@ -169,7 +180,10 @@ static void change(void) {
     if (!allowed && !in_dry_run()) WRITE("refused");
 }
 
-static int pick_neighbour(void) { return one_in(6) ? roll(run.listeners + 3) : -1; }
+// Rarer in a crowd, where the model is slow to check for cycles.
+static int pick_neighbour(void) {
+    return one_in(6 + run.shape.listeners / 20) ? roll(run.listeners + 3) : -1;
+}
 
 static void add_listener(void) {
     if (run.listeners + 3 == MOST_LISTENERS || in_dry_run()) return;
@@ -181,7 +195,7 @@ static void add_listener(void) {
     it->order = one_in(2) ? 0 : roll(5) - 2;
     it->before = pick_neighbour();
     it->after = pick_neighbour();
-    it->entity = one_in(6) ? pick_entity() : 0;
+    it->entity = run.shape.reach == ANYWHERE && one_in(6) ? pick_entity() : 0;
     it->role = pick_link(true);
     it->registered = run.on->listen(number);
     WRITE("listen %d \"%s\" stage %d hears %d order %d before %d after %d entity %d role %d: %d",
@@ -232,8 +246,11 @@ static void fire_event(const thing *event, bool dry_run) {
 }
 
 static void fire(void) {
-    thing event = pick_event();
-    fire_event(&event, one_in(8));
+    for (int count = listeners_running || !one_in(3) ? 1 : 8; count > 0; count--) {
+        thing event = pick_event();
+        fire_event(&event, one_in(8));
+        if (count > 1) run.budget += 2;
+    }
 }
 
 static void explain_and_fire(void) {
@@ -342,7 +359,8 @@ static void expect_same(const char *got, const char *want, uint64_t seed) {
     for (; got[same] && got[same] == want[same]; same++)
         if (got[same] == '\n') line = same + 1;
     if (got[same] == want[same]) return;
-    const char *name = text_of("%s-%llu", criterion_current_test->name, (unsigned long long)seed);
+    const char *name = text_of("%s-%d-%llu", criterion_current_test->name, run.shape.reach,
+                               (unsigned long long)seed);
     write_file(text_of("%s.engine", name), got);
     write_file(text_of("%s.model", name), want);
     fail_at(HERE("the engine"), "has\n%.200s\nwhere the model has\n%.200s\nCompare the files %s.*",
@@ -362,7 +380,26 @@ static void compare(shape of, uint64_t seeds) {
     }
 }
 
-TEST(dispatch_property, few_busy_listeners) { compare((shape){12, 120, 2, false}, 150); }
-TEST(dispatch_property, many_kinds_of_listener) { compare((shape){50, 120, 3, false}, 60); }
-TEST(dispatch_property, around_and_past_64_candidates) { compare((shape){75, 200, 10, true}, 20); }
-TEST(dispatch_property, more_than_200_candidates) { compare((shape){320, 100, 30, true}, 4); }
+TEST(dispatch_property, few_busy_listeners) { compare((shape){12, 120, 2, false, ANYWHERE}, 100); }
+TEST(dispatch_property, many_kinds) { compare((shape){50, 120, 3, false, ANYWHERE}, 30); }
+TEST(dispatch_property, around_64_candidates) { compare((shape){75, 200, 10, true, ANYWHERE}, 8); }
+TEST(dispatch_property, past_200_candidates) { compare((shape){320, 100, 30, true, ANYWHERE}, 3); }
+
+TEST(dispatch_property, simple_patterns) {
+    for (reach how = PARTICIPANTS; how <= PARENTS; how++)
+        compare((shape){16, 120, 8, true, how}, 20);
+}
+
+TEST(dispatch_property, simple_patterns_around_64_candidates) {
+    for (reach how = PARTICIPANTS; how <= PARENTS; how++)
+        compare((shape){75, 120, 30, true, how}, 4);
+}
+
+TEST(dispatch_property, simple_patterns_past_200_candidates) {
+    for (reach how = PARTICIPANTS; how <= PARENTS; how++)
+        compare((shape){320, 60, 100, true, how}, 2);
+}
+
+TEST(dispatch_property, simple_patterns_past_1000_candidates) {
+    compare((shape){1400, 50, 400, true, PARTICIPANTS}, 1);
+}

@@ -12,6 +12,7 @@ static evecs_id components[COMPONENTS];
 static evecs_rule rules[MOST_LISTENERS];
 static evecs_ctx *contexts[HANDLES - FIRST_EVENT];
 static int being_spawned;
+static evecs_id wanderer;
 
 static void ignore_trace(const evecs_trace *trace, void *user) { (void)trace, (void)user; }
 
@@ -25,6 +26,7 @@ void open_engine(uint64_t seed) {
                         &(evecs_component_desc){.name = names[i],
                                                 .declaration = i < FIRST_TAG ? "n: i32" : NULL});
     for (int i = 0; i < COMPONENTS; i++) components[i] = evecs_lookup(world, names[i]);
+    wanderer = seed % 25 == 3 ? evecs_prefab(world, "Wanderer") : 0;
     if (seed % 7 == 5) evecs_profile(world, true);
     if (seed % 7 == 6) evecs_observe(world, &(evecs_observer_desc){.trace = ignore_trace});
 }
@@ -114,6 +116,8 @@ static evecs_event pack_event(packet *into, const thing *contents, bool dry_run)
 }
 
 static void spawn(int entity, const thing *contents) {
+    if (wanderer && !(listeners_running && contexts[listeners_running - 1]->dry_run))
+        wander(wanderer, 600);
     packet values;
     pack(&values, contents, 0);
     being_spawned = entity;

@@ -27,7 +27,7 @@ enum {
 
 // A handle is 0, an entity's number in order of spawning, or FIRST_EVENT plus the number of
 // listeners that were running when the event was fired.
-enum { FIRST_EVENT = 500, HANDLES = FIRST_EVENT + 16, MOST_LISTENERS = 600, MOST_TERMS = 4 };
+enum { FIRST_EVENT = 500, HANDLES = FIRST_EVENT + 16, MOST_LISTENERS = 1500, MOST_TERMS = 4 };
 
 #define BIT(component) (UINT64_C(1) << (component))
 
