@@ -151,7 +151,7 @@ callback *evecs__lua_callback_new(lua_State *L, int function) {
     lua_Debug shape;
     lua_pushvalue(L, function);
     lua_getinfo(L, ">u", &shape);
-    size_t count = shape.nparams ? shape.nparams - 1U : 0;
+    uint32_t count = shape.nparams ? shape.nparams - 1U : 0;
     if (shape.isvararg || count > EVECS_MAX_TERMS) count = EVECS_MAX_TERMS;
     lua_pushvalue(L, function);
     int reference = luaL_ref(L, LUA_REGISTRYINDEX);
@@ -172,7 +172,7 @@ void evecs__lua_callback_free(void *user) {
 // Notes the terms whose fields need no question to the engine: one plain struct, always there.
 static void prepare(callback *call, const evecs_ctx *ctx) {
     size_t terms = evecs_term_count(ctx);
-    if (call->count > terms) call->count = terms;
+    if (call->count > terms) call->count = (uint32_t)terms;
     for (size_t i = 0; i < terms; i++) {
         evecs_term_info info = evecs_term(ctx, i);
         if (info.fixed && info.on_subject)
@@ -206,7 +206,7 @@ static void push_asked_field(lua_State *L, frame *run, size_t i) {
     } else if (!component->type) {
         lua_pushboolean(L, true);
     } else {
-        field found = {ctx->fields[i], component->type, info->entity};
+        field found = {evecs_field_checked(ctx, i, 0), component->type, info->entity};
         if (info->on_subject) found = in_row(run, found.data, found.type);
         if (component->link) {
             evecs__lua_push_scalar(L, found.type, found.data);
@@ -229,11 +229,12 @@ static inline __attribute__((always_inline)) int call_row(callback *call, frame 
     push_handle(L, serial + CONTEXT);
     for (size_t i = 0; i < count; i++) {
         const evecs_type *type = call->terms[i].type;
-        char *data = ctx->fields[i];
         if (!type) {
             push_asked_field(L, run, i);
             continue;
         }
+        char *data = evecs_field_sized(ctx, i, type->size);
+        __builtin_prefetch(data); // it arrives while Lua sets the call up
         run->fields[i] =
             call->terms[i].on_subject ? in_row(run, data, type) : (field){data, type, 0};
         push_handle(L, serial + i);

@@ -126,14 +126,15 @@ static int stop(lua_State *L) {
     X(target)                                                                                      \
     X(entity)                                                                                      \
     X(dt)                                                                                          \
-    X(dry_run) X(cancelled) X(reason) X(cancelled_by) X(failed) X(cancel) X(uncancel) X(read)      \
-        X(stop)
+    X(dry_run)                                                                                     \
+    X(cancelled) X(reason) X(cancelled_by) X(failed) X(cancel) X(uncancel) X(read) X(stop)
 #define AS_CONSTANT(key) KEY_##key,
-#define AS_MEMBER(key) {.name = #key},
+#define AS_MEMBER(key) {.name = #key, .type = &context_type},
 
 enum { CONTEXT_KEYS(AS_CONSTANT) KEY_COUNT };
 
 // Described as a struct, so that its keys are looked up and corrected as members are.
+static const evecs_type context_type;
 static const evecs_member keys[] = {CONTEXT_KEYS(AS_MEMBER)};
 static const evecs_type context_type = {.kind = EVECS_STRUCT, .count = KEY_COUNT, .members = keys};
 

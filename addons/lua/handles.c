@@ -271,28 +271,39 @@ static __attribute__((noinline)) int write_slowly(lua_State *L) {
     return 0;
 }
 
-// The usual case: a known member of the running callback's own field. Otherwise NULL.
-static inline const evecs_member *quick_member(lua_State *L, field **of) {
+// The usual case is a known member of the running callback's own field. Otherwise NULL.
+static inline const known_name *quick_member(lua_State *L, const field **of) {
+    const void *key = lua_topointer(L, 2);
+    uint64_t handle = (uintptr_t)lua_touserdata(L, 1);
     const script *self = script_of(L);
-    uint64_t term = (uintptr_t)lua_touserdata(L, 1) - self->frame->serial;
+    uint64_t term = handle - self->frame->serial;
     if (term >= self->frame->count) return NULL;
     *of = &self->frame->fields[term];
-    return name_slot(self, (*of)->type, lua_topointer(L, 2))->meaning;
+    const known_name *slot = name_slot(self, (*of)->type, key);
+    return slot->string ? slot : NULL;
+}
+
+static const evecs_type *type_of(const known_name *member) {
+    return ((const evecs_member *)member->meaning)->type;
 }
 
 static int read_part(lua_State *L) {
-    field *of;
-    const evecs_member *member = quick_member(L, &of);
-    if (!member || is_compound(member->type)) return read_slowly(L);
-    evecs__lua_push_scalar(L, member->type, of->data + member->offset);
+    const field *of;
+    const known_name *member = quick_member(L, &of);
+    if (!member || member->kind >= EVECS_ARRAY) return read_slowly(L);
+    const void *data = of->data + member->offset;
+    if (member->kind == EVECS_I32) lua_pushinteger(L, *(const int32_t *)data);
+    else if (member->kind == EVECS_U32) lua_pushinteger(L, *(const uint32_t *)data);
+    else if (member->kind == EVECS_F32) lua_pushnumber(L, *(const float *)data);
+    else evecs__lua_push_scalar(L, type_of(member), data);
     return 1;
 }
 
 static int write_part(lua_State *L) {
-    field *of;
-    const evecs_member *member = quick_member(L, &of);
+    const field *of;
+    const known_name *member = quick_member(L, &of);
     if (member && evecs_access_to(script_of(L)->world, of->entity) == EVECS_MAY_WRITE &&
-        evecs__lua_store_scalar(L, 3, member->type, of->data + member->offset))
+        evecs__lua_store_scalar(L, 3, type_of(member), of->data + member->offset))
         return 0;
     return write_slowly(L);
 }

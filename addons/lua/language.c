@@ -46,6 +46,12 @@ uint64_t evecs__lua_object_number(lua_State *L, int index) {
     return ((const block_header *)block)[-1];
 }
 
+static int call_host(lua_State *L) {
+    spend(L, STEPS_PER_ENGINE_CALL);
+    script_of(L)->runtime->engine_calls++;
+    return lua_tocfunction(L, lua_upvalueindex(1))(L);
+}
+
 static int start(lua_State *L) {
     evecs__lua_open_names(L);
     evecs__lua_open_handles(L);
@@ -64,6 +70,7 @@ static int start(lua_State *L) {
     for (const evecs_lua_function *each = script_of(L)->runtime->desc.functions; each->name;
          each++) {
         lua_pushcfunction(L, each->call);
+        lua_pushcclosure(L, call_host, 1);
         lua_setfield(L, -2, each->name);
     }
     evecs__lua_make_strict(L, "host function");

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { FIRST_SLOTS = 32, LISTED_NAMES = 16, STRICT_NAMES = 256 };
+enum { FIRST_SLOTS = 32, SLOTS_PER_NAME = 8, LISTED_NAMES = 16, STRICT_NAMES = 256 };
 
 static const evecs_type component_scope;
 
@@ -24,21 +24,22 @@ static void start_slots(lua_State *L, size_t count) {
 
 void evecs__lua_open_names(lua_State *L) { start_slots(L, FIRST_SLOTS); }
 
-static void remember(lua_State *L, const evecs_type *scope, int key, const void *meaning) {
+static void remember(lua_State *L, int key, known_name name) {
     enum { LONGEST_INTERNED = 40 };
     script *self = script_of(L);
     if (lua_rawlen(L, key) > LONGEST_INTERNED || self->drafting) return;
     luaL_checkstack(L, 4, NULL);
     key = lua_absindex(L, key);
-    if (self->name_count > self->name_mask / 4) start_slots(L, 2 * (self->name_mask + 1));
+    if (self->name_count > self->name_mask / SLOTS_PER_NAME)
+        start_slots(L, 2 * (self->name_mask + 1));
     lua_rawgetp(L, LUA_REGISTRYINDEX, &slots_key);
     lua_getiuservalue(L, -1, 1);
     lua_pushvalue(L, key);
     lua_pushboolean(L, true);
     lua_rawset(L, -3);
     lua_pop(L, 2);
-    const void *string = lua_topointer(L, key);
-    *name_slot(self, scope, string) = (known_name){string, scope, meaning};
+    name.string = lua_topointer(L, key);
+    *name_slot(self, name.scope, name.string) = name;
     self->name_count++;
 }
 
@@ -79,7 +80,7 @@ const evecs_member *evecs__lua_member(lua_State *L, const evecs_type *type, int 
     const char *name = evecs__lua_text(L, key, "a member's name");
     for (const evecs_member *each = type->members; each < type->members + type->count; each++) {
         if (strcmp(each->name, name) != 0) continue;
-        remember(L, type, key, each);
+        remember(L, key, (known_name){NULL, type, each, each->offset, each->type->kind});
         return each;
     }
     const char **names = lua_newuserdatauv(L, type->count * sizeof *names, 0);
@@ -111,7 +112,7 @@ const evecs_component_info *evecs__lua_component(lua_State *L, int key,
         evecs__lua_unknown(L, "option", name, options, count_of(options));
     ENGINE(L, (id = evecs_find_component(self->world, name)) != 0);
     found = evecs_component_of(self->world, id);
-    remember(L, &component_scope, key, found);
+    remember(L, key, (known_name){.scope = &component_scope, .meaning = found});
     return found;
 }
 

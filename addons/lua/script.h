@@ -54,7 +54,9 @@ typedef struct frame {
 typedef struct known_name {
     const void *string;
     const evecs_type *scope;
-    const void *meaning;
+    const void *meaning; // an evecs_member, or in the scope of components their info
+    uint32_t offset;     // these two repeat the member's, to save loads
+    evecs_kind kind;
 } known_name;
 
 typedef struct randomness {
@@ -133,14 +135,13 @@ typedef struct term_plan {
 
 // A Lua function as the `user` of a listener, a system or a query.
 typedef struct callback {
+    uint16_t required_count, required[EVECS_MAX_TERMS]; // components of the subject
     script *script;
     int function; // in the registry
     stream stream;
     bool prepared;
-    bool failed;  // a query's function did, and its error is on the main thread's stack
-    size_t count; // of the fields that the function takes
-    size_t required_count;
-    uint16_t required[EVECS_MAX_TERMS]; // components of the subject
+    bool failed;    // a query's function did, and its error is on the main thread's stack
+    uint32_t count; // of the fields that the function takes
     term_plan terms[];
 } callback;
 
