@@ -235,3 +235,17 @@ GAME_TEST(lifecycle, a_kind_needs_a_known_component) {
     expect_none(LISTEN("x", "Addded(Health)"), EVECS_SYNTAX, "Added");
     expect_none(LISTEN("x", "Added(Added(Health))"), EVECS_UNKNOWN, "column 7");
 }
+
+static void listen_for(evecs_ctx *ctx) { LISTEN(ctx->user, ctx->user); }
+
+GAME_TEST(lifecycle, a_listener_added_by_one_event_hears_the_next_of_the_same_call) {
+    const char *chain[] = {"Spawned",     "Added(Armor)", "Set(Armor)",      "Added(Health)",
+                           "Set(Health)", "Despawning",   "Removing(Armor)", "Removing(Health)"};
+    for (size_t i = 0; i + 1 < COUNT(chain); i++) {
+        open_game(NULL);
+        LISTEN("adder", chain[i], .run = listen_for, .user = (void *)chain[i + 1]);
+        evecs_id entity = evecs_spawn_with(world, &(evecs_value){ARMOR, &(int32_t){1}}, 1);
+        expect_ok(evecs_despawn(world, with_number(entity, HEALTH, 1)));
+        expect_log(text_of("adder %s", chain[i + 1]));
+    }
+}
