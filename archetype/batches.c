@@ -6,6 +6,7 @@ void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run
     pass->query = query;
     pass->run = run;
     pass->climbs = NULL;
+    pass->copies = (Arena){0};
     // Not `fields`: each batch sets those that it has.
     evecs_ctx *ctx = &pass->ctx;
     ctx->world = world_of(query->store);
@@ -20,6 +21,7 @@ void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run
 }
 
 void evecs__pass_end(Pass *pass) {
+    if (UNLIKELY(pass->copies.blocks)) evecs__arena_free(&pass->copies);
     if (!pass->climbs) return;
     for (size_t i = 0; i < pass->query->pattern->path_count; i++) free(pass->climbs[i].entries);
     free(pass->climbs);
@@ -35,6 +37,11 @@ NOINLINE Memo *climbs_of(Pass *pass, size_t path) {
             if (pass->climbs[i].count) evecs__memo_clear(&pass->climbs[i]);
     pass->version = version;
     return &pass->climbs[path];
+}
+
+NOINLINE void run_dry(Pass *pass, const Spot *spots) {
+    evecs__shield_fields(&pass->ctx, pass->query->pattern, spots, &pass->copies);
+    pass->run(&pass->ctx);
 }
 
 // Runs the callback on `count` rows from spots[0] on, if the entities that they link to match.
@@ -55,7 +62,8 @@ INLINE void offer(Pass *pass, Spot *spots, const evecs_id *entities, uint32_t co
     }
     pass->ctx.entities = entities;
     pass->ctx.count = count;
-    pass->run(&pass->ctx);
+    if (UNLIKELY(pass->ctx.dry_run)) run_dry(pass, spots);
+    else pass->run(&pass->ctx);
 }
 
 // A staged entity's values are not side by side with anyone's, so it is a batch of its own.

@@ -9,15 +9,16 @@ typedef struct Family {
 // How many ancestors a child of the entity at `index` has. Each entity is climbed through once.
 static uint32_t depth_below(const Pool *pool, Memo *depths, uint32_t index) {
     uint32_t steps = 0, at = index;
-    for (; at && !memo_entry(depths, at)->key; steps++) at = pool->details[at].parent;
+    for (; at && !memo_entry(depths, at)->key; steps++) at = parent_at(pool, at);
     uint32_t depth = steps + (at ? (uint32_t)memo_entry(depths, at)->answer.number : 0);
-    for (uint32_t i = 0; i < steps; i++, index = pool->details[index].parent)
+    for (uint32_t i = 0; i < steps; i++, index = parent_at(pool, index))
         evecs__memo_put(depths, index, (Answer){.number = depth - i});
     return depth;
 }
 
 static uint32_t parent_index(const Store *store, Span span, uint32_t row) {
-    return details_of(store, span.table ? span.table->ids[row] : store->staged[row].id).parent;
+    evecs_id id = span.table ? span.table->ids[row] : store->staged[row].id;
+    return parent_at(pool_of(store, id), (uint32_t)id);
 }
 
 static Family *find_families(const evecs_query *query, size_t first) {

@@ -1,6 +1,12 @@
 // Links. The value is a column like any other; an edge beside it lets a target find its holders.
 #include "archetype/store.h"
 
+static void note_parent(Store *store, evecs_id child, evecs_id parent) {
+    Pool *pool = pool_of(store, child);
+    arrreach(pool->parents, (uint32_t)child);
+    pool->parents[(uint32_t)child] = (uint32_t)parent;
+}
+
 void evecs__add_edge(Store *store, evecs_id holder, ComponentId link, evecs_id target) {
     uint32_t index = store->free_edge;
     if (index) store->free_edge = store->edges[index].next_link;
@@ -12,7 +18,7 @@ void evecs__add_edge(Store *store, evecs_id holder, ComponentId link, evecs_id t
     Details *details = edit_details(store, holder);
     edge->next_link = details->first_link;
     details->first_link = index;
-    if (link == EVECS_PARENT) details->parent = (uint32_t)target;
+    if (link == EVECS_PARENT) note_parent(store, holder, target);
 
     details = edit_details(store, target);
     edge->next_holder = details->first_holder;
@@ -22,7 +28,7 @@ void evecs__add_edge(Store *store, evecs_id holder, ComponentId link, evecs_id t
 
 void evecs__remove_edge(Store *store, evecs_id holder, ComponentId link) {
     Details *details = edit_details(store, holder);
-    if (link == EVECS_PARENT) details->parent = 0;
+    if (link == EVECS_PARENT) note_parent(store, holder, 0);
     uint32_t *chain = &details->first_link;
     while (store->edges[*chain].link != link) chain = &store->edges[*chain].next_link;
     uint32_t index = *chain;
@@ -58,7 +64,7 @@ static bool descends_from(Store *store, evecs_id entity, evecs_id ancestor) {
     arrput(store->scratch, details_of(store, ancestor).first_holder);
     for (uint32_t at = (uint32_t)entity; at && arrlenu(store->scratch);) {
         if (at == (uint32_t)ancestor) return true;
-        at = at < arrlenu(pool->details) ? pool->details[at].parent : 0;
+        at = parent_at(pool, at);
         uint32_t index = arrpop(store->scratch);
         if (!index) continue;
         const Edge *edge = &store->edges[index];

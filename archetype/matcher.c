@@ -36,6 +36,16 @@ void evecs__locate(const Store *store, const Pattern *pattern, Spot *spots) {
         spots[i] = follow(store, &pattern->paths[i], &spots[pattern->paths[i].from], NULL);
 }
 
+void evecs__shield_fields(evecs_ctx *ctx, const Pattern *pattern, const Spot *spots, Arena *arena) {
+    for (size_t i = 0; i < pattern->term_count; i++) {
+        const Term *term = &pattern->terms[i];
+        if (!ctx->fields[i] || spots[term->path].id & EVENT_BIT) continue;
+        ComponentId id = first_present(&term->components, spots[term->path].archetype);
+        ctx->fields[i] = evecs__copy_into(arena, core_of(ctx->world)->components[id],
+                                          ctx->fields[i], term->path ? 1 : ctx->count);
+    }
+}
+
 size_t evecs__failing_term(const Pattern *pattern, const Spot *spots) {
     size_t i = 0;
     while (i < pattern->term_count &&
@@ -65,13 +75,25 @@ static Spot spot_on_path(const Store *store, const Pattern *pattern, size_t path
     return follow(store, &pattern->paths[path], &from, NULL);
 }
 
+// As first_present, but an event's link to an entity that has gone does not count.
+static ComponentId first_alive(const Store *store, const AnyOf *any, const Spot *spot) {
+    for (size_t i = 0; i < any->count; i++) {
+        ComponentId id = any->ids[i];
+        if (!archetype_has(spot->archetype, id)) continue;
+        if (!store->core.components[id]->info.link || record_of(store, link_at(store, spot, id)))
+            return id;
+    }
+    return 0;
+}
+
 evecs_term_info evecs_term(const evecs_ctx *ctx, size_t term) {
     if (!has_term(ctx, term)) return (evecs_term_info){0};
     const Term *asked = &pattern_of(ctx)->terms[term];
     Spot spot = spot_on_path(store_of(ctx->world), pattern_of(ctx), asked->path, ctx->entities[0]);
     ComponentId required = required_by(asked);
     return (evecs_term_info){
-        .component = required ? required : first_present(&asked->components, spot.archetype),
+        .component =
+            required ? required : first_alive(store_of(ctx->world), &asked->components, &spot),
         .entity = spot.id,
         .on_subject = !asked->path,
         .fixed = required};
@@ -93,11 +115,9 @@ static const Component *field_component(const evecs_ctx *ctx, size_t term, const
 
 void *evecs_field_checked(const evecs_ctx *ctx, size_t term, size_t size) {
     if (!has_term(ctx, term) || !pattern_of(ctx)->sizes[term]) return NULL;
-    const evecs_fetch *fetch = term < EVECS_FETCHES ? &ctx->fetches[term] : NULL;
-    void *field = fetch && fetch->size ? (char *)ctx->starts[fetch->place][fetch->start] +
-                                             ctx->rows[fetch->place] * fetch->size
-                                       : ctx->fields[term];
     uint32_t known = pattern_of(ctx)->sizes[term];
+    bool fetched = term < EVECS_FETCHES && ctx->fetches[term];
+    void *field = fetched ? evecs_field_sized(ctx, term, known) : ctx->fields[term];
     if (!size || size == known || (known == SIZE_VARIES && !field)) return field;
     const evecs_component_info *info = &field_component(ctx, term, field, size)->info;
     if (info->size == size) return field;

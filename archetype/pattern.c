@@ -222,9 +222,9 @@ static Pattern *pack(const Parser *parser) {
 
     for (size_t i = 0; i < parser->term_count; i++) {
         // A field that may be NULL takes the call, since adding even 0 to NULL is undefined.
-        if (i < EVECS_FETCHES && parser->sizes[i] <= UINT16_MAX &&
+        if (i < EVECS_FETCHES && parser->sizes[i] && parser->sizes[i] < EVECS_FETCH_SIZES &&
             parser->terms[i].demand == MUST_HAVE)
-            pattern->resolved[i] = (evecs_fetch){(uint16_t)parser->sizes[i], (uint16_t)i, RESOLVED};
+            pattern->resolved[i] = fetch_from(RESOLVED, i, parser->sizes[i]);
         pattern->terms[i].components.ids = kept + (parser->terms[i].components.ids - parser->ids);
     }
     for (size_t i = 0; i < parser->path_count; i++)

@@ -45,6 +45,10 @@ Pattern *evecs__compile(Store *store, const char *text, bool for_listener);
 // Appends a term's text.
 void evecs__print_term(char **text, const Pattern *pattern, size_t term);
 
+static inline evecs_fetch fetch_from(size_t place, size_t start, size_t size) {
+    return (evecs_fetch)((size * EVECS_PLACES + place) << 16 | start);
+}
+
 static inline void init_places(evecs_ctx *ctx) {
     ctx->starts[RESOLVED] = ctx->fields;
     ctx->rows[RESOLVED] = 0;
@@ -96,6 +100,10 @@ INLINE Spot follow(const Store *store, const Path *path, const Spot *from, Memo 
 INLINE void *field_of(const Store *store, const Term *term, const Spot *spot) {
     return value_at(store, spot, first_present(&term->components, spot->archetype));
 }
+
+// For a dry run: swaps the fields for copies, so that writing to them changes nothing but the
+// event.
+void evecs__shield_fields(evecs_ctx *ctx, const Pattern *pattern, const Spot *spots, Arena *arena);
 
 // Fills spots[1] onwards from spots[0], the subject.
 void evecs__locate(const Store *store, const Pattern *pattern, Spot *spots);

@@ -82,9 +82,8 @@ static void back_up(Store *store, Notes *notes) {
     for (uint32_t i = 0; i < spot.archetype->component_count; i++) {
         const Component *component = store->core.components[spot.archetype->components[i]];
         if (component->reserved) continue;
-        void *copy = evecs__arena_take(&all->values, component->info.size);
-        evecs__value_copy(component, copy, value_at(store, &spot, component->info.id), NULL);
-        evecs__arena_defer(&all->values, component, copy);
+        void *copy = evecs__copy_into(&all->values, component,
+                                      value_at(store, &spot, component->info.id), 1);
         arrput(backup.values, ((evecs_value){component->info.id, copy}));
     }
     arrput(all->backups, backup);

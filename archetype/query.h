@@ -35,6 +35,7 @@ typedef struct Pass {
     evecs_ctx ctx;
     Memo *climbs;     // one for each path, once a `parent*` is followed
     uint64_t version; // the store's, when those were true
+    Arena copies;     // of fields, in a dry run
 } Pass;
 
 // queries.c

@@ -9,6 +9,7 @@ static void init_pool(Pool *pool) {
 static void free_pool(Pool *pool) {
     arrfree(pool->records);
     arrfree(pool->details);
+    arrfree(pool->parents);
     arrfree(pool->free_ids);
 }
 

@@ -37,7 +37,7 @@ typedef enum Trait {
 // What most entities never need.
 typedef struct Details {
     uint32_t first_link, first_holder; // chains through Store.edges
-    uint32_t parent;                   // its index in the same pool
+
     uint32_t traits;
 } Details;
 
@@ -45,7 +45,8 @@ typedef struct Details {
 typedef struct Pool {
     Record *records;
     size_t count;
-    Details *details; // may be shorter than `records`
+    Details *details;  // may be shorter than `records`
+    uint32_t *parents; // each one's index, so that climbing reads little; may be shorter too
     evecs_id *free_ids;
 } Pool;
 
@@ -150,7 +151,7 @@ static inline Pool *pool_of(const Store *store, evecs_id id) {
 INLINE Record *record_in(const Pool *pool, evecs_id id) {
     if (UNLIKELY((uint32_t)id >= pool->count)) return NULL;
     Record *record = &pool->records[(uint32_t)id];
-    return LIKELY(record->generation == id >> 32) ? record : NULL;
+    return LIKELY(record->generation == (uint32_t)(id >> 32)) ? record : NULL;
 }
 
 // Of a living entity or prefab, else NULL.
@@ -162,6 +163,10 @@ INLINE Record *record_of(const Store *store, evecs_id id) {
 INLINE Archetype *archetype_of(const Store *store, const Record *record) {
     return UNLIKELY(record->table == LIMBO) ? store->staged[record->row].archetype
                                             : store->archetypes[record->table];
+}
+
+INLINE uint32_t parent_at(const Pool *pool, size_t index) {
+    return index < arrlenu(pool->parents) ? pool->parents[index] : 0;
 }
 
 // These two are for living entities and prefabs.

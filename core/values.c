@@ -99,6 +99,17 @@ void evecs__value_assign(const Component *component, void *to, const void *from,
     }
 }
 
+void *evecs__copy_into(Arena *arena, const Component *component, const void *from, size_t count) {
+    size_t size = component->info.size;
+    char *copies = evecs__arena_take(arena, count * size);
+    for (size_t i = 0; i < count; i++) {
+        evecs__value_copy(component, copies + i * size, i ? (const char *)from + i * size : from,
+                          arena);
+        if (component->info.has_hooks) evecs__arena_defer(arena, component, copies + i * size);
+    }
+    return copies;
+}
+
 size_t evecs__outside_bytes(const evecs_type *type, const void *value, const Arena *only_in) {
     size_t bytes = 0;
     if (type->kind == EVECS_STRING) {

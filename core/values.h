@@ -38,6 +38,9 @@ void evecs__value_copy(const Component *component, void *to, const void *from, A
 void evecs__value_drop(const Component *component, void *value);
 void evecs__value_assign(const Component *component, void *to, const void *from, Arena *arena);
 
+// Copies of `count` values, which go with the arena. NULL `from` is one default.
+void *evecs__copy_into(Arena *arena, const Component *component, const void *from, size_t count);
+
 // The bytes of the value's strings and lists: all of them, or only those inside an arena.
 size_t evecs__outside_bytes(const evecs_type *type, const void *value, const Arena *only_in);
 

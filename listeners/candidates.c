@@ -32,10 +32,10 @@ static uint32_t role_for(Candidates *candidates, Path path) {
 static bool plan_fetch(evecs_world *world, const Pattern *pattern, size_t term, uint32_t role,
                        evecs_fetch *fetches) {
     ComponentId component = required_by(&pattern->terms[term]);
-    if (!component || term >= EVECS_FETCHES || !pattern->resolved[term].size || role >= QUICK_ROLES)
+    if (!component || term >= EVECS_FETCHES || !pattern->resolved[term] || role >= QUICK_ROLES)
         return false;
     uint16_t start = role == ROLE_EVENT ? component : evecs__start_for(world, component);
-    fetches[term] = (evecs_fetch){pattern->resolved[term].size, start, (uint16_t)role};
+    fetches[term] = fetch_from(role, start, pattern->sizes[term]);
     return role == ROLE_EVENT ? component > EVECS_TARGET : start != 0;
 }
 

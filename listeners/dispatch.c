@@ -11,19 +11,9 @@ void evecs__resolve_and_run(evecs_ctx *ctx) {
     Spot spots[EVECS_MAX_PATHS + 1];
     spots[0] = event_spot(&world->store, frame);
     evecs__locate(store, pattern, spots);
-    for (size_t i = 0; i < pattern->term_count; i++) {
-        const Term *term = &pattern->terms[i];
-
-        void *field = frame->ctx.fields[i] = field_of(store, term, &spots[term->path]);
-        if (LIKELY(!frame->ctx.dry_run) || !field || !term->path) continue;
-        // What a listener writes to another entity in a dry run must not reach it.
-        ComponentId id = first_present(&term->components, spots[term->path].archetype);
-        const Component *component = store->core.components[id];
-        frame->ctx.fields[i] = evecs__arena_take(&frame->storage, component->info.size);
-        evecs__value_copy(component, frame->ctx.fields[i], field, &frame->storage);
-        if (component->info.has_hooks)
-            evecs__arena_defer(&frame->storage, component, frame->ctx.fields[i]);
-    }
+    for (size_t i = 0; i < pattern->term_count; i++)
+        ctx->fields[i] = field_of(store, &pattern->terms[i], &spots[pattern->terms[i].path]);
+    if (UNLIKELY(ctx->dry_run)) evecs__shield_fields(ctx, pattern, spots, &frame->storage);
     listener->run(ctx);
 }
 
@@ -171,7 +161,7 @@ static evecs_outcome fire(evecs_world *world, const evecs_event *event, Archetyp
 }
 
 static void add_shortcut(evecs_world *world, const evecs_event *event, Archetype *archetype) {
-    uint64_t shape = shape_of(event);
+    uint64_t shape = is_simple(event) ? shape_of(event) : 0;
     if (!shape || memo_entry(&world->shortcuts, shape)->key) return;
     for (size_t i = 0; i < 3; i++)
         if (event->with[i].component &&

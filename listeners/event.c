@@ -14,20 +14,20 @@ Frame *evecs__new_frame(evecs_world *world, bool announced) {
 }
 
 Frame *evecs__frame_for(evecs_world *world, bool announced) {
-    while (UNLIKELY(arrlenu(world->levels) <= world->store.core.depth)) {
-        arrput(world->levels,
-               ((Level){evecs__new_frame(world, false), evecs__new_frame(world, true)}));
+    uint32_t depth = world->store.core.depth;
+    while (UNLIKELY(arrlenu(world->fired) <= depth)) {
+        arrput(world->fired, evecs__new_frame(world, false));
+        arrput(world->announced, evecs__new_frame(world, true));
         evecs__review_quick_path(world);
     }
-    const Level *level = &world->levels[world->store.core.depth];
-    return announced ? level->announced : level->fired;
+    return (announced ? world->announced : world->fired)[depth];
 }
 
 void evecs__widen_frames(evecs_world *world) {
     if (arrlenu(world->kinds) <= world->frame_width) return;
     world->frame_width = 2 * arrlenu(world->kinds);
-    for (size_t i = 0; i < 2 * arrlenu(world->levels); i++) {
-        Frame *frame = i % 2 ? world->levels[i / 2].fired : world->levels[i / 2].announced;
+    for (size_t i = 0; i < 2 * arrlenu(world->fired); i++) {
+        Frame *frame = (i % 2 ? world->fired : world->announced)[i / 2];
         frame->ctx.starts[ROLE_EVENT] = frame->values =
             evecs__realloc(frame->values, world->frame_width * sizeof(void *));
     }
@@ -145,11 +145,7 @@ static void put_value(Frame *frame, ComponentId component, void *data) {
 // A copy that lasts as long as the outcome.
 static void *keep_value(Frame *frame, const Component *component, const void *value) {
     frame->dirty = true;
-    if (!component->info.size) return NULL;
-    void *copy = evecs__arena_take(&frame->storage, component->info.size);
-    evecs__value_copy(component, copy, value, &frame->storage);
-    if (component->info.has_hooks) evecs__arena_defer(&frame->storage, component, copy);
-    return copy;
+    return component->info.size ? evecs__copy_into(&frame->storage, component, value, 1) : NULL;
 }
 
 void evecs__fill_frame(evecs_world *world, Frame *frame, const evecs_event *event,

@@ -26,10 +26,6 @@ typedef struct Frame {
     evecs_id *roles; // scratch
 } Frame;
 
-typedef struct Level {
-    Frame *fired, *announced;
-} Level;
-
 // The listener that is running, or ran last.
 static inline Rule *rule_in(const Frame *frame) { return (Rule *)frame->ctx.origin; }
 
@@ -97,13 +93,20 @@ void evecs__trace_failure(evecs_world *world, Frame *frame, const char *message)
 void evecs__trace_end(evecs_world *world, Frame *frame);
 void evecs__trace_refusal(evecs_world *world, const evecs_event *event, const char *reason);
 
-// The key of an event's shape in evecs_world.shortcuts, or 0 if it is not one for the quick path.
+// Whether an event is small enough for the quick path.
+INLINE bool is_simple(const evecs_event *event) {
+    if (UNLIKELY(event->more_count)) return false;
+    if (UNLIKELY((event->with[0].component | event->with[1].component | event->with[2].component) >
+                 UINT16_MAX))
+        return false;
+    return LIKELY(!event->dry_run);
+}
+
+// A simple event's key in evecs_world.shortcuts. It is 0, and so has none, only without components.
 INLINE uint64_t shape_of(const evecs_event *event) {
-    evecs_id a = event->with[0].component, b = event->with[1].component,
-             c = event->with[2].component;
-    if (UNLIKELY((a | b | c) >> 16 | event->more_count | event->dry_run)) return 0;
-    return a | b << 16 | c << 32 |
-           (uint64_t)(4 + (event->source != 0) + 2 * (event->target != 0)) << 48;
+    uint64_t links = (uint64_t)(event->source == 0) * 2 + (event->target == 0);
+    return event->with[0].component | event->with[1].component << 16 |
+           event->with[2].component << 32 | links << 48;
 }
 
 // An event's components, counted over `with` and then `more`.

@@ -3,6 +3,14 @@
 // fire once a listener has changed something.
 #include "listeners/window.h"
 
+// How far a quick fire got.
+typedef enum Progress { FINISHED, NOT_BEGUN, DISTURBED } Progress;
+
+typedef struct Result {
+    Progress progress;
+    uint32_t ran;
+} Result;
+
 // A fire under way.
 typedef struct Quick {
     evecs_world *world;
@@ -17,8 +25,7 @@ typedef struct Quick {
 INLINE const Record *linked_record(const Store *store, const Record *from, const Path *path) {
     const Pool *pool = &store->entities;
     if (LIKELY(path->link == EVECS_PARENT)) {
-        size_t index = (size_t)(from - pool->records);
-        uint32_t parent = index < arrlenu(pool->details) ? pool->details[index].parent : 0;
+        uint32_t parent = parent_at(pool, (size_t)(from - pool->records));
         if (LIKELY(!path->nearest.count)) return &pool->records[parent];
         evecs_id start = (evecs_id)pool->records[parent].generation << 32 | parent;
         return record_in(pool, evecs__nearest(store, path, start, NULL));
@@ -57,14 +64,14 @@ INLINE bool find_roles(const Store *store, const evecs_event *event, const Route
 // Makes the event an entity, unless one of its values is missing and needs a default.
 INLINE bool begin(Quick *quick, const evecs_event *event) {
     evecs_world *world = quick->world;
-    Frame *frame = quick->frame = world->levels[world->store.core.depth].fired;
+    Frame *frame = quick->frame = world->fired[world->store.core.depth];
     if (UNLIKELY(frame->dirty)) evecs__recycle(world, frame, event);
     void **values = frame->values;
-    const bool *has_data = world->has_data;
+    const uintptr_t *least = world->least_data;
 #pragma GCC unroll 3
     for (size_t i = 0; i < 3; i++) {
         evecs_value value = event->with[i];
-        if (UNLIKELY((uintptr_t)value.data < has_data[value.component])) return false;
+        if (UNLIKELY((uintptr_t)value.data < least[value.component])) return false;
         values[value.component] = value.data;
     }
 
@@ -86,8 +93,11 @@ INLINE bool call(Quick *quick, const Candidate *listener) {
 INLINE bool call_word(Quick *quick, uint64_t matches) {
     const Candidate *all = quick->route->all;
     do {
-        if (!call(quick, all + (unsigned)__builtin_ctzll(matches))) return false;
-    } while (matches &= matches - 1);
+        if (!call(quick,
+                  (const Candidate *)((const char *)all + ((unsigned)__builtin_ctzll(matches) *
+                                                           (unsigned)sizeof *all))))
+            return false;
+    } while (LIKELY(matches &= matches - 1));
     return true;
 }
 
@@ -122,47 +132,55 @@ INLINE bool call_words(Quick *quick, const uint64_t **masks, size_t roles, size_
 }
 
 // The fire. It is compiled once for each common count of roles and of words in a mask.
-INLINE evecs_outcome fire(evecs_world *world, const evecs_event *event, const Route *route,
-                          size_t roles, size_t words) {
+INLINE Result fire(evecs_world *world, const evecs_event *event, const Route *route, size_t roles,
+                   size_t words) {
     const Record *records[QUICK_ROLES];
     const uint64_t *masks[QUICK_ROLES];
     if (!find_roles(&world->store, event, route, roles, words, records, masks))
-        return evecs__fire_any(world, event);
+        return (Result){NOT_BEGUN, 0};
 
     uint64_t matches = route->own;
     for (size_t role = ROLE_SOURCE; role < roles; role++) matches &= *masks[role];
-    if (words == 1 && !matches) return (evecs_outcome){0};
+    if (words == 1 && !matches) return (Result){FINISHED, 0};
 
     Quick quick = {.world = world, .route = route};
-    if (!begin(&quick, event)) return evecs__fire_any(world, event);
+    if (!begin(&quick, event)) return (Result){NOT_BEGUN, 0};
     for (size_t role = ROLE_SOURCE; role < roles; role++)
         place(world, &quick.frame->ctx, role, records[role]->profile, records[role]->row);
 
     bool unchanged =
         words == 1 ? call_word(&quick, matches) : call_words(&quick, masks, roles, words);
-    if (!unchanged) return evecs__finish_fire(world, quick.frame, quick.ran);
+    if (!unchanged) return (Result){DISTURBED, quick.ran};
     leave_fire(world, quick.frame);
-    return (evecs_outcome){.ran = quick.ran};
+    return (Result){FINISHED, quick.ran};
 }
 
-NOINLINE evecs_outcome fire_many(evecs_world *world, const evecs_event *event, const Route *route) {
+NOINLINE Result fire_one_far(evecs_world *world, const evecs_event *event, const Route *route) {
+    return fire(world, event, route, FIRST_FAR_ROLE + 1, 1);
+}
+
+NOINLINE Result fire_many(evecs_world *world, const evecs_event *event, const Route *route) {
     return fire(world, event, route, FIRST_FAR_ROLE, route->words);
 }
 
-NOINLINE evecs_outcome fire_far(evecs_world *world, const evecs_event *event, const Route *route) {
+NOINLINE Result fire_any_form(evecs_world *world, const evecs_event *event, const Route *route) {
     return fire(world, event, route, route->roles, route->words);
 }
 
-evecs_outcome evecs_fire(evecs_world *world, const evecs_event *event) {
-    if (UNLIKELY(!event || world->store.core.depth >= world->quick_depth))
-        return evecs__fire_any(world, event);
-    uint64_t shape = shape_of(event);
-    const Route *route =
-        LIKELY(shape) ? memo_entry(&world->shortcuts, shape)->answer.pointer : NULL;
-    if (UNLIKELY(!route)) return evecs__fire_any(world, event);
-
+INLINE Result try_quickly(evecs_world *world, const evecs_event *event) {
+    if (UNLIKELY(!event || world->store.core.depth >= world->quick_depth) || !is_simple(event))
+        return (Result){NOT_BEGUN, 0};
+    const Route *route = memo_entry(&world->shortcuts, shape_of(event))->answer.pointer;
+    if (UNLIKELY(!route)) return (Result){NOT_BEGUN, 0};
     if (LIKELY(route->form == FORM_PLAIN)) return fire(world, event, route, FIRST_FAR_ROLE, 1);
-    if (route->form == FORM_ONE_FAR) return fire(world, event, route, FIRST_FAR_ROLE + 1, 1);
+    if (route->form == FORM_ONE_FAR) return fire_one_far(world, event, route);
     return route->form == FORM_MANY ? fire_many(world, event, route)
-                                    : fire_far(world, event, route);
+                                    : fire_any_form(world, event, route);
+}
+
+evecs_outcome evecs_fire(evecs_world *world, const evecs_event *event) {
+    Result result = try_quickly(world, event);
+    if (LIKELY(result.progress == FINISHED)) return (evecs_outcome){.ran = result.ran};
+    if (result.progress == NOT_BEGUN) return evecs__fire_any(world, event);
+    return evecs__finish_fire(world, world->frame, result.ran);
 }

@@ -22,11 +22,11 @@ enum { WINDOW_WORDS = 16 };
 
 // One cache line.
 typedef struct Candidate {
-    Rule *rule; // these two lie as they do in evecs_ctx
+    evecs_fetch fetches[EVECS_FETCHES]; // each place is a role
+    Rule *rule;                         // these two lie as they do in evecs_ctx
     void *user;
     evecs_callback
         *run; // the rule's, or evecs__resolve_and_run if `fetches` do not cover its fields
-    evecs_fetch fetches[EVECS_FETCHES]; // each place is a role
 } Candidate;
 
 // A candidate's need for one component to be there, or not to be.

@@ -65,7 +65,7 @@ void evecs__compact(Queue *queue) {
 }
 
 static size_t most_kept(const Queue *queue) {
-    return MAX(queue->world->queue_limit / queue->writer.size, 1);
+    return queue->world->queue_limit / queue->writer.size;
 }
 
 // Exactly as many go as must, so that what a reader gets does not depend on when frames ended.
@@ -194,6 +194,13 @@ NOINLINE evecs_status send_checked(evecs_world *world, evecs_id id, const void *
         return core->mode == (MODE_PARALLEL | MODE_DRY) ? EVECS_OK : evecs__refuse(core, "send");
     if (!evecs__free_component(core, id, "send")) return EVECS_INVALID;
     Queue *queue = &world->kinds[id]->queue;
+    size_t bytes =
+        queue->writer.size +
+        outside_bytes(queue->component, value ? value : queue->component->info.default_value);
+    if (bytes > world->queue_limit)
+        return evecs__error(core, EVECS_LIMIT,
+                            "cannot send a %s of %zu bytes: a queue holds at most %zu",
+                            queue->component->info.name, bytes, world->queue_limit);
     if (core->mode) {
         char **outbox = evecs__outbox();
         if (!outbox)

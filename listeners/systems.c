@@ -111,6 +111,8 @@ static void run_frame(evecs_world *world, uint64_t ticks, double seconds) {
     while (ticks--) {
         world->clock.tick++;
         run_stage(world, STAGE_SIMULATION, 1 / world->clock.tick_rate);
+        // So that the tick at which a system pauses does not depend on the frame rate.
+        if (world->clock.paused) break;
     }
     world->clock.ticking = false;
     run_stage(world, STAGE_FRAME, seconds);

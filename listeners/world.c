@@ -10,7 +10,7 @@ enum { DEFAULT_DEPTH = 64, DEFAULT_TICK_RATE = 60, DEFAULT_QUEUE_LIMIT = 64 << 2
 void evecs__review_quick_path(evecs_world *world) {
     bool unusual = world->store.core.mode || world->tracing || world->profiling ||
                    world->unplaced || world->overflow || (world->frame && world->frame->tracing);
-    world->quick_depth = unusual ? 0 : (uint32_t)MIN(arrlenu(world->levels), world->max_depth);
+    world->quick_depth = unusual ? 0 : (uint32_t)MIN(arrlenu(world->fired), world->max_depth);
 }
 
 const Rule *evecs__running_rule(const evecs_world *world) {
@@ -35,7 +35,7 @@ static void add_kind(evecs_world *world, const Component *component) {
                           .world = world,
                           .component = component};
     arrput(world->kinds, kind);
-    arrput(world->has_data, kind->queue.writer.size > 0);
+    arrput(world->least_data, kind->queue.writer.size > 0);
     evecs__widen_frames(world);
 }
 
@@ -126,11 +126,12 @@ evecs_world *evecs_world_new(const evecs_world_desc *desc) {
 }
 
 static void drop_values(evecs_world *world) {
-    for (size_t i = 0; i < arrlenu(world->levels); i++) {
-        evecs__free_frame(world->levels[i].fired);
-        evecs__free_frame(world->levels[i].announced);
+    for (size_t i = 0; i < arrlenu(world->fired); i++) {
+        evecs__free_frame(world->fired[i]);
+        evecs__free_frame(world->announced[i]);
     }
-    arrfree(world->levels);
+    arrfree(world->fired);
+    arrfree(world->announced);
     evecs__empty_queues(world);
     evecs__store_drop_values(&world->store);
 }
@@ -148,7 +149,7 @@ static void free_containers(evecs_world *world) {
     arrfree(world->kinds);
     shfree(world->candidates);
     arrfree(world->spots);
-    arrfree(world->has_data);
+    arrfree(world->least_data);
     free(world->starts);
     arrfree(world->free_profiles);
     shfree(world->rules_by_name);

@@ -34,13 +34,13 @@ struct evecs_world {
     Store store;
 
     // Firing.
-    Memo shortcuts;       // from an event's shape to its Route
-    Level *levels;        // by depth of callback
-    uint32_t quick_depth; // fires from this depth on cannot take the quick path
+    Memo shortcuts;             // from an event's shape to its Route
+    Frame **fired, **announced; // by depth of callback
+    uint32_t quick_depth;       // fires from this depth on cannot take the quick path
     uint32_t max_depth;
-    Frame *frame;   // the innermost event in flight
-    bool *has_data; // by component id
-    void **starts;  // by profile and then Kind.start: where that archetype's column starts
+    Frame *frame;          // the innermost event in flight
+    uintptr_t *least_data; // by component id: 1 if a value needs a pointer, and 0 for a tag
+    void **starts;         // by profile and then Kind.start: where that archetype's column starts
     size_t start_stride;
     evecs_id last_event;
     const char *overflow; // why every fire is refused until the outermost returns

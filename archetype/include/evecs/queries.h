@@ -3,14 +3,12 @@
 
 #include <evecs/entities.h>
 
-// Private: how evecs_field finds one of the first fields without a call. It is at
-// starts[place][start] + rows[place] * size.
-typedef struct evecs_fetch {
-    uint16_t size; // 0 if it takes the call
-    uint16_t start, place;
-} evecs_fetch;
+// Private: how evecs_field finds one of the first fields without a call. From the top, its bits are
+// a size (0 if it takes the call), a place and a start; the field is at starts[place][start] +
+// rows[place] * size. It is one word because a callback's speed goes by its loads.
+typedef uint32_t evecs_fetch;
 
-enum { EVECS_FETCHES = 6, EVECS_PLACES = 9 };
+enum { EVECS_FETCHES = 10, EVECS_FETCH_SIZES = 1 << 12, EVECS_PLACES = 16 };
 
 // What a query, a system or a listener is handed. It lasts until the callback returns.
 typedef struct evecs_ctx {
@@ -46,11 +44,11 @@ EVECS_API void *evecs_field_seldom(const evecs_ctx *ctx, size_t term, size_t siz
     __attribute__((cold));
 
 static inline void *evecs_field_sized(const evecs_ctx *ctx, size_t term, size_t size) {
-    if (term >= EVECS_FETCHES || !size || size > UINT16_MAX ||
-        ctx->fetches[term].size != (uint16_t)size)
+    if (term >= EVECS_FETCHES || !size || size >= EVECS_FETCH_SIZES)
         return evecs_field_seldom(ctx, term, size);
-    const evecs_fetch *fetch = &ctx->fetches[term];
-    return (char *)ctx->starts[fetch->place][fetch->start] + ctx->rows[fetch->place] * size;
+    size_t fetch = ctx->fetches[term], place = (fetch >> 16) - size * EVECS_PLACES;
+    if (place >= EVECS_PLACES) return evecs_field_seldom(ctx, term, size);
+    return (char *)ctx->starts[place][fetch & UINT16_MAX] + ctx->rows[place] * size;
 }
 
 typedef struct evecs_term_info {
