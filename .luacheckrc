@@ -1,3 +1,4 @@
 std = "lua54"
 read_globals = { "evecs", "host" }
 max_line_length = 100
+files["tests/addons/example_mods"] = { max_line_length = 120 }
