@@ -182,9 +182,9 @@ function evecs.remove(entity, component) end
 ---@return table
 function evecs.copy(handle) end
 
----The entity, prefab or component with that name.
+---The entity, prefab or component with that name, or else nil.
 ---@param name string
----@return evecs.Entity?
+---@return evecs.Entity
 function evecs.lookup(name) end
 
 ---@param entity evecs.Entity?

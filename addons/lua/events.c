@@ -3,29 +3,35 @@
 
 enum { EVENT_TABLE = 1, INLINE_VALUES = sizeof((evecs_event *)0)->with / sizeof(evecs_value) };
 
-// `values` are sorted, so the source and the target come first.
-static evecs_event event_from(lua_State *L, const evecs_value *values, size_t count) {
+typedef struct scripted_event {
+    scratch memory;
+    const evecs_value *values; // all of its components, the source and the target first
+    size_t count;
+} scripted_event;
+
+static evecs_event read_event(lua_State *L, scripted_event *into) {
+    evecs__lua_scratch_open(L, &into->memory);
+    into->values =
+        evecs__lua_values(&into->memory, EVENT_TABLE, EVECS_NAMES("dry_run"), &into->count);
     evecs_event event = {.dry_run = evecs__lua_flag_option(L, EVENT_TABLE, "dry_run")};
-    for (; count > 0 && values->component <= EVECS_TARGET; values++, count--)
-        *(values->component == EVECS_SOURCE ? &event.source : &event.target) =
-            *(const evecs_id *)values->data;
-    for (size_t i = 0; count > 0 && i < INLINE_VALUES; i++, count--) event.with[i] = *values++;
-    event.more = count ? values : NULL;
-    event.more_count = (uint32_t)count;
+    const evecs_value *each = into->values, *end = each + into->count;
+    for (; each < end && each->component <= EVECS_TARGET; each++)
+        *(each->component == EVECS_SOURCE ? &event.source : &event.target) =
+            *(const evecs_id *)each->data;
+    for (size_t i = 0; each < end && i < INLINE_VALUES; i++) event.with[i] = *each++;
+    event.more = each < end ? each : NULL;
+    event.more_count = (uint32_t)(end - each);
     return event;
 }
 
 static int fire(lua_State *L) {
-    scratch memory;
-    evecs__lua_scratch_open(L, &memory);
-    size_t count;
-    evecs_value *values = evecs__lua_values(&memory, EVENT_TABLE, EVECS_NAMES("dry_run"), &count);
-    evecs_event event = event_from(L, values, count);
+    scripted_event given;
+    evecs_event event = read_event(L, &given);
     evecs_outcome outcome;
     // Nesting too deep is reported already, once, and the firer sees a cancelled event.
     ENGINE(L, (outcome = evecs_fire(script_of(L)->world, &event)).status == EVECS_OK ||
                   outcome.status == EVECS_TOO_DEEP);
-    evecs__lua_push_outcome(L, &outcome, values, count);
+    evecs__lua_push_outcome(L, &outcome, given.values, given.count);
     return 1;
 }
 
@@ -50,11 +56,8 @@ static void collect_explanation(const evecs_explanation *about, void *user) {
 }
 
 static int explain(lua_State *L) {
-    scratch memory;
-    evecs__lua_scratch_open(L, &memory);
-    size_t count;
-    evecs_value *values = evecs__lua_values(&memory, EVENT_TABLE, EVECS_NAMES("dry_run"), &count);
-    evecs_event event = event_from(L, values, count);
+    scripted_event given;
+    evecs_event event = read_event(L, &given);
     lua_newtable(L);
     ENGINE(L, evecs_explain(script_of(L)->world, &event, collect_explanation, L) == EVECS_OK);
     return lua_istable(L, -1) ? 1 : lua_error(L);

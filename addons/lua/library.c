@@ -31,7 +31,8 @@ const char *evecs__lua_to_text(lua_State *L, int index, size_t *length) {
     lua_Integer number = (lua_Integer)evecs__lua_object_number(L, index);
     const char *type = luaL_typename(L, index);
     if (number) lua_pushfstring(L, "%s: #%I", type, number);
-    else lua_pushfstring(L, "%s: builtin", type);
+    else if (luaL_getmetafield(L, index, "__name") == LUA_TNIL)
+        lua_pushfstring(L, "%s: builtin", type);
     return lua_tolstring(L, -1, length);
 }
 

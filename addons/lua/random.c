@@ -46,7 +46,8 @@ static int random_number(lua_State *L) {
     uint64_t span = (uint64_t)most - (uint64_t)least, offset;
     do offset = draw(state) >> __builtin_clzll(span | 1);
     while (offset > span);
-    lua_pushinteger(L, (lua_Integer)((uint64_t)least + offset));
+    uint64_t number = (uint64_t)least + offset;
+    lua_pushinteger(L, (lua_Integer)number);
     return 1;
 }
 

@@ -221,7 +221,7 @@ typedef struct place {
 } place;
 
 // Pushes "Loot.drops[1].name", with indices counted from `base`.
-const char *evecs__lua_push_place(lua_State *L, const place *at, size_t base);
+const char *evecs__lua_push_place(lua_State *L, const place *at, int base);
 
 static inline bool is_compound(const evecs_type *type) { return type->kind >= EVECS_ARRAY; }
 

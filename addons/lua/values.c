@@ -33,12 +33,12 @@ static void *duplicate(scratch *memory, const void *data, size_t size) {
     return memcpy(evecs__lua_scratch_take(memory, size), data, size);
 }
 
-const char *evecs__lua_push_place(lua_State *L, const place *at, size_t base) {
+const char *evecs__lua_push_place(lua_State *L, const place *at, int base) {
     if (!at->outer) return lua_pushstring(L, at->name);
     const char *outer = evecs__lua_push_place(L, at->outer, base);
     const char *whole = at->name
                             ? lua_pushfstring(L, "%s.%s", outer, at->name)
-                            : lua_pushfstring(L, "%s[%I]", outer, (lua_Integer)(at->index + base));
+                            : lua_pushfstring(L, "%s[%I]", outer, (lua_Integer)at->index + base);
     lua_remove(L, -2);
     return whole;
 }

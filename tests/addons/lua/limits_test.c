@@ -33,6 +33,15 @@ MODS_TEST(limits, any_error_has_a_file_and_a_line) {
                    "  called from m/init.lua:2");
 }
 
+MODS_TEST(limits, a_kept_handle_is_named_and_the_fire_goes_on) {
+    fire_at(NULL, "if kept then return kept.n end evecs.component('Count', 'n: i32')\n"
+                  "kept = evecs.get(evecs.spawn { Count = true }, 'Count')");
+    expect(fire_hit().failed);
+    expect_error(EVECS_FAILED, "m/init.lua:2: this handle was kept past its callback");
+    expect_text(error_culprit(), "m:bad");
+    expect_log("next");
+}
+
 MODS_TEST(limits, nothing_outlasts_the_loop_limit) {
     static const char *const runaways[] = {
         "repeat until false",

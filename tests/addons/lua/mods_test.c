@@ -81,6 +81,20 @@ MODS_TEST(mods, systems_of_each_phase_run_on_the_clock) {
     expect_log("2\t60.0\t2.0\ttrue\t0.0");
 }
 
+MODS_TEST(mods, a_reader_is_told_what_it_missed) {
+    put_lua("m", "",
+            "evecs.component('Ping', 'n: i64')\n"
+            "evecs.system { run = function(ctx) local events = ctx:read('Ping')\n"
+            "  print(#events + events.missed, events.missed > 0)\n"
+            "  if evecs.tick() == 1 then for _ = 1, 1000 do evecs.send('Ping') end end end }");
+    open_world(&(evecs_world_desc){.queue_limit = 800});
+    enable_lua(NULL);
+    expect_ok(load_mods());
+    evecs_step(world, 2);
+    expect_error(EVECS_EVENTS_LOST, "Ping");
+    expect_log("0\tfalse 1000\ttrue");
+}
+
 MODS_TEST(mods, one_may_unload_itself_in_its_own_listener) {
     put_lua("z", "", "evecs.listen { run = function() print('z') end }");
     expect_ok(run_lua(NULL, "evecs.listen { run = function() evecs.count('Hit')\n"
@@ -234,4 +248,11 @@ MODS_TEST(random, agrees_after_a_save_a_reload_and_other_draws) {
 
     open_dice(2);
     expect(roll_after(6) != sixth);
+}
+
+// Saved games depend on these numbers. The run's addresses and its time of day must not.
+MODS_TEST(random, is_the_same_in_every_process) {
+    expect_ok(run_lua(NULL, "evecs.system { run = function() print(math.random(1000000)) end }"));
+    evecs_step(world, 3);
+    expect_log("563406 946349 709289");
 }

@@ -19,9 +19,10 @@ static char *source_text(const char *path) {
     return text;
 }
 
-// host.take_error(part): the oldest error that reached the handler, which must hold `part`.
+// host.take_error(part, too_deep): the culprit of the oldest reported error, which must hold
+// `part`.
 static int take_error(lua_State *lua) {
-    expect_error((evecs_status)luaL_optinteger(lua, 2, EVECS_FAILED), luaL_checkstring(lua, 1));
+    expect_error(lua_toboolean(lua, 2) ? EVECS_TOO_DEEP : EVECS_FAILED, luaL_checkstring(lua, 1));
     lua_pushstring(lua, error_culprit());
     return 1;
 }
@@ -45,14 +46,18 @@ static int read_source(lua_State *lua) {
     return 1;
 }
 
-void open_lua(const evecs_lua_desc *limits) {
+void enable_lua(const evecs_lua_desc *limits) {
     static const evecs_lua_function functions[] = {
         {"take_error", take_error}, {"stock_string", stock_string}, {"read", read_source}, {0}};
-    reopen();
     evecs_lua_desc desc = limits ? *limits : (evecs_lua_desc){0};
     desc.print = print_to_log;
     if (!desc.functions) desc.functions = functions;
     expect_ok(evecs_lua_enable(world, &desc));
+}
+
+void open_lua(const evecs_lua_desc *limits) {
+    reopen();
+    enable_lua(limits);
 }
 
 void put_lua(const char *name, const char *more, const char *source) {

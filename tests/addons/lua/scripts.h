@@ -5,7 +5,8 @@
 
 #include <evecs/lua.h>
 
-// Replaces the world with one that has Lua on, and the tag Hit. `limits` may be NULL.
+// Turns Lua on, in the open world or in a new one that has the tag Hit. `limits` may be NULL.
+void enable_lua(const evecs_lua_desc *limits);
 void open_lua(const evecs_lua_desc *limits);
 
 // `more` is further keys for its mod.json, or "".

@@ -210,13 +210,13 @@ end)
 
 case("an endless chain of fires ends with one error", function()
   local kind, listen = new_kind()
-  local depth, too_deep = 0, 10
+  local depth = 0
   listen { run = function()
     depth = depth + 1
     coroutine.wrap(evecs.fire) { [kind] = true }
   end }
   evecs.fire { [kind] = true }
-  host.take_error(kind, too_deep)
+  host.take_error(kind, true)
   equal(depth, 64)
 end)
 
