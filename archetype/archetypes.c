@@ -5,16 +5,20 @@
 // this many have piled up, beyond as many as are in use.
 enum { SPARE_ARCHETYPES = 8192 };
 
+static size_t slot_bytes(size_t span) {
+    return round_up(span * sizeof(uint16_t), EVECS_MAX_ALIGNMENT);
+}
+
 static Archetype *new_archetype(Store *store, const ComponentId *components, uint32_t count) {
     uint32_t column_end = FIRST_COLUMN;
     for (uint32_t i = 0; i < count; i++)
         column_end += store->core.components[components[i]]->info.size > 0;
     uint32_t span = count ? components[count - 1] + 1U : 1;
 
-    Archetype *archetype = evecs__zalloc(sizeof *archetype + column_end * sizeof(Column) +
-                                         (span + count) * sizeof(uint16_t));
-    archetype->slots = (uint16_t *)(archetype->columns + column_end);
-    archetype->components = archetype->slots + span;
+    char *block = evecs__zalloc(slot_bytes(span) + sizeof(Archetype) + column_end * sizeof(Column) +
+                                count * sizeof *components);
+    Archetype *archetype = (Archetype *)(void *)(block + slot_bytes(span));
+    archetype->components = (ComponentId *)(archetype->columns + column_end);
     archetype->span = span;
     archetype->component_count = count;
     archetype->column_end = FIRST_COLUMN;
@@ -22,7 +26,7 @@ static Archetype *new_archetype(Store *store, const ComponentId *components, uin
     for (uint32_t i = 0; i < count; i++) {
         ComponentId id = archetype->components[i] = components[i];
         const Component *component = store->core.components[id];
-        archetype->slots[id] = component->info.size ? (uint16_t)archetype->column_end : TAG;
+        *slot_at(archetype, id) = component->info.size ? (uint16_t)archetype->column_end : TAG;
         if (component->info.size)
             archetype->columns[archetype->column_end++] = (Column){NULL, component->info.size, id};
         archetype->managed |= component->managed;
@@ -40,7 +44,7 @@ void evecs__free_archetype(Archetype *archetype) {
     FOR_COLUMNS(column, archetype) free(column->data);
     free(archetype->ids);
     arrfree(archetype->guests);
-    free(archetype);
+    free((char *)archetype - slot_bytes(archetype->span));
 }
 
 static void enlist(Store *store, Archetype *archetype) {

@@ -1,6 +1,9 @@
 // Cutting rows into the batches that a callback gets.
 #include "archetype/query.h"
 
+// Families may be scattered, so their parents' records are asked for this far ahead.
+enum { PREFETCH_ROWS = 16 };
+
 void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run, void *user,
                        double dt) {
     pass->query = query;
@@ -16,8 +19,11 @@ void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run
     ctx->dt = dt;
     ctx->dry_run = query->store->core.mode & MODE_DRY;
     ctx->stop = false;
-    ctx->fetches = query->pattern->resolved;
-    init_places(ctx);
+    ctx->fetches = query->fetches;
+    for (size_t i = 0; i < query->pattern->path_count; i++) {
+        pass->tables[i] = NULL;
+        if (i < RESOLVED) ctx->starts[i] = pass->starts;
+    }
 }
 
 void evecs__pass_end(Pass *pass) {
@@ -39,38 +45,69 @@ NOINLINE Memo *climbs_of(Pass *pass, size_t path) {
     return &pass->climbs[path];
 }
 
-NOINLINE void run_dry(Pass *pass, const Spot *spots) {
-    evecs__shield_fields(&pass->ctx, pass->query->pattern, spots, &pass->copies);
+// Judges a path's terms on the archetype that it has led to, and finds their columns.
+NOINLINE void bind(Pass *pass, size_t path, Spot spot) {
+    const Pattern *pattern = pass->query->pattern;
+    pass->tables[path] = spot.table == spot.archetype ? spot.table : NULL;
+    pass->matched[path] = path_holds(pattern, path, spot.archetype);
+    spot.row = 0;
+    for (size_t i = 0; i < pattern->term_count; i++)
+        if (pattern->terms[i].path == path)
+            pass->starts[i] = field_of(pass->query->store, &pattern->terms[i], &spot);
+}
+
+// For the fields that evecs_field cannot fetch by itself, which in a dry run are all.
+NOINLINE void resolve(Pass *pass, const Spot *spots) {
+    const Pattern *pattern = pass->query->pattern;
+    evecs_ctx *ctx = &pass->ctx;
+    for (size_t i = 0; i < pattern->term_count; i++)
+        if (ctx->dry_run || pass->query->unfetched >> i & 1)
+            ctx->fields[i] =
+                field_of(pass->query->store, &pattern->terms[i], &spots[pattern->terms[i].path]);
+    if (!ctx->dry_run) return;
+    init_places(ctx);
+    ctx->fetches = pattern->resolved;
+    evecs__shield_fields(ctx, pattern, spots, &pass->copies);
+}
+
+INLINE bool admit(Pass *pass, size_t path, const Spot *spot) {
+    if (UNLIKELY(spot->table != pass->tables[path])) bind(pass, path, *spot);
+    if (path < RESOLVED) pass->ctx.rows[path] = spot->row;
+    return pass->matched[path];
+}
+
+// Runs the callback on `count` rows from spots[0] on, if the entities on its paths match. `linked`
+// is the value of the first path's link.
+INLINE void offer(Pass *pass, Spot *spots, size_t paths, evecs_id linked, const evecs_id *entities,
+                  uint32_t count) {
+    const evecs_query *query = pass->query;
+    for (size_t i = 1; i < paths; i++) {
+        const Path *path = &query->pattern->paths[i];
+        if (i > 1) linked = link_at(query->store, &spots[path->from], path->link);
+        spots[i] = arrive(query->store, path, linked,
+                          UNLIKELY(path->nearest.count) ? climbs_of(pass, i) : NULL);
+        if (!admit(pass, i, &spots[i])) return;
+    }
+    if (!admit(pass, 0, &spots[0])) return;
+    pass->ctx.entities = entities;
+    pass->ctx.count = count;
+    if (UNLIKELY(query->unfetched || pass->ctx.dry_run)) resolve(pass, spots);
     pass->run(&pass->ctx);
 }
 
-// Runs the callback on `count` rows from spots[0] on, if the entities that they link to match.
-INLINE void offer(Pass *pass, Spot *spots, const evecs_id *entities, uint32_t count) {
-    const Store *store = pass->query->store;
+NOINLINE void offer_any(Pass *pass, Spot subject, const evecs_id *entities, uint32_t count) {
     const Pattern *pattern = pass->query->pattern;
-    for (size_t i = 1; i < pattern->path_count; i++) {
-        const Path *path = &pattern->paths[i];
-        Memo *climbs = UNLIKELY(path->nearest.count) ? climbs_of(pass, i) : NULL;
-        spots[i] = follow(store, path, &spots[path->from], climbs);
-    }
-    for (size_t i = 0; i < pattern->term_count; i++) {
-        const Term *term = &pattern->terms[i];
-        const Spot *spot = &spots[term->path];
-        void *field = pass->ctx.fields[i] = field_of(store, term, spot);
-        if (UNLIKELY(!field || term->demand == MUST_LACK) && !term_holds(term, spot->archetype))
-            return;
-    }
-    pass->ctx.entities = entities;
-    pass->ctx.count = count;
-    if (UNLIKELY(pass->ctx.dry_run)) run_dry(pass, spots);
-    else pass->run(&pass->ctx);
+    Spot spots[EVECS_MAX_PATHS + 1];
+    spots[0] = subject;
+    evecs_id linked =
+        pattern->path_count > 1 ? link_at(pass->query->store, &subject, pattern->paths[1].link) : 0;
+    offer(pass, spots, pattern->path_count, linked, entities, count);
 }
 
 // A staged entity's values are not side by side with anyone's, so it is a batch of its own.
 NOINLINE void offer_staged(Pass *pass, evecs_id id) {
-    Spot spots[EVECS_MAX_PATHS + 1];
-    spots[0] = spot_of(pass->query->store, id);
-    if (spots[0].archetype->index != NOWHERE) offer(pass, spots, &id, 1);
+    Spot spot = spot_of(pass->query->store, id);
+    if (spot.archetype->index != NOWHERE) offer_any(pass, spot, &id, 1);
 }
 
 INLINE bool is_staged(const Store *store, const Archetype *table, uint32_t row) {
@@ -79,7 +116,7 @@ INLINE bool is_staged(const Store *store, const Archetype *table, uint32_t row) 
 }
 
 // A batch ends where a link that the pattern follows changes, or at a staged row.
-INLINE uint32_t batch_end(const Pass *pass, const Archetype *table, uint32_t row, uint32_t end) {
+static uint32_t batch_end(const Pass *pass, const Archetype *table, uint32_t row, uint32_t end) {
     const Pattern *pattern = pass->query->pattern;
     const evecs_id *columns[EVECS_MAX_PATHS];
     size_t count = 0;
@@ -87,37 +124,54 @@ INLINE uint32_t batch_end(const Pass *pass, const Archetype *table, uint32_t row
         uint16_t slot = pattern->paths[i].from ? 0 : slot_of(table, pattern->paths[i].link);
         if (slot) columns[count++] = (const evecs_id *)table->columns[slot].data;
     }
-    uint32_t next = row + 1;
-    if (LIKELY(!table->staged_rows && count <= 1)) {
-        if (!count) return end;
-        while (next < end && columns[0][next] == columns[0][row]) next++;
-        return next;
-    }
-    for (; next < end; next++) {
-        if (table->staged_rows && is_staged(pass->query->store, table, next)) break;
+    if (!count && !table->staged_rows) return end;
+    for (uint32_t next = row + 1; next < end; next++) {
+        if (table->staged_rows && is_staged(pass->query->store, table, next)) return next;
         for (size_t i = 0; i < count; i++)
             if (columns[i][next] != columns[i][row]) return next;
     }
-    return next;
+    return end;
+}
+
+// The same for one link and no staged rows, as for children and their parents, whose batches are
+// small.
+static uint32_t visit_families(Pass *pass, const Archetype *table, uint32_t row, uint32_t end) {
+    const evecs_id *links =
+        (const evecs_id *)column_of(table, pass->query->pattern->paths[1].link)->data;
+    const Pool *pool = &pass->query->store->entities;
+    Spot spots[2] = {{.archetype = (Archetype *)table, .table = table}};
+    while (row < end && LIKELY(!table->staged_rows && !pass->ctx.stop)) {
+        evecs_id linked = links[row];
+        uint32_t next = row + 1;
+        while (next < end && links[next] == linked) next++;
+        if (end - next > PREFETCH_ROWS && (uint32_t)links[next + PREFETCH_ROWS] < pool->count)
+            __builtin_prefetch(&pool->records[(uint32_t)links[next + PREFETCH_ROWS]]);
+        spots[0].row = row;
+        offer(pass, spots, 2, linked, &table->ids[row], next - row);
+        row = next;
+    }
+    return row;
 }
 
 uint32_t evecs__visit(Pass *pass, Span span) {
     const Store *store = pass->query->store;
+    const Pattern *pattern = pass->query->pattern;
     const Archetype *table = span.table;
     if (!table) {
         offer_staged(pass, store->staged[span.begin].id);
         return span.end;
     }
-    Spot spots[EVECS_MAX_PATHS + 1];
     uint32_t row = span.begin;
+    if (pattern->path_count == 2 && archetype_has(table, pattern->paths[1].link))
+        row = visit_families(pass, table, row, span.end);
     while (row < span.end && !pass->ctx.stop) {
         if (UNLIKELY(table->staged_rows) && is_staged(store, table, row)) {
             offer_staged(pass, table->ids[row++]);
             continue;
         }
         uint32_t end = batch_end(pass, table, row, span.end);
-        spots[0] = (Spot){table->ids[row], (Archetype *)table, table, row};
-        offer(pass, spots, &table->ids[row], end - row);
+        offer_any(pass, (Spot){table->ids[row], (Archetype *)table, table, row}, &table->ids[row],
+                  end - row);
         row = end;
     }
     return row;

@@ -118,8 +118,8 @@ static evecs_status put(Store *store, evecs_id id, const Component *component, c
     }
     bool adding = store->notices && !evecs_has(world_of(store), id, component->info.id);
     ComponentId added = adding ? component->notices[NOTICE_ADDED] : 0;
-    ComponentId set = setting ? component->notices[NOTICE_SET] : 0;
-    if (!is_heard(store, added, id) && !is_heard(store, set, id)) {
+    if (!is_heard(store, added, id) &&
+        !(setting && is_heard(store, component->notices[NOTICE_SET], id))) {
         evecs__put(store, id, component, value);
         settle_if_due(store);
         return EVECS_OK;
@@ -129,7 +129,8 @@ static evecs_status put(Store *store, evecs_id id, const Component *component, c
     evecs__put(store, id, component, value);
     hold(store);
     announce(store, added, id);
-    if (evecs_has(world_of(store), id, component->info.id)) announce(store, set, id);
+    if (setting && evecs_has(world_of(store), id, component->info.id))
+        announce(store, component->notices[NOTICE_SET], id);
     let_go(store);
     return EVECS_OK;
 }

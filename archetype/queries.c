@@ -59,6 +59,12 @@ evecs_query *evecs_query_new(evecs_world *world, const evecs_query_desc *desc) {
         if (required && archetypes_holding(store, required) < archetypes_holding(store, query->key))
             query->key = required;
     }
+    for (size_t i = 0; i < pattern->term_count; i++) {
+        size_t path = pattern->terms[i].path;
+        if (i < EVECS_FETCHES && pattern->resolved[i] && path < RESOLVED)
+            query->fetches[i] = fetch_from(path, i, pattern->sizes[i]);
+        else if (pattern->sizes[i]) query->unfetched |= 1U << i;
+    }
     if (query->next) query->next->previous = query;
     return store->queries = query;
 }

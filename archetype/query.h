@@ -14,6 +14,8 @@ struct evecs_query {
     Store *store;
     bool parents_first, parallel;
     bool wants_prefabs;
+    evecs_fetch fetches[EVECS_FETCHES]; // each place is a path, and each start a term
+    uint32_t unfetched;                 // a bit for each term with data that those leave out
 
     Archetype **tables; // the first `sorted` are in order of key
     size_t sorted;
@@ -33,6 +35,12 @@ typedef struct Pass {
     const evecs_query *query;
     evecs_callback *run;
     evecs_ctx ctx;
+    // For each path: the table that it last led to, and whether that matched. For each term: where
+    // its column starts in that table.
+    const Archetype *tables[EVECS_MAX_PATHS + 1];
+    bool matched[EVECS_MAX_PATHS + 1];
+    void *starts[EVECS_MAX_TERMS];
+
     Memo *climbs;     // one for each path, once a `parent*` is followed
     uint64_t version; // the store's, when those were true
     Arena copies;     // of fields, in a dry run

@@ -53,7 +53,7 @@ void evecs__detach(Store *store, evecs_id id, const Component *component) {
         return;
     }
     if (component->managed)
-        evecs__value_drop(component, cell(&from->columns[from->slots[removed]], record->row));
+        evecs__value_drop(component, cell(column_of(from, removed), record->row));
     move_row(store, id, record, from, to, NULL, NULL);
 }
 

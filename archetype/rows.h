@@ -52,7 +52,7 @@ INLINE void move_row(Store *store, evecs_id id, Record *record, Archetype *from,
     copy_row(to, row, from, old_row);
     // Before the old table changes, since `value` may be in it.
     if (added && added->info.size) {
-        void *fresh = cell(&to->columns[to->slots[added->info.id]], row);
+        void *fresh = cell(column_of(to, added->info.id), row);
         if (LIKELY(value && !added->managed)) copy_bytes(fresh, value, added->info.size);
         else evecs__value_copy(added, fresh, value, NULL);
     }

@@ -50,7 +50,7 @@ static evecs_id spawn_at(Store *store, Archetype *table, const evecs_value *valu
         const Component *component = store->core.components[value->component];
         if (!component->info.size) continue;
         void *to = staged ? evecs__stage_value(store, staged, component)
-                          : cell(&table->columns[table->slots[value->component]], row);
+                          : cell(column_of(table, value->component), row);
         const char *from = value->data;
         evecs__value_copy(component, to, from ? from + index * component->info.size : NULL, NULL);
         if (component->info.link)
@@ -80,7 +80,7 @@ static void spawn_rows(Store *store, Archetype *table, size_t entities, const ev
                        size_t count, evecs_id *ids) {
     uint32_t first = table->count;
     for (const evecs_value *value = values; count--; value++) {
-        const Column *column = &table->columns[table->slots[value->component]];
+        const Column *column = column_of(table, value->component);
         const void *fallback = store->core.components[value->component]->info.default_value;
         if (column->size && value->data)
             memcpy(cell(column, first), value->data, entities * column->size);
@@ -176,7 +176,7 @@ evecs_id evecs_spawn_with(evecs_world *world, const evecs_value *values, size_t 
     uint32_t row = add_row(store, table, id);
     point_at(&store->entities.records[(uint32_t)id], id, table, row);
     for (const evecs_value *value = values; count--; value++) {
-        const Column *column = &table->columns[table->slots[value->component]];
+        const Column *column = column_of(table, value->component);
         if (!column->size) continue;
         const void *from = value->data;
         if (UNLIKELY(!from)) from = store->core.components[value->component]->info.default_value;

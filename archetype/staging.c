@@ -80,7 +80,7 @@ void *evecs__value_elsewhere(const Store *store, evecs_id id, ComponentId compon
         table = staged->home;
         row = staged->row;
     }
-    return cell(&table->columns[table->slots[component]], row);
+    return cell(column_of(table, component), row);
 }
 
 static void drop_left_behind(const Store *store, Staged *staged) {
@@ -106,7 +106,7 @@ static void move_in(Store *store, Staged *staged) {
         else home->ids[staged->row] = 0;
     }
     for (StagedValue *value = staged->values; value; value = value->next) {
-        const Column *column = to ? &to->columns[to->slots[value->component]] : NULL;
+        const Column *column = to ? column_of(to, value->component) : NULL;
         if (column) copy_bytes(cell(column, row), value->data, column->size);
         else evecs__value_drop(store->core.components[value->component], value->data);
     }

@@ -9,12 +9,13 @@ typedef struct Column {
     ComponentId component;
 } Column;
 
-// What Archetype.slots holds for a component. From FIRST_COLUMN on, it is an index into `columns`.
+// What an archetype's slot holds for a component. From FIRST_COLUMN on, it is an index into
+// `columns`.
 enum { ABSENT, TAG, FIRST_COLUMN };
 
+// Its slots lie just before it, by descending component id, which spares each read a pointer.
 typedef struct Archetype {
-    uint16_t *slots; // by component id, below `span`
-    uint32_t span;
+    uint32_t span;  // of the slots: one past its highest component
     uint32_t index; // in Store.archetypes
     uint32_t
         profile; // a dense number that the listeners give it when it first takes part in a fire
@@ -35,12 +36,22 @@ typedef struct Archetype {
     Column columns[];
 } Archetype;
 
+// For a component below `span`.
+INLINE uint16_t *slot_at(const Archetype *archetype, size_t component) {
+    return (uint16_t *)archetype + (ptrdiff_t)~component;
+}
+
 INLINE uint16_t slot_of(const Archetype *archetype, evecs_id component) {
-    return component < archetype->span ? archetype->slots[component] : (uint16_t)ABSENT;
+    return component < archetype->span ? *slot_at(archetype, component) : (uint16_t)ABSENT;
 }
 
 INLINE bool archetype_has(const Archetype *archetype, evecs_id component) {
     return slot_of(archetype, component) != ABSENT;
+}
+
+// For a component that the archetype has. A tag's has size 0.
+INLINE const Column *column_of(const Archetype *archetype, size_t component) {
+    return &archetype->columns[*slot_at(archetype, component)];
 }
 
 INLINE char *cell(const Column *column, uint32_t row) {

@@ -158,7 +158,7 @@ void evecs__fill_frame(evecs_world *world, Frame *frame, const evecs_event *even
 
     for (size_t i = 0; i < value_count(event); i++) {
         evecs_value value = *event_value_at(event, i);
-        if (archetype->slots[value.component] < FIRST_COLUMN) continue;
+        if (slot_of(archetype, value.component) < FIRST_COLUMN) continue;
         if (!value.data) value.data = keep_value(frame, core->components[value.component], NULL);
         put_value(frame, (ComponentId)value.component, value.data);
     }
@@ -212,7 +212,7 @@ static bool world_holds(const evecs_world *world, const Component *component, co
         return true;
     Archetype **tables = id < arrlenu(store->holding) ? store->holding[id] : NULL;
     for (size_t i = 0; i < arrlenu(tables); i++) {
-        const Column *column = &tables[i]->columns[tables[i]->slots[id]];
+        const Column *column = column_of(tables[i], id);
         if (within(value, column->data, (size_t)tables[i]->count * column->size)) return true;
     }
     return false;

@@ -47,11 +47,12 @@ INLINE bool find_roles(const Store *store, const evecs_event *event, const Route
                 record_in(&store->entities, role == ROLE_SOURCE ? event->source : event->target);
         } else {
             const Path *path = &route->far_roles[role].path;
-            // Spelt out, so that with one far role the records can stay in registers.
-            const Record *from = roles > 4                   ? records[path->from]
-                                 : path->from == ROLE_TARGET ? records[ROLE_TARGET]
-                                                             : records[ROLE_SOURCE];
-            record = linked_record(store, from, path);
+            // Spelt out, so that following one far role need not wait for its path to be read.
+            if (roles > FIRST_FAR_ROLE + 1)
+                record = linked_record(store, records[path->from], path);
+            else if (path->from == ROLE_TARGET)
+                record = linked_record(store, records[ROLE_TARGET], path);
+            else record = linked_record(store, records[ROLE_SOURCE], path);
         }
         if (UNLIKELY(!record || record->profile >= route->profiles)) return false;
         records[role] = record;

@@ -9,14 +9,14 @@ void evecs__build_mask(const Candidates *candidates, size_t role, const Archetyp
                        uint64_t *mask) {
     memset(mask, 0xff, candidates->words * sizeof *mask);
     const Role *asked = &candidates->roles[role];
-    const uint16_t *slots = archetype->slots;
+
     for (size_t i = 0, count = arrlenu(asked->asks), span = archetype->span; i < count;) {
         size_t word = asked->asks[i].candidate / 64;
         uint64_t refusals = 0;
         for (; i < count && asked->asks[i].candidate / 64 == word; i++) {
             Ask ask = asked->asks[i];
             // No archetype has component 0, and reading that takes no branch.
-            bool present = slots[ask.component < span ? ask.component : 0];
+            bool present = *slot_at(archetype, ask.component < span ? ask.component : 0);
             refusals |= (uint64_t)(present != ask.wanted) << ask.candidate % 64;
         }
         mask[word] = ~refusals;

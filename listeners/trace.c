@@ -36,7 +36,8 @@ static const char *keep_built(Arena *arena, char **text) {
 }
 
 static void *keep_items(evecs_world *world, const void *items, size_t bytes) {
-    return bytes ? memcpy(evecs__arena_take(&world->trace_storage, bytes), items, bytes) : NULL;
+    void *kept = evecs__arena_take(&world->trace_storage, bytes);
+    return bytes ? memcpy(kept, items, bytes) : kept;
 }
 
 static const char *id_text(evecs_world *world, evecs_id id) {
