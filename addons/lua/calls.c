@@ -8,8 +8,9 @@
 enum {
     HANDLER = 1, // where the idle main thread keeps describe_error
     TRACE_LINES = 8,
-    // A callback has a full limit of its own, and its caller pays this fraction of what it uses. So
-    // one runaway listener does not end its firer, and an endless loop of fires still ends.
+    // A callback has a full limit of its own, and each caller, at any depth, pays this fraction
+    // of what it uses. So one runaway listener does not end its firer, and an endless loop or a
+    // huge tree of fires still ends.
     CALLER_SHARE = 16,
     STEPS_PER_ROW = 2,
 };
@@ -44,7 +45,6 @@ void evecs__lua_out_of_steps(lua_State *L) {
 
 uint32_t evecs__lua_enter_engine(lua_State *L) {
     script *self = script_of(L);
-    self->runtime->steps -= STEPS_PER_ENGINE_CALL;
     self->runtime->engine_calls++;
     uselocale(self->frame->host_locale);
     return evecs_catch_begin(self->world);
@@ -112,6 +112,11 @@ static char *take_failure(script *self, int status, int function) {
     return text;
 }
 
+static inline void give_full_limit(runtime *shared) {
+    shared->steps = (int64_t)shared->desc.loop_limit;
+    shared->nested_steps = 0;
+}
+
 static inline void open_frame(script *self, frame *run, evecs_ctx *ctx, stream draws) {
     run->outer = self->frame;
     run->ctx = ctx;
@@ -134,7 +139,7 @@ bool evecs__lua_run_load(script *self, lua_CFunction load) {
     run.loading = true;
     run.count = 0;
     run.serial = self->serial += SERIAL_STEP;
-    self->runtime->steps = (int64_t)self->runtime->desc.loop_limit;
+    give_full_limit(self->runtime);
     lua_checkstack(L, CALL_SLOTS); // stays reserved; far below the least memory limit
     lua_pushcfunction(L, describe_error);
     lua_pushcfunction(L, load);
@@ -239,7 +244,7 @@ static inline __attribute__((always_inline)) int call_row(callback *call, frame 
             call->terms[i].on_subject ? in_row(run, data, type) : (field){data, type, 0};
         push_handle(L, serial + i);
     }
-    self->runtime->steps = (int64_t)self->runtime->desc.loop_limit;
+    give_full_limit(self->runtime);
     return lua_pcall(L, (int)count + 1, 0, handler);
 }
 
@@ -260,9 +265,13 @@ static inline bool next_row(frame *run, const callback *call, uint64_t engine_ca
     return false;
 }
 
-static int64_t callers_share(const runtime *shared) {
-    return ((int64_t)shared->desc.loop_limit - (shared->steps > 0 ? shared->steps : 0)) /
-           CALLER_SHARE;
+// Goes back to the caller's `steps` and `nested_steps`, less its share of the call that has ended.
+static inline void charge_caller(runtime *shared, int64_t steps, int64_t nested_steps) {
+    int64_t used = (int64_t)shared->desc.loop_limit - (shared->steps > 0 ? shared->steps : 0);
+    int64_t passed_on = shared->nested_steps < used ? shared->nested_steps : used;
+    int64_t share = (used - passed_on) / CALLER_SHARE + passed_on;
+    shared->steps = steps - share;
+    shared->nested_steps = nested_steps + share;
 }
 
 // Runs a listener, or a system's rows until one fails.
@@ -280,7 +289,7 @@ static inline __attribute__((always_inline)) void run_rule(evecs_ctx *ctx, bool 
         lua_pushcfunction(L, describe_error);
         handler = lua_gettop(L);
     }
-    int64_t callers_steps = shared->steps;
+    int64_t steps = shared->steps, nested_steps = shared->nested_steps;
     frame run;
     open_frame(self, &run, ctx, ctx->dry_run ? DRY_STREAM : call->stream);
     uint64_t engine_calls = shared->engine_calls;
@@ -290,7 +299,7 @@ static inline __attribute__((always_inline)) void run_rule(evecs_ctx *ctx, bool 
            next_row(&run, call, engine_calls));
     char *failure =
         status == LUA_OK && shared->steps >= 0 ? NULL : take_failure(self, status, call->function);
-    shared->steps = callers_steps - callers_share(shared);
+    charge_caller(shared, steps, nested_steps);
     close_frame(self, &run);
     if (run.outer) lua_pop(L, 1);
     if (!failure) return;
@@ -313,10 +322,9 @@ void evecs__lua_run_query(evecs_ctx *ctx) {
     run.loading = run.outer->loading;
     uint64_t engine_calls = shared->engine_calls;
     do {
-        int64_t callers_steps = shared->steps;
+        int64_t steps = shared->steps, nested_steps = shared->nested_steps;
         call->failed = call_row(call, &run, 0) != LUA_OK;
-        if (shared->steps >= 0)
-            shared->steps = callers_steps - callers_share(shared) - STEPS_PER_ROW;
+        if (shared->steps >= 0) charge_caller(shared, steps - STEPS_PER_ROW, nested_steps);
         if (call->failed || shared->steps < 0) ctx->stop = true;
     } while (next_row(&run, call, engine_calls));
     close_frame(self, &run);

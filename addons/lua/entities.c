@@ -49,6 +49,7 @@ static int spawn(lua_State *L) {
     if (name && evecs_lookup(world, name)) evecs__lua_raise(L, "the name '%s' is taken", name);
     if (in_dry_run(L)) return 0;
 
+    spend(L, STEPS_PER_ENGINE_CALL);
     uint32_t begun = evecs__lua_enter_engine(L);
     evecs_id entity =
         prefab ? evecs_spawn_from(world, prefab) : evecs_spawn_with(world, values, count);

@@ -188,6 +188,7 @@ static int each(lua_State *L) {
     evecs_query *query = query_for(L, match, parents_first);
     lua_State *main_thread = script_of(L)->L;
     if (!lua_checkstack(main_thread, CALL_SLOTS)) evecs__lua_raise(L, "stack overflow");
+    spend(L, STEPS_PER_ENGINE_CALL);
 
     callback *call = evecs__lua_callback_new(L, function);
     uint32_t begun = evecs__lua_enter_engine(L);
@@ -197,7 +198,7 @@ static int each(lua_State *L) {
     if (failed) lua_xmove(main_thread, L, 1);
     evecs__lua_leave_engine(L, begun, status == EVECS_OK);
     if (failed) return lua_error(L);
-    spend(L, 0);
+    spend(L, 0); // the pass may have ended at the limit
     return 0;
 }
 

@@ -17,6 +17,7 @@
 typedef struct runtime {
     evecs_lua_desc desc;
     int64_t steps;         // that the running callback has left
+    int64_t nested_steps;  // that it has paid for the callbacks inside it
     uint64_t engine_calls; // so far: if this stands still, so does the world
     locale_t plain_locale;
     size_t users; // the world and each script
@@ -118,6 +119,7 @@ static inline void spend(lua_State *L, uint64_t steps) {
 // Makes engine calls, and raises the engine's error in Lua unless `succeeded` holds.
 #define ENGINE(L, succeeded)                                                                       \
     do {                                                                                           \
+        spend(L, STEPS_PER_ENGINE_CALL);                                                           \
         uint32_t begun = evecs__lua_enter_engine(L);                                               \
         evecs__lua_leave_engine(L, begun, succeeded);                                              \
     } while (0)

@@ -101,6 +101,17 @@ MODS_TEST(limits, a_runaway_listener_spares_its_firer_but_not_an_endless_one) {
     forget_log();
 }
 
+MODS_TEST(limits, a_huge_tree_of_fires_within_the_depth_limit_ends) {
+    expect_ok(run_lua(&tight, "evecs.component('Split', 'depth: i32')\n"
+                              "evecs.listen { match = 'Split', run = function(_, split)\n"
+                              "  if split.depth == 60 then return end\n"
+                              "  local deeper = { Split = { depth = split.depth + 1 } }\n"
+                              "  evecs.fire(deeper) evecs.fire(deeper) end }"));
+    evecs_value split = {evecs_lookup(world, "Split"), NULL};
+    expect(evecs_fire(world, &(evecs_event){.with = {split}}).failed);
+    while (errors_waiting()) expect_error(EVECS_FAILED, "loop limit");
+}
+
 MODS_TEST(limits, honest_work_on_a_million_entities_fits_the_defaults) {
     expect_ok(run_lua(
         NULL, "evecs.component('Count', 'n: i32')\n"
