@@ -394,3 +394,30 @@ GAME_TEST(matching, holds_for_tens_of_thousands_of_kinds_of_event) {
     }
     expect_eq(evecs_fire(world, &(evecs_event){.with = {{tags[0], NULL}}}).ran, 1);
 }
+
+static void check_every_field(evecs_ctx *ctx) {
+    for (size_t i = 0; i < evecs_term_count(ctx); i++) {
+        evecs_term_info term = evecs_term(ctx, i);
+        size_t size = evecs_component_of(world, term.component)->size;
+        expect_eq(evecs_field_sized(ctx, i, size), evecs_get(world, term.entity, term.component));
+        expect_none(evecs_field_sized(ctx, i, size + 1), EVECS_LAYOUT);
+        expect_none(evecs_field_sized(ctx, i, size + 4096), EVECS_LAYOUT);
+    }
+}
+
+GAME_TEST(matching, fields_are_right_for_any_number_of_terms_sizes_and_linked_entities) {
+    const size_t sizes[] = {1, 4, 4095, 4096, 65536, 65540};
+    evecs_id target = SPAWN();
+    const char *match = "Damage";
+    for (size_t i = 1; i < EVECS_MAX_TERMS; i++) {
+        evecs_id link = evecs_link(world, text_of("L%zu", i), EVECS_REMOVE_LINK);
+        evecs_id data = evecs_struct(world, text_of("C%zu", i), sizes[i % COUNT(sizes)], 0, NULL);
+        SPAWN(data);
+        with_link(target, link, SPAWN(data));
+        match = text_of("%s, target.L%zu.C%zu", match, i, i);
+        evecs_rule rule = LISTEN("check", match, .run = check_every_field);
+        expect_heard(0, target, "check");
+        expect_heard(target, target, "check");
+        expect_ok(evecs_unregister(world, rule));
+    }
+}

@@ -169,6 +169,9 @@ static void relay(evecs_ctx *ctx) {
     ids[heard.event] = ctx->event;
     contexts[listeners_running] = ctx;
     hear(&heard);
+    // Whatever the listener did, its fields are still those that it was called for.
+    for (size_t i = 0; i < MOST_TERMS; i++)
+        if (heard.fields[i]) expect_eq(evecs_field(ctx, int32_t, i), heard.fields[i]);
 }
 
 static const char *name_of(int number) { return text_of("l%d", number); }
