@@ -97,6 +97,24 @@ Archetype *evecs__find_transition(Store *store, const Archetype *from, Component
     return to;
 }
 
+static int by_id(const void *a, const void *b) {
+    return *(const ComponentId *)a - *(const ComponentId *)b;
+}
+
+Archetype *evecs__find_table(Store *store, const evecs_value *values, size_t count) {
+    ComponentId *ids = evecs__realloc(NULL, count * sizeof *ids), twice = 0;
+    for (size_t i = 0; i < count; i++) ids[i] = (ComponentId)values[i].component;
+    qsort(ids, count, sizeof *ids, by_id);
+    for (size_t i = 1; i < count; i++)
+        if (ids[i] == ids[i - 1]) twice = ids[i];
+    if (twice)
+        evecs__error(&store->core, EVECS_INVALID, "cannot spawn with %s twice",
+                     store->core.components[twice]->info.name);
+    Archetype *table = twice ? NULL : intern(store, ids, (uint32_t)count);
+    free(ids);
+    return table;
+}
+
 static bool is_unused(const Archetype *archetype) {
     return !archetype->count && !archetype->route && archetype->index != ROOT;
 }

@@ -29,20 +29,23 @@ void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run
 void evecs__pass_end(Pass *pass) {
     if (UNLIKELY(pass->copies.blocks)) evecs__arena_free(&pass->copies);
     if (!pass->climbs) return;
-    for (size_t i = 0; i < pass->query->pattern->path_count; i++) free(pass->climbs[i].entries);
+    for (size_t i = 0; i < pass->query->pattern->path_count; i++)
+        free(pass->climbs[i].answers.entries);
     free(pass->climbs);
     pass->climbs = NULL;
 }
 
 NOINLINE Memo *climbs_of(Pass *pass, size_t path) {
-    uint64_t version = pass->query->store->version;
-    size_t count = pass->query->pattern->path_count;
-    if (!pass->climbs) pass->climbs = evecs__zalloc(count * sizeof(Memo));
-    else if (pass->version != version)
-        for (size_t i = 0; i < count; i++)
-            if (pass->climbs[i].count) evecs__memo_clear(&pass->climbs[i]);
-    pass->version = version;
-    return &pass->climbs[path];
+    const Pattern *pattern = pass->query->pattern;
+    Component *const *components = pass->query->store->core.components;
+    const AnyOf *sought = &pattern->paths[path].nearest;
+    uint64_t changes = components[EVECS_PARENT]->changes;
+    for (size_t i = 0; i < sought->count; i++) changes += components[sought->ids[i]]->changes;
+    if (!pass->climbs) pass->climbs = evecs__zalloc(pattern->path_count * sizeof(Climbs));
+    Climbs *climbs = &pass->climbs[path];
+    if (climbs->changes != changes && climbs->answers.count) evecs__memo_clear(&climbs->answers);
+    climbs->changes = changes;
+    return &climbs->answers;
 }
 
 // Judges a path's terms on the archetype that it has led to, and finds their columns.

@@ -39,12 +39,6 @@ static Original *read_tree(Store *store, evecs_id root) {
     return tree;
 }
 
-static Archetype *table_for(Store *store, const evecs_value *values, size_t count) {
-    Archetype *table = store->archetypes[ROOT];
-    while (count--) table = toggled(store, table, (ComponentId)values++->component);
-    return table;
-}
-
 static void copy_links(Store *store, const Original *tree) {
     Memo copies = {0};
     for (size_t i = 0; i < arrlenu(tree); i++)

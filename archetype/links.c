@@ -50,6 +50,7 @@ void evecs__put(Store *store, evecs_id id, const Component *component, const voi
     if (component->info.link) {
         if (present) evecs__remove_edge(store, id, component_id);
         evecs__add_edge(store, id, component_id, *(const evecs_id *)value);
+        store->core.components[component_id]->changes++;
         store->version++;
     }
     if (present) evecs__value_assign(component, value_at(store, &spot, component_id), value, NULL);
@@ -146,15 +147,15 @@ size_t evecs_holders(const evecs_world *world, evecs_id entity, evecs_id link, e
                      size_t capacity) {
     const Store *store = store_of(world);
     if (!is_link(world, link, "list holders") || !record_of(store, entity)) return 0;
-    Edge *edges = NULL;
-    evecs__edges_into(store, entity, (ComponentId)link, &edges);
+    // As with queries, prefabs are seen only by those who ask about one. They sort last.
     size_t count = 0;
-    for (size_t i = 0; i < arrlenu(edges); i++) {
-        // As with queries, prefabs are seen only by those who ask about one.
-        if (edges[i].holder & ~entity & PREFAB_BIT) continue;
-        if (out && count < capacity) out[count] = edges[i].holder;
-        count++;
-    }
+    for (uint32_t i = details_of(store, entity).first_holder; i; i = store->edges[i].next_holder)
+        count += store->edges[i].link == link && !(store->edges[i].holder & ~entity & PREFAB_BIT);
+    if (!out || !capacity || !count) return count;
+    Edge *edges = NULL;
+    arrsetcap(edges, count);
+    evecs__edges_into(store, entity, (ComponentId)link, &edges);
+    for (size_t i = 0; i < MIN(count, capacity); i++) out[i] = edges[i].holder;
     arrfree(edges);
     return count;
 }

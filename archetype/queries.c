@@ -1,6 +1,8 @@
 // A query's life, and which rows a pass will look at.
 #include "archetype/query.h"
 
+enum { TOLERATED_EMPTIES = 64, TOLERATED_PASSES = 256 };
+
 static size_t archetypes_holding(const Store *store, ComponentId component) {
     return component < arrlenu(store->holding) ? arrlenu(store->holding[component]) : 0;
 }
@@ -132,14 +134,27 @@ static int by_begin(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
+// A query that keeps passing over mostly empty tables has them collected early.
+static void note_waste(evecs_query *query, size_t filled) {
+    bool wasteful = arrlenu(query->tables) > 2 * filled + TOLERATED_EMPTIES;
+    query->wasteful_passes = wasteful ? query->wasteful_passes + 1 : 0;
+    if (LIKELY(query->wasteful_passes < TOLERATED_PASSES)) return;
+    // Backs off in case that does not help: they may be in use between passes.
+    query->wasteful_passes = -15 * TOLERATED_PASSES;
+    query->store->collect_at = 0;
+    unsettle(query->store);
+}
+
 // The tables' rows, and then the staged entities that match but have no row in those tables.
 static void list_spans(evecs_query *query) {
     const Store *store = query->store;
+    size_t first = arrlenu(query->spans);
     for (size_t i = 0; i < arrlenu(query->tables); i++) {
         const Archetype *table = query->tables[i];
         if (table->count) arrput(query->spans, ((Span){table, 0, table->count}));
     }
     size_t first_guest = arrlenu(query->spans);
+    note_waste(query, first_guest - first);
     for (size_t i = 0; arrlenu(store->staged) && i < arrlenu(query->tables); i++) {
         const uint32_t *guests = query->tables[i]->guests;
         for (size_t k = 0; k < arrlenu(guests); k++) {

@@ -23,12 +23,19 @@ struct evecs_query {
     size_t seen;          // of those
     uint64_t collections; // the store's, when `tables` was begun
 
+    int32_t wasteful_passes; // in a row
     uint32_t running;
     bool freed;  // while running
     Span *spans; // a stack, for nested passes
     const void *owner;
     evecs_query *previous, *next;
 };
+
+// The nearest ancestors found so far, which hold until `parent` or what is sought changes.
+typedef struct Climbs {
+    Memo answers;
+    uint64_t changes;
+} Climbs;
 
 // One thread's walk over some of a query's rows.
 typedef struct Pass {
@@ -41,9 +48,8 @@ typedef struct Pass {
     bool matched[EVECS_MAX_PATHS + 1];
     void *starts[EVECS_MAX_TERMS];
 
-    Memo *climbs;     // one for each path, once a `parent*` is followed
-    uint64_t version; // the store's, when those were true
-    Arena copies;     // of fields, in a dry run
+    Climbs *climbs; // one for each path, once a `parent*` is followed
+    Arena copies;   // of fields, in a dry run
 } Pass;
 
 // queries.c

@@ -38,6 +38,7 @@ void evecs__attach(Store *store, evecs_id id, const Component *component, const 
         move_row(store, id, record, from, to, component, value);
         return;
     }
+    store->core.components[component->info.id]->changes++;
     Staged *staged = evecs__stage(store, id, record, to);
     if (component->info.size)
         evecs__value_copy(component, evecs__stage_value(store, staged, component), value, NULL);
@@ -49,6 +50,7 @@ void evecs__detach(Store *store, evecs_id id, const Component *component) {
     Record *record = record_of(store, id);
     Archetype *from = archetype_of(store, record), *to = toggled(store, from, removed);
     if (store->core.depth) {
+        store->core.components[removed]->changes++;
         evecs__unstage_value(store, evecs__stage(store, id, record, to), component);
         return;
     }

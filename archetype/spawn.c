@@ -8,20 +8,14 @@ static Archetype *check_values(Store *store, size_t entities, const evecs_value 
                                size_t count) {
     const Core *core = &store->core;
     if (count && !values) return evecs__error(core, EVECS_INVALID, "the values are NULL"), NULL;
-    Archetype *table = store->archetypes[ROOT];
-    for (const evecs_value *value = values; count--; value++) {
-        const Component *component = evecs__free_component(core, value->component, call);
+    for (size_t k = 0; k < count; k++) {
+        const Component *component = evecs__free_component(core, values[k].component, call);
         if (!component) return NULL;
-        if (archetype_has(table, value->component)) {
-            evecs__error(core, EVECS_INVALID, "cannot spawn with %s twice", component->info.name);
-            return NULL;
-        }
-        const evecs_id *targets = value->data;
+        const evecs_id *targets = values[k].data;
         for (size_t i = 0; component->info.link && i < entities; i++)
             if (evecs__check_link(store, 0, component, targets ? targets[i] : 0)) return NULL;
-        table = toggled(store, table, (ComponentId)value->component);
     }
-    return table;
+    return table_for(store, values, count);
 }
 
 evecs_status evecs__may_spawn(Store *store, const Archetype *table, size_t entities) {
@@ -145,18 +139,6 @@ evecs_status evecs_spawn_many(evecs_world *world, size_t entities, const evecs_v
     return EVECS_OK;
 }
 
-// The table of these values, if they are plain, all given, and have been spawned with before.
-INLINE Archetype *known_table(const Store *store, const evecs_value *values, size_t count) {
-    Archetype *table = store->archetypes[ROOT];
-    for (size_t i = 0; i < count; i++) {
-        if (UNLIKELY(values[i].component > UINT16_MAX)) return NULL;
-        uint64_t key = transition_key(table, (ComponentId)values[i].component);
-        table = memo_entry(&store->transitions, key)->answer.pointer;
-        if (UNLIKELY(!table)) return NULL;
-    }
-    return table->plain && table->component_count == count ? table : NULL;
-}
-
 NOINLINE evecs_id spawn_checked(evecs_world *world, const evecs_value *values, size_t count) {
     evecs_id id = 0;
     evecs_spawn_many(world, 1, values, count, &id);
@@ -168,7 +150,7 @@ evecs_id evecs_spawn_with(evecs_world *world, const evecs_value *values, size_t 
     Archetype *table =
         is_idle(store) && (values || !count) ? known_table(store, values, count) : NULL;
     // A table that has had rows holds no component of a mod that failed to load.
-    if (UNLIKELY(!table || table->count == table->capacity ||
+    if (UNLIKELY(!table || !table->plain || table->count == table->capacity ||
                  store->entities.count > EVECS_MAX_ENTITIES))
         return spawn_checked(world, values, count);
 

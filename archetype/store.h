@@ -253,6 +253,7 @@ INLINE void let_go(Store *store) {
 // archetypes.c
 void evecs__first_archetypes(Store *store);
 Archetype *evecs__find_transition(Store *store, const Archetype *from, ComponentId component);
+Archetype *evecs__find_table(Store *store, const evecs_value *values, size_t count);
 void evecs__collect_archetypes(Store *store);
 void evecs__free_archetype(Archetype *archetype);
 
@@ -267,8 +268,25 @@ INLINE Archetype *toggled(Store *store, const Archetype *from, ComponentId compo
     return LIKELY(to) ? to : evecs__find_transition(store, from, component);
 }
 
-INLINE Archetype *with_component(Store *store, Archetype *from, ComponentId component) {
-    return archetype_has(from, component) ? from : toggled(store, from, component);
+// The archetype of just these values, if it is at the first place that its key could be.
+INLINE Archetype *known_table(const Store *store, const evecs_value *values, size_t count) {
+    Component *const *components = store->core.components;
+    uint64_t key = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (UNLIKELY(values[i].component - 1 >= stbds_header(components)->length - 1)) return NULL;
+        key += components[values[i].component]->name_hash;
+    }
+    Archetype *table = memo_entry(&store->by_key, key | 1)->answer.pointer;
+    if (UNLIKELY(!table || table->component_count != count)) return NULL;
+    for (size_t i = 0; i < count; i++)
+        if (UNLIKELY(!archetype_has(table, values[i].component))) return NULL;
+    return table;
+}
+
+// For sound components. Returns NULL after reporting one that comes twice.
+INLINE Archetype *table_for(Store *store, const evecs_value *values, size_t count) {
+    Archetype *table = known_table(store, values, count);
+    return table ? table : evecs__find_table(store, values, count);
 }
 
 // rows.c and staging.c. These check nothing and announce nothing, and stage inside callbacks.

@@ -44,6 +44,7 @@ struct Component {
     ComponentId notices[NOTICE_COUNT]; // 0 until a pattern names one
     uint32_t listeners;                // of a lifecycle event: the patterns that name it
     uint64_t name_hash;
+    uint64_t changes; // times that an entity has gained it, lost it or repointed it in a callback
     void (*copy)(void *to, const void *from, void *user);
     void (*drop)(void *value, void *user);
     void *user;

@@ -58,6 +58,7 @@ static void add_candidate(evecs_world *world, Candidates *candidates, Rule *rule
         roles[i] = role_for(candidates, path);
     }
 
+    rule->listings++;
     Candidate *candidate = &candidates->all[index];
     *candidate = (Candidate){.rule = rule, .user = rule->user, .run = rule->run};
     for (uint32_t i = 0; i < pattern->term_count; i++) {
@@ -139,6 +140,10 @@ static void free_candidates(evecs_world *world, Candidates *candidates) {
         arrfree(candidates->roles[role].choices);
     }
     arrfree(candidates->roles);
+    for (size_t i = 0; i < candidates->count; i++) {
+        Rule *rule = candidates->all[i].rule;
+        if (!--rule->listings && rule->discarded) evecs__rule_discard(rule);
+    }
     if (is_in_use(world, candidates)) free_when_settled(&world->store, candidates->block);
     else free(candidates->block);
     arrfree(candidates->routes);
@@ -161,7 +166,7 @@ static void connect(evecs_world *world, Route *route) {
     ComponentId kind = evecs__lifecycle_kind(&world->store.core, event);
     for (size_t i = 0; i < count; i++) {
         const Rule *listener = candidates->all[i].rule;
-        bool named = !kind || evecs__names_kind(listener->pattern, kind);
+        bool named = listener->enrolled && (!kind || evecs__names_kind(listener->pattern, kind));
         if (!named || !hears(listener, false)) clear_bit(route->accepts[false], i);
         if (!named || !hears(listener, true)) clear_bit(route->accepts[true], i);
     }
@@ -203,6 +208,23 @@ void evecs__invalidate(evecs_world *world, ComponentId key) {
     world->store.version++;
 }
 
+void evecs__strike_off(evecs_world *world, const Rule *listener) {
+    Kind *kind = world->kinds[listener->key];
+    bool worn = false;
+    for (size_t i = 0; listener->listings && i < arrlenu(kind->routes); i++) {
+        Route *route = kind->routes[i];
+        Candidates *candidates = route->candidates;
+        size_t after = candidates ? evecs__candidates_through(candidates, listener) : 0;
+        if (!after || candidates->all[after - 1].rule != listener) continue;
+        clear_bit(route->accepts[false], after - 1);
+        clear_bit(route->accepts[true], after - 1);
+        route->own = route->accepts[false][0];
+        if (route == candidates->routes[0]) worn |= 4 * ++candidates->struck > candidates->count;
+    }
+    if (worn) evecs__invalidate(world, listener->key);
+    world->store.version++;
+}
+
 void evecs__free_routes(evecs_world *world) {
     evecs__invalidate(world, 0);
     Route **routes = world->kinds[0]->routes;
@@ -222,7 +244,12 @@ void evecs__release_archetypes(evecs_world *world, bool (*goes)(const Archetype 
     for (size_t i = 0; i < arrlenu(all); i++)
         if (all[i]->profile && goes(all[i])) arrput(world->free_profiles, all[i]->profile);
     // Those numbers will stand for other archetypes.
-    if (arrlenu(world->free_profiles) > free_before)
-        for (size_t i = 0; i < shlenu(world->candidates); i++)
-            evecs__drop_masks(world, world->candidates[i].value);
+    for (size_t i = 0; i < shlenu(world->candidates); i++) {
+        const Candidates *candidates = world->candidates[i].value;
+        for (size_t k = free_before; k < arrlenu(world->free_profiles); k++) {
+            if (world->free_profiles[k] >= candidates->profiles) continue;
+            for (size_t role = ROLE_SOURCE; role < arrlenu(candidates->roles); role++)
+                *kept_mask(candidates, role, world->free_profiles[k]) = UNKNOWN_MASK;
+        }
+    }
 }

@@ -123,6 +123,8 @@ INLINE bool call_words(Quick *quick, const uint64_t **masks, size_t roles, size_
         for (size_t word = start; word < MIN(words, start + WINDOW_WORDS); word++) {
             uint64_t bits = route->accepts[false][word];
             for (size_t role = ROLE_SOURCE; role < roles; role++) bits &= masks[role][word];
+            // Among very many candidates, most words are empty.
+            if (words > WINDOW_WORDS && !bits) continue;
             end = list_bits(end, bits, (unsigned)(word - start) * 64);
         }
         const Candidate *first = route->all + start * 64;

@@ -54,6 +54,7 @@ typedef struct Candidates {
     Candidate *all; // in `block`, aligned to cache lines
     char *block;
     size_t count;
+    size_t struck; // of those, removed since
     Role *roles;
     uint32_t words;    // in a mask
     uint64_t *masks;   // by profile, then role (from ROLE_SOURCE), then word
@@ -92,6 +93,8 @@ struct Route {
 // candidates.c
 Route *evecs__route(evecs_world *world, Archetype *event);
 void evecs__invalidate(evecs_world *world, ComponentId key);
+void evecs__strike_off(evecs_world *world,
+                       const Rule *listener); // cheaper, for one that is removed
 void evecs__release_archetypes(evecs_world *world, bool (*goes)(const Archetype *archetype));
 void evecs__free_routes(evecs_world *world);
 
@@ -102,6 +105,9 @@ void evecs__build_mask(const Candidates *candidates, size_t role, const Archetyp
                        uint64_t *mask);
 void evecs__drop_masks(evecs_world *world, Candidates *candidates);
 void evecs__publish(const Candidates *candidates, Route *route);
+
+// next.c. How many candidates do not come after `rule`.
+size_t evecs__candidates_through(const Candidates *candidates, const Rule *rule);
 
 // starts.c
 void evecs__give_profile(evecs_world *world, Archetype *archetype);

@@ -38,7 +38,7 @@ static size_t count_through(const void *rules, size_t stride, size_t count, cons
     return low;
 }
 
-INLINE size_t candidates_through(const Candidates *candidates, const Rule *rule) {
+size_t evecs__candidates_through(const Candidates *candidates, const Rule *rule) {
     size_t count = candidates->count;
     if (!rule || !count) return 0;
     if (rule->hint < count && candidates->all[rule->hint].rule == rule) return rule->hint + 1;
@@ -149,8 +149,8 @@ void evecs__next_listeners(evecs_world *world, Frame *frame, Window *window) {
     }
 
     Rule *bound = hmlenu(world->bound) ? next_bound(world, frame, &event) : NULL;
-    size_t at = candidates_through(candidates, rule_in(frame));
-    size_t end = bound ? candidates_through(candidates, bound) : candidates->count;
+    size_t at = evecs__candidates_through(candidates, rule_in(frame));
+    size_t end = bound ? evecs__candidates_through(candidates, bound) : candidates->count;
     bool found = false;
     // Even an empty list gets its masks, so that its next fire can be quick.
     if (!end)

@@ -27,7 +27,9 @@ typedef struct Queue {
     uint64_t lent_until; // and the end of what they were given
     bool buffer_lent;
     uint64_t keep_from; // scratch
-    bool used, open, overflowing;
+    bool used;          // ever
+    bool busy, open;    // it is in those lists of the world's
+    bool overflowing;
 } Queue;
 
 static inline uint64_t queue_end(const Queue *queue) {

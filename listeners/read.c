@@ -98,16 +98,16 @@ static uint64_t ask_systems(evecs_world *world, uint64_t horizon) {
 }
 
 void evecs__sweep_queues(evecs_world *world, uint64_t frame_turn) {
-    size_t count = arrlenu(world->used_queues), systems = 0;
+    size_t count = arrlenu(world->busy_queues), systems = 0;
     if (!count) return;
     evecs__next_turn(world);
-    for (size_t i = 0; i < count; i++) world->used_queues[i]->keep_from = UINT64_MAX;
+    for (size_t i = 0; i < count; i++) world->busy_queues[i]->keep_from = UINT64_MAX;
     uint64_t horizon = ask_systems(world, frame_turn);
     for (size_t stage = 0; stage < STAGE_COUNT - STAGE_SETUP; stage++)
         systems += arrlenu(world->systems[stage].rules);
 
-    for (size_t i = 0; i < count; i++) {
-        Queue *queue = world->used_queues[i];
+    for (size_t i = count; i--;) {
+        Queue *queue = world->busy_queues[i];
         evecs__drop_until(queue, MIN(queue->keep_from, first_sent_from(queue, horizon)));
         uint64_t kept = queue_end(queue) - queue->first;
         if (kept * queue->writer.size + queue->outside_bytes <= world->queue_limit / 2)
@@ -116,14 +116,16 @@ void evecs__sweep_queues(evecs_world *world, uint64_t frame_turn) {
         if (queue->items && queue->first - queue->base > kept) evecs__compact(queue);
         arrsetcap(queue->marks, 16);
         if (arrlenu(queue->marks) > 2 * systems + 2) prune_marks(world, queue, frame_turn);
+        queue->busy = kept > 0;
+        if (!queue->busy) arrdelswap(world->busy_queues, i);
     }
 }
 
 void evecs__empty_queues(evecs_world *world) {
     evecs__end_loans(world);
     evecs__next_turn(world);
-    for (size_t i = 0; i < arrlenu(world->used_queues); i++) {
-        Queue *queue = world->used_queues[i];
+    for (size_t id = 1; id < arrlenu(world->kinds); id++) {
+        Queue *queue = &world->kinds[id]->queue;
         evecs__drop_until(queue, queue_end(queue));
         arrclear(queue->marks);
     }

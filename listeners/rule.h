@@ -83,6 +83,8 @@ struct Rule {
     uint64_t born; // the id of the last event before it, none of which it hears
     uint32_t hint; // its index in the candidate list that was built last
     evecs_hears hears;
+    uint32_t listings; // in candidate lists, which may outlast its removal
+    bool discarded;    // and waiting for those to go
     bool disabled;
     bool enrolled; // false once removed, and while its mod's next version loads
     bool cancel_on_failure;

@@ -75,6 +75,8 @@ Rule *evecs__rule_new(evecs_world *world, const RuleDesc *desc) {
 }
 
 void evecs__rule_discard(Rule *rule) {
+    rule->discarded = true;
+    if (rule->listings) return;
     for (size_t i = 0; i < arrlenu(rule->constraints); i++) arrfree(rule->constraints[i].name);
     arrfree(rule->constraints);
     arrfree(rule->name);
@@ -120,7 +122,6 @@ void evecs__withdraw(evecs_world *world, Rule *rule) {
     evecs__list_remove(home_of(world, rule), IN_HOME, rule);
     evecs__order_remove(world, rule);
     if (!is_system(rule)) evecs__listener_withdrawn(world, rule);
-    forget_matches(world, rule);
 }
 
 evecs_rule evecs__rule_add(evecs_world *world, Rule *rule) {

@@ -153,9 +153,10 @@ static void enqueue(evecs_world *world, Queue *queue, const void *value) {
     else queue->base++;
     bool observed =
         tell_observers(world, queue->component->info.id, size ? queue->writer.next - size : NULL);
+    if (!queue->busy) arrput(world->busy_queues, queue);
+    queue->busy = true;
     if (!queue->used) {
         queue->used = true;
-        arrput(world->used_queues, queue);
         // A tool that observes a type also listens for it, and means both.
         if (!observed) warn_of_listeners(world, world->kinds[queue->component->info.id]);
     }

@@ -160,7 +160,7 @@ static void free_containers(evecs_world *world) {
     arrfree(world->constrained.rules);
     arrfree(world->removed);
     shfree(world->setups_done);
-    arrfree(world->used_queues);
+    arrfree(world->busy_queues);
     arrfree(world->open_queues);
     arrfree(world->outbox);
     evecs__arena_free(&world->loans);
@@ -227,8 +227,8 @@ evecs_stats evecs_stats_of(const evecs_world *world) {
                              arrlenu(candidates->routes) *
                                  (sizeof(Route) + 2 * (size_t)candidates->words * sizeof(uint64_t));
     }
-    for (size_t i = 0; i < arrlenu(world->used_queues); i++) {
-        const Queue *queue = world->used_queues[i];
+    for (size_t id = 1; id < arrlenu(world->kinds); id++) {
+        const Queue *queue = &world->kinds[id]->queue;
         stats.queue_bytes += queue->capacity * queue->writer.size + queue->outside_bytes;
     }
     return stats;

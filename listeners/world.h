@@ -104,7 +104,7 @@ struct evecs_world {
     evecs_clock clock;
 
     // Queues.
-    Queue **used_queues, **open_queues;
+    Queue **busy_queues, **open_queues;
     size_t queue_limit;
     uint64_t turn, runs;
     char *outbox; // scratch
