@@ -190,6 +190,9 @@ static void add_listener(void) {
     int number = run.listeners++;
     listener *it = &listeners[number];
     *it = (listener){.match = pick_pattern(true)};
+    // The manual does not say whether a despawn goes back for a listener that came too late.
+    while (is_hearing(0, REMOVING, INT32_MAX) && names_between(&it->match, REMOVING, INT32_MAX))
+        it->match = pick_pattern(true);
     it->stage = (evecs_stage)PICK(EVECS_EDIT, EVECS_EDIT, EVECS_EDIT, EVECS_EFFECT, EVECS_MONITOR);
     it->hears = (evecs_hears)(one_in(3) ? roll(4) : 0);
     it->order = one_in(2) ? 0 : roll(5) - 2;

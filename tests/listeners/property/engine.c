@@ -168,10 +168,15 @@ static void relay(evecs_ctx *ctx) {
     for (size_t i = 0; i < evecs_term_count(ctx); i++) heard.fields[i] = number_field(ctx, i);
     ids[heard.event] = ctx->event;
     contexts[listeners_running] = ctx;
+    evecs_id matched[MOST_TERMS] = {0};
+    for (size_t i = 0; i < evecs_term_count(ctx); i++) matched[i] = evecs_term(ctx, i).component;
     hear(&heard);
-    // Whatever the listener did, its fields are still those that it was called for.
-    for (size_t i = 0; i < MOST_TERMS; i++)
-        if (heard.fields[i]) expect_eq(evecs_field(ctx, int32_t, i), heard.fields[i]);
+    // A field stays put, unless it follows a value that was taken off the event and added again.
+    for (size_t i = 0; i < MOST_TERMS; i++) {
+        if (!heard.fields[i] || evecs_field(ctx, int32_t, i) == heard.fields[i]) continue;
+        expect_eq(listeners[heard.listener].match.terms[i].steps, 0);
+        expect_eq(evecs_field(ctx, int32_t, i), evecs_get(world, ctx->event, matched[i]));
+    }
 }
 
 static const char *name_of(int number) { return text_of("l%d", number); }
