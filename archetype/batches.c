@@ -142,7 +142,7 @@ static uint32_t visit_families(Pass *pass, const Archetype *table, uint32_t row,
     const evecs_id *links =
         (const evecs_id *)column_of(table, pass->query->pattern->paths[1].link)->data;
     const Pool *pool = &pass->query->store->entities;
-    Spot spots[2] = {{.archetype = (Archetype *)table, .table = table}};
+    Spot subject = {.archetype = (Archetype *)table, .table = table}, spots[2] = {subject, subject};
     while (row < end && LIKELY(!table->staged_rows && !pass->ctx.stop)) {
         evecs_id linked = links[row];
         uint32_t next = row + 1;

@@ -81,12 +81,11 @@ bool evecs__may_change(Store *store, evecs_id id, const char *call, evecs_status
     if (LIKELY(!mode && record_of(store, id))) return true;
 
     evecs_access access = evecs_access_to(world_of(store), id);
-    if (mode & (MODE_PARALLEL | MODE_WATCHING) || access == EVECS_SKIP_WRITE)
-        *status = evecs__refuse(&store->core, call);
-    else if (access == EVECS_MAY_WRITE && id & EVENT_BIT) return true;
-    else if (!evecs_alive(world_of(store), id)) *status = evecs__stale(store, id, call);
-    else if (access == EVECS_MAY_WRITE) return true;
-    else if (!(id & EVENT_BIT)) *status = evecs__refuse(&store->core, call);
+    bool barred = mode & (MODE_PARALLEL | MODE_WATCHING) || access == EVECS_SKIP_WRITE;
+    if (!barred && access == EVECS_MAY_WRITE && (id & EVENT_BIT || record_of(store, id)))
+        return true;
+    if (!barred && !evecs_alive(world_of(store), id)) *status = evecs__stale(store, id, call);
+    else if (barred || !(id & EVENT_BIT)) *status = evecs__refuse(&store->core, call);
     else
         *status = evecs__error(&store->core, EVECS_READ_ONLY,
                                "cannot %s: only the edit stage may change an event, and none may "

@@ -41,6 +41,7 @@ static Original *read_tree(Store *store, evecs_id root) {
 
 static void copy_links(Store *store, const Original *tree) {
     Memo copies = {0};
+    evecs__memo_clear(&copies);
     for (size_t i = 0; i < arrlenu(tree); i++)
         evecs__memo_put(&copies, tree[i].prefab, (Answer){.number = tree[i].copy});
     for (const Original *original = tree; original < tree + arrlenu(tree); original++) {

@@ -94,7 +94,7 @@ typedef struct StoreHooks {
     void (*unbind)(Store *store, evecs_id entity);
     void (*columns_moved)(Store *store, const Archetype *table); // that has a profile
     void (*mode_changed)(Store *store);
-    void (*deliver)(Store *store, char *outbox); // the sends of one parallel task
+    void (*deliver)(Store *store, const char *outbox); // the sends of one parallel task
     void (*settled)(Store *store);
     void (*release_archetypes)(Store *store, bool (*goes)(const Archetype *archetype));
     const void *(*query_owner)(const Store *store);

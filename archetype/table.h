@@ -59,6 +59,6 @@ INLINE char *cell(const Column *column, uint32_t row) {
 }
 
 #define FOR_COLUMNS(column, archetype)                                                             \
-    for (const Column *column = (archetype)->columns + FIRST_COLUMN,                               \
+    for (const Column *(column) = (archetype)->columns + FIRST_COLUMN,                             \
                       *column##_end = (archetype)->columns + (archetype)->column_end;              \
          (column) != column##_end; (column)++)

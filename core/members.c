@@ -77,7 +77,7 @@ static void print_parts(const Core *core, char **text, const evecs_type *type, c
     evecs__printf(text, "%c", type->item ? '[' : '{');
     for (uint32_t i = 0, count = part_count(type, value); i < count; i++) {
         if (i) evecs__printf(text, ", ");
-        if (type->members) evecs__printf(text, "%s: ", type->members[i].name);
+        if (!type->item) evecs__printf(text, "%s: ", type->members[i].name);
         Part part = part_at(type, value, i);
         evecs__print_value(core, text, part.type, part.value);
     }

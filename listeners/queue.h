@@ -43,7 +43,7 @@ static inline char *queued_at(const Queue *queue, uint64_t number) {
 
 // send.c
 void evecs__close_queues(evecs_world *world);
-void evecs__deliver(Store *store, char *outbox);
+void evecs__deliver(Store *store, const char *outbox);
 void evecs__drop_until(Queue *queue, uint64_t number);
 void evecs__compact(Queue *queue);
 

@@ -123,7 +123,7 @@ static inline bool runs_before(const Rule *a, const Rule *b) {
 // Visits each rule of the list. The body may add and remove rules if the list is `walking`.
 #define FOR_RULES(rule, list)                                                                      \
     for (size_t rule##_at = 0; rule##_at < arrlenu((list)->rules); rule##_at++)                    \
-        for (Rule *rule = (list)->rules[rule##_at]; (rule); (rule) = NULL)
+        for (Rule * (rule) = (list)->rules[rule##_at]; (rule); (rule) = NULL)
 
 // rule_list.c
 void evecs__list_add(RuleList *list, Membership membership, Rule *rule);

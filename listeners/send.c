@@ -173,10 +173,10 @@ static void post(char **outbox, const Queue *queue, const void *value) {
     evecs__value_copy(queue->component, letter + 1, value, NULL);
 }
 
-void evecs__deliver(Store *store, char *outbox) {
+void evecs__deliver(Store *store, const char *outbox) {
     evecs_world *world = world_of(store);
     for (size_t at = 0; at < arrlenu(outbox);) {
-        const Letter *letter = (const Letter *)(void *)(outbox + at);
+        const Letter *letter = (const Letter *)(const void *)(outbox + at);
         Queue *queue = &world->kinds[letter->component]->queue;
         evecs_writer *writer = &queue->writer;
         if (writer->next == writer->end) {

@@ -19,9 +19,9 @@ typedef struct evecs_listener_desc {
     evecs_stage stage;
     evecs_hears hears;
     int32_t order;             // lower runs first; ties go by registration
+    bool cancel_on_failure;    // see evecs_fail; edit stage only
     const char *const *before; // see EVECS_NAMES
     const char *const *after;
-    bool cancel_on_failure; // see evecs_fail; edit stage only
 
     // Binds the listener to one entity: it hears only events whose link `role` (EVECS_TARGET by
     // default) names that entity, and goes when the entity does.
