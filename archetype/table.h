@@ -15,7 +15,7 @@ enum { ABSENT, TAG, FIRST_COLUMN };
 
 // Its slots lie just before it, by descending component id, which spares each read a pointer.
 typedef struct Archetype {
-    uint32_t span;  // of the slots: one past its highest component
+    size_t span;    // of the slots: one past its highest component
     uint32_t index; // in Store.archetypes
     uint32_t
         profile; // a dense number that the listeners give it when it first takes part in a fire

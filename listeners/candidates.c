@@ -170,7 +170,7 @@ static void connect(evecs_world *world, Route *route) {
         if (!named || !hears(listener, false)) clear_bit(route->accepts[false], i);
         if (!named || !hears(listener, true)) clear_bit(route->accepts[true], i);
     }
-    route->own = accepts[0];
+
     evecs__publish(candidates, route);
 }
 
@@ -218,7 +218,7 @@ void evecs__strike_off(evecs_world *world, const Rule *listener) {
         if (!after || candidates->all[after - 1].rule != listener) continue;
         clear_bit(route->accepts[false], after - 1);
         clear_bit(route->accepts[true], after - 1);
-        route->own = route->accepts[false][0];
+        evecs__publish(candidates, route);
         if (route == candidates->routes[0]) worn |= 4 * ++candidates->struck > candidates->count;
     }
     if (worn) evecs__invalidate(world, listener->key);

@@ -31,7 +31,9 @@ void evecs__publish(const Candidates *candidates, Route *route) {
     uint32_t roles = (uint32_t)arrlenu(candidates->roles);
     route->masks = candidates->masks;
     route->profiles = roles <= QUICK_ROLES ? candidates->profiles : 0;
+    uint64_t own = route->own = route->accepts[false][0];
     route->all = candidates->all;
+    route->only = own && !(own & (own - 1)) ? &candidates->all[__builtin_ctzll(own)] : NULL;
 
     route->far_roles = candidates->roles;
     route->words = candidates->words;

@@ -81,6 +81,7 @@ struct Route {
     uint32_t profiles; // 0 while the route is stale
     Form form;
     const Candidate *all;
+    const Candidate *only; // if `own` has just one bit
     Archetype *archetype;
     const Role *far_roles; // by role
     uint32_t words, roles;
