@@ -1,4 +1,4 @@
-// Building an event archetype's list of candidate listeners, and dropping it when they change.
+// Building an event archetype's route and its list of candidate listeners.
 #include "listeners/world.h"
 
 // Past this many, routes go at the next collection of archetypes, and are made again on use.
@@ -69,12 +69,16 @@ static void add_candidate(evecs_world *world, Candidates *candidates, Rule *rule
     }
 }
 
+static bool is_listed(const Rule *listener) {
+    return listener->enrolled && !listener->disabled && !listener->newcomer;
+}
+
 static Candidates *new_candidates(evecs_world *world, const ComponentId *keys) {
     Rule **rules = NULL;
     for (size_t i = 0; i < arrlenu(keys); i++) {
         RuleList *list = &world->kinds[keys[i]]->listeners;
         evecs__list_tidy(list);
-        FOR_RULES(rule, list) if (!rule->disabled) arrput(rules, rule);
+        FOR_RULES(rule, list) if (is_listed(rule)) arrput(rules, rule);
     }
     if (arrlenu(keys) > 1) evecs__sort_rules(rules);
 
@@ -166,15 +170,15 @@ static void connect(evecs_world *world, Route *route) {
     ComponentId kind = evecs__lifecycle_kind(&world->store.core, event);
     for (size_t i = 0; i < count; i++) {
         const Rule *listener = candidates->all[i].rule;
-        bool named = listener->enrolled && (!kind || evecs__names_kind(listener->pattern, kind));
+        bool named = is_listed(listener) && (!kind || evecs__names_kind(listener->pattern, kind));
         if (!named || !hears(listener, false)) clear_bit(route->accepts[false], i);
         if (!named || !hears(listener, true)) clear_bit(route->accepts[true], i);
     }
 
-    evecs__publish(candidates, route);
+    evecs__publish(world, route);
 }
 
-static void disconnect(evecs_world *world, Route *route) {
+void evecs__disconnect(evecs_world *world, Route *route) {
     Candidates *candidates = route->candidates;
     if (!candidates) return;
     Route *last = arrpop(candidates->routes);
@@ -200,29 +204,6 @@ Route *evecs__route(evecs_world *world, Archetype *event) {
     }
     if (UNLIKELY(!route->candidates)) connect(world, route);
     return route;
-}
-
-void evecs__invalidate(evecs_world *world, ComponentId key) {
-    Kind *kind = world->kinds[key];
-    for (size_t i = 0; i < arrlenu(kind->routes); i++) disconnect(world, kind->routes[i]);
-    world->store.version++;
-}
-
-void evecs__strike_off(evecs_world *world, const Rule *listener) {
-    Kind *kind = world->kinds[listener->key];
-    bool worn = false;
-    for (size_t i = 0; listener->listings && i < arrlenu(kind->routes); i++) {
-        Route *route = kind->routes[i];
-        Candidates *candidates = route->candidates;
-        size_t after = candidates ? evecs__candidates_through(candidates, listener) : 0;
-        if (!after || candidates->all[after - 1].rule != listener) continue;
-        clear_bit(route->accepts[false], after - 1);
-        clear_bit(route->accepts[true], after - 1);
-        evecs__publish(candidates, route);
-        if (route == candidates->routes[0]) worn |= 4 * ++candidates->struck > candidates->count;
-    }
-    if (worn) evecs__invalidate(world, listener->key);
-    world->store.version++;
 }
 
 void evecs__free_routes(evecs_world *world) {

@@ -21,7 +21,7 @@ static void apply(evecs_world *world, const Mod *mod, const char *full_name, boo
     Rule *rule = evecs__rule_named(world, full_name);
     if (!rule || rule->disabled == disabled) return;
     rule->disabled = disabled;
-    evecs__rule_moved(world, rule);
+    evecs__rule_switched(world, rule);
 }
 
 void evecs__apply_disables(evecs_world *world, Mod *mod, bool on) {

@@ -75,7 +75,7 @@ void evecs__listener_enrolled(evecs_world *world, const Rule *listener) {
 void evecs__listener_withdrawn(evecs_world *world, const Rule *listener) {
     Store *store = &world->store;
     count_notices(store, listener->pattern, (uint32_t)-1);
-    evecs__strike_off(world, listener);
+
     if (!listener->entity) return;
     RuleList *list = evecs__bound_to(world, listener->entity);
     if (list->gaps < arrlenu(list->rules)) return;

@@ -27,10 +27,19 @@ void evecs__build_mask(const Candidates *candidates, size_t role, const Archetyp
     }
 }
 
-void evecs__publish(const Candidates *candidates, Route *route) {
+static bool has_newcomers(const evecs_world *world, const Archetype *event) {
+    bool any = arrlenu(world->kinds[0]->newcomers);
+    for (uint32_t i = 0; world->newcomers && i < event->component_count; i++)
+        any |= arrlenu(world->kinds[event->components[i]]->newcomers) > 0;
+    return any;
+}
+
+void evecs__publish(const evecs_world *world, Route *route) {
+    const Candidates *candidates = route->candidates;
     uint32_t roles = (uint32_t)arrlenu(candidates->roles);
     route->masks = candidates->masks;
-    route->profiles = roles <= QUICK_ROLES ? candidates->profiles : 0;
+    route->profiles =
+        roles <= QUICK_ROLES && !has_newcomers(world, route->archetype) ? candidates->profiles : 0;
     uint64_t own = route->own = route->accepts[false][0];
     route->all = candidates->all;
     route->only = own && !(own & (own - 1)) ? &candidates->all[__builtin_ctzll(own)] : NULL;
@@ -57,7 +66,7 @@ static void resize_masks(evecs_world *world, Candidates *candidates, uint32_t pr
     candidates->profiles = profiles;
     world->mask_bytes += bytes - had;
     for (size_t i = 0; i < arrlenu(candidates->routes); i++)
-        evecs__publish(candidates, candidates->routes[i]);
+        evecs__publish(world, candidates->routes[i]);
     // A quick fire in flight may be reading the old ones.
     world->store.version++;
 }

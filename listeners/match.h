@@ -78,7 +78,7 @@ typedef enum Form {
 struct Route {
     uint64_t own; // accepts[false][0]
     const uint64_t *masks;
-    uint32_t profiles; // 0 while the route is stale
+    uint32_t profiles; // 0 while its fires must go the long way
     Form form;
     const Candidate *all;
     const Candidate *only; // if `own` has just one bit
@@ -93,11 +93,15 @@ struct Route {
 
 // candidates.c
 Route *evecs__route(evecs_world *world, Archetype *event);
-void evecs__invalidate(evecs_world *world, ComponentId key);
-void evecs__strike_off(evecs_world *world,
-                       const Rule *listener); // cheaper, for one that is removed
+void evecs__disconnect(evecs_world *world, Route *route); // until its next use
 void evecs__release_archetypes(evecs_world *world, bool (*goes)(const Archetype *archetype));
 void evecs__free_routes(evecs_world *world);
+
+// changes.c
+void evecs__invalidate(evecs_world *world, ComponentId key);
+void evecs__admit(evecs_world *world, Rule *listener);
+void evecs__strike_off(evecs_world *world, Rule *listener);
+void evecs__charge_newcomers(evecs_world *world, ComponentId key); // for matching them once more
 
 // masks.c. A mask lasts until the next call.
 const uint64_t *evecs__mask(evecs_world *world, Candidates *candidates, size_t role,
@@ -105,9 +109,10 @@ const uint64_t *evecs__mask(evecs_world *world, Candidates *candidates, size_t r
 void evecs__build_mask(const Candidates *candidates, size_t role, const Archetype *archetype,
                        uint64_t *mask);
 void evecs__drop_masks(evecs_world *world, Candidates *candidates);
-void evecs__publish(const Candidates *candidates, Route *route);
+void evecs__publish(const evecs_world *world, Route *route);
 
-// next.c. How many candidates do not come after `rule`.
+// next.c. How many of some sorted rules, `stride` bytes apart, do not come after `rule`.
+size_t evecs__count_through(const void *rules, size_t stride, size_t count, const Rule *rule);
 size_t evecs__candidates_through(const Candidates *candidates, const Rule *rule);
 
 // starts.c

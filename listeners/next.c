@@ -26,8 +26,7 @@ static bool would_run(evecs_world *world, Frame *frame, const Rule *listener) {
            evecs__judge(world, frame, listener, spots, &term) == EVECS_RUNS;
 }
 
-// How many of `count` sorted rules, `stride` bytes apart, do not come after `rule`.
-static size_t count_through(const void *rules, size_t stride, size_t count, const Rule *rule) {
+size_t evecs__count_through(const void *rules, size_t stride, size_t count, const Rule *rule) {
     size_t low = 0;
     for (size_t high = rule ? count : 0; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -42,25 +41,38 @@ size_t evecs__candidates_through(const Candidates *candidates, const Rule *rule)
     size_t count = candidates->count;
     if (!rule || !count) return 0;
     if (rule->hint < count && candidates->all[rule->hint].rule == rule) return rule->hint + 1;
-    return count_through(&candidates->all->rule, sizeof(Candidate), count, rule);
+    return evecs__count_through(&candidates->all->rule, sizeof(Candidate), count, rule);
 }
 
-// The next that matches, of the listeners bound to any entity that the event links to.
-static Rule *next_bound(evecs_world *world, Frame *frame, const Spot *event) {
+// The next of these sorted listeners that matches, if it comes before `next`; else `next`.
+static Rule *next_among(evecs_world *world, Frame *frame, Rule **listeners, Rule *next) {
+    size_t count = arrlenu(listeners);
+    for (size_t i = evecs__count_through(listeners, sizeof(Rule *), count, rule_in(frame));
+         i < count; i++) {
+        if (next && !runs_before(listeners[i], next)) break;
+        if (would_run(world, frame, listeners[i])) return listeners[i];
+    }
+    return next;
+}
+
+// The next that matches, of the listeners that masks do not cover: newcomers, and those bound to an
+// entity that the event links to.
+static Rule *next_unlisted(evecs_world *world, Frame *frame, const Spot *event) {
     const Store *store = &world->store;
+    const Archetype *archetype = event->archetype;
     Rule *next = NULL;
-    FOR_COLUMNS(column, event->archetype) {
-        if (!store->core.components[column->component]->info.link) continue;
-        evecs_id entity = link_at(store, event, column->component);
+    for (uint32_t i = 0; i <= archetype->component_count; i++) {
+        ComponentId id = i ? archetype->components[i - 1] : 0;
+        if (world->newcomers) {
+            evecs__charge_newcomers(world, id);
+            next = next_among(world, frame, world->kinds[id]->newcomers, next);
+        }
+        if (!id || !store->core.components[id]->info.link) continue;
+        evecs_id entity = link_at(store, event, id);
         if (!(details_of(store, entity).traits & BOUND)) continue;
         RuleList *list = evecs__bound_to(world, entity);
         evecs__list_tidy(list);
-        size_t count = arrlenu(list->rules);
-        for (size_t i = count_through(list->rules, sizeof(Rule *), count, rule_in(frame));
-             i < count; i++) {
-            if (next && !runs_before(list->rules[i], next)) break;
-            if (would_run(world, frame, list->rules[i])) next = list->rules[i];
-        }
+        next = next_among(world, frame, list->rules, next);
     }
     return next;
 }
@@ -133,6 +145,8 @@ void evecs__next_listeners(evecs_world *world, Frame *frame, Window *window) {
         return;
     }
     Spot event = event_spot(&world->store, frame);
+    Rule *unlisted =
+        hmlenu(world->bound) || world->newcomers ? next_unlisted(world, frame, &event) : NULL;
     const Route *route = event.archetype->route;
     if (UNLIKELY(!route || !route->candidates)) route = evecs__route(world, event.archetype);
     window->route = route;
@@ -148,9 +162,8 @@ void evecs__next_listeners(evecs_world *world, Frame *frame, Window *window) {
         spots[role] = follow(&world->store, path, &spots[path->from], NULL);
     }
 
-    Rule *bound = hmlenu(world->bound) ? next_bound(world, frame, &event) : NULL;
     size_t at = evecs__candidates_through(candidates, rule_in(frame));
-    size_t end = bound ? evecs__candidates_through(candidates, bound) : candidates->count;
+    size_t end = unlisted ? evecs__candidates_through(candidates, unlisted) : candidates->count;
     bool found = false;
     // Even an empty list gets its masks, so that its next fire can be quick.
     if (!end)
@@ -163,8 +176,8 @@ void evecs__next_listeners(evecs_world *world, Frame *frame, Window *window) {
         for (size_t role = ROLE_SOURCE; role < roles; role++)
             place_role(world, frame, window, role, &spots[role]);
     }
-    window->last = at >= end ? bound : NULL;
-    window->more = at < end || bound;
+    window->last = at >= end ? unlisted : NULL;
+    window->more = at < end || unlisted;
 }
 
 // The order is about to change. Each fire in flight lists who is still to come in the present one.

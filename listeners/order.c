@@ -226,10 +226,7 @@ void evecs__place_rules(evecs_world *world) {
                     compare_positions(&nodes[i].position, &nodes[i].rule->position);
     if (disturbs) evecs__freeze_fires(world);
     for (size_t i = 0; i < arrlenu(nodes); i++) {
-        if (compare_positions(&nodes[i].position, &nodes[i].rule->position)) {
-            nodes[i].rule->position = nodes[i].position;
-            evecs__rule_moved(world, nodes[i].rule);
-        }
+        evecs__move_rule(world, nodes[i].rule, nodes[i].position);
         arrfree(nodes[i].later);
     }
     arrfree(nodes);

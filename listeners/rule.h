@@ -85,6 +85,7 @@ struct Rule {
     evecs_hears hears;
     uint32_t listings; // in candidate lists, which may outlast its removal
     bool discarded;    // and waiting for those to go
+    bool newcomer;     // and so matched by itself, not by masks
     bool disabled;
     bool enrolled; // false once removed, and while its mod's next version loads
     bool cancel_on_failure;
@@ -153,7 +154,8 @@ void evecs__free_removed_rules(evecs_world *world);
 
 void evecs__enrol(evecs_world *world, Rule *rule);
 void evecs__withdraw(evecs_world *world, Rule *rule);
-void evecs__rule_moved(evecs_world *world, Rule *rule); // in the order, or between on and off
+void evecs__rule_switched(evecs_world *world, Rule *rule); // on or off
+void evecs__move_rule(evecs_world *world, Rule *rule, Position position);
 Rule *evecs__rule_named(const evecs_world *world, const char *full_name);
 void evecs__qualify(char **full_name, const Mod *mod, const char *name);
 

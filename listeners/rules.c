@@ -92,27 +92,31 @@ static RuleList *home_of(evecs_world *world, const Rule *rule) {
                         : &world->kinds[rule->key]->listeners;
 }
 
-static void forget_matches(evecs_world *world, const Rule *rule) {
+void evecs__rule_switched(evecs_world *world, Rule *rule) {
     if (is_system(rule)) world->setups_due |= rule->position.stage == STAGE_SETUP;
     else if (rule->entity) world->store.version++;
-    else evecs__invalidate(world, rule->key);
+    else if (rule->enrolled && !rule->disabled) evecs__admit(world, rule);
+    else evecs__strike_off(world, rule);
 }
 
-void evecs__rule_moved(evecs_world *world, Rule *rule) {
-    home_of(world, rule)->unsorted = true;
-    forget_matches(world, rule);
+void evecs__move_rule(evecs_world *world, Rule *rule, Position position) {
+    if (!compare_positions(&rule->position, &position)) return;
+    rule->position = position;
+    if (rule->enrolled) home_of(world, rule)->unsorted = true;
+    if (rule->listings || rule->newcomer) evecs__invalidate(world, rule->key);
+    world->store.version++;
 }
 
 void evecs__enrol(evecs_world *world, Rule *rule) {
+    evecs__move_rule(world, rule, rule->own_position);
     rule->enrolled = true;
     rule->disabled = evecs__disabler(world, rule->name);
-    rule->position = rule->own_position;
     shput(world->rules_by_name, rule->name, rule);
     hmput(world->rules, rule->handle, rule);
     evecs__list_add(home_of(world, rule), IN_HOME, rule);
     evecs__order_add(world, rule);
     if (!is_system(rule)) evecs__listener_enrolled(world, rule);
-    forget_matches(world, rule);
+    evecs__rule_switched(world, rule);
 }
 
 void evecs__withdraw(evecs_world *world, Rule *rule) {
@@ -122,6 +126,7 @@ void evecs__withdraw(evecs_world *world, Rule *rule) {
     evecs__list_remove(home_of(world, rule), IN_HOME, rule);
     evecs__order_remove(world, rule);
     if (!is_system(rule)) evecs__listener_withdrawn(world, rule);
+    evecs__rule_switched(world, rule);
 }
 
 evecs_rule evecs__rule_add(evecs_world *world, Rule *rule) {

@@ -141,6 +141,7 @@ static void free_containers(evecs_world *world) {
         free(world->kinds[id]->queue.items);
         arrfree(world->kinds[id]->queue.marks);
         arrfree(world->kinds[id]->listeners.rules);
+        arrfree(world->kinds[id]->newcomers);
         free(world->kinds[id]);
     }
     for (size_t i = 0; i < STAGE_COUNT - STAGE_SETUP; i++) arrfree(world->systems[i].rules);

@@ -8,6 +8,8 @@
 typedef struct Kind {
     Queue queue;
     RuleList listeners; // that are keyed by it
+    Rule **newcomers;   // those that its routes do not know yet, in order
+    size_t patience;    // with those, in matches
     Route **routes;     // of the events that have it
     bool fired;
     uint16_t start; // its place in each row of evecs_world.starts, or 0
@@ -51,6 +53,7 @@ struct evecs_world {
         char *key;
         Candidates *value;
     } * candidates;     // by their keys' ids
+    size_t newcomers;   // of all kinds
     Spot *spots;        // scratch
     size_t frame_width; // components that each frame has room for
     uint32_t start_rows;

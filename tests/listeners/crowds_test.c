@@ -1,0 +1,54 @@
+// Worlds large enough that the matching caches take their other ways.
+#include "tests/support/game.h"
+
+static void listen_silently(const char *match, size_t count) {
+    while (count--) evecs_listen(world, &(evecs_listener_desc){.match = match, .run = do_nothing});
+}
+
+GAME_TEST(crowds, a_newcomer_runs_in_its_place_on_every_fire_until_it_leaves) {
+    listen_silently("Damage, target.Armor", 2000);
+    LISTEN("first", "Damage", .order = -2);
+    LISTEN("last", "Damage", .order = 2);
+    evecs_id knight = SPAWN(ARMOR);
+    expect_eq(hit(0, knight).ran, 2002);
+    expect_log("first last");
+
+    evecs_rule newcomer = LISTEN("new", "Damage, target.Armor", .order = -1);
+    for (size_t i = 0; i < 600; i++) {
+        expect_eq(hit(0, knight).ran, 2003);
+        expect_eq(hit(0, 0).ran, 2);
+        expect_log("first new last first last");
+    }
+    for (size_t i = 0; i < 3; i++) {
+        expect_ok(evecs_disable(world, "new"));
+        expect_eq(hit(0, knight).ran, 2002);
+        expect_ok(evecs_enable(world, "new"));
+        expect_eq(hit(0, knight).ran, 2003);
+        expect_log("first last first new last");
+    }
+    expect_ok(evecs_unregister(world, newcomer));
+    expect_eq(hit(0, knight).ran, 2002);
+    expect_log("first last");
+}
+
+GAME_TEST(crowds, masks_past_their_budget_are_worked_out_and_not_kept) {
+    enum { TAGS = 15, ARCHETYPES = 1 << TAGS, LISTENERS = 10000 };
+    evecs_id tags[TAGS], last = 0;
+    for (size_t i = 0; i < TAGS; i++) tags[i] = evecs_tag(world, text_of("Tag%zu", i));
+    for (size_t bits = 0; bits < ARCHETYPES; bits++) {
+        evecs_value values[TAGS];
+        size_t count = 0;
+        for (size_t i = 0; i < TAGS; i++)
+            if (bits >> i & 1) values[count++] = (evecs_value){tags[i], NULL};
+        last = evecs_spawn_with(world, values, count);
+        hit(0, last);
+    }
+    // Masks for every archetype would take 157 MiB.
+    listen_silently("Damage, target.Tag0", LISTENERS);
+    listen_silently("Damage, !target.Tag1", LISTENERS);
+    listen_silently("Damage, !target.Armor", 1);
+    for (size_t i = 0; i < 3; i++) expect_eq(hit(0, last).ran, LISTENERS + 1);
+    expect_ok(evecs_remove(world, last, tags[1]));
+    expect_eq(hit(0, last).ran, 2 * LISTENERS + 1);
+    expect_eq(evecs_stats_of(world).match_bytes < 32 << 20, true);
+}
