@@ -1,4 +1,4 @@
-"""Includes point one way, and an add-on sees nothing private but its own and the containers."""
+"""Includes point one way, and an add-on sees nothing private but its own and SHARED."""
 import os
 import re
 import sys
@@ -9,12 +9,14 @@ BELOW = {
     "core": [],
     "archetype": ["core"],
     "listeners": ["core", "archetype"],
+    "addons/common": ENGINE,
     "addons/json": ENGINE,
     "addons/mods": ENGINE + ["addons/json"],
     "addons/lua": ENGINE + ["addons/json", "addons/mods"],
     "addons/remote": ENGINE + ["addons/json", "addons/mods"],
     "addons/cli": ENGINE + ["addons/json", "addons/mods", "addons/lua", "addons/remote"],
 }
+SHARED = ["core/containers.h", "addons/common"]
 
 
 def resolve(source, name):
@@ -34,9 +36,11 @@ def allowed(part, source, header):
         return False
     if header.is_relative_to(part):
         return True
+    if part not in ENGINE and any(header.is_relative_to(shared) for shared in SHARED):
+        return True
     if not any(header.is_relative_to(lower) for lower in BELOW[part]):
         return False
-    return part in ENGINE or is_public(header) or header == Path("core/containers.h")
+    return part in ENGINE or is_public(header)
 
 
 def main():
