@@ -23,7 +23,8 @@ int evecs__cli_mcp(const cli_options *options);
 // A world that runs the folder of mods. Its errors go to standard error.
 typedef struct cli_host {
     evecs_world *world;
-    bool failed; // a mod failed to load or raised an error
+    size_t found; // mods, at the start
+    bool failed;  // a mod failed to load or raised an error
     struct cli_repeat *repeats;
 } cli_host;
 

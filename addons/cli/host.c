@@ -3,9 +3,11 @@
 
 #include "core/containers.h"
 
+#include <errno.h>
 #include <evecs/json.h>
 #include <evecs/lua.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_REPEATS_KEPT = 1000 };
@@ -80,26 +82,44 @@ static void count_mod(const evecs_mod_listing *mod, void *count) {
     ++*(size_t *)count;
 }
 
+// One command line serves for a server's first run and for all later ones.
+static bool load_save(evecs_world *world, const cli_options *options) {
+    const char *path = options->load;
+    if (!path) return true;
+    bool also_saved = options->save && strcmp(options->save, path) == 0;
+    struct stat file;
+    if (!also_saved || lstat(path, &file) == 0 || errno != ENOENT)
+        return evecs_load(world, path) == EVECS_OK;
+    evecs__cli_say("there is no %s yet, so this is a new world", path);
+    return true;
+}
+
 int evecs__cli_open(cli_host *host, const cli_options *options) {
     *host = (cli_host){0};
     host->world = evecs_world_new(&(evecs_world_desc){.on_error = on_error, .user = host});
     evecs_lua_enable(host->world, NULL);
     evecs_status status = evecs_mods_load(host->world, options->operand, options->settings);
     host->failed |= status == EVECS_FAILED;
-    if ((status != EVECS_OK && status != EVECS_FAILED) ||
-        (options->load && evecs_load(host->world, options->load) != EVECS_OK)) {
+    if ((status != EVECS_OK && status != EVECS_FAILED) || !load_save(host->world, options)) {
         evecs__cli_close(host);
         return CLI_WRONG_CALL;
     }
-    size_t found = 0;
-    evecs_mods_list(host->world, count_mod, &found);
-    if (found == 0) evecs__cli_say("%s holds no mods; `evecs new` writes one", options->operand);
+    evecs_mods_list(host->world, count_mod, &host->found);
+    if (!host->found) evecs__cli_say("%s holds no mods; `evecs new` writes one", options->operand);
     evecs_mods_on_change(host->world, announce, host);
     return CLI_OK;
 }
 
+static void note_old_version(const evecs_mod_listing *mod, void *user) {
+    (void)user;
+    if (mod->state == EVECS_MOD_LOADED && mod->reason)
+        evecs__cli_say("the old version of %s runs on", mod->name);
+}
+
 void evecs__cli_watch(cli_host *host) {
-    host->failed |= evecs_mods_poll(host->world) == EVECS_FAILED;
+    if (evecs_mods_poll(host->world) != EVECS_FAILED) return;
+    host->failed = true;
+    evecs_mods_list(host->world, note_old_version, NULL);
 }
 
 int evecs__cli_close(cli_host *host) {

@@ -1,9 +1,9 @@
 // Reads the command line and starts a command.
 #include "cli.h"
 
-#include <errno.h>
+#include "addons/common/words.h"
+
 #include <getopt.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char help[] =
@@ -28,6 +28,7 @@ static const char help[] =
     "  --endpoint F  run              serve, with the token in F, not evecs-endpoint.json\n"
     "  --read-only   run, mcp         refuse requests that change the world\n"
     "\n"
+    "The world is empty but for the mods, so it lacks the components of any game.\n"
     "Exit status: 0; 1 if a mod failed to load or raised an error; 2 for a wrong call.\n";
 
 static const struct option known_options[] = {
@@ -72,20 +73,12 @@ static int unknown_option(const char *given) {
 static int unknown_command(const char *given) {
     const char *names[COMMANDS];
     for (size_t i = 0; i < COMMANDS; i++) names[i] = commands[i].name;
-    const char *nearest = evecs_nearest_name(given, names, COMMANDS);
-    if (nearest) return wrong_call("unknown command \"%s\"; did you mean %s?", given, nearest);
-    return wrong_call("unknown command \"%s\"", given);
-}
-
-static bool read_count(const char *text, uint64_t *count) {
-    errno = 0;
-    *count = strtoull(text, NULL, 10);
-    return text[0] && strspn(text, "0123456789") == strlen(text) && errno == 0;
+    return wrong_call("unknown command \"%s\"%s", given, hint_for(given, names, COMMANDS).text);
 }
 
 static bool take_option(cli_options *options, int letter, const char *value) {
     switch (letter) {
-    case 'n': return options->has_ticks = read_count(value, &options->ticks);
+    case 'n': return options->has_ticks = read_digits(value, &options->ticks);
     case 't': options->trace = true; break;
     case 'w': options->watch = true; break;
     case 'S': options->settings = value; break;

@@ -1,6 +1,7 @@
 // evecs run
 #include "cli.h"
 
+#include "addons/common/clock.h"
 #include "core/containers.h"
 
 #include <errno.h>
@@ -62,12 +63,6 @@ static void run_ticks(game *running, uint64_t ticks) {
         evecs_step(running->host.world, 1);
         between_frames(running);
     }
-}
-
-static double seconds_now(void) {
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    return (double)clock.tv_sec + (double)clock.tv_nsec * 1e-9;
 }
 
 static void run_in_real_time(game *running) {

@@ -43,19 +43,8 @@ bool evecs__json_expected(Codec *job, const char *what, const json_t *found) {
 
 bool evecs__json_unknown(Codec *job, const char *what, const char *name, const char *const *known,
                          size_t count) {
-    enum { LISTED = 12 };
-    const char *nearest = evecs_nearest_name(name, known, count);
-    char *hint = NULL;
-    if (nearest) {
-        evecs__printf(&hint, "; did you mean '%s'?", nearest);
-    } else {
-        evecs__printf(&hint, "; there are%s", count ? "" : " none");
-        for (size_t i = 0; i < count && i <= LISTED; i++)
-            evecs__printf(&hint, "%s %s", i ? "," : ":", i < LISTED ? known[i] : "...");
-    }
-    evecs__json_fail(job, EVECS_UNKNOWN, "unknown %s '%.*s'%s", what, EVECS_MAX_NAME, name, hint);
-    arrfree(hint);
-    return false;
+    return evecs__json_fail(job, EVECS_UNKNOWN, "unknown %s '%.*s'%s", what, EVECS_MAX_NAME, name,
+                            hint_for(name, known, count).text);
 }
 
 size_t evecs__json_find(const char *name, const char *const *known, size_t count) {

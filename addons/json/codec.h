@@ -1,6 +1,8 @@
 // Turning values into JSON and back, for the public calls and for saves.
 #pragma once
 
+#include "addons/common/values.h"
+#include "addons/common/words.h"
 #include "core/containers.h"
 
 #include <evecs/json.h>
@@ -74,9 +76,6 @@ bool evecs__json_to_integer(Codec *job, const json_t *json, evecs_kind kind, voi
 bool evecs__json_to_float(Codec *job, const json_t *json, evecs_kind kind, void *value);
 bool evecs__json_to_string(Codec *job, const json_t *json, const char **text);
 bool evecs__json_to_entity(Codec *job, const json_t *json, evecs_id *id);
-
-// Whether all of `text` is decimal digits that fit.
-bool evecs__json_digits(const char *text, uint64_t *number);
 
 // The significant digits that the reals in `json` need.
 int evecs__json_precision(const json_t *json);

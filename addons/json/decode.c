@@ -6,41 +6,24 @@
 static bool to_value(Codec *job, const json_t *json, const evecs_type *type, char *value);
 
 // A few bytes of JSON can stand for a large item, so the text's size does not bound this.
-static char *allocate_items(Codec *job, const evecs_type *item, size_t count) {
-    job->decoded += (uint64_t)count * item->size;
+static char *allocate(Codec *job, size_t size) {
+    job->decoded += size;
     if (job->decoded <= EVECS_MAX_DECODED)
-        return evecs__json_allocate(job->pool, count * item->size, item->alignment);
+        return evecs__json_allocate(job->pool, size, alignment_for(size));
     evecs__json_fail(job, EVECS_LIMIT, "the value's lists take more than %" PRIu64 " bytes",
                      EVECS_MAX_DECODED);
     return NULL;
 }
 
+static void *duplicate(void *job, const void *bytes, size_t size) {
+    char *copy = allocate(job, size);
+    return copy ? memcpy(copy, bytes, size) : NULL;
+}
+
 // Listeners edit lent lists in place, and evecs_set frees the strings of the value it replaces.
 static bool unshare(Codec *job, const evecs_type *type, char *value) {
-    if (!type->owns_memory) return true;
-    if (type->kind == EVECS_STRING) {
-        const char *text = LOAD(const char *, value);
-        STORE(const char *, value, text &&*text ? evecs__json_copy_text(job->pool, text) : "");
-        return true;
-    }
-    if (type->kind == EVECS_STRUCT) {
-        for (uint32_t i = 0; i < type->count; i++)
-            if (!unshare(job, type->members[i].type, value + type->members[i].offset)) return false;
-        return true;
-    }
-    size_t count = type->count;
-    char *items = value;
-    if (type->kind == EVECS_LIST_OF) {
-        evecs_list shared = LOAD(evecs_list, value);
-        count = shared.count;
-        items = count ? allocate_items(job, type->item, count) : NULL;
-        if (count && !items) return false;
-        if (count) memcpy(items, shared.items, count * type->item->size);
-        memcpy(value, &(evecs_list){items, shared.count, 0}, sizeof shared);
-    }
-    for (size_t i = 0; i < count; i++)
-        if (!unshare(job, type->item, items + i * type->item->size)) return false;
-    return true;
+    copy_owned(type, value, value, duplicate, job);
+    return !job->status;
 }
 
 static bool to_items(Codec *job, const json_t *json, const evecs_type *item, char *items) {
@@ -63,7 +46,7 @@ static bool to_array(Codec *job, const json_t *json, const evecs_type *type, cha
 static bool to_list(Codec *job, const json_t *json, const evecs_type *item, char *value) {
     if (!json_is_array(json)) return evecs__json_expected(job, "an array", json);
     size_t count = json_array_size(json);
-    char *items = allocate_items(job, item, count);
+    char *items = allocate(job, count * item->size);
     if (!items) return false;
     for (size_t i = 0; i < count && item->kind == EVECS_STRUCT; i++) {
         const void *fresh = evecs_component_of(job->world, item->component)->default_value;
@@ -92,7 +75,9 @@ static bool refuse_other_keys(Codec *job, const json_t *json, const evecs_type *
 }
 
 static bool to_members(Codec *job, const json_t *json, const evecs_type *type, char *value) {
-    if (!json_is_object(json)) return evecs__json_expected(job, "an object", json);
+    if (!json_is_object(json))
+        return evecs__json_expected(job, type->count ? "an object" : "{}, as it has no members",
+                                    json);
     size_t used = 0;
     for (uint32_t i = 0; i < type->count; i++) {
         const evecs_member *member = &type->members[i];

@@ -77,12 +77,12 @@ bool evecs__json_to_entity(Codec *job, const json_t *json, evecs_id *id) {
     const char *text = json_string_value(json);
     if (job->for_save) {
         if (json_is_array(json)) return follow_route(job, json, id);
-        if (text && evecs__json_digits(text, id) && !is_registered(*id)) return true;
+        if (text && read_digits(text, id) && !is_registered(*id)) return true;
         return evecs__json_expected(job, "an entity's id as a string, or [\"PrefabName\"]", json);
     }
     if (json_is_number(json)) return evecs__json_to_integer(job, json, EVECS_U64, id);
     if (!text) return evecs__json_expected(job, "an id, a name or null", json);
-    if (evecs__json_digits(text + (*text == '#'), id)) return true;
+    if (read_digits(text + (*text == '#'), id)) return true;
     *id = evecs_lookup(job->world, text);
     return *id ||
            evecs__json_fail(job, EVECS_UNKNOWN, "nothing is named '%.*s'", EVECS_MAX_NAME, text);

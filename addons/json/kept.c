@@ -5,6 +5,7 @@ static const char addon_key[] = "evecs.json";
 Kept *evecs__kept_new(void) {
     Kept *state = evecs__zalloc(sizeof *state);
     sh_new_strdup(state->versions);
+    sh_new_strdup(state->absent);
     return state;
 }
 
@@ -15,6 +16,7 @@ void evecs__kept_free(void *state) {
     for (size_t i = 0; i < shlenu(all->versions); i++) free(all->versions[i].value);
     hmfree(all->entities);
     shfree(all->versions);
+    shfree(all->absent);
     free(all);
 }
 
@@ -36,6 +38,12 @@ const char *evecs_saved_version(const evecs_world *world, const char *mod) {
     const Kept *state = evecs__kept_of(world);
     ptrdiff_t found = state && mod ? shfind(state->versions, mod) : -1;
     return found < 0 ? NULL : state->versions[found].value;
+}
+
+size_t evecs_kept_count(const evecs_world *world, const char *component) {
+    const Kept *state = evecs__kept_of(world);
+    ptrdiff_t found = state && component ? shfind(state->absent, component) : -1;
+    return found < 0 ? 0 : state->absent[found].value;
 }
 
 void evecs__kept_forget_despawned(Kept *state, const evecs_world *world) {
@@ -111,7 +119,7 @@ static json_t *merge(json_t *now, json_t *saved, const json_t *loaded) {
 // Only a link's value is a string.
 static bool is_broken_link(const evecs_world *world, const json_t *saved) {
     evecs_id to;
-    return json_is_string(saved) && evecs__json_digits(json_string_value(saved), &to) &&
+    return json_is_string(saved) && read_digits(json_string_value(saved), &to) &&
            !evecs_alive(world, to);
 }
 

@@ -14,6 +14,10 @@ typedef struct Kept {
         char *key;
         char *value;
     } * versions; // of the save's mods
+    struct {
+        char *key;
+        size_t value;
+    } * absent; // how many entities had each component that was not registered
 } Kept;
 
 Kept *evecs__kept_new(void);

@@ -68,7 +68,7 @@ static bool take_setup(Load *load, json_t *json) {
 }
 
 static bool to_own_id(Codec *job, const json_t *json, evecs_id *id) {
-    return (json_is_string(json) && evecs__json_digits(json_string_value(json), id) &&
+    return (json_is_string(json) && read_digits(json_string_value(json), id) &&
             evecs_range_of(*id) == EVECS_ENTITY_ID) ||
            evecs__json_expected(job, "an entity's id as a string", json);
 }
@@ -114,7 +114,12 @@ static bool take_component(Load *load, const char *name, json_t *json, json_t **
     Codec *job = &load->job;
     const evecs_component_info *info =
         evecs_component_of(job->world, evecs_lookup(job->world, name));
-    if (!info) return keep(leftovers, name, json, NULL), true;
+    if (!info) {
+        size_t count = shget(load->leftovers->absent, name);
+        shput(load->leftovers->absent, name, count + 1);
+        keep(leftovers, name, json, NULL);
+        return true;
+    }
     if (info->transient) return true;
     if (info->lifecycle || info->id == EVECS_PREFAB)
         return evecs__json_fail(job, EVECS_INVALID, "%s is for the engine's own use", name);

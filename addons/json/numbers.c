@@ -1,7 +1,6 @@
 // Integers and floats. What a JSON number cannot hold exactly goes in a string.
 #include "addons/json/codec.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -38,19 +37,11 @@ json_t *evecs__json_from_integer(evecs_kind kind, const void *value) {
     return from_sign_and_size(negative, negative ? -bits : bits);
 }
 
-bool evecs__json_digits(const char *text, uint64_t *number) {
-    if (*text < '0' || *text > '9') return false;
-    char *end;
-    errno = 0;
-    *number = strtoull(text, &end, 10);
-    return !*end && !errno;
-}
-
 static bool to_sign_and_size(const json_t *json, bool *negative, uint64_t *size) {
     if (json_is_string(json)) {
         const char *text = json_string_value(json);
         *negative = *text == '-';
-        return evecs__json_digits(text + *negative, size);
+        return read_digits(text + *negative, size);
     }
     int64_t whole = json_integer_value(json);
     if (!json_is_integer(json)) {
@@ -139,7 +130,7 @@ static bool to_special_bits(const char *text, FloatMasks masks, uint64_t *bits) 
     if (!strcmp(text, "NaN")) {
         fraction = masks.plain_nan;
     } else if (strcmp(text, "Infinity") != 0) {
-        if (strncmp(text, "NaN:", 4) != 0 || !evecs__json_digits(text + 4, &fraction)) return false;
+        if (strncmp(text, "NaN:", 4) != 0 || !read_digits(text + 4, &fraction)) return false;
         if (!fraction || fraction > masks.fraction) return false;
     }
     *bits = (negative ? masks.sign : 0) | masks.exponent | fraction;

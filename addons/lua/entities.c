@@ -3,25 +3,20 @@
 
 static evecs_world *world_of(lua_State *L) { return script_of(L)->world; }
 
-// Where a missing entity is no error, nil is taken for one.
-static evecs_id optional_entity(lua_State *L, int index) {
-    if (!lua_isinteger(L, index) && !lua_isnil(L, index)) luaL_typeerror(L, index, "entity id");
-    return (evecs_id)lua_tointeger(L, index);
+static evecs_id entity_at(lua_State *L, int index) {
+    if (lua_isinteger(L, index)) return (evecs_id)lua_tointeger(L, index);
+    if (lua_type(L, index) == LUA_TSTRING)
+        luaL_argerror(L, index, "entity id expected, got string" LOOKUP_HINT);
+    return (evecs_id)luaL_typeerror(L, index, "entity id");
 }
 
-static evecs_id entity_at(lua_State *L, int index) {
-    if (!lua_isinteger(L, index)) luaL_typeerror(L, index, "entity id");
-    return (evecs_id)lua_tointeger(L, index);
+// Where a missing entity is no error, nil is taken for one.
+static evecs_id optional_entity(lua_State *L, int index) {
+    return lua_isnil(L, index) ? 0 : entity_at(L, index);
 }
 
 static evecs_id component_at(lua_State *L, int index) {
     return evecs__lua_component(L, index, NULL)->id;
-}
-
-static bool set_all(evecs_world *world, evecs_id entity, const evecs_value *values, size_t count) {
-    for (size_t i = 0; i < count && evecs_alive(world, entity); i++)
-        if (evecs_set(world, entity, values[i].component, values[i].data) != EVECS_OK) return false;
-    return true;
 }
 
 static evecs_id prefab_option(lua_State *L) {
@@ -39,6 +34,7 @@ static int spawn(lua_State *L) {
         lua_settop(L, 0);
         lua_newtable(L);
     }
+    evecs__lua_one_table(L, "spawn { Health = { points = 1 } }");
     scratch memory;
     evecs__lua_scratch_open(L, &memory);
     size_t count;
@@ -46,24 +42,15 @@ static int spawn(lua_State *L) {
         evecs__lua_values(&memory, 1, EVECS_NAMES("name", "prefab"), &count);
     const char *name = evecs__lua_text_option(L, 1, "name");
     evecs_id prefab = prefab_option(L);
-    if (name && evecs_lookup(world, name)) evecs__lua_raise(L, "the name '%s' is taken", name);
     if (in_dry_run(L)) return 0;
-
-    spend(L, STEPS_PER_ENGINE_CALL);
-    uint32_t begun = evecs__lua_enter_engine(L);
-    evecs_id entity =
-        prefab ? evecs_spawn_from(world, prefab) : evecs_spawn_with(world, values, count);
-    // A listener for Spawned may have despawned it already.
-    bool done = entity && (!name || !evecs_alive(world, entity) ||
-                           evecs_set_name(world, entity, name) == EVECS_OK);
-    done = done && (!prefab || set_all(world, entity, values, count));
-    if (entity && !done) evecs_despawn(world, entity);
-    evecs__lua_leave_engine(L, begun, done);
+    evecs_id entity;
+    ENGINE(L, (entity = spawn_named(world, prefab, name, values, count)) != 0);
     push_id(L, entity);
     return 1;
 }
 
 static int make_prefab(lua_State *L) {
+    evecs__lua_one_table(L, "prefab { name = \"Rat\", Health = true }");
     evecs_world *world = world_of(L);
     scratch memory;
     evecs__lua_scratch_open(L, &memory);
@@ -72,7 +59,7 @@ static int make_prefab(lua_State *L) {
     const char *name = evecs__lua_text_option(L, 1, "name");
     if (in_dry_run(L)) return 0;
     evecs_id prefab;
-    ENGINE(L, (prefab = evecs_prefab(world, name)) && set_all(world, prefab, values, count));
+    ENGINE(L, (prefab = evecs_prefab(world, name)) && set_values(world, prefab, values, count));
     push_id(L, prefab);
     return 1;
 }

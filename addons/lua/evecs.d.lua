@@ -34,7 +34,7 @@ function list:resize(count) end
 ---@field event evecs.Entity? A listener's event.
 ---@field source evecs.Entity?
 ---@field target evecs.Entity?
----@field entity evecs.Entity? The row of a system or a query.
+---@field entity evecs.Entity? The row of a system or a query. An error in a listener.
 ---@field dt number The seconds that this run of a system covers.
 ---@field dry_run boolean
 ---@field cancelled boolean The verdict so far.

@@ -10,6 +10,7 @@ typedef struct scripted_event {
 } scripted_event;
 
 static evecs_event read_event(lua_State *L, scripted_event *into) {
+    evecs__lua_one_table(L, "fire { target = id, Damage = { amount = 1 } }");
     evecs__lua_scratch_open(L, &into->memory);
     into->values =
         evecs__lua_values(&into->memory, EVENT_TABLE, EVECS_NAMES("dry_run"), &into->count);

@@ -226,6 +226,14 @@ static lua_Integer item_number(lua_State *L, spot *list) {
     return number;
 }
 
+static void push_list_method(lua_State *L) {
+    const char *const *in_library = EVECS_NAMES("insert", "remove", "sort", "concat");
+    const char *name = in_library[evecs__lua_key_among(L, 2, in_library)];
+    if (name) evecs__lua_raise(L, "a list has no method '%s'; use table.%s(list, ...)", name, name);
+    size_t method = evecs__lua_choice(L, 2, "list method", EVECS_NAMES("append", "resize"));
+    lua_pushcfunction(L, method == 0 ? list_append : list_resize);
+}
+
 static __attribute__((noinline)) int read_slowly(lua_State *L) {
     spot at;
     if (!follow(L, 1, &at))
@@ -233,8 +241,7 @@ static __attribute__((noinline)) int read_slowly(lua_State *L) {
     if (at.type->kind == EVECS_STRUCT) {
         push_part(L, &at, member_index(L, &at));
     } else if (lua_type(L, 2) == LUA_TSTRING) {
-        size_t method = evecs__lua_choice(L, 2, "list method", EVECS_NAMES("append", "resize"));
-        lua_pushcfunction(L, method == 0 ? list_append : list_resize);
+        push_list_method(L);
     } else {
         size_t index = (size_t)item_number(L, &at) - 1;
         if (index >= part_count(at.type, at.data)) return 0;
@@ -244,7 +251,9 @@ static __attribute__((noinline)) int read_slowly(lua_State *L) {
 }
 
 static void follow_component(lua_State *L, spot *at) {
-    if (!follow(L, 1, at)) evecs__lua_raise(L, "ctx can only be read by name");
+    if (!follow(L, 1, at))
+        evecs__lua_raise(L, "ctx can only be read by name; the fields come after it, as in "
+                            "function(ctx, damage), and ctx:cancel(reason) cancels");
 }
 
 static __attribute__((noinline)) int write_slowly(lua_State *L) {

@@ -61,6 +61,7 @@ static int start(lua_State *L) {
     evecs__lua_open_world(L);
     evecs__lua_open_entities(L);
     evecs__lua_open_rules(L);
+    evecs__lua_open_queries(L);
     evecs__lua_open_events(L);
     evecs__lua_open_queues(L);
     evecs__lua_make_strict(L, "evecs function");

@@ -1,9 +1,9 @@
-// Names that scripts write: components, members and options, and the errors for misspelt ones.
+// Names that scripts write: components, members and choices, and the errors for misspelt ones.
 #include "script.h"
 
 #include <stdlib.h>
 
-enum { FIRST_SLOTS = 32, SLOTS_PER_NAME = 8, LISTED_NAMES = 16, STRICT_NAMES = 256 };
+enum { FIRST_SLOTS = 32, SLOTS_PER_NAME = 8, STRICT_NAMES = 256 };
 
 static const evecs_type component_scope;
 
@@ -54,17 +54,7 @@ const char *evecs__lua_text(lua_State *L, int index, const char *what) {
 
 void evecs__lua_unknown(lua_State *L, const char *what, const char *name, const char *const *names,
                         size_t count) {
-    const char *nearest = evecs_nearest_name(name, names, count);
-    if (nearest) evecs__lua_raise(L, "unknown %s '%s'; did you mean '%s'?", what, name, nearest);
-    if (count == 0 || count > LISTED_NAMES) evecs__lua_raise(L, "unknown %s '%s'", what, name);
-    luaL_Buffer list;
-    luaL_buffinit(L, &list);
-    for (size_t i = 0; i < count; i++) {
-        luaL_addstring(&list, i ? ", " : "");
-        luaL_addstring(&list, names[i]);
-    }
-    luaL_pushresult(&list);
-    evecs__lua_raise(L, "unknown %s '%s'; expected one of: %s", what, name, lua_tostring(L, -1));
+    evecs__lua_raise(L, "unknown %s '%s'%s", what, name, hint_for(name, names, count).text);
 }
 
 const evecs_member *evecs__lua_member(lua_State *L, const evecs_type *type, int key) {
@@ -86,12 +76,6 @@ const evecs_member *evecs__lua_member(lua_State *L, const evecs_type *type, int 
     const char **names = lua_newuserdatauv(L, type->count * sizeof *names, 0);
     for (size_t i = 0; i < type->count; i++) names[i] = type->members[i].name;
     evecs__lua_unknown(L, lua_pushfstring(L, "%s member", owner), name, names, type->count);
-}
-
-static size_t count_of(const char *const *names) {
-    size_t count = 0;
-    while (names && names[count]) count++;
-    return count;
 }
 
 const evecs_component_info *evecs__lua_component(lua_State *L, int key,
@@ -150,45 +134,4 @@ void evecs__lua_make_strict(lua_State *L, const char *what) {
     lua_pushcclosure(L, refuse_missing, 1);
     lua_setfield(L, -2, "__index");
     lua_setmetatable(L, -2);
-}
-
-void evecs__lua_check_options(lua_State *L, int options, const char *const *keys) {
-    luaL_checktype(L, options, LUA_TTABLE);
-    luaL_checkstack(L, (int)count_of(keys) + LUA_MINSTACK, NULL);
-    for (lua_pushnil(L); lua_next(L, options); lua_pop(L, 1))
-        evecs__lua_choice(L, -2, "option", keys);
-}
-
-int evecs__lua_option(lua_State *L, int options, const char *key, int type) {
-    lua_pushstring(L, key);
-    int found = lua_rawget(L, options);
-    if (found != LUA_TNIL && found != type)
-        evecs__lua_raise(L, "'%s' must be a %s, not a %s", key, lua_typename(L, type),
-                         lua_typename(L, found));
-    return found == LUA_TNIL ? 0 : lua_gettop(L);
-}
-
-const char *evecs__lua_text_option(lua_State *L, int options, const char *key) {
-    return evecs__lua_option(L, options, key, LUA_TSTRING) ? evecs__lua_text(L, -1, key) : NULL;
-}
-
-bool evecs__lua_flag_option(lua_State *L, int options, const char *key) {
-    return evecs__lua_option(L, options, key, LUA_TBOOLEAN) && lua_toboolean(L, -1);
-}
-
-lua_Integer evecs__lua_integer_option(lua_State *L, int options, const char *key, lua_Integer least,
-                                      lua_Integer most) {
-    if (!evecs__lua_option(L, options, key, LUA_TNUMBER)) return 0;
-    int whole;
-    lua_Integer value = lua_tointegerx(L, -1, &whole);
-    if (!whole || value < least || value > most)
-        evecs__lua_raise(L, "'%s' must be a whole number from %I to %I, not %s", key, least, most,
-                         luaL_tolstring(L, -1, NULL));
-    return value;
-}
-
-size_t evecs__lua_choice_option(lua_State *L, int options, const char *key,
-                                const char *const *names) {
-    return evecs__lua_option(L, options, key, LUA_TSTRING) ? evecs__lua_choice(L, -1, key, names)
-                                                           : 0;
 }

@@ -96,8 +96,23 @@ static int read_outcome(lua_State *L) {
     return 1;
 }
 
+static int to_text(lua_State *L) {
+    const kept_outcome *kept = lua_touserdata(L, 1);
+    if (kept->cancelled) {
+        lua_getfield(L, 1, "cancelled_by");
+        lua_getfield(L, 1, "reason");
+        const char *by = lua_tostring(L, -2), *reason = lua_tostring(L, -1);
+        lua_pushfstring(L, "cancelled by %s: %s", by ? by : "the engine",
+                        reason ? reason : "no reason given");
+    } else {
+        lua_pushfstring(L, "not cancelled; listeners run: %I", (lua_Integer)kept->ran);
+    }
+    return 1;
+}
+
 void evecs__lua_open_outcomes(lua_State *L) {
-    static const luaL_Reg methods[] = {{"__index", read_outcome}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {
+        {"__index", read_outcome}, {"__tostring", to_text}, {NULL, NULL}};
     evecs__lua_new_metatable(L, &outcome_key, "outcome", methods);
     lua_pop(L, 1);
 }

@@ -2,11 +2,9 @@
 // fit.
 #include "script.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 static const struct {
     const char *name;
@@ -28,9 +26,8 @@ static __attribute__((noinline)) void push_digits(lua_State *L, uint64_t value) 
 static bool store_digits(lua_State *L, int index, uint64_t *data) {
     size_t length;
     const char *digits = lua_tolstring(L, index, &length);
-    errno = 0;
-    uint64_t value = strtoull(digits, NULL, 10);
-    if (length == 0 || strspn(digits, "0123456789") != length || errno) return false;
+    uint64_t value;
+    if (strlen(digits) != length || !read_digits(digits, &value)) return false;
     *data = value;
     return true;
 }
@@ -130,5 +127,10 @@ void evecs__lua_refuse(lua_State *L, int index, const evecs_type *type, const pl
     const char *shown = given == LUA_TTABLE    ? "this table"
                         : given == LUA_TSTRING ? "this string"
                                                : evecs__lua_to_text(L, index, NULL);
-    evecs__lua_raise(L, "%s takes %s, not %s", where, wanted_by(L, type), shown);
+    bool integer = type->kind >= EVECS_I8 && type->kind <= EVECS_U64;
+    if (integer && given == LUA_TNUMBER && modf(lua_tonumber(L, index), &(double){0}) != 0)
+        evecs__lua_raise(L, "%s takes a whole number, not %s; divide with // or use math.floor",
+                         where, shown);
+    evecs__lua_raise(L, "%s takes %s, not %s%s", where, wanted_by(L, type), shown,
+                     type->kind == EVECS_ENTITY && given == LUA_TSTRING ? LOOKUP_HINT : "");
 }

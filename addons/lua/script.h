@@ -5,6 +5,9 @@
 // memory in a `scratch`, which Lua collects.
 #pragma once
 
+#include "addons/common/values.h"
+#include "addons/common/words.h"
+
 #include <evecs/lua.h>
 #include <lauxlib.h>
 #include <locale.h>
@@ -12,6 +15,7 @@
 #include <string.h>
 
 #define NO_RETURN __attribute__((noreturn))
+#define LOOKUP_HINT "; evecs.lookup(name) gives an id"
 
 // What the Lua mods of one world share.
 typedef struct runtime {
@@ -103,7 +107,7 @@ uint64_t evecs__lua_object_number(lua_State *L, int index);
 // ---- calls.c
 
 // What work done in C costs, in steps of the loop limit.
-enum { BYTES_PER_STEP = 32, ITEMS_PER_STEP = 4, STEPS_PER_ENGINE_CALL = 4 };
+enum { BYTES_PER_STEP = 32, ITEMS_PER_STEP = 4, STEPS_PER_ENGINE_CALL = 4, STEPS_PER_RULE = 100 };
 
 #define MOST_STEPS (UINT64_C(1) << 60)
 
@@ -170,6 +174,13 @@ static inline known_name *name_slot(const script *self, const evecs_type *scope,
     }
 }
 
+// Of a list that ends with NULL, or is NULL.
+static inline size_t count_of(const char *const *names) {
+    size_t count = 0;
+    while (names && names[count]) count++;
+    return count;
+}
+
 void evecs__lua_open_names(lua_State *L);
 
 // These raise an error that suggests the nearest name. `options`, if any, are further keys that the
@@ -189,6 +200,11 @@ void evecs__lua_make_strict(lua_State *L, const char *what);
 // A string that C can take whole. `what` names it in the error.
 const char *evecs__lua_text(lua_State *L, int index, const char *what);
 
+// ---- options.c
+
+// Raises unless the function was given one table. `example` is a right call.
+void evecs__lua_one_table(lua_State *L, const char *example);
+
 // The table at `options` has no other keys than these.
 void evecs__lua_check_options(lua_State *L, int options, const char *const *keys);
 
@@ -200,6 +216,9 @@ lua_Integer evecs__lua_integer_option(lua_State *L, int options, const char *key
                                       lua_Integer most);
 size_t evecs__lua_choice_option(lua_State *L, int options, const char *key,
                                 const char *const *names);
+
+// The required function `run` of the first argument. Returns its place on the stack.
+int evecs__lua_run_option(lua_State *L);
 
 // ---- values.c, scalars.c
 
@@ -224,23 +243,6 @@ typedef struct place {
 
 // Pushes "Loot.drops[1].name", with indices counted from `base`.
 const char *evecs__lua_push_place(lua_State *L, const place *at, int base);
-
-static inline bool is_compound(const evecs_type *type) { return type->kind >= EVECS_ARRAY; }
-
-// The parts of a compound value are its members or its items.
-static inline size_t part_count(const evecs_type *type, const void *data) {
-    return type->kind == EVECS_LIST_OF ? ((const evecs_list *)data)->count : type->count;
-}
-
-static inline const evecs_type *part_type(const evecs_type *type, size_t index) {
-    return type->kind == EVECS_STRUCT ? type->members[index].type : type->item;
-}
-
-static inline char *part_data(const evecs_type *type, const void *data, size_t index) {
-    if (type->kind == EVECS_STRUCT) return (char *)data + type->members[index].offset;
-    if (type->kind == EVECS_LIST_OF) data = ((const evecs_list *)data)->items;
-    return (char *)data + index * type->item->size;
-}
 
 static inline void push_id(lua_State *L, evecs_id id) {
     if (id) lua_pushinteger(L, (lua_Integer)id);
@@ -294,7 +296,11 @@ void evecs__lua_detach(lua_State *L);
 // ---- context.c
 
 int evecs__lua_index_context(lua_State *L, const frame *of);
-void evecs__lua_open_queues(lua_State *L);
+
+// ---- queues.c
+
+// ctx:read, for the frame of that ctx.
+int evecs__lua_read_queue(lua_State *L, const frame *owner);
 
 // ---- outcomes.c
 
@@ -322,10 +328,12 @@ const char *evecs__lua_to_text(lua_State *L, int index, size_t *length);
 // Runs the mod's init.lua.
 void evecs__lua_run_init(lua_State *L);
 
-// ---- entities.c, events.c, rules.c, world.c: each adds to the `evecs` table on top of the stack
+// ---- Each file of that name adds to the `evecs` table on top of the stack.
 
 void evecs__lua_open_entities(lua_State *L);
 void evecs__lua_open_events(lua_State *L);
+void evecs__lua_open_queries(lua_State *L);
+void evecs__lua_open_queues(lua_State *L);
 void evecs__lua_open_rules(lua_State *L);
 void evecs__lua_open_world(lua_State *L);
 

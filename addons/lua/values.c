@@ -29,7 +29,7 @@ void *evecs__lua_scratch_take(scratch *memory, size_t size) {
     return memory->next - size;
 }
 
-static void *duplicate(scratch *memory, const void *data, size_t size) {
+static void *duplicate(void *memory, const void *data, size_t size) {
     return memcpy(evecs__lua_scratch_take(memory, size), data, size);
 }
 
@@ -89,19 +89,7 @@ void evecs__lua_push_copy(lua_State *L, const evecs_type *type, const void *data
 
 // Gives `data` its own strings and lists, since listeners edit an event's in place.
 static void unshare(scratch *memory, const evecs_type *type, void *data) {
-    if (!type->owns_memory) return;
-    if (type->kind == EVECS_STRING) {
-        const char **text = data;
-        if (*text) *text = duplicate(memory, *text, strlen(*text) + 1);
-        return;
-    }
-    if (type->kind == EVECS_LIST_OF) {
-        evecs_list *list = data;
-        size_t size = (size_t)list->count * type->item->size;
-        *list = (evecs_list){size ? duplicate(memory, list->items, size) : NULL, list->count, 0};
-    }
-    for (size_t i = 0; i < part_count(type, data); i++)
-        unshare(memory, part_type(type, i), part_data(type, data, i));
+    copy_owned(type, data, data, duplicate, memory);
 }
 
 static void set_default(scratch *memory, const evecs_type *type, void *data) {
@@ -211,7 +199,6 @@ evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_i
 evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *options,
                                size_t *count) {
     lua_State *L = memory->L;
-    luaL_checktype(L, table, LUA_TTABLE);
     size_t capacity = 8, used = 0;
     evecs_value *values = evecs__lua_scratch_take(memory, capacity * sizeof *values);
     int given = lua_gettop(L) + 2;

@@ -54,6 +54,9 @@ static int register_component(lua_State *L, const evecs_component_desc *desc,
 
 static int component(lua_State *L) {
     evecs_component_desc desc = {.name = evecs__lua_text(L, 1, "the name")};
+    if (lua_type(L, 2) != LUA_TSTRING)
+        evecs__lua_raise(
+            L, "the members must be a string such as \"x: f32, y: f32\"; with none, use evecs.tag");
     desc.declaration = evecs__lua_text(L, 2, "the members");
     take_options(L, 3, EVECS_NAMES("default", "transient"));
     desc.transient = evecs__lua_flag_option(L, 3, "transient");

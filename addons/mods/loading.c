@@ -1,5 +1,7 @@
 // Decides which mods load, reload and unload, and hands their code to the engine.
 #include "loader.h"
+
+#include "addons/common/words.h"
 #include "settings.h"
 
 enum { UNKNOWN_MODS_REPORTED = 16 }; // of those in the settings file
@@ -164,6 +166,7 @@ static obstacle entry_obstacle(const mod_loader *loader, const found_mod *mod,
     set_text(found.text, "%s has no ", mod->folder);
     for (size_t i = 0; i < arrlenu(loader->languages); i++)
         evecs__printf(&found.text, "%s%s", i ? " or " : "", loader->languages[i].entry);
+    evecs__printf(&found.text, "; a mod in C must be built first");
     return found;
 }
 
@@ -189,7 +192,8 @@ static obstacle obstacle_to(const mod_loader *loader, const found_mod *mod,
         set_text(found.text, "%s", mod->unreadable);
         found.status = mod->unreadable_status;
     } else if (namesake != mod) {
-        set_text(found.text, "%s has the same name as %s", mod->folder, namesake->folder);
+        set_text(found.text, "%s has the same name as %s; change \"name\" in its mod.json",
+                 mod->folder, namesake->folder);
     } else if (running && !running->serial) {
         set_text(found.text, "%s has the name of a mod that the host brings", mod->folder);
     } else if (mod->cycle) {
@@ -233,13 +237,28 @@ static bool turn_away(mod_loader *loader, found_mod *mod, obstacle cause) {
     return news;
 }
 
+// A mod that starts after the save was loaded sees none of its data, and may overwrite it.
+static void warn_of_kept_data(evecs_world *world, const char *mod, evecs_id first_component) {
+    for (evecs_id id = first_component; id <= evecs_last_component(world); id++) {
+        const char *name = evecs_name(world, id);
+        size_t count = evecs_kept_count(world, name);
+        if (count)
+            evecs_report(world, EVECS_WARNING,
+                         "mod %s started after the save was loaded, so %s is missing from %zu %s: "
+                         "save and load again to get it back",
+                         mod, name, count, count == 1 ? "entity" : "entities");
+    }
+}
+
 static bool load(mod_loader *loader, found_mod *mod, const evecs_language *language) {
+    evecs_id first_component = evecs_last_component(loader->world) + 1;
     bool loaded = run_code(loader, mod, language);
     arrfree(mod->reason);
     mod->skipped = mod->blocked = false;
     if (loaded) {
         note_running(&loader->running, mod->name, json_incref(mod->manifest), ++loader->serial);
         mod->loads++;
+        warn_of_kept_data(loader->world, mod->name, first_component);
         if (loader->changed)
             loader->changed(mod->name, manifest_text(mod->manifest, "version"), loader->user);
     } else {
@@ -264,8 +283,8 @@ char *evecs__mods_describe_unknown(const mod_loader *loader, const char *name) {
     const char **names = NULL;
     for (size_t i = 0; i < arrlenu(loader->mods); i++) arrput(names, loader->mods[i]->name);
     char *text = NULL;
-    set_text(text, "%s holds no mod named \"%s\"", loader->folder, name);
-    evecs__suggest_name(&text, name, names, arrlenu(names));
+    set_text(text, "%s holds no mod named \"%s\"%s", loader->folder, name,
+             hint_for(name, names, arrlenu(names)).text);
     arrfree(names);
     return text;
 }

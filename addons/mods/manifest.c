@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include "manifest.h"
 
+#include "addons/common/words.h"
 #include "core/containers.h"
 #include "settings.h"
 
@@ -21,11 +22,6 @@ bool evecs__refuse_key(evecs_world *world, evecs_status status, const char *path
     evecs_report(world, status, "%s", text);
     arrfree(text);
     return false;
-}
-
-void evecs__suggest_name(char **text, const char *name, const char *const *names, size_t count) {
-    const char *nearest = evecs_nearest_name(name, names, count);
-    if (nearest) evecs__printf(text, "; did you mean \"%s\"?", nearest);
 }
 
 typedef struct version {
@@ -115,15 +111,9 @@ static bool check_dependencies(source file, const char *key, json_t *dependencie
 static bool refuse_unknown_key(source file, const char *key) {
     static const char *const known[] = {"name",     "version",     "depends", "optional_depends",
                                         "settings", "description", "author",  "license"};
-    size_t count = sizeof known / sizeof *known;
-    char *text = NULL;
-    evecs__printf(&text, "unknown key \"%s\" (the keys are", key);
-    for (size_t i = 0; i < count; i++)
-        evecs__printf(&text, " %s%c", known[i], ",)"[i + 1 == count]);
-    evecs__suggest_name(&text, key, known, count);
-    evecs__refuse_key(file.world, EVECS_UNKNOWN, file.path, EVECS_NAMES(key), "%s", text);
-    arrfree(text);
-    return false;
+    return evecs__refuse_key(file.world, EVECS_UNKNOWN, file.path, EVECS_NAMES(key),
+                             "unknown key \"%s\"%s", key,
+                             hint_for(key, known, sizeof known / sizeof *known).text);
 }
 
 static bool check_key(source file, const char *key, json_t *value) {

@@ -25,6 +25,3 @@ bool evecs__version_is_older(const char *version, const char *than);
 // Reports a fault at the key of a JSON file that `keys` leads to, and returns false.
 bool evecs__refuse_key(evecs_world *world, evecs_status status, const char *path,
                        const char *const *keys, const char *format, ...) EVECS_PRINTF(5, 6);
-
-// Appends `; did you mean "x"?` if one of the names is near.
-void evecs__suggest_name(char **text, const char *name, const char *const *names, size_t count);

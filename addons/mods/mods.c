@@ -1,7 +1,7 @@
 // The host's calls.
 #include "loader.h"
 
-#include <time.h>
+#include "addons/common/clock.h"
 
 static const char addon_key[] = "mods";
 static const double poll_seconds = 0.25;
@@ -93,9 +93,7 @@ static mod_loader *loader_with_mods(evecs_world *world) {
 }
 
 static bool is_time_to_look(mod_loader *loader) {
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    double now = (double)clock.tv_sec + (double)clock.tv_nsec * 1e-9;
+    double now = seconds_now();
     if (now - loader->seen_at < poll_seconds) return false;
     loader->seen_at = now;
     return true;

@@ -1,5 +1,6 @@
 #include "settings.h"
 
+#include "addons/common/words.h"
 #include "core/containers.h"
 #include "manifest.h"
 
@@ -50,8 +51,8 @@ static char *describe_unknown(const char *mod, const char *name, const evecs_set
     const char **names = NULL;
     for (size_t i = 0; i < count; i++) arrput(names, settings[i].name);
     char *text = NULL;
-    evecs__printf(&text, "mod %s has no setting \"%s\"", mod, name);
-    evecs__suggest_name(&text, name, names, count);
+    evecs__printf(&text, "mod %s has no setting \"%s\"%s", mod, name,
+                  hint_for(name, names, count).text);
     arrfree(names);
     return text;
 }

@@ -25,7 +25,7 @@ evecs_status evecs__rpc_run_ticks(rpc_call *call) {
         evecs_status status = evecs_step(call->world, 1);
         if (status) return status;
         if (++call->ticks_run == count) break;
-        double now = evecs__rpc_now();
+        double now = seconds_now();
         if (now >= timeout) break;
         call->unfinished = now >= call->deadline;
         if (call->unfinished) return EVECS_OK;

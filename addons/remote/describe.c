@@ -60,15 +60,13 @@ static void add_components(const listing *list) {
 }
 
 static void describe_system(json_t *item, const evecs_rule_info *rule) {
-    static const char *const phases[] = {
-        [EVECS_SIMULATION] = "simulation", [EVECS_FRAME] = "frame", [EVECS_SETUP] = "setup"};
-    evecs__rpc_set_text(item, "phase", phases[rule->phase]);
+    evecs__rpc_set_text(item, "phase", PHASE_NAMES[rule->phase]);
     if (rule->every > 1) json_object_set_new(item, "every", json_integer(rule->every));
     if (rule->offset) json_object_set_new(item, "offset", json_integer(rule->offset));
 }
 
 static void describe_listener(json_t *item, const evecs_rule_info *rule, const evecs_world *world) {
-    evecs__rpc_set_text(item, "stage", evecs__rpc_stage_name(rule->stage));
+    evecs__rpc_set_text(item, "stage", STAGE_NAMES[rule->stage]);
     evecs__rpc_set_text(item, "hears",
                         rule->hears == EVECS_HEARS_ALL         ? "all"
                         : rule->hears == EVECS_HEARS_CANCELLED ? "cancelled"

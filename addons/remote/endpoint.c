@@ -116,8 +116,7 @@ static enum MHD_Result respond(request *asked) {
 static void linger(rpc_endpoint *endpoint, struct MHD_Connection *connection) {
     if (arrlenu(endpoint->lingerers) == MAX_CONNECTIONS) return;
     int copy = fcntl(socket_of(connection), F_DUPFD_CLOEXEC, 0);
-    if (copy >= 0)
-        arrput(endpoint->lingerers, ((lingerer){copy, evecs__rpc_now() + LINGER_SECONDS}));
+    if (copy >= 0) arrput(endpoint->lingerers, ((lingerer){copy, seconds_now() + LINGER_SECONDS}));
 }
 
 static void drain_lingerers(rpc_endpoint *endpoint) {
@@ -127,7 +126,7 @@ static void drain_lingerers(rpc_endpoint *endpoint) {
             recv(endpoint->lingerers[i].socket, unread, sizeof unread, MSG_DONTWAIT | MSG_TRUNC);
         endpoint->stirred |= count > 0;
         bool open = count > 0 || (count < 0 && errno == EAGAIN);
-        if (open && evecs__rpc_now() < endpoint->lingerers[i].until) continue;
+        if (open && seconds_now() < endpoint->lingerers[i].until) continue;
         close(endpoint->lingerers[i].socket);
         arrdelswap(endpoint->lingerers, i);
     }
@@ -236,13 +235,13 @@ static bool run_daemon(rpc_endpoint *endpoint) {
 }
 
 void evecs__rpc_endpoint_pump(rpc_endpoint *endpoint) {
-    double deadline = evecs__rpc_now() + endpoint->remote->pump_seconds;
+    double deadline = seconds_now() + endpoint->remote->pump_seconds;
     make_room(endpoint);
     bool busy = run_daemon(endpoint);
     while (busy || arrlenu(endpoint->line)) {
         if (arrlenu(endpoint->line)) serve_next(endpoint, deadline);
         busy = run_daemon(endpoint);
-        if (evecs__rpc_now() >= deadline) break;
+        if (seconds_now() >= deadline) break;
     }
 }
 

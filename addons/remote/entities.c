@@ -98,23 +98,6 @@ static evecs_status decode_over(rpc_call *call, evecs_id entity, const char *nam
                              evecs_get(call->world, entity, component), &call->pool, value);
 }
 
-static evecs_status spawn_named(rpc_call *call, evecs_id prefab, const evecs_value *values) {
-    evecs_world *world = call->world;
-    const char *name = evecs__rpc_string(call, "name");
-    if (name && evecs_lookup(world, name))
-        return evecs_report(world, EVECS_TAKEN, "The name \"%s\" is taken.", name);
-    evecs_id entity =
-        prefab ? evecs_spawn_from(world, prefab) : evecs_spawn_with(world, values, arrlenu(values));
-    if (!entity) return last_status(call);
-    evecs_status status = EVECS_OK;
-    if (name && evecs_alive(world, entity)) status = evecs_set_name(world, entity, name);
-    for (size_t i = 0; prefab && !status && i < arrlenu(values) && evecs_alive(world, entity); i++)
-        status = evecs_set(world, entity, values[i].component, values[i].data);
-    if (status) evecs_despawn(world, entity);
-    else return_entity(call, entity, NULL);
-    return status;
-}
-
 evecs_status evecs__rpc_spawn_entity(rpc_call *call) {
     evecs_id prefab;
     evecs_status status = evecs__rpc_entity(call, "prefab", &prefab);
@@ -124,7 +107,12 @@ evecs_status evecs__rpc_spawn_entity(rpc_call *call) {
     json_object_foreach((json_t *)evecs__rpc_argument(call, "components"), name, json) {
         if (!status) status = decode_over(call, prefab, name, json, arraddnptr(values, 1));
     }
-    if (!status) status = spawn_named(call, prefab, values);
+    if (!status) {
+        evecs_id entity = spawn_named(call->world, prefab, evecs__rpc_string(call, "name"), values,
+                                      arrlenu(values));
+        if (entity) return_entity(call, entity, NULL);
+        else status = last_status(call);
+    }
     arrfree(values);
     return status;
 }

@@ -102,7 +102,7 @@ json_t *evecs__rpc_run(rpc_exchange *exchange, const rpc_method *method, const j
                            .method = method,
                            .arguments = arguments,
                            .result = json_object(),
-                           .began = evecs__rpc_now()};
+                           .began = seconds_now()};
     call->unfinished = false;
     call->deadline = exchange->deadline;
     int code = RPC_INVALID_PARAMS;
@@ -159,7 +159,7 @@ bool evecs__rpc_work(rpc_exchange *exchange, double deadline) {
     uint32_t catching = evecs_catch_begin(exchange->remote->world);
     while (exchange->answered < count &&
            answer(exchange, json_array_get(exchange->requests, exchange->answered)))
-        if (++exchange->answered < count && evecs__rpc_now() >= deadline) break;
+        if (++exchange->answered < count && seconds_now() >= deadline) break;
     evecs_catch_end(exchange->remote->world, catching);
     return exchange->answered == count;
 }

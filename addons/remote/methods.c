@@ -141,12 +141,7 @@ const rpc_method *evecs__rpc_find_method(evecs_world *world, const char *name) {
         names[i] = evecs__rpc_methods[i].name;
         if (strcmp(names[i], name) == 0) return &evecs__rpc_methods[i];
     }
-    char *advice = NULL;
-    const char *nearest = evecs_nearest_name(name, names, COUNT);
-    if (nearest) evecs__printf(&advice, " Did you mean \"%s\"?", nearest);
-    for (size_t i = 0; i < COUNT; i++)
-        evecs__printf(&advice, "%s%s", i ? ", " : " There are: ", names[i]);
-    evecs_report(world, EVECS_UNKNOWN, "Nothing is called \"%.100s\".%s", name, advice);
-    arrfree(advice);
+    evecs_report(world, EVECS_UNKNOWN, "There is no method \"%.100s\"%s", name,
+                 hint_for(name, names, COUNT).text);
     return NULL;
 }

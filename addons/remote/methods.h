@@ -1,6 +1,9 @@
 // The table of methods, and what their handlers share.
 #pragma once
 
+#include "addons/common/clock.h"
+#include "addons/common/values.h"
+#include "addons/common/words.h"
 #include "core/containers.h"
 
 #include <evecs/json.h>
@@ -112,8 +115,6 @@ json_t *evecs__rpc_values(evecs_world *world, const evecs_value *values, size_t 
 // {"id", "name", "components"}, with only the components in `wanted`, an stb_ds array, if any.
 json_t *evecs__rpc_show_entity(evecs_world *world, evecs_id entity, const evecs_id *wanted);
 
-const char *evecs__rpc_stage_name(evecs_stage stage);
-
 // A page holds up to the argument `limit` items and about RPC_PAGE_BYTES, in any number of lists.
 bool evecs__rpc_page_full(const rpc_call *call);
 void evecs__rpc_page_add(rpc_call *call, const char *list, json_t *item);
@@ -155,8 +156,3 @@ void evecs__rpc_drop_subscriptions(evecs_remote *remote);
 
 // Whether a listener is a subscription's. Replies leave those out.
 bool evecs__rpc_is_collector(const char *listener);
-
-// remote.c
-
-// Seconds on the monotonic clock.
-double evecs__rpc_now(void);

@@ -40,7 +40,7 @@ static void show_fire(tracing *state, json_t *shown, const evecs_trace *trace, u
 
 static void show_step(tracing *state, json_t *shown, const evecs_trace_step *step, unsigned depth) {
     evecs__rpc_set_text(shown, "listener", step->listener);
-    evecs__rpc_set_text(shown, "stage", evecs__rpc_stage_name(step->stage));
+    evecs__rpc_set_text(shown, "stage", STAGE_NAMES[step->stage]);
     if (step->ruling != EVECS_NO_RULING)
         evecs__rpc_set_text(shown, "ruling",
                             step->ruling == EVECS_CANCELLED ? "cancelled" : "uncancelled");
@@ -162,7 +162,7 @@ static void add_explanation(const evecs_explanation *about, void *user) {
     if (!listed || !evecs__rpc_page_next(state->call)) return;
     json_t *item = json_object();
     evecs__rpc_set_text(item, "name", listener->name);
-    evecs__rpc_set_text(item, "stage", evecs__rpc_stage_name(listener->stage));
+    evecs__rpc_set_text(item, "stage", STAGE_NAMES[listener->stage]);
     evecs__rpc_set_text(item, "match", listener->match);
     json_object_set_new(item, "runs", json_boolean(about->why == EVECS_RUNS));
     if (about->why != EVECS_RUNS) evecs__rpc_set_text(item, "why", about->text);

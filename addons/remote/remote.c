@@ -2,15 +2,8 @@
 #include "exchange.h"
 
 #include <math.h>
-#include <time.h>
 
 #define ADDON "remote"
-
-double evecs__rpc_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 static bool between_frames(evecs_world *world, const char *function) {
     if (!evecs_in_callback(world)) return true;

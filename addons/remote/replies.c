@@ -56,10 +56,6 @@ json_t *evecs__rpc_show_entity(evecs_world *world, evecs_id entity, const evecs_
     return shown;
 }
 
-const char *evecs__rpc_stage_name(evecs_stage stage) {
-    return stage == EVECS_EDIT ? "edit" : stage == EVECS_EFFECT ? "effect" : "monitor";
-}
-
 // Roughly the length of its text.
 static size_t weight(json_t *json) {
     size_t bytes = 8 + json_string_length(json);

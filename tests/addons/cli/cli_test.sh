@@ -173,6 +173,7 @@ test_a_new_lua_mod_follows_edits_without_a_restart() {
     await out "Hello from hello!"
     sed -i 's/"!"/"?" ../' mods/hello/init.lua
     await err "init.lua:"
+    await err "the old version of hello runs on"
     : >out
     await out "Hello from hello!"
     sed -i 's/"?" \.\./"?"/' mods/hello/init.lua
@@ -185,7 +186,7 @@ test_a_new_c_mod_follows_edits_without_a_restart() {
     exits 0 new hello --c
     has err "make -C hello"
     exits 1 run . --ticks 1
-    has err "has no mod.so"
+    has err "has no mod.so or init.lua; a mod in C must be built first"
     make -s -C hello CFLAGS="-Wall -Wextra -Werror"
     start run . --watch
     await out "Hello from hello!"
@@ -202,6 +203,52 @@ test_the_guides_mods_work_together() {
     make -s -C mods/thorns
     exits 0 run mods --ticks 2 --settings "$guide/settings.json"
     diff out "$guide/modding.out"
+}
+
+test_the_guides_service_charges_only_for_what_happens() {
+    exits 0 run "$root/docs/examples/services" --ticks 4
+    diff out "$root/docs/examples/services/services.out"
+}
+
+test_the_guides_service_takes_in_the_players_of_an_older_save() {
+    cp -R "$root/docs/examples/services" mods
+    lua_mod old 'evecs.tag("Player")
+        evecs.setup { run = function() evecs.spawn { name = "bob", Player = true } end }'
+    exits 0 run mods/old --ticks 0 --save game.json
+    exits 0 run mods --ticks 0 --load game.json --save game.json
+    has game.json '"bob","components":{"Player":{},"Wallet":{"coins":25}}'
+}
+
+test_one_command_line_starts_a_world_and_carries_it_on() {
+    exits 0 run "$examples" --ticks 4 --load game.json --save game.json
+    has err "there is no game.json yet"
+    exits 0 run "$examples" --ticks 4 --load game.json --save game.json
+    is err "evecs: saved tick 8 to game.json"
+}
+
+test_a_mod_mended_after_the_load_is_warned_of_its_missing_data() {
+    local bank='evecs.component("Wallet", "coins: i32") evecs.tag("Unused")
+        evecs.setup { run = function() evecs.spawn { Wallet = { coins = 7 } } end }
+        evecs.system { match = "Wallet", run = function(_, wallet) print(wallet.coins) end }'
+    lua_mod bank "$bank"
+    exits 0 run mods --ticks 0 --save game.json
+    lua_mod bank "$bank error('typo')"
+    start run mods --watch --load game.json --save game.json
+    await err typo
+    lua_mod bank "$bank"
+    await err "mod bank started after the save was loaded, so Wallet is missing from 1 entity"
+    stop INT 1
+    [[ $(grep -c warning err) == 1 ]] || fail "a warning about other data"
+    exits 0 run mods --ticks 1 --load game.json
+    is out 7
+    is err ""
+}
+
+test_a_copied_mod_is_told_to_change_its_name() {
+    lua_mod one ""
+    cp -R mods/one mods/two
+    exits 1 check mods
+    has err 'change "name" in its mod.json'
 }
 
 test_serving_writes_the_endpoint_file_and_removes_it() {
@@ -236,7 +283,7 @@ test_wrong_calls_say_what_is_wrong() {
     lua_mod loud 'evecs.setup { run = function() print("ran") end }'
     echo "{" >broken.json
     refused "name a command"
-    refused "did you mean check?" chek mods
+    refused "did you mean 'check'?" chek mods
     refused "did you mean --ticks?" run mods --tikcs 1
     refused "unknown option -x" run mods -xy
     refused "run needs a folder of mods" run
@@ -250,6 +297,8 @@ test_wrong_calls_say_what_is_wrong() {
     refused "mcp --attach does not take --watch" mcp --attach file --watch
     refused "needs --serve" run mods --read-only
     refused "nowhere: No such file" run nowhere
+    refused "holds no mods" check .
+    refused "typo.json: No such file" run mods --load typo.json --save game.json
     refused "broken.json:" run mods --settings broken.json
     refused "broken.json:" run mods --load broken.json --save broken.json
     is broken.json "{"

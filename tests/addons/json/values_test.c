@@ -110,7 +110,10 @@ JSON_TEST(values, a_misspelling_gets_the_nearest_name) {
                    "Sample.gems[0]: unknown member 'carrats'; did you mean 'carats'?");
     expect_refused(decode(SAMPLE, "{'element': 'fier'}", &value), EVECS_UNKNOWN,
                    "Sample.element: unknown label 'fier'; did you mean 'fire'?");
-    expect_refused(decode(ITEM, "{'weight': 1}", &value), EVECS_UNKNOWN, "there are: name, count");
+    expect_refused(decode(ITEM, "{'weight': 1}", &value), EVECS_UNKNOWN,
+                   "expected one of: name, count");
+    expect_refused(decode(DEAD, "true", &value), EVECS_INVALID,
+                   "expected {}, as it has no members");
     expect_refused(decode(DEAD, "{'since': 1}", &value), EVECS_UNKNOWN, "there are none");
     expect_refused(evecs_json_decode_all(world, parsed("{'Damge': {}}"), &pool, &values),
                    EVECS_UNKNOWN, "Damage");

@@ -16,9 +16,9 @@ static void expect_bad_manifest(const char *text, evecs_status status, const cha
 MODS_TEST(manifest, a_misspelt_key_is_named_with_its_file_and_line) {
     const char *text = "{\n'name': 'odd',\n'version': '1.0.0',\n'depnds': {}\n}";
     expect_bad_manifest(text, EVECS_UNKNOWN, "mod.json:4: unknown key \"depnds\"");
-    expect_contains(error_message(), "did you mean \"depends\"?");
-    expect_bad_manifest("{'Name': 'odd'}", EVECS_UNKNOWN, "did you mean \"name\"?");
-    expect_bad_manifest("{'dependencies': {}}", EVECS_UNKNOWN, "depends, optional_depends");
+    expect_contains(error_message(), "did you mean 'depends'?");
+    expect_bad_manifest("{'Name': 'odd'}", EVECS_UNKNOWN, "did you mean 'name'?");
+    expect_bad_manifest("{'requires': {}}", EVECS_UNKNOWN, "depends, optional_depends");
 }
 
 MODS_TEST(manifest, each_wrong_value_is_named) {
@@ -127,7 +127,7 @@ MODS_TEST(folder, wrong_calls_are_refused) {
     put_plain("armor", "");
     expect_ok(load_mods());
     expect_refused(load_mods(), EVECS_TAKEN, "already");
-    expect_refused(evecs_mods_reload(world, "armour"), EVECS_UNKNOWN, "did you mean \"armor\"?");
+    expect_refused(evecs_mods_reload(world, "armour"), EVECS_UNKNOWN, "did you mean 'armor'?");
     expect_refused(evecs_mods_unload(world, NULL), EVECS_UNKNOWN, "no mod named");
 }
 

@@ -39,7 +39,7 @@ MODS_TEST(settings, the_hosts_file_overrides_those_that_it_names) {
 MODS_TEST(settings, a_wrong_override_keeps_its_mod_from_loading) {
     expect_eq(load_with("{'shop': {\n'stok': 1}}"), EVECS_FAILED);
     expect_error(EVECS_UNKNOWN, "settings.json:2: mod shop has no setting \"stok\"",
-                 "did you mean \"stock\"?");
+                 "did you mean 'stock'?");
     static const char *const cases[][2] = {
         {"{'stock': '3'}", "setting \"stock\" must be a number"},
         {"{'open': 1}", "setting \"open\" must be true or false"},
@@ -59,7 +59,7 @@ MODS_TEST(settings, a_wrong_override_keeps_its_mod_from_loading) {
 
 MODS_TEST(settings, for_a_mod_that_is_not_there_are_an_error) {
     expect_eq(load_with("{\n'shoop': {}}"), EVECS_FAILED);
-    expect_error(EVECS_UNKNOWN, "settings.json:2: ", "\"shoop\"", "did you mean \"shop\"?");
+    expect_error(EVECS_UNKNOWN, "settings.json:2: ", "\"shoop\"", "did you mean 'shop'?");
     expect_text(states(), "shop:loaded");
 }
 
@@ -77,7 +77,7 @@ MODS_TEST(settings, asking_for_the_wrong_name_or_kind_is_an_error) {
     expect_ok(load_with("{'shop': {'stock': 2.5}}"));
     expect_none(evecs_setting_integer(latest, "stock"), EVECS_INVALID,
                 "setting \"stock\" of mod shop must be a whole number");
-    expect_none(evecs_setting_bool(latest, "opn"), EVECS_UNKNOWN, "did you mean \"open\"?");
+    expect_none(evecs_setting_bool(latest, "opn"), EVECS_UNKNOWN, "did you mean 'open'?");
     expect_text(evecs_setting_text(latest, "tax"), "");
     expect_error(EVECS_INVALID, "must be text");
     expect_none(evecs_setting_list(latest, "sign")->count, EVECS_INVALID, "must be a list");

@@ -59,7 +59,7 @@ REMOTE_TEST(requests, nesting_stops_at_2048_levels) {
 }
 
 REMOTE_TEST(requests, misspellings_come_back_with_the_right_word) {
-    expect_contains(refusal("run_tick", "{}"), "Did you mean \"run_ticks\"?");
+    expect_contains(refusal("run_tick", "{}"), "did you mean 'run_ticks'?");
     expect_contains(refusal("help", "{}"), "describe_world, query_entities");
     expect_text(refusal("run_ticks", "{'cuont':1}"),
                 "There is no argument \"cuont\". Did you mean \"count\"?\nrun_ticks takes: count "

@@ -22,6 +22,10 @@ EVECS_API evecs_status evecs_load(evecs_world *world, const char *path);
 // The version of a mod that the last loaded save recorded, or NULL. Lasts until the next load.
 EVECS_API const char *evecs_saved_version(const evecs_world *world, const char *mod);
 
+// How many entities of the last loaded save had this component while it was not registered. Their
+// values were kept aside, and reach the world at the next save and load.
+EVECS_API size_t evecs_kept_count(const evecs_world *world, const char *component);
+
 // A component's value (NULL: the default): an object of its members, {} for a tag, an id for a
 // link, and null for data without members. Returns NULL if `component` is not one.
 EVECS_API json_t *evecs_json_encode(evecs_world *world, evecs_id component, const void *value);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <evecs.h>
+#include <stdio.h>
 
 // Past any of these, the mod or the file is refused with EVECS_LIMIT.
 enum {
@@ -13,7 +14,7 @@ enum {
     EVECS_MAX_MOD_JSON = 1 << 20, // bytes in a mod.json or in the settings file
 };
 
-// ---- For hosts. Only evecs_mods_unload and evecs_mods_list are allowed inside callbacks.
+// ---- For hosts. Inside callbacks, mods may be unloaded, listed and printed, but not loaded.
 
 // Loads each mod in `folder`, or the one mod that it is, by dependency and then by name. `settings`
 // is NULL or a JSON file, {"mod": {"setting": value}}, that overrides the mods' defaults.
@@ -67,6 +68,10 @@ typedef struct evecs_mod_listing {
 // must not change the world, and what it is handed lasts for the call.
 EVECS_API void evecs_mods_list(evecs_world *world,
                                void (*each)(const evecs_mod_listing *mod, void *user), void *user);
+
+// What `evecs check` prints: the mods in load order with their problems, each event's listeners in
+// run order, and the systems.
+EVECS_API void evecs_mods_print(evecs_world *world, FILE *file);
 
 // EVECS_OK for a name that a mod may have: letters, digits, _ and -, and not "host".
 EVECS_API evecs_status evecs_mods_check_name(const char *name);

@@ -55,6 +55,48 @@ case("wrong options are named", function()
   fails(function() evecs.fire { traget = 1 } end, "traget", "'target'")
 end)
 
+case("a call in the wrong form is shown the right one", function()
+  fails(function() evecs.listen("Bonus", print) end, "one table", "evecs.listen { match")
+  fails(function() evecs.fire("Bonus", { amount = 1 }) end, "one table", "evecs.fire { target")
+  for _, name in ipairs { "listen", "system", "setup", "fire", "spawn", "prefab" } do
+    fails(function() evecs[name](evecs, {}) end, "takes a dot", "evecs." .. name .. " {")
+  end
+  fails(function() evecs.component("Spot", { x = "f32" }) end, '"x: f32, y: f32"')
+  fails(function() evecs.component("Spot") end, "evecs.tag")
+  fails(function() evecs.fire { target = "ann" } end, "evecs.lookup")
+  fails(function() evecs.get("ann", "Health") end, "evecs.lookup")
+  fails(function() evecs.fire { Bonus = { amount = 17 / 2 } } end, "not 8.5; divide with //")
+end)
+
+case("a name that is near none is answered with as many as fit", function()
+  fails(function() return evecs.zzzzzz end, "expected one of: add, ", ", listen, ")
+  local members = {}
+  for i = 1, 200 do members[i] = "member" .. i .. ": i32" end
+  evecs.component("Wide", table.concat(members, ", "))
+  fails(function() evecs.fire { Wide = { zzzzzz = 1 } } end, "of: member1, member2, ", ", ...")
+end)
+
+case("a listener's usual mistakes are explained", function()
+  local kind, listen = new_kind()
+  local bob = evecs.spawn { Sharp = true }
+  listen { run = function(ctx, event)
+    fails(function() return ctx.entity end, "use ctx.target")
+    fails(function() ctx.amount = 1 end, "function(ctx, damage)")
+    fails(function() event.drops:remove(1) end, "table.remove(list")
+    evecs.each("Sharp", function(row) equal(row.entity, bob) end)
+  end }
+  local outcome = evecs.fire { target = bob, [kind] = true }
+  equal({ outcome.ran, outcome.failed }, { 1, false })
+  evecs.despawn(bob)
+end)
+
+case("an outcome prints its verdict", function()
+  local kind, listen = new_kind()
+  equal(tostring(evecs.fire { [kind] = true }), "not cancelled; listeners run: 0")
+  listen { name = "tardy", run = function(ctx) ctx:cancel("too late") end }
+  equal(tostring(evecs.fire { [kind] = true }), "cancelled by m:tardy: too late")
+end)
+
 case("the outcome holds what listeners edited, attached and removed", function()
   local kind, listen = new_kind()
   local ann, bob, sword = evecs.spawn(), evecs.spawn(), evecs.spawn { Sharp = true }
