@@ -56,7 +56,9 @@ NOINLINE void bind(Pass *pass, size_t path, Spot spot) {
     spot.row = 0;
     for (size_t i = 0; i < pattern->term_count; i++)
         if (pattern->terms[i].path == path)
-            pass->starts[i] = field_of(pass->query->store, &pattern->terms[i], &spot);
+            pass->starts[i] =
+                value_at(pass->query->store, &spot,
+                         first_present(&pattern->terms[i].components, spot.archetype));
 }
 
 // For the fields that evecs_field cannot fetch by itself, which in a dry run are all.
@@ -64,9 +66,7 @@ NOINLINE void resolve(Pass *pass, const Spot *spots) {
     const Pattern *pattern = pass->query->pattern;
     evecs_ctx *ctx = &pass->ctx;
     for (size_t i = 0; i < pattern->term_count; i++)
-        if (ctx->dry_run || pass->query->unfetched >> i & 1)
-            ctx->fields[i] =
-                field_of(pass->query->store, &pattern->terms[i], &spots[pattern->terms[i].path]);
+        if (ctx->dry_run || pass->query->unfetched >> i & 1) resolve_field(ctx, pattern, i, spots);
     if (!ctx->dry_run) return;
     init_places(ctx);
     ctx->fetches = pattern->resolved;

@@ -25,24 +25,15 @@ static bool announce_removal(Store *store, evecs_id id, ComponentId component) {
     return true;
 }
 
-static bool has(const Store *store, evecs_id id, ComponentId component) {
-    return archetype_has(spot_of(store, id).archetype, component);
-}
-
 void evecs__remove(Store *store, evecs_id id, const Component *component) {
     ComponentId removed = (ComponentId)component->info.id;
     if (is_announcing(store, id, removed)) return;
     bool heard = is_heard(store, component->notices[NOTICE_REMOVING], id);
     if (heard) hold(store);
     if (heard && announce_removal(store, id, removed)) (void)arrpop(store->announcing);
-    if (!heard || has(store, id, removed)) evecs__detach(store, id, component);
+    if (!heard || evecs_has(world_of(store), id, removed)) evecs__detach(store, id, component);
     if (heard) store->core.depth--;
     settle_if_due(store);
-}
-
-static evecs_id linked(const Store *store, evecs_id holder, ComponentId link) {
-    Spot spot = spot_of(store, holder);
-    return link_at(store, &spot, link);
 }
 
 static bool takes_holder(const Store *store, const Edge *edge) {
@@ -69,10 +60,10 @@ static void release_holders(Store *store, evecs_id id) {
     evecs__edges_into(store, id, 0, &store->found_edges);
     for (size_t i = start; i < arrlenu(store->found_edges); i++) {
         Edge edge = store->found_edges[i];
-        if (linked(store, edge.holder, edge.link) != id) continue;
+        if (evecs_linked(world_of(store), edge.holder, edge.link) != id) continue;
         if (announce_removal(store, edge.holder, edge.link)) (void)arrpop(store->announcing);
         // A listener may have despawned the holder, or found it another target.
-        if (linked(store, edge.holder, edge.link) == id)
+        if (evecs_linked(world_of(store), edge.holder, edge.link) == id)
             evecs__detach(store, edge.holder, store->core.components[edge.link]);
     }
     arrtrim(store->found_edges, start);
@@ -93,7 +84,7 @@ static void announce_removals(Store *store, evecs_id id) {
 
 static bool is_spared(const Store *store, const Doom *doom) {
     return !record_of(store, doom->entity) || details_of(store, doom->entity).traits & DYING ||
-           (doom->owner && linked(store, doom->entity, doom->link) != doom->owner);
+           (doom->owner && evecs_linked(world_of(store), doom->entity, doom->link) != doom->owner);
 }
 
 static void advance_cascade(Store *store) {
@@ -142,9 +133,8 @@ static bool despawn_is_heard(const Store *store, evecs_id id) {
 NOINLINE evecs_status despawn_checked(Store *store, evecs_id id, bool later) {
     static const char call[] = "despawn";
     evecs_status status;
-    if (id & EVENT_BIT && !store->core.mode) return evecs__stale(store, id, call);
-    if (!evecs__may_change(store, id, call, &status)) return status;
     if (id & EVENT_BIT) return evecs__stale(store, id, call);
+    if (!evecs__may_change(store, id, call, &status)) return status;
     if (id & PREFAB_BIT) status = evecs__may_discard_prefab(store, id, call);
     if (status) return status;
     if (later && store->core.depth && !store->core.mode) {

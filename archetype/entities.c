@@ -31,6 +31,9 @@ NOINLINE void *get_anywhere(const Store *store, evecs_id entity, evecs_id compon
     Spot spot = spot_of(store, entity);
     void *value = value_at(store, &spot, component);
     if (!value) check_absent(store, component, "get a component");
+    // The mod may write through the pointer.
+    else if (store->core.mode == MODE_LOADING && entity & PREFAB_BIT)
+        evecs__prefab_changing((Store *)store, entity);
     return value;
 }
 
@@ -100,7 +103,7 @@ static const Component *begin_change(Store *store, evecs_id id, evecs_id compone
     if (!evecs__may_change(store, id, call, status)) return NULL;
     const Component *component = evecs__free_component(&store->core, component_id, call);
     if (!component) *status = EVECS_INVALID;
-    else if (id & PREFAB_BIT) evecs__prefab_changing(store, id, (ComponentId)component_id);
+    else if (id & PREFAB_BIT) evecs__prefab_changing(store, id);
     return component;
 }
 

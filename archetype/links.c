@@ -59,7 +59,7 @@ void evecs__put(Store *store, evecs_id id, const Component *component, const voi
 
 // Climbs from `entity`, but no more steps than `ancestor` has descendants, so that neither a deep
 // nor a large hierarchy makes building one slow.
-static bool descends_from(Store *store, evecs_id entity, evecs_id ancestor) {
+bool evecs__descends_from(Store *store, evecs_id entity, evecs_id ancestor) {
     const Pool *pool = pool_of(store, entity);
     arrclear(store->scratch);
     arrput(store->scratch, details_of(store, ancestor).first_holder);
@@ -98,7 +98,7 @@ evecs_status evecs__check_link(Store *store, evecs_id holder, const Component *l
     if ((holder ^ to) & PREFAB_BIT)
         return evecs__error(core, EVECS_INVALID,
                             "a prefab and an ordinary entity cannot be parent and child");
-    if (!holder || !descends_from(store, to, holder)) return EVECS_OK;
+    if (!holder || !evecs__descends_from(store, to, holder)) return EVECS_OK;
     char *message = NULL;
     evecs__print_id(core, &message, to);
     evecs__printf(&message, " cannot be the parent of ");

@@ -40,7 +40,7 @@ void evecs__shield_fields(evecs_ctx *ctx, const Pattern *pattern, const Spot *sp
     for (size_t i = 0; i < pattern->term_count; i++) {
         const Term *term = &pattern->terms[i];
         if (!ctx->fields[i] || spots[term->path].id & EVENT_BIT) continue;
-        ComponentId id = first_present(&term->components, spots[term->path].archetype);
+        ComponentId id = ctx->components[i];
         ctx->fields[i] = evecs__copy_into(arena, core_of(ctx->world)->components[id],
                                           ctx->fields[i], term->path ? 1 : ctx->count);
     }
@@ -99,28 +99,16 @@ evecs_term_info evecs_term(const evecs_ctx *ctx, size_t term) {
         .fixed = required};
 }
 
-// The alternative that a field holds. If the callback has changed that since, any of the right
-// size.
-static const Component *field_component(const evecs_ctx *ctx, size_t term, const void *field,
-                                        size_t size) {
-    Component *const *components = core_of(ctx->world)->components;
-    evecs_term_info now = evecs_term(ctx, term);
-    if (now.component && evecs_get(ctx->world, now.entity, now.component) == field)
-        return components[now.component];
-    const AnyOf *any = &pattern_of(ctx)->terms[term].components;
-    size_t i = any->count - 1U;
-    while (i && components[any->ids[i]]->info.size != size) i--;
-    return components[any->ids[i]];
-}
-
 void *evecs_field_checked(const evecs_ctx *ctx, size_t term, size_t size) {
     if (!has_term(ctx, term) || !pattern_of(ctx)->sizes[term]) return NULL;
     uint32_t known = pattern_of(ctx)->sizes[term];
     bool fetched = term < EVECS_FETCHES && ctx->fetches[term];
     void *field = fetched ? evecs_field_sized(ctx, term, known) : ctx->fields[term];
-    if (!size || size == known || (known == SIZE_VARIES && !field)) return field;
-    const evecs_component_info *info = &field_component(ctx, term, field, size)->info;
-    if (info->size == size) return field;
+    if (!size || size == known || (known == SIZE_VARIES && !ctx->components[term])) return field;
+    ComponentId id = known == SIZE_VARIES ? ctx->components[term]
+                                          : pattern_of(ctx)->terms[term].components.first;
+    const evecs_component_info *info = &core_of(ctx->world)->components[id]->info;
+    if (info->size == size || !info->size) return field;
     evecs__error(core_of(ctx->world), EVECS_LAYOUT,
                  "field %zu of pattern '%s' is %s, which has %u bytes, not %zu (fields are counted "
                  "from 0 over all terms)",

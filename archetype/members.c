@@ -25,14 +25,16 @@ static Edit begin_edit(Store *store, evecs_id id, evecs_id component_id, const c
         return (Edit){.status = evecs__error(core, EVECS_INVALID, "cannot %s: the %s has no %s",
                                              call, id & EVENT_BIT ? "event" : "entity", name)};
 
-    edit.at =
-        evecs__member(core, component, value_at(store, &spot, component_id), path, &edit.type);
+    void *value = value_at(store, &spot, component_id);
+    edit.at = evecs__member(core, component, value, path, NULL, &edit.type);
     if (!edit.at) return (Edit){.status = core->error.status};
     if (kind != EVECS_STRUCT && edit.type->kind != kind)
         return (Edit){.status = evecs__error(core, EVECS_INVALID, "%s.%s is not a %s", name, path,
                                              kind_text(kind))};
-    if (id & EVENT_BIT) edit.arena = store->hooks->event_storage(store, id, component);
-    else if (id & PREFAB_BIT) evecs__prefab_changing(store, id, (ComponentId)component_id);
+    if (id & PREFAB_BIT) evecs__prefab_changing(store, id);
+    if (id & EVENT_BIT && edit.type->owns_memory)
+        edit.arena = store->hooks->event_storage(store, id, component);
+    if (edit.arena) edit.at = evecs__member(core, component, value, path, edit.arena, &edit.type);
     return edit;
 }
 

@@ -63,8 +63,18 @@ void evecs__run_parallel(const Pass *model, size_t first) {
     evecs__set_mode(store, mode | MODE_PARALLEL);
     evecs__workers_run(store->workers, run_task, tasks, &job);
     evecs__set_mode(store, mode);
+    // Taken out of the store meanwhile, since an observer of these sends may run a pass of its own.
+    char **outboxes = store->outboxes;
+    store->outboxes = NULL;
     for (size_t i = 0; i < tasks; i++) {
-        store->hooks->deliver(store, store->outboxes[i]);
-        arrclear(store->outboxes[i]);
+        store->hooks->deliver(store, outboxes[i]);
+        arrclear(outboxes[i]);
     }
+    evecs__free_outboxes(store);
+    store->outboxes = outboxes;
+}
+
+void evecs__free_outboxes(Store *store) {
+    for (size_t i = 0; i < arrlenu(store->outboxes); i++) arrfree(store->outboxes[i]);
+    arrfree(store->outboxes);
 }

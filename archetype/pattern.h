@@ -97,8 +97,10 @@ INLINE Spot follow(const Store *store, const Path *path, const Spot *from, Memo 
     return arrive(store, path, link_at(store, from, path->link), climbs);
 }
 
-INLINE void *field_of(const Store *store, const Term *term, const Spot *spot) {
-    return value_at(store, spot, first_present(&term->components, spot->archetype));
+INLINE void resolve_field(evecs_ctx *ctx, const Pattern *pattern, size_t term, const Spot *spots) {
+    const Spot *spot = &spots[pattern->terms[term].path];
+    ctx->components[term] = first_present(&pattern->terms[term].components, spot->archetype);
+    ctx->fields[term] = value_at(store_of(ctx->world), spot, ctx->components[term]);
 }
 
 // For a dry run: swaps the fields for copies, so that writing to them changes nothing but the

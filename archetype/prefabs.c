@@ -1,44 +1,86 @@
-// Prefabs: who made each part of one, so that a mod's load can be undone or replaced.
+// Prefabs, and what each mod's load made of them, so that it can be undone or replaced.
 #include "archetype/rows.h"
 
-typedef struct Authorship {
+// A component's state on a prefab, with a copy of its value.
+typedef struct Kept {
     ComponentId component;
+    bool present;
+    void *value;
+} Kept;
+
+// A mod changed a component from `under`. Later layers of the same component lie on top.
+typedef struct Layer {
     const char *mod;
-} Authorship;
+    Kept under;
+} Layer;
 
 typedef struct Notes {
     evecs_id prefab;
-    const char *mod;
-    Authorship *authors;
-    bool fresh;      // made by the load under way
-    bool backed_up;  // changed by the load under way
-    bool superseded; // nameless, and made by the loading mod's old version
-} Notes;
+    const char *mod; // whose load made it, or NULL
+    Layer *layers;
 
-typedef struct Backup {
-    evecs_id prefab;
-    evecs_value *values;
-    Authorship *authors;
-} Backup;
+    // About the load under way.
+    bool touched, fresh;
+    bool superseded; // nameless, and made by the mod's last version
+    Kept *before;
+} Notes;
 
 typedef struct PrefabNotes {
     Notes *by_index;
-    evecs_id *marked; // the prefabs with a flag set
-    Backup *backups;
-    Arena values;
+    uint32_t *touched; // indexes
+    const char *loading;
 } PrefabNotes;
 
-static Notes *notes_of(Store *store, evecs_id prefab) {
+static PrefabNotes *all_notes(Store *store) {
     if (!store->prefab_notes) store->prefab_notes = evecs__zalloc(sizeof(PrefabNotes));
-    arrreach(store->prefab_notes->by_index, (uint32_t)prefab);
-    return &store->prefab_notes->by_index[(uint32_t)prefab];
+    return store->prefab_notes;
 }
 
-static const char *current_mod(const Store *store) {
-    return store->core.hooks->current_mod(&store->core);
+static Notes *notes_of(Store *store, evecs_id prefab) {
+    PrefabNotes *all = all_notes(store);
+    arrreach(all->by_index, (uint32_t)prefab);
+    return &all->by_index[(uint32_t)prefab];
 }
 
-static bool is_loading(const Store *store) { return store->core.mode & MODE_LOADING; }
+static Kept keep(const Store *store, evecs_id prefab, ComponentId id) {
+    Spot spot = spot_of(store, prefab);
+    Kept kept = {id, archetype_has(spot.archetype, id), value_at(store, &spot, id)};
+    const void *live = kept.value;
+    if (!live) return kept;
+    kept.value = evecs__realloc(NULL, store->core.components[id]->info.size);
+    evecs__value_copy(store->core.components[id], kept.value, live, NULL);
+    return kept;
+}
+
+static void discard(const Store *store, Kept *kept) {
+    if (kept->value) evecs__value_drop(store->core.components[kept->component], kept->value);
+    free(kept->value);
+    kept->value = NULL;
+}
+
+static void put_back(Store *store, evecs_id prefab, Kept kept) {
+    const Component *component = store->core.components[kept.component];
+    if (kept.present && component->info.link) {
+        evecs_id to = *(const evecs_id *)kept.value;
+        kept.present = record_of(store, to) &&
+                       (kept.component != EVECS_PARENT || !evecs__descends_from(store, to, prefab));
+    }
+    if (kept.present) evecs__put(store, prefab, component, kept.value);
+    else if (evecs_has(world_of(store), prefab, kept.component))
+        evecs__detach(store, prefab, component);
+}
+
+static bool still_holds(const Store *store, evecs_id prefab, Kept kept) {
+    Spot spot = spot_of(store, prefab);
+    if (archetype_has(spot.archetype, kept.component) != kept.present) return false;
+    return !kept.value || evecs__value_equal(store->core.components[kept.component], kept.value,
+                                             value_at(store, &spot, kept.component));
+}
+
+static void clear_notes(const Store *store, Notes *notes) {
+    for (size_t i = 0; i < arrlenu(notes->layers); i++) discard(store, &notes->layers[i].under);
+    arrfree(notes->layers);
+}
 
 // So that a reloaded mod's children are listed in the order that it makes them.
 static evecs_id take_lowest_id(Pool *pool) {
@@ -56,9 +98,9 @@ evecs_id evecs_prefab(evecs_world *world, const char *name) {
     Store *store = store_of(world);
     if (!may_register(&store->core)) return evecs__refuse(&store->core, "make a prefab"), 0;
     if (name && evecs__check_name(&store->core, name, "a prefab")) return 0;
+    const char *loading = all_notes(store)->loading;
     evecs_id id = evecs_lookup(world, name);
-    if (id & PREFAB_BIT && is_loading(store) && notes_of(store, id)->mod == current_mod(store))
-        return id;
+    if (id & PREFAB_BIT && loading && notes_of(store, id)->mod == loading) return id;
     if (name && evecs__check_name_free(&store->core, name)) return 0;
 
     id = take_lowest_id(&store->prefabs);
@@ -67,57 +109,87 @@ evecs_id evecs_prefab(evecs_world *world, const char *name) {
     evecs__name(&store->core, id, name);
     edit_details(store, id)->traits = NAMED;
     Notes *notes = notes_of(store, id);
-    arrfree(notes->authors);
-    *notes = (Notes){.prefab = id, .mod = current_mod(store), .fresh = is_loading(store)};
-    if (notes->fresh) arrput(store->prefab_notes->marked, id);
+    clear_notes(store, notes);
+    *notes = (Notes){.prefab = id, .mod = loading, .touched = notes->touched, .fresh = loading};
+    evecs__prefab_changing(store, id);
     let_go(store);
     return id;
 }
 
-static void back_up(Store *store, Notes *notes) {
-    PrefabNotes *all = store->prefab_notes;
-    Backup backup = {.prefab = notes->prefab};
-    for (size_t i = 0; i < arrlenu(notes->authors); i++) arrput(backup.authors, notes->authors[i]);
-    Spot spot = spot_of(store, notes->prefab);
-    for (uint32_t i = 0; i < spot.archetype->component_count; i++) {
-        const Component *component = store->core.components[spot.archetype->components[i]];
-        if (component->reserved) continue;
-        void *copy = evecs__copy_into(&all->values, component,
-                                      value_at(store, &spot, component->info.id), 1);
-        arrput(backup.values, ((evecs_value){component->info.id, copy}));
-    }
-    arrput(all->backups, backup);
-    arrput(all->marked, notes->prefab);
-    notes->backed_up = true;
-}
-
-void evecs__prefab_changing(Store *store, evecs_id prefab, ComponentId component) {
+void evecs__prefab_changing(Store *store, evecs_id prefab) {
     Notes *notes = notes_of(store, prefab);
-    if (is_loading(store) && !notes->fresh && !notes->backed_up) back_up(store, notes);
-    size_t i = 0;
-    while (i < arrlenu(notes->authors) && notes->authors[i].component != component) i++;
-    arrreach(notes->authors, i);
-    notes->authors[i] = (Authorship){component, is_loading(store) ? current_mod(store) : NULL};
+    if (!store->prefab_notes->loading || notes->touched) return;
+    notes->touched = true;
+    arrput(store->prefab_notes->touched, (uint32_t)prefab);
+    const Archetype *archetype = spot_of(store, prefab).archetype;
+    for (uint32_t i = 0; i < archetype->component_count; i++)
+        if (archetype->components[i] != EVECS_PREFAB)
+            arrput(notes->before, keep(store, prefab, archetype->components[i]));
 }
 
 evecs_status evecs__may_discard_prefab(Store *store, evecs_id prefab, const char *call) {
-    if (!is_loading(store)) return EVECS_OK;
+    if (!all_notes(store)->loading) return EVECS_OK;
     bool alone = notes_of(store, prefab)->fresh && !details_of(store, prefab).first_holder;
     return alone ? EVECS_OK : evecs__refuse(&store->core, call);
 }
 
-// Takes back what the mod's last version put into prefabs, and leaves other mods' parts.
-void evecs__prefabs_begin(Store *store, bool again) {
-    for (size_t i = 1; again && i < store->prefabs.count; i++) {
-        Notes *notes = notes_of(store, i);
-        evecs_id prefab = notes->prefab;
-        if (!record_of(store, prefab)) continue;
-        for (size_t k = 0; k < arrlenu(notes->authors); k++)
-            if (notes->authors[k].mod == current_mod(store))
-                evecs_remove(world_of(store), prefab, notes->authors[k].component);
-        if (notes->mod != current_mod(store) || evecs_name(world_of(store), prefab)) continue;
-        notes->superseded = true;
-        arrput(store->prefab_notes->marked, prefab);
+// A new version starts from what the last one found.
+void evecs__prefabs_begin(Store *store, const char *mod, bool again) {
+    PrefabNotes *all = all_notes(store);
+    all->loading = mod;
+    for (size_t i = 1; again && i < arrlenu(all->by_index); i++) {
+        Notes *notes = &all->by_index[i];
+        if (!record_of(store, notes->prefab)) continue;
+        notes->superseded = notes->mod == mod && !evecs_name(world_of(store), notes->prefab);
+        if (notes->superseded) evecs__prefab_changing(store, notes->prefab);
+        for (size_t k = 0; k < arrlenu(notes->layers); k++) {
+            if (notes->layers[k].mod != mod) continue;
+            evecs__prefab_changing(store, notes->prefab);
+            put_back(store, notes->prefab, notes->layers[k].under);
+        }
+    }
+}
+
+static Kept *find_before(const Notes *notes, ComponentId component) {
+    for (size_t i = 0; i < arrlenu(notes->before); i++)
+        if (notes->before[i].component == component) return &notes->before[i];
+    return NULL;
+}
+
+// The first from `start` on of that component, and of that mod if one is given.
+static Layer *find_layer(const Notes *notes, size_t start, ComponentId component, const char *mod) {
+    for (size_t i = start; i < arrlenu(notes->layers); i++)
+        if (notes->layers[i].under.component == component && (!mod || notes->layers[i].mod == mod))
+            return &notes->layers[i];
+    return NULL;
+}
+
+// Brings the mod's layers up to date. Where a later mod's lies on top, that one's value stands.
+static void record_layers(Store *store, Notes *notes, const char *mod) {
+    evecs_id prefab = notes->prefab;
+    const Archetype *now = spot_of(store, prefab).archetype;
+    for (uint32_t i = 0; i < now->component_count; i++)
+        if (now->components[i] != EVECS_PREFAB && !find_before(notes, now->components[i]))
+            arrput(notes->before, ((Kept){.component = now->components[i]}));
+    for (size_t i = 0; i < arrlenu(notes->before); i++) {
+        if (find_layer(notes, 0, notes->before[i].component, mod)) continue;
+        arrput(notes->layers, ((Layer){mod, notes->before[i]}));
+        notes->before[i].value = NULL;
+    }
+    for (size_t i = arrlenu(notes->layers); i--;) {
+        if (notes->layers[i].mod != mod) continue;
+        Kept *under = &notes->layers[i].under;
+        bool unchanged = still_holds(store, prefab, *under);
+        Layer *above = find_layer(notes, i + 1, under->component, NULL);
+        if (above) {
+            const Kept *top = find_before(notes, under->component);
+            discard(store, &above->under);
+            above->under = keep(store, prefab, under->component);
+            put_back(store, prefab, top ? *top : (Kept){.component = under->component});
+        }
+        if (!unchanged) continue;
+        discard(store, under);
+        arrdel(notes->layers, i);
     }
 }
 
@@ -128,47 +200,38 @@ static void strip(Store *store, evecs_id prefab) {
             evecs__detach(store, prefab, store->core.components[archetype->components[i]]);
 }
 
-static void restore(Store *store, Backup *backup) {
-    for (size_t i = 0; i < arrlenu(backup->values); i++) {
-        evecs_value value = backup->values[i];
-        evecs__put(store, backup->prefab, store->core.components[value.component], value.data);
-    }
-    Notes *notes = notes_of(store, backup->prefab);
-    Authorship *undone = notes->authors;
-    notes->authors = backup->authors;
-    backup->authors = undone;
-}
-
-void evecs__prefabs_end(Store *store, bool keep) {
-    PrefabNotes *all = store->prefab_notes;
-    if (!all) return;
+void evecs__prefabs_end(Store *store, bool loaded) {
+    PrefabNotes *all = all_notes(store);
+    const char *mod = all->loading;
+    all->loading = NULL;
     // First, so that no old prefab goes with a new parent.
-    for (size_t i = 0; !keep && i < arrlenu(all->backups); i++)
-        strip(store, all->backups[i].prefab);
-    for (size_t i = 0; i < arrlenu(all->marked); i++) {
-        Notes *notes = notes_of(store, all->marked[i]);
-        if (notes->prefab != all->marked[i]) continue;
-        bool goes = keep ? notes->superseded : notes->fresh;
-        notes->fresh = notes->backed_up = notes->superseded = false;
-        if (goes && record_of(store, notes->prefab)) evecs__despawn(store, notes->prefab);
+    for (size_t i = 0; i < arrlenu(all->touched); i++) {
+        Notes *notes = &all->by_index[all->touched[i]];
+        if (!record_of(store, notes->prefab)) continue;
+        if (loaded) record_layers(store, notes, mod);
+        else strip(store, notes->prefab);
     }
-    for (size_t i = 0; i < arrlenu(all->backups); i++) {
-        if (!keep) restore(store, &all->backups[i]);
-        arrfree(all->backups[i].values);
-        arrfree(all->backups[i].authors);
+    // Listeners may make prefabs while one is despawned, and so move the notes.
+    for (size_t i = 0; i < arrlenu(all->touched); i++) {
+        Notes notes = all->by_index[all->touched[i]];
+        all->by_index[all->touched[i]] =
+            (Notes){.prefab = notes.prefab, .mod = notes.mod, .layers = notes.layers};
+        for (size_t k = 0; k < arrlenu(notes.before); k++) {
+            if (!loaded && record_of(store, notes.prefab))
+                put_back(store, notes.prefab, notes.before[k]);
+            discard(store, &notes.before[k]);
+        }
+        arrfree(notes.before);
+        if ((loaded ? notes.superseded : notes.fresh) && record_of(store, notes.prefab))
+            evecs__despawn(store, notes.prefab);
     }
-    arrclear(all->backups);
-    arrclear(all->marked);
-    evecs__arena_reset(&all->values);
+    arrclear(all->touched);
 }
 
 void evecs__prefabs_free(Store *store) {
-    PrefabNotes *all = store->prefab_notes;
-    if (!all) return;
-    for (size_t i = 0; i < arrlenu(all->by_index); i++) arrfree(all->by_index[i].authors);
+    PrefabNotes *all = all_notes(store);
+    for (size_t i = 0; i < arrlenu(all->by_index); i++) clear_notes(store, &all->by_index[i]);
     arrfree(all->by_index);
-    arrfree(all->marked);
-    arrfree(all->backups);
-    evecs__arena_free(&all->values);
+    arrfree(all->touched);
     free(all);
 }

@@ -53,22 +53,17 @@ evecs_query *evecs_query_new(evecs_world *world, const evecs_query_desc *desc) {
                            .pattern = pattern,
                            .parents_first = desc->parents_first,
                            .parallel = desc->parallel,
-                           .owner = store->hooks->query_owner(store),
-                           .next = store->queries};
-    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++) {
-        ComponentId required = term->path ? 0 : required_by(term);
-        query->wants_prefabs |= required == EVECS_PREFAB;
-        if (required && archetypes_holding(store, required) < archetypes_holding(store, query->key))
-            query->key = required;
-    }
+                           .back = store->hooks->query_list(store)};
     for (size_t i = 0; i < pattern->term_count; i++) {
         size_t path = pattern->terms[i].path;
+        query->wants_prefabs |= !path && required_by(&pattern->terms[i]) == EVECS_PREFAB;
         if (i < EVECS_FETCHES && pattern->resolved[i] && path < RESOLVED)
             query->fetches[i] = fetch_from(path, i, pattern->sizes[i]);
         else if (pattern->sizes[i]) query->unfetched |= 1U << i;
     }
-    if (query->next) query->next->previous = query;
-    return store->queries = query;
+    query->next = *query->back;
+    if (query->next) query->next->back = &query->next;
+    return *query->back = query;
 }
 
 void evecs_query_free(evecs_query *query) {
@@ -79,22 +74,15 @@ void evecs_query_free(evecs_query *query) {
     }
     query->freed = true;
     if (query->running) return;
-    *(query->previous ? &query->previous->next : &query->store->queries) = query->next;
-    if (query->next) query->next->previous = query->previous;
+    *query->back = query->next;
+    if (query->next) query->next->back = query->back;
     arrfree(query->tables);
     arrfree(query->spans);
     free(query->pattern);
     free(query);
 }
 
-void evecs__free_queries_of(Store *store, const void *owner) {
-    for (evecs_query *query = store->queries, *next; query; query = next) {
-        next = query->next;
-        if (query->owner == owner) evecs_query_free(query);
-    }
-}
-
-bool evecs__query_accepts(const evecs_query *query, const Archetype *archetype) {
+static bool accepts(const evecs_query *query, const Archetype *archetype) {
     return archetype_has(archetype, EVECS_PREFAB) == query->wants_prefabs &&
            path_holds(query->pattern, 0, archetype);
 }
@@ -113,18 +101,34 @@ static void sort_tables(evecs_query *query) {
     free(fresh);
 }
 
+// The required component that the fewest archetypes have, or 0.
+static ComponentId rarest(const evecs_query *query) {
+    const Pattern *pattern = query->pattern;
+    ComponentId key = 0;
+    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++) {
+        ComponentId required = term->path ? 0 : required_by(term);
+        if (required &&
+            archetypes_holding(query->store, required) <= archetypes_holding(query->store, key))
+            key = required;
+    }
+    return key;
+}
+
 // Making an archetype tells no query: each looks at the new ones when it next runs. They are
 // visited in order of key rather than of age, so that a loaded world iterates as the saved one did.
 static void catch_up(evecs_query *query) {
     const Store *store = query->store;
-    if (query->collections != store->collections) {
+    size_t unseen = archetypes_holding(store, query->key) - query->seen;
+    if (query->collections != store->collections ||
+        (unseen && unseen > archetypes_holding(store, rarest(query)))) {
+        query->key = rarest(query);
         arrclear(query->tables);
         query->sorted = query->seen = 0;
         query->collections = store->collections;
     }
     for (size_t count = archetypes_holding(store, query->key); query->seen < count; query->seen++) {
         Archetype *archetype = store->holding[query->key][query->seen];
-        if (evecs__query_accepts(query, archetype)) arrput(query->tables, archetype);
+        if (accepts(query, archetype)) arrput(query->tables, archetype);
     }
     if (query->sorted < arrlenu(query->tables)) sort_tables(query);
 }
@@ -159,7 +163,7 @@ static void list_spans(evecs_query *query) {
         const uint32_t *guests = query->tables[i]->guests;
         for (size_t k = 0; k < arrlenu(guests); k++) {
             const Archetype *home = store->staged[guests[k]].home;
-            if (!home || !evecs__query_accepts(query, home))
+            if (!home || !accepts(query, home))
                 arrput(query->spans, ((Span){NULL, guests[k], guests[k] + 1}));
         }
     }
@@ -212,11 +216,10 @@ evecs_status evecs_query_each(evecs_query *query, evecs_callback *run, void *use
 evecs_status evecs_each(evecs_world *world, const char *match, evecs_callback *run, void *user) {
     evecs_query *query = evecs_query_new(world, &(evecs_query_desc){.match = match});
     if (!query) return evecs_last_error(world).status;
-    // Whatever the pass sets off, such as the unloading of its mod, the query is this call's to
-    // free.
-    query->owner = NULL;
+    // Freed as its pass ends, since settling after that may release its mod's queries.
+    query->freed = true;
     evecs_status status = evecs_query_each(query, run, user);
-    evecs_query_free(query);
+    if (status) evecs_query_free(query);
     return status;
 }
 

@@ -25,10 +25,9 @@ struct evecs_query {
 
     int32_t wasteful_passes; // in a row
     uint32_t running;
-    bool freed;  // while running
-    Span *spans; // a stack, for nested passes
-    const void *owner;
-    evecs_query *previous, *next;
+    bool freed;                // while running
+    Span *spans;               // a stack, for nested passes
+    evecs_query *next, **back; // among those of its mod; `back` points at whatever points here
 };
 
 // The nearest ancestors found so far, which hold until `parent` or what is sought changes.
@@ -53,9 +52,8 @@ typedef struct Pass {
 } Pass;
 
 // queries.c
-bool evecs__query_accepts(const evecs_query *query, const Archetype *archetype);
+
 evecs_status evecs__query_run(evecs_query *query, evecs_callback *run, void *user, double dt);
-void evecs__free_queries_of(Store *store, const void *owner);
 
 // batches.c
 void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run, void *user,

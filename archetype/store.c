@@ -1,4 +1,5 @@
-#include "archetype/query.h"
+#include "archetype/store.h"
+
 #include "archetype/workers.h"
 
 static void init_pool(Pool *pool) {
@@ -26,12 +27,31 @@ void evecs__set_mode(Store *store, uint32_t mode) {
     store->hooks->mode_changed(store);
 }
 
-void evecs__settle(Store *store) {
-    // Each despawn may run listeners, which may doom more.
-    hold(store);
-    for (size_t i = 0; i < arrlenu(store->doomed); i++)
-        if (record_of(store, store->doomed[i])) evecs__despawn(store, store->doomed[i]);
+// Each despawn may run listeners, which may doom more. Only new entities can keep that up for ever.
+static void despawn_doomed(Store *store) {
+    size_t older = arrlenu(store->staged), wave_end = 0, waves = 0;
+    bool counted = false;
+    for (size_t i = 0; i < arrlenu(store->doomed); i++) {
+        if (i == wave_end) wave_end = arrlenu(store->doomed), counted = false;
+        const Record *record = record_of(store, store->doomed[i]);
+        if (!record) continue;
+        bool is_new =
+            record->table == LIMBO && record->row >= older && !store->staged[record->row].home;
+        waves += is_new && !counted;
+        counted |= is_new;
+        if (!is_new || waves <= store->max_depth) evecs__despawn(store, store->doomed[i]);
+    }
     arrclear(store->doomed);
+    if (waves > store->max_depth)
+        evecs__error(&store->core, EVECS_TOO_DEEP,
+                     "cannot despawn later: despawn listeners have spawned and doomed new entities "
+                     "%u times over, which is the limit",
+                     store->max_depth);
+}
+
+void evecs__settle(Store *store) {
+    hold(store);
+    despawn_doomed(store);
     store->core.depth--;
 
     evecs__flush_staged(store);
@@ -53,7 +73,7 @@ void evecs__store_drop_values(Store *store) {
 }
 
 void evecs__store_free(Store *store) {
-    while (store->queries) evecs_query_free(store->queries);
+
     evecs__workers_free(store->workers);
     for (size_t i = 0; i < arrlenu(store->archetypes); i++)
         if (store->archetypes[i]) evecs__free_archetype(store->archetypes[i]);
@@ -72,6 +92,5 @@ void evecs__store_free(Store *store) {
     arrfree(store->cascade);
     arrfree(store->found_edges);
     arrfree(store->scratch);
-    for (size_t i = 0; i < arrlenu(store->outboxes); i++) arrfree(store->outboxes[i]);
-    arrfree(store->outboxes);
+    evecs__free_outboxes(store);
 }

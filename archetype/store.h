@@ -97,7 +97,7 @@ typedef struct StoreHooks {
     void (*deliver)(Store *store, const char *outbox); // the sends of one parallel task
     void (*settled)(Store *store);
     void (*release_archetypes)(Store *store, bool (*goes)(const Archetype *archetype));
-    const void *(*query_owner)(const Store *store);
+    evecs_query **(*query_list)(const Store *store); // that a new query joins
 } StoreHooks;
 
 struct Store {
@@ -107,6 +107,7 @@ struct Store {
     Memo transitions;         // archetype and component, to the archetype with that one toggled
     uint64_t version;         // rises with every change that could alter a match
     bool unsettled;           // work waits for the outermost callback to return
+    uint32_t max_depth;       // of nested events
     bool quiet;               // no lifecycle events for now
     uint32_t notices;         // patterns that name a lifecycle event
     uint32_t removal_notices; // those of them that a despawn could concern
@@ -132,7 +133,6 @@ struct Store {
     Edge *found_edges; // scratch
     uint32_t *scratch;
 
-    evecs_query *queries;
     uint32_t passes; // under way
     char **outboxes; // one for each parallel task
     struct Workers *workers;
@@ -329,6 +329,7 @@ void evecs__despawn(Store *store, evecs_id id);
 
 // links.c
 evecs_status evecs__check_link(Store *store, evecs_id holder, const Component *link, evecs_id to);
+bool evecs__descends_from(Store *store, evecs_id entity, evecs_id ancestor); // or is it
 void evecs__add_edge(Store *store, evecs_id holder, ComponentId link, evecs_id target);
 void evecs__remove_edge(Store *store, evecs_id holder, ComponentId link);
 void evecs__put(Store *store, evecs_id id, const Component *component, const void *value);
@@ -337,11 +338,14 @@ void evecs__put(Store *store, evecs_id id, const Component *component, const voi
 void evecs__edges_into(const Store *store, evecs_id target, ComponentId link, Edge **edges);
 
 // prefabs.c. A mod's changes to prefabs are recorded, so that a failed load can be undone.
-void evecs__prefab_changing(Store *store, evecs_id prefab, ComponentId component);
+void evecs__prefab_changing(Store *store, evecs_id prefab);
 evecs_status evecs__may_discard_prefab(Store *store, evecs_id prefab, const char *call);
-void evecs__prefabs_begin(Store *store, bool again);
-void evecs__prefabs_end(Store *store, bool keep);
+void evecs__prefabs_begin(Store *store, const char *mod, bool again);
+void evecs__prefabs_end(Store *store, bool loaded);
 void evecs__prefabs_free(Store *store);
+
+// parallel.c
+void evecs__free_outboxes(Store *store);
 
 // snapshots.c
 evecs_status evecs__check_ids(const Store *store, const evecs_id *ids, size_t count,

@@ -25,6 +25,10 @@ char *evecs__arena_text(Arena *arena, const char *text, size_t length) {
     return copy;
 }
 
+const char *evecs__arena_string(Arena *arena, const char *text) {
+    return text ? evecs__arena_text(arena, text, strlen(text)) : NULL;
+}
+
 bool evecs__arena_holds(const Arena *arena, const void *address) {
     for (size_t i = 0; i < arrlenu(arena->blocks); i++)
         if (within(address, arena->blocks[i].start, arena->blocks[i].size)) return true;

@@ -26,6 +26,7 @@ typedef struct Arena {
 // Aligned for any component, and not cleared.
 void *evecs__arena_take(Arena *arena, size_t size) __attribute__((returns_nonnull));
 char *evecs__arena_text(Arena *arena, const char *text, size_t length);
+const char *evecs__arena_string(Arena *arena, const char *text); // NULL stays NULL
 bool evecs__arena_holds(const Arena *arena, const void *address);
 
 void evecs__arena_defer(Arena *arena, const Component *component, void *memory);

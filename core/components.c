@@ -5,14 +5,6 @@
 
 const char *const evecs__notice_names[NOTICE_COUNT] = {"Added", "Set", "Removing"};
 
-// FNV-1a and a finaliser. Tables are ordered by sums of these, so a change reorders loaded saves.
-static uint64_t hash_name(const char *name) {
-    uint64_t hash = 0xcbf29ce484222325U;
-    for (; *name; name++) hash = (hash ^ (unsigned char)*name) * 0x100000001b3U;
-    hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93U;
-    return hash ^ hash >> 32;
-}
-
 static evecs_status check_desc(const Core *core, const evecs_component_desc *desc) {
     if (!desc) return evecs__error(core, EVECS_INVALID, "a component needs a description");
     const char *name = desc->name;
@@ -82,19 +74,8 @@ static const char *layout_difference(const Component *known, const Component *dr
     return NULL;
 }
 
-// Gives a zeroed value the defaults of the components in it, without copying their strings and
-// lists.
-static void *borrow_defaults(const Core *core, const evecs_type *type, void *value) {
-    for (uint32_t i = 0, count = type->depth > 1 ? part_count(type, value) : 0; i < count; i++) {
-        Part part = part_at(type, value, i);
-        const Component *nested = component_at(core, part.type->component);
-        if (nested) memcpy(part.value, nested->info.default_value, part.type->size);
-        else borrow_defaults(core, part.type, part.value);
-    }
-    return value;
-}
-
-static void set_behaviour(const Core *core, Component *component,
+// `type` is the description's own, which is not a registered component's yet.
+static void set_behaviour(const Core *core, Component *component, const evecs_type *type,
                           const evecs_component_desc *desc) {
     if (desc->copy) {
         component->copy = desc->copy;
@@ -104,10 +85,9 @@ static void set_behaviour(const Core *core, Component *component,
     if (!component->info.size) return;
     void *value = evecs__zalloc(component->info.size);
     if (desc->default_value) evecs__value_copy(component, value, desc->default_value, NULL);
-    else if (component->info.type)
-        evecs__copy(component->info.type, value, borrow_defaults(core, component->info.type, value),
-                    NULL);
+    else if (type) evecs__copy(type, value, evecs__borrow_defaults(core, type, value), NULL);
     component->info.default_value = value;
+    component->load = core->loads;
     component->hooked_default = component->info.has_hooks && desc->default_value;
 }
 
@@ -119,30 +99,39 @@ void evecs__drop_default(Component *component) {
     component->info.default_value = NULL;
 }
 
+// Whether its own mod is loading again, and has not registered it yet.
+static bool is_reloading(const Core *core, const Component *component) {
+    return core->mode & MODE_LOADING && component->load != core->loads &&
+           component->info.mod == core->hooks->current_mod(core);
+}
+
 // A later registration may describe a plain component's members, and a mod's new version may bring
 // new hooks and a new default for its own.
 static evecs_id register_again(Core *core, Component *known, const evecs_component_desc *desc,
                                Component *draft) {
     const char *difference = layout_difference(known, draft, desc->alignment != 0);
     if (difference) {
-        evecs__error(core, EVECS_LAYOUT,
-                     "component %s is already registered (by %s, %u bytes) with another layout: %s",
-                     desc->name, known->info.mod, known->info.size, difference);
+        evecs__error(
+            core, EVECS_LAYOUT,
+            "component %s is already registered (by %s, %u bytes) with another layout: %s%s",
+            desc->name, known->info.mod, known->info.size, difference,
+            is_reloading(core, known) ? ". A reload cannot change that: save, and restart" : "");
         return 0;
     }
     if (!may_register(core)) return known->info.id;
     if (!known->info.type && draft->info.type) {
         known->info.type = draft->info.type;
+        Arena withdrawn = known->description;
         known->description = draft->description;
-        draft->description = (Arena){0};
+        draft->description = withdrawn;
+        if (core->mode & MODE_LOADING) arrput(core->described, known);
     }
     bool describes =
         desc->copy || (!known->info.has_hooks && (draft->info.type || desc->default_value));
-    if (describes && core->mode & MODE_LOADING &&
-        known->info.mod == core->hooks->current_mod(core)) {
+    if (describes && is_reloading(core, known)) {
         Component before = *known;
         known->info.transient = desc->transient;
-        set_behaviour(core, known, desc);
+        set_behaviour(core, known, draft->info.type, desc);
         core->hooks->registered(core, known, &before);
     }
     return known->info.id;
@@ -164,8 +153,8 @@ static evecs_id register_new(Core *core, const evecs_component_desc *desc, Compo
     component->info.name = evecs__strdup(desc->name);
     component->info.mod = core->hooks->current_mod(core);
     component->aligned = desc->alignment || draft->info.type;
-    component->name_hash = hash_name(desc->name);
-    set_behaviour(core, component, desc);
+    component->name_hash = evecs__hash_text(desc->name);
+    set_behaviour(core, component, draft->info.type, desc);
     arrput(core->components, component);
     evecs__name(core, id, desc->name);
     core->hooks->registered(core, component, NULL);
@@ -182,7 +171,7 @@ static evecs_id register_with_default(Core *core, evecs_component_desc desc, Com
     if (!desc.make_default || !type) return register_draft(core, &desc, draft);
     void *value = evecs__zalloc(type->size);
     if (desc.default_value) memcpy(value, desc.default_value, type->size);
-    else borrow_defaults(core, type, value);
+    else evecs__borrow_defaults(core, type, value);
     desc.default_value = value;
     evecs_id id =
         desc.make_default(type, value, desc.user) ? register_draft(core, &desc, draft) : 0;

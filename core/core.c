@@ -39,6 +39,8 @@ void evecs__core_free(Core *core) {
         free(core->components[id]);
     }
     arrfree(core->components);
+    arrfree(core->described);
+    free(core->repeats.entries);
     shfree(core->ids);
     hmfree(core->names);
     arrfree(core->error_text);

@@ -4,6 +4,7 @@
 
 #include "core/arena.h"
 #include "core/containers.h"
+#include "core/memo.h"
 
 #include <evecs/components.h>
 #include <pthread.h>
@@ -43,6 +44,8 @@ struct Component {
     bool hooked_default; // its default was made by the copy hook, and is not just zeros
     ComponentId notices[NOTICE_COUNT]; // 0 until a pattern names one
     uint32_t listeners;                // of a lifecycle event: the patterns that name it
+    bool is_member;                    // of another component
+    uint64_t load;                     // Core.loads when it was last registered
     uint64_t name_hash;
     uint64_t changes; // times that an entity has gained it, lost it or repointed it in a callback
     void (*copy)(void *to, const void *from, void *user);
@@ -67,7 +70,7 @@ typedef struct CoreHooks {
     const char *(*current_mod)(const Core *core); // the same pointer for the same name
     // `before` is NULL for a new component, else the state that its reloading mod has just revised.
     void (*registered)(Core *core, Component *component, const Component *before);
-    void (*error_heard)(const Core *core, const evecs_error *error);
+    void (*tell_error)(Core *core, evecs_error_fn *handler, const evecs_error *error);
 } CoreHooks;
 
 struct Core {
@@ -83,11 +86,14 @@ struct Core {
         const char *value;
     } * names; // by id; the text is the key in `ids`
     const CoreHooks *hooks;
+    uint64_t loads;        // of mods, so far
+    Component **described; // that got their members from the load under way
 
     evecs_error_fn *on_error;
     void *user;
     pthread_mutex_t error_lock; // parallel callbacks may fail at once
     evecs_error error;
+    Memo repeats; // of each error in a rule
     char *error_text, *culprit_text;
     uint32_t caught_depth;  // 1 + the depth whose errors skip the handler, or 0
     evecs_error load_error; // the first to reach the handler while a mod loads
@@ -117,6 +123,7 @@ static inline bool may_register(const Core *core) {
 evecs_status evecs__check_name(const Core *core, const char *name, const char *what);
 evecs_status evecs__check_name_free(const Core *core, const char *name);
 void evecs__name(Core *core, evecs_id id, const char *name); // NULL takes it away
+uint64_t evecs__hash_text(const char *text);
 size_t evecs__identifier_length(const char *text);
 void evecs__suggest(char **text, const char *name, const char *const *candidates, size_t count);
 void evecs__explain_unknown_component(const Core *core, char **text, const char *name);

@@ -1,6 +1,9 @@
 #include "core/core.h"
 
+#include <inttypes.h>
 #include <stdio.h>
+
+enum { MOST_REMEMBERED = 4096 };
 
 const char *evecs_status_text(evecs_status status) {
 #define STATUS_TEXT(name, text) text,
@@ -10,8 +13,21 @@ const char *evecs_status_text(evecs_status status) {
 
 void evecs__print_error(const evecs_error *error, void *user) {
     (void)user;
-    fprintf(stderr, "evecs: %s%s%s%s\n", error->status == EVECS_WARNING ? "warning: " : "",
+    if (error->echo) return;
+    fprintf(stderr, "evecs: %s%s%s%s", error->status == EVECS_WARNING ? "warning: " : "",
             error->culprit ? error->culprit : "", error->culprit ? ": " : "", error->message);
+    if (error->times > 1) fprintf(stderr, " (%" PRIu64 " times so far)", error->times);
+    fputc('\n', stderr);
+}
+
+static void count_repeat(Core *core, evecs_error *error) {
+    uint64_t key = (evecs__hash_text(error->message) * 31 + evecs__hash_text(error->culprit)) | 1;
+    if (!core->repeats.entries || core->repeats.count > MOST_REMEMBERED)
+        evecs__memo_clear(&core->repeats);
+    uint64_t rest = error->times = memo_entry(&core->repeats, key)->answer.number + 1;
+    evecs__memo_put(&core->repeats, key, (Answer){.number = error->times});
+    while (rest % 10 == 0) rest /= 10;
+    error->echo = rest > 1;
 }
 
 static bool is_caught(const Core *core, evecs_status status) {
@@ -30,7 +46,7 @@ static void report(Core *core, evecs_status status, const char *format, va_list 
     pthread_mutex_lock(&core->error_lock);
     const char *running = core->hooks->culprit(core);
     if (running) evecs__printf(&culprit, "%s", running);
-    evecs_error error = {status, message, culprit};
+    evecs_error error = {status, message, culprit, .times = 1};
     core->error = error;
 
     // The handler is away while it runs, so that its own bad calls cannot recur into it.
@@ -40,9 +56,9 @@ static void report(Core *core, evecs_status status, const char *format, va_list 
             core->load_error.status = status;
             core->load_error.message = evecs__strdup(message);
         }
+        if (culprit && !(core->mode & MODE_LOADING)) count_repeat(core, &error);
         core->on_error = NULL;
-        handler(&error, core->user);
-        core->hooks->error_heard(core, &error);
+        core->hooks->tell_error(core, handler, &error);
         core->on_error = handler;
         core->error = error;
     }

@@ -26,7 +26,7 @@ static Part named_part(const Core *core, const Component *component, Part whole,
 }
 
 void *evecs__member(const Core *core, const Component *component, void *value, const char *path,
-                    const evecs_type **type) {
+                    Arena *arena, const evecs_type **type) {
     const char *name = component->info.name;
     if (!component->info.type || component->info.link)
         return evecs__error(core, EVECS_INVALID, "%s has no members", name), NULL;
@@ -49,6 +49,9 @@ void *evecs__member(const Core *core, const Component *component, void *value, c
                              (int)(at - path), path, count, index);
                 return NULL;
             }
+            if (arena && part.type->kind == EVECS_LIST_OF &&
+                !evecs__arena_holds(arena, list_at(part.value).items))
+                evecs__copy(part.type, part.value, part.value, arena);
             part = part_at(part.type, part.value, index);
             at += digits + 2;
         } else {

@@ -58,6 +58,14 @@ void evecs__print_id(const Core *core, char **text, evecs_id id) {
     else evecs__printf(text, "none");
 }
 
+// FNV-1a and a finaliser. Tables are ordered by sums of these, so a change reorders loaded saves.
+uint64_t evecs__hash_text(const char *text) {
+    uint64_t hash = 0xcbf29ce484222325U;
+    for (; *text; text++) hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
+    hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93U;
+    return hash ^ hash >> 32;
+}
+
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 static int folded(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : (unsigned char)c; }
@@ -90,7 +98,7 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 
 const char *evecs_nearest_name(const char *name, const char *const *candidates, size_t count) {
     size_t length = strnlen(name, EVECS_MAX_NAME);
-    size_t too_far = MAX(length / 2, 1) + 1;
+    size_t too_far = MAX((length + 1) / 3, 1) + 1;
     const char *nearest = NULL;
     for (size_t i = 0; i < count; i++) {
         size_t other = strnlen(candidates[i], EVECS_MAX_NAME);
@@ -117,7 +125,10 @@ void evecs__explain_unknown_component(const Core *core, char **text, const char 
     for (size_t id = 1; id < arrlenu(core->components); id++)
         if (component_at(core, id)) arrput(known, core->components[id]->info.name);
     evecs__printf(text, "unknown component '%.*s'", EVECS_MAX_NAME, name);
+    size_t plain = arrlenu(*text);
     evecs__suggest(text, name, known, arrlenu(known));
+    if (arrlenu(*text) == plain && core->mode & MODE_LOADING)
+        evecs__printf(text, "; register it before its first use, or depend on the mod that does");
     arrfree(known);
 }
 

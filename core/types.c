@@ -18,78 +18,78 @@ const evecs_type evecs__scalars[EVECS_STRING + 1] = {
 static const char *const scalar_names[EVECS_STRING + 1] = {
     "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f32", "f64", "entity", "string"};
 
-typedef struct Reader {
+typedef struct Parser {
     const Core *core;
     Arena *arena;
     const char *component, *member; // for messages; `member` is NULL between members
     const char *text, *at;
     evecs_member *members;
-} Reader;
+} Parser;
 
 EVECS_PRINTF(3, 4)
-static void *fail(const Reader *reader, evecs_status status, const char *format, ...) {
+static void *fail(const Parser *parser, evecs_status status, const char *format, ...) {
     char *message = NULL;
-    evecs__printf(&message, "component %s", reader->component);
-    if (reader->member) evecs__printf(&message, ", member %s", reader->member);
+    evecs__printf(&message, "component %s", parser->component);
+    if (parser->member) evecs__printf(&message, ", member %s", parser->member);
     if (status == EVECS_SYNTAX)
-        evecs__printf(&message, ", column %td", reader->at - reader->text + 1);
+        evecs__printf(&message, ", column %td", parser->at - parser->text + 1);
     evecs__printf(&message, ": ");
     va_list arguments;
     va_start(arguments, format);
     evecs__vprintf(&message, format, arguments);
     va_end(arguments);
-    evecs__error(reader->core, status, "%s", message);
+    evecs__error(parser->core, status, "%s", message);
     arrfree(message);
     return NULL;
 }
 
-static void skip_space(Reader *reader) { reader->at += strspn(reader->at, " \t\r\n"); }
+static void skip_space(Parser *parser) { parser->at += strspn(parser->at, " \t\r\n"); }
 
-static bool accept(Reader *reader, char expected) {
-    skip_space(reader);
-    if (*reader->at != expected) return false;
-    reader->at++;
+static bool accept(Parser *parser, char expected) {
+    skip_space(parser);
+    if (*parser->at != expected) return false;
+    parser->at++;
     return true;
 }
 
-static const char *read_name(Reader *reader, const char *what) {
-    skip_space(reader);
-    size_t length = evecs__identifier_length(reader->at);
-    if (!length) return fail(reader, EVECS_SYNTAX, "expected %s", what);
-    const char *name = evecs__arena_text(reader->arena, reader->at, length);
-    reader->at += length;
-    return evecs__check_name(reader->core, name, what) ? NULL : name;
+static const char *read_name(Parser *parser, const char *what) {
+    skip_space(parser);
+    size_t length = evecs__identifier_length(parser->at);
+    if (!length) return fail(parser, EVECS_SYNTAX, "expected %s", what);
+    const char *name = evecs__arena_text(parser->arena, parser->at, length);
+    parser->at += length;
+    return evecs__check_name(parser->core, name, what) ? NULL : name;
 }
 
-static void *keep(Reader *reader, const void *data, size_t size) {
-    void *copy = evecs__arena_take(reader->arena, size);
+static void *keep(Parser *parser, const void *data, size_t size) {
+    void *copy = evecs__arena_take(parser->arena, size);
     return size ? memcpy(copy, data, size) : copy;
 }
 
-static const evecs_type *read_enum(Reader *reader) {
+static const evecs_type *read_enum(Parser *parser) {
     const char *labels[EVECS_MAX_MEMBERS];
     uint32_t count = 0;
     do {
         if (count == EVECS_MAX_MEMBERS)
-            return fail(reader, EVECS_LIMIT, "an enum has at most %d labels", EVECS_MAX_MEMBERS);
-        const char *label = read_name(reader, "a label");
+            return fail(parser, EVECS_LIMIT, "an enum has at most %d labels", EVECS_MAX_MEMBERS);
+        const char *label = read_name(parser, "a label");
         if (!label) return NULL;
         for (uint32_t i = 0; i < count; i++)
             if (!strcmp(labels[i], label))
-                return fail(reader, EVECS_TAKEN, "label '%s' appears twice", label);
+                return fail(parser, EVECS_TAKEN, "label '%s' appears twice", label);
         labels[count++] = label;
-    } while (accept(reader, ','));
-    if (!accept(reader, ')')) return fail(reader, EVECS_SYNTAX, "expected ',' or ')'");
+    } while (accept(parser, ','));
+    if (!accept(parser, ')')) return fail(parser, EVECS_SYNTAX, "expected ',' or ')'");
     evecs_type type = {.kind = EVECS_ENUM, .size = 4, .alignment = 4, .count = count};
-    type.labels = keep(reader, labels, count * sizeof *labels);
-    return keep(reader, &type, sizeof type);
+    type.labels = keep(parser, labels, count * sizeof *labels);
+    return keep(parser, &type, sizeof type);
 }
 
-static const evecs_type *unknown_type(const Reader *reader, const char *name) {
+static const evecs_type *unknown_type(const Parser *parser, const char *name) {
     const char **known = NULL;
     for (size_t i = 0; i <= EVECS_STRING; i++) arrput(known, scalar_names[i]);
-    for (size_t id = 1; id < arrlenu(reader->core->components); id++) {
-        const Component *component = component_at(reader->core, id);
+    for (size_t id = 1; id < arrlenu(parser->core->components); id++) {
+        const Component *component = component_at(parser->core, id);
         if (component && component->info.type) arrput(known, component->info.name);
     }
     char *message = NULL;
@@ -99,39 +99,40 @@ static const evecs_type *unknown_type(const Reader *reader, const char *name) {
     if (arrlenu(message) == plain)
         evecs__printf(&message, "; types are bool, i8 to i64, u8 to u64, f32, f64, entity, string, "
                                 "enum(...) and components");
-    fail(reader, EVECS_UNKNOWN, "%s", message);
+    fail(parser, EVECS_UNKNOWN, "%s", message);
     arrfree(message);
     arrfree(known);
     return NULL;
 }
 
-static const evecs_type *read_base_type(Reader *reader) {
-    const char *name = read_name(reader, "a type");
+static const evecs_type *read_base_type(Parser *parser) {
+    const char *name = read_name(parser, "a type");
     if (!name) return NULL;
     for (size_t kind = 0; kind <= EVECS_STRING; kind++)
         if (!strcmp(name, scalar_names[kind])) return &evecs__scalars[kind];
     if (!strcmp(name, "enum"))
-        return accept(reader, '(') ? read_enum(reader) : fail(reader, EVECS_SYNTAX, "expected '('");
+        return accept(parser, '(') ? read_enum(parser) : fail(parser, EVECS_SYNTAX, "expected '('");
 
-    const Component *nested =
-        component_at(reader->core, evecs_lookup((const evecs_world *)reader->core, name));
-    if (!nested) return unknown_type(reader, name);
+    Component *nested =
+        component_at(parser->core, evecs_lookup((const evecs_world *)parser->core, name));
+    if (!nested) return unknown_type(parser, name);
     if (nested->info.link)
-        return fail(reader, EVECS_INVALID, "%s is a link; the type of an id is 'entity'", name);
+        return fail(parser, EVECS_INVALID, "%s is a link; the type of an id is 'entity'", name);
     if (!nested->info.type || nested->info.has_hooks)
-        return fail(reader, EVECS_INVALID, "%s cannot be a member: it has %s", name,
+        return fail(parser, EVECS_INVALID, "%s cannot be a member: it has %s", name,
                     nested->info.has_hooks ? "hooks" : "no members");
+    if (may_register(parser->core)) nested->is_member = true;
     return nested->info.type;
 }
 
-static const evecs_type *too_deep(const Reader *reader) {
-    return fail(reader, EVECS_LIMIT, "types nest at most %d deep", EVECS_MAX_TYPE_DEPTH);
+static const evecs_type *too_deep(const Parser *parser) {
+    return fail(parser, EVECS_LIMIT, "types nest at most %d deep", EVECS_MAX_TYPE_DEPTH);
 }
 
 // A length of 0 makes a list.
-static const evecs_type *sequence_of(Reader *reader, const evecs_type *item, uint64_t length) {
+static const evecs_type *sequence_of(Parser *parser, const evecs_type *item, uint64_t length) {
     if (length * item->size > EVECS_MAX_SIZE)
-        return fail(reader, EVECS_LIMIT, "a component has at most %d bytes", EVECS_MAX_SIZE);
+        return fail(parser, EVECS_LIMIT, "a component has at most %d bytes", EVECS_MAX_SIZE);
     evecs_type type = {.kind = length ? EVECS_ARRAY : EVECS_LIST_OF,
                        .size = length ? (uint32_t)length * item->size : sizeof(evecs_list),
                        .alignment = length ? item->alignment : _Alignof(evecs_list),
@@ -139,39 +140,39 @@ static const evecs_type *sequence_of(Reader *reader, const evecs_type *item, uin
                        .depth = item->depth + 1,
                        .owns_memory = !length || item->owns_memory,
                        .item = item};
-    return keep(reader, &type, sizeof type);
+    return keep(parser, &type, sizeof type);
 }
 
-static const evecs_type *read_type(Reader *reader) {
-    const evecs_type *type = read_base_type(reader);
+static const evecs_type *read_type(Parser *parser) {
+    const evecs_type *type = read_base_type(parser);
     if (!type) return NULL;
     uint64_t lengths[EVECS_MAX_TYPE_DEPTH];
     size_t count = 0;
-    while (accept(reader, '[')) {
-        if (count == EVECS_MAX_TYPE_DEPTH) return too_deep(reader);
-        skip_space(reader);
-        size_t digits = strspn(reader->at, "0123456789");
-        uint64_t length = digits ? strtoull(reader->at, NULL, 10) : 0;
-        if (digits && !length) return fail(reader, EVECS_SYNTAX, "an array cannot have length 0");
+    while (accept(parser, '[')) {
+        if (count == EVECS_MAX_TYPE_DEPTH) return too_deep(parser);
+        skip_space(parser);
+        size_t digits = strspn(parser->at, "0123456789");
+        uint64_t length = digits ? strtoull(parser->at, NULL, 10) : 0;
+        if (digits && !length) return fail(parser, EVECS_SYNTAX, "an array cannot have length 0");
         lengths[count++] = MIN(length, (uint64_t)EVECS_MAX_SIZE + 1);
-        reader->at += digits;
-        if (!accept(reader, ']')) return fail(reader, EVECS_SYNTAX, "expected a length or ']'");
+        parser->at += digits;
+        if (!accept(parser, ']')) return fail(parser, EVECS_SYNTAX, "expected a length or ']'");
     }
-    while (type && count) type = sequence_of(reader, type, lengths[--count]);
-    return type && type->depth >= EVECS_MAX_TYPE_DEPTH ? too_deep(reader) : type;
+    while (type && count) type = sequence_of(parser, type, lengths[--count]);
+    return type && type->depth >= EVECS_MAX_TYPE_DEPTH ? too_deep(parser) : type;
 }
 
-static bool add_member(Reader *reader, evecs_type *whole, const evecs_type *type, size_t offset) {
-    if (arrlenu(reader->members) == EVECS_MAX_MEMBERS)
-        return fail(reader, EVECS_LIMIT, "a component has at most %d members", EVECS_MAX_MEMBERS);
-    for (size_t i = 0; i < arrlenu(reader->members); i++) {
-        const evecs_member *other = &reader->members[i];
-        if (!strcmp(other->name, reader->member))
-            return fail(reader, EVECS_TAKEN, "the name appears twice");
+static bool add_member(Parser *parser, evecs_type *whole, const evecs_type *type, size_t offset) {
+    if (arrlenu(parser->members) == EVECS_MAX_MEMBERS)
+        return fail(parser, EVECS_LIMIT, "a component has at most %d members", EVECS_MAX_MEMBERS);
+    for (size_t i = 0; i < arrlenu(parser->members); i++) {
+        const evecs_member *other = &parser->members[i];
+        if (!strcmp(other->name, parser->member))
+            return fail(parser, EVECS_TAKEN, "the name appears twice");
         if (offset < other->offset + other->type->size && other->offset < offset + type->size)
-            return fail(reader, EVECS_LAYOUT, "it overlaps %s", other->name);
+            return fail(parser, EVECS_LAYOUT, "it overlaps %s", other->name);
     }
-    arrput(reader->members, ((evecs_member){reader->member, type, (uint32_t)offset}));
+    arrput(parser->members, ((evecs_member){parser->member, type, (uint32_t)offset}));
     whole->alignment = MAX(whole->alignment, type->alignment);
     whole->depth = MAX(whole->depth, type->depth + 1);
     whole->owns_memory |= type->owns_memory;
@@ -179,61 +180,61 @@ static bool add_member(Reader *reader, evecs_type *whole, const evecs_type *type
 }
 
 // "x: f32, y: f32", where a semicolon or a new line may stand for a comma.
-static bool read_declaration(Reader *reader, evecs_type *whole, const evecs_component_desc *desc) {
-    reader->text = reader->at = desc->declaration;
+static bool read_declaration(Parser *parser, evecs_type *whole, const evecs_component_desc *desc) {
+    parser->text = parser->at = desc->declaration;
     size_t end = 0;
-    for (skip_space(reader); *reader->at; skip_space(reader)) {
-        if (!(reader->member = read_name(reader, "a member's name"))) return false;
-        if (!accept(reader, ':')) return fail(reader, EVECS_SYNTAX, "expected ':' and a type");
-        const evecs_type *type = read_type(reader);
-        if (!type || !add_member(reader, whole, type, round_up(end, type->alignment))) return false;
+    for (skip_space(parser); *parser->at; skip_space(parser)) {
+        if (!(parser->member = read_name(parser, "a member's name"))) return false;
+        if (!accept(parser, ':')) return fail(parser, EVECS_SYNTAX, "expected ':' and a type");
+        const evecs_type *type = read_type(parser);
+        if (!type || !add_member(parser, whole, type, round_up(end, type->alignment))) return false;
         end = round_up(end, type->alignment) + type->size;
         if (end > EVECS_MAX_SIZE)
-            return fail(reader, EVECS_LIMIT, "a component has at most %d bytes", EVECS_MAX_SIZE);
+            return fail(parser, EVECS_LIMIT, "a component has at most %d bytes", EVECS_MAX_SIZE);
 
-        const char *before = reader->at;
+        const char *before = parser->at;
         while (before[-1] == ' ' || before[-1] == '\t') before--;
-        if (!accept(reader, ',') && !accept(reader, ';') && *reader->at && before[-1] != '\n')
-            return fail(reader, EVECS_SYNTAX, "expected ','");
-        reader->member = NULL;
+        if (!accept(parser, ',') && !accept(parser, ';') && *parser->at && before[-1] != '\n')
+            return fail(parser, EVECS_SYNTAX, "expected ','");
+        parser->member = NULL;
     }
     whole->size = (uint32_t)round_up(end, whole->alignment);
     if (!desc->size || desc->size == whole->size) return true;
-    return fail(reader, EVECS_LAYOUT, "its declaration takes %u bytes, not %zu", whole->size,
+    return fail(parser, EVECS_LAYOUT, "its declaration takes %u bytes, not %zu", whole->size,
                 desc->size);
 }
 
-static bool read_member(Reader *reader, evecs_type *whole, const evecs_member_desc *member) {
-    reader->member = NULL;
-    reader->text = reader->at = member->name;
-    if (!(reader->member = read_name(reader, "a member's name"))) return false;
-    if (*reader->at) return fail(reader, EVECS_SYNTAX, "'%s' is not a plain name", member->name);
-    reader->text = reader->at = member->type ? member->type : "";
-    const evecs_type *type = read_type(reader);
+static bool read_member(Parser *parser, evecs_type *whole, const evecs_member_desc *member) {
+    parser->member = NULL;
+    parser->text = parser->at = member->name;
+    if (!(parser->member = read_name(parser, "a member's name"))) return false;
+    if (*parser->at) return fail(parser, EVECS_SYNTAX, "'%s' is not a plain name", member->name);
+    parser->text = parser->at = member->type ? member->type : "";
+    const evecs_type *type = read_type(parser);
     if (!type) return false;
-    if (*reader->at) return fail(reader, EVECS_SYNTAX, "unexpected text after the type");
+    if (*parser->at) return fail(parser, EVECS_SYNTAX, "unexpected text after the type");
     if (member->size != type->size)
-        return fail(reader, EVECS_LAYOUT, "it has %zu bytes, but %s takes %u", member->size,
+        return fail(parser, EVECS_LAYOUT, "it has %zu bytes, but %s takes %u", member->size,
                     member->type, type->size);
     if (member->offset > whole->size || type->size > whole->size - member->offset)
-        return fail(reader, EVECS_LAYOUT, "it ends past the component's %u bytes", whole->size);
+        return fail(parser, EVECS_LAYOUT, "it ends past the component's %u bytes", whole->size);
     if (member->offset % type->alignment || whole->size % type->alignment)
-        return fail(reader, EVECS_LAYOUT, "it is not aligned to %u bytes", type->alignment);
-    return add_member(reader, whole, type, member->offset);
+        return fail(parser, EVECS_LAYOUT, "it is not aligned to %u bytes", type->alignment);
+    return add_member(parser, whole, type, member->offset);
 }
 
 evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_component_desc *desc) {
-    Reader reader = {.core = core, .arena = arena, .component = desc->name};
+    Parser parser = {.core = core, .arena = arena, .component = desc->name};
     evecs_type whole = {.kind = EVECS_STRUCT,
                         .size = (uint32_t)desc->size,
                         .alignment = (uint32_t)MAX(desc->alignment, 1)};
-    bool sound = !desc->declaration || read_declaration(&reader, &whole, desc);
+    bool sound = !desc->declaration || read_declaration(&parser, &whole, desc);
     for (const evecs_member_desc *member = desc->members; sound && member && member->name; member++)
-        sound = read_member(&reader, &whole, member);
-    whole.count = (uint32_t)arrlenu(reader.members);
-    whole.members = keep(&reader, reader.members, whole.count * sizeof *whole.members);
-    arrfree(reader.members);
-    return sound ? keep(&reader, &whole, sizeof whole) : NULL;
+        sound = read_member(&parser, &whole, member);
+    whole.count = (uint32_t)arrlenu(parser.members);
+    whole.members = keep(&parser, parser.members, whole.count * sizeof *whole.members);
+    arrfree(parser.members);
+    return sound ? keep(&parser, &whole, sizeof whole) : NULL;
 }
 
 bool evecs__same_type(const evecs_type *a, const evecs_type *b) {

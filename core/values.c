@@ -36,10 +36,10 @@ void evecs__copy(const evecs_type *type, void *to, const void *from, Arena *aren
     own(type, to, arena);
 }
 
-void evecs__drop(const evecs_type *type, void *value) {
+static void drop(const evecs_type *type, void *value) {
     for (uint32_t i = 0, count = owning_parts(type, value); i < count; i++) {
         Part part = part_at(type, value, i);
-        evecs__drop(part.type, part.value);
+        drop(part.type, part.value);
     }
     if (type->kind == EVECS_LIST_OF) free(list_at(value).items);
     if (type->kind == EVECS_STRING && *(char **)value != empty) free(*(char **)value);
@@ -64,7 +64,7 @@ void evecs__assign(const evecs_type *type, void *to, const void *from, Arena *ar
     Spare spare;
     void *old = memcpy(spare_room(&spare, type->size), to, type->size);
     evecs__copy(type, to, from, NULL);
-    evecs__drop(type, old);
+    drop(type, old);
     free(spare.large);
 }
 
@@ -79,7 +79,7 @@ void evecs__value_copy(const Component *component, void *to, const void *from, A
 
 void evecs__value_drop(const Component *component, void *value) {
     if (component->info.has_hooks) component->drop(value, component->user);
-    else if (component->managed) evecs__drop(component->info.type, value);
+    else if (component->managed) drop(component->info.type, value);
 }
 
 void evecs__value_assign(const Component *component, void *to, const void *from, Arena *arena) {
@@ -126,11 +126,37 @@ size_t evecs__outside_bytes(const evecs_type *type, const void *value, const Are
     return bytes;
 }
 
+static bool equal(const evecs_type *type, const void *a, const void *b) {
+    if (!type->owns_memory) return !memcmp(a, b, type->size);
+    if (type->kind == EVECS_STRING)
+        return !strcmp(*(const char *const *)a, *(const char *const *)b);
+    uint32_t count = part_count(type, a);
+    bool same = count == part_count(type, b);
+    for (uint32_t i = 0; same && i < count; i++)
+        same =
+            equal(part_at(type, a, i).type, part_at(type, a, i).value, part_at(type, b, i).value);
+    return same;
+}
+
+bool evecs__value_equal(const Component *component, const void *a, const void *b) {
+    return component->info.type ? equal(component->info.type, a, b)
+                                : !memcmp(a, b, component->info.size);
+}
+
+void *evecs__borrow_defaults(const Core *core, const evecs_type *type, void *value) {
+    const Component *known = component_at(core, type->component);
+    if (known) return memcpy(value, known->info.default_value, type->size);
+    for (uint32_t i = 0, count = type->depth > 1 ? part_count(type, value) : 0; i < count; i++) {
+        Part part = part_at(type, value, i);
+        evecs__borrow_defaults(core, part.type, part.value);
+    }
+    return value;
+}
+
 static void fill_item(const Core *core, const evecs_type *type, void *to, const void *from,
                       Arena *arena) {
-    if (!from && type->component) from = core->components[type->component]->info.default_value;
-    if (!from) from = memset(to, 0, type->size);
-    evecs__copy(type, to, from, arena);
+    evecs__copy(type, to,
+                from ? from : evecs__borrow_defaults(core, type, memset(to, 0, type->size)), arena);
 }
 
 void evecs__list_resize(const Core *core, const evecs_type *type, void *list, uint32_t count,
@@ -148,7 +174,7 @@ void evecs__list_resize(const Core *core, const evecs_type *type, void *list, ui
     char *items = new.items;
     for (size_t i = old.count; i < count; i++)
         fill_item(core, type->item, items + i * size, item, arena);
-    for (size_t i = count; i < old.count && !arena; i++) evecs__drop(type->item, items + i * size);
+    for (size_t i = count; i < old.count && !arena; i++) drop(type->item, items + i * size);
     // Only now, since `item` may be one of the old ones.
     if (!arena && new.items != old.items) free(old.items);
     new.count = count;

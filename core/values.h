@@ -28,15 +28,21 @@ INLINE void copy_bytes(void *to, const void *from, size_t size) {
 
 // Into raw memory. `to` may be `from`, which makes a borrowed value an owned one.
 void evecs__copy(const evecs_type *type, void *to, const void *from, Arena *arena);
-void evecs__drop(const evecs_type *type, void *value);
+
+// Gives a zeroed value the defaults of the components in it, whose strings and lists it only
+// borrows.
+void *evecs__borrow_defaults(const Core *core, const evecs_type *type, void *value);
 
 // Over a live value, of which `from` may be a part.
 void evecs__assign(const evecs_type *type, void *to, const void *from, Arena *arena);
 
-// The same three for a whole component, with its hooks. A NULL `from` is the default.
+// The same for a whole component, with its hooks. A NULL `from` is the default.
 void evecs__value_copy(const Component *component, void *to, const void *from, Arena *arena);
 void evecs__value_drop(const Component *component, void *value);
 void evecs__value_assign(const Component *component, void *to, const void *from, Arena *arena);
+
+// For a component with data. Values with hooks are equal only byte for byte.
+bool evecs__value_equal(const Component *component, const void *a, const void *b);
 
 // Copies of `count` values, which go with the arena. NULL `from` is one default.
 void *evecs__copy_into(Arena *arena, const Component *component, const void *from, size_t count);
@@ -48,9 +54,10 @@ size_t evecs__outside_bytes(const evecs_type *type, const void *value, const Are
 void evecs__list_resize(const Core *core, const evecs_type *type, void *list, uint32_t count,
                         const void *item, Arena *arena);
 
-// Follows "drops[2].name" from a component's value. Returns NULL after reporting an error.
+// Follows "drops[2].name" from a component's value. Returns NULL after reporting an error. Given an
+// arena, it first moves each list on the way there, since a lent list may be shared with its owner.
 void *evecs__member(const Core *core, const Component *component, void *value, const char *path,
-                    const evecs_type **type);
+                    Arena *arena, const evecs_type **type);
 
 void evecs__print_value(const Core *core, char **text, const evecs_type *type, const void *value);
 

@@ -11,8 +11,7 @@ void evecs__resolve_and_run(evecs_ctx *ctx) {
     Spot spots[EVECS_MAX_PATHS + 1];
     spots[0] = event_spot(&world->store, frame);
     evecs__locate(store, pattern, spots);
-    for (size_t i = 0; i < pattern->term_count; i++)
-        ctx->fields[i] = field_of(store, &pattern->terms[i], &spots[pattern->terms[i].path]);
+    for (size_t i = 0; i < pattern->term_count; i++) resolve_field(ctx, pattern, i, spots);
     if (UNLIKELY(ctx->dry_run)) evecs__shield_fields(ctx, pattern, spots, &frame->storage);
     listener->run(ctx);
 }
@@ -114,10 +113,10 @@ static void print_chain(const evecs_world *world, char **text, const Frame *fram
 static evecs_status check_depth(evecs_world *world, const char *call) {
     if (world->overflow)
         return evecs__note_error(&world->store.core, EVECS_TOO_DEEP, world->overflow);
-    if (world->store.core.depth < world->max_depth) return EVECS_OK;
+    if (world->store.core.depth < world->store.max_depth) return EVECS_OK;
     uint32_t depth = 0;
     for (const Frame *frame = world->frame; frame; frame = frame->outer) depth++;
-    if (depth < world->max_depth) return EVECS_OK;
+    if (depth < world->store.max_depth) return EVECS_OK;
 
     arrclear(world->refusal);
     evecs__printf(&world->refusal,
@@ -140,16 +139,15 @@ static evecs_outcome refuse(evecs_world *world, const evecs_event *event, evecs_
     if (event && event->more_count && !event->more) event = NULL;
     Frame *frame = evecs__frame_for(world, false);
     evecs__recycle(world, frame, event);
-    const char *message = world->store.core.error.message;
-    outcome.reason = evecs__arena_text(&frame->storage, message, strlen(message));
+    outcome.reason = evecs__arena_string(&frame->storage, world->store.core.error.message);
     frame->dirty = true;
     if (world->tracing && !(world->store.core.mode & MODE_WATCHING))
         evecs__trace_refusal(world, event, outcome.reason);
     return outcome;
 }
 
-static evecs_outcome fire(evecs_world *world, const evecs_event *event, Archetype *archetype,
-                          bool announced) {
+static evecs_outcome launch(evecs_world *world, const evecs_event *event, Archetype *archetype,
+                            bool announced) {
     Store *store = &world->store;
     Frame *frame = evecs__frame_for(world, announced);
     if (frame->dirty) evecs__recycle(world, frame, event);
@@ -161,7 +159,7 @@ static evecs_outcome fire(evecs_world *world, const evecs_event *event, Archetyp
 }
 
 static void add_shortcut(evecs_world *world, const evecs_event *event, Archetype *archetype) {
-    uint64_t shape = is_simple(event) ? shape_of(event) : 0;
+    uint64_t shape = is_simple(event) && event->with[0].component ? shape_of(event) : 0;
     if (!shape || memo_entry(&world->shortcuts, shape)->key) return;
     for (size_t i = 0; i < 3; i++)
         if (event->with[i].component &&
@@ -170,7 +168,7 @@ static void add_shortcut(evecs_world *world, const evecs_event *event, Archetype
     evecs__memo_put(&world->shortcuts, shape, (Answer){.pointer = evecs__route(world, archetype)});
 }
 
-evecs_outcome evecs__fire_any(evecs_world *world, const evecs_event *event) {
+evecs_outcome evecs__dispatch(evecs_world *world, const evecs_event *event) {
     const Core *core = &world->store.core;
     if (UNLIKELY(core->mode & ~(uint32_t)MODE_DRY))
         return refuse(world, event, evecs__refuse(core, "fire"));
@@ -180,7 +178,7 @@ evecs_outcome evecs__fire_any(evecs_world *world, const evecs_event *event) {
     if (!archetype) return refuse(world, event, core->error.status);
     if (UNLIKELY(world->unplaced)) evecs__place_rules(world);
     add_shortcut(world, event, archetype);
-    return fire(world, event, archetype, false);
+    return launch(world, event, archetype, false);
 }
 
 evecs_status evecs__may_announce(Store *store, const char *call) {
@@ -190,5 +188,5 @@ evecs_status evecs__may_announce(Store *store, const char *call) {
 void evecs__announce(Store *store, ComponentId kind, evecs_id entity) {
     Archetype *archetype =
         toggled(store, toggled(store, store->archetypes[ROOT], kind), EVECS_TARGET);
-    fire(world_of(store), &(evecs_event){.target = entity}, archetype, true);
+    launch(world_of(store), &(evecs_event){.target = entity}, archetype, true);
 }

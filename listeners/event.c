@@ -45,43 +45,9 @@ void evecs__free_frame(Frame *frame) {
     free(frame);
 }
 
-// The type of a lent value whose strings or lists are in that arena, else NULL.
-static const evecs_type *reaches_into(const Core *core, const evecs_value *value,
-                                      const Arena *arena) {
-    const Component *component = component_at(core, value->component);
-    const evecs_type *type = component ? component->info.type : NULL;
-    return type && type->owns_memory && value->data &&
-                   evecs__outside_bytes(type, value->data, arena)
-               ? type
-               : NULL;
-}
-
-// A firer may pass on what the last fire gave it, such as a string that a listener lengthened. Such
-// values move to fresh storage, so that they outlast this fire as well. Returns whether there were
-// any.
-static bool carry_over(evecs_world *world, Frame *frame, const evecs_event *next) {
-    const Core *core = &world->store.core;
-    bool any = false;
-    for (size_t i = 0; next && !any && i < value_count(next); i++) {
-        const evecs_value *value = event_value_at(next, i);
-        any = reaches_into(core, value, &frame->storage) ||
-              (value->data && evecs__arena_holds(&frame->storage, value->data));
-    }
-    if (!any) return false;
-    Arena old = frame->storage;
-    frame->storage = frame->last_storage;
-    frame->last_storage = old;
-    for (size_t i = 0; i < value_count(next); i++) {
-        const evecs_value *value = event_value_at(next, i);
-        const evecs_type *type = reaches_into(core, value, &frame->last_storage);
-        if (type) evecs__copy(type, value->data, value->data, &frame->storage);
-    }
-    return true;
-}
-
 void evecs__recycle(evecs_world *world, Frame *frame, const evecs_event *next) {
     if (UNLIKELY(frame->last_storage.used)) evecs__arena_reset(&frame->last_storage);
-    frame->dirty = frame->storage.used && carry_over(world, frame, next);
+    frame->dirty = frame->storage.used && evecs__carry_over(world, frame, next);
     if (!frame->dirty && frame->storage.used) evecs__arena_reset(&frame->storage);
     frame->cancelled = frame->failed = frame->frozen = frame->ctx.dry_run = false;
     frame->reason = frame->cancelled_by = NULL;
@@ -126,8 +92,8 @@ Archetype *evecs__check_event(evecs_world *world, const evecs_event *event, bool
         add_participant(store, archetype, event->target, EVECS_TARGET, "fire at that target");
     for (size_t i = 0; archetype && i < value_count(event); i++) {
         const evecs_value *value = event_value_at(event, i);
-        // Data without a component is what a failed lookup leaves.
-        if (value->component || value->data)
+        // A first entry with data and no component is what a failed lookup of the kind leaves.
+        if (value->component || (!i && value->data))
             archetype = add_to_event(store, archetype, value, firing);
     }
     return archetype;
@@ -203,32 +169,8 @@ evecs_access evecs__event_access(const Store *store, evecs_id event) {
     return editing ? EVECS_MAY_WRITE : EVECS_REFUSE_WRITE;
 }
 
-static bool world_holds(const evecs_world *world, const Component *component, const void *value) {
-    const Store *store = &world->store;
-    evecs_id id = component->info.id;
-    const Queue *queue = &world->kinds[id]->queue;
-    if (evecs__arena_holds(&store->staging, value) ||
-        within(value, queue->items, queue->capacity * component->info.size))
-        return true;
-    Archetype **tables = id < arrlenu(store->holding) ? store->holding[id] : NULL;
-    for (size_t i = 0; i < arrlenu(tables); i++) {
-        const Column *column = column_of(tables[i], id);
-        if (within(value, column->data, (size_t)tables[i]->count * column->size)) return true;
-    }
-    return false;
-}
-
-// A lent value's new strings and lists must last as long as the value is used. So they go with the
-// outermost event that carries it, or to the heap if the firer lent what the world itself holds.
 Arena *evecs__event_storage(Store *store, evecs_id event, const Component *component) {
-    Frame *frame = frame_of(store, event), *owner = frame;
-    ComponentId id = (ComponentId)component->info.id;
-    const void *value = value_in(frame, id);
-    if (world_holds(world_of(store), component, value)) return NULL;
-    for (Frame *outer = frame->outer; outer; outer = outer->outer)
-        if (archetype_has(outer->archetype, id) && value_in(outer, id) == value) owner = outer;
-    owner->dirty = true;
-    return &owner->storage;
+    return evecs__storage_for(world_of(store), frame_of(store, event), component);
 }
 
 static void forget_attached(Frame *frame, evecs_id component) {

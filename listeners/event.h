@@ -71,8 +71,13 @@ void evecs__event_set(Store *store, evecs_id event, const Component *component, 
 void evecs__event_remove(Store *store, evecs_id event, const Component *component);
 Arena *evecs__event_storage(Store *store, evecs_id event, const Component *component);
 
+// lending.c. A firer may pass on what the last fire gave it, such as a string that a listener
+// lengthened. Such values move to fresh storage, to outlast this fire too. Returns whether any did.
+bool evecs__carry_over(evecs_world *world, Frame *frame, const evecs_event *next);
+Arena *evecs__storage_for(evecs_world *world, Frame *frame, const Component *component);
+
 // dispatch.c: the way that any fire can go, and on which a quick one goes on after a change.
-evecs_outcome evecs__fire_any(evecs_world *world, const evecs_event *event);
+evecs_outcome evecs__dispatch(evecs_world *world, const evecs_event *event);
 evecs_outcome evecs__finish_fire(evecs_world *world, Frame *frame, uint32_t ran);
 void evecs__resolve_and_run(evecs_ctx *ctx);
 evecs_status evecs__may_announce(Store *store, const char *call);
@@ -102,7 +107,7 @@ INLINE bool is_simple(const evecs_event *event) {
     return LIKELY(!event->dry_run);
 }
 
-// A simple event's key in evecs_world.shortcuts. It is 0, and so has none, only without components.
+// A simple event's key in evecs_world.shortcuts.
 INLINE uint64_t shape_of(const evecs_event *event) {
     uint64_t links = (uint64_t)(event->source == 0) * 2 + (event->target == 0);
     return event->with[0].component | event->with[1].component << 16 |

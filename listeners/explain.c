@@ -50,13 +50,13 @@ void evecs_list_rules(evecs_world *world, void (*each)(const evecs_rule_info *ru
     else if (!each) evecs__error(core, EVECS_INVALID, "listing rules needs a callback");
     if (core->mode & MODE_PARALLEL || !each) return;
     Rule **rules = rules_in_order(world);
-    uint32_t mode = evecs__watch_begin(world);
+    Watch outer = evecs__watch_begin(world, NULL);
     for (size_t i = 0; i < arrlenu(rules); i++) {
         Kinds kinds;
         evecs_rule_info info = info_of(world, rules[i], kinds);
         each(&info, user);
     }
-    evecs__watch_end(world, mode);
+    evecs__watch_end(world, outer);
     arrfree(rules);
 }
 
@@ -128,14 +128,14 @@ evecs_status evecs_explain(evecs_world *world, const evecs_event *event,
     // A frame of its own, so that the caller's last outcome stays readable.
     Frame *frame = evecs__new_frame(world, evecs__lifecycle_kind(core, archetype));
     evecs__fill_frame(world, frame, event, archetype);
-    uint32_t mode = evecs__watch_begin(world);
+    Watch outer = evecs__watch_begin(world, NULL);
     char *text = NULL;
     for (size_t i = 0; i < arrlenu(rules) && !is_system(rules[i]); i++) {
         Kinds kinds;
         evecs_explanation about = explain_one(world, frame, rules[i], kinds, &text);
         each(&about, user);
     }
-    evecs__watch_end(world, mode);
+    evecs__watch_end(world, outer);
     leave_fire(world, frame);
     evecs__free_frame(frame);
     arrfree(text);

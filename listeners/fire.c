@@ -61,6 +61,6 @@ INLINE Result try_quickly(evecs_world *world, const evecs_event *event) {
 evecs_outcome evecs_fire(evecs_world *world, const evecs_event *event) {
     Result result = try_quickly(world, event);
     if (LIKELY(result.progress == FINISHED)) return (evecs_outcome){.ran = result.ran};
-    if (result.progress == NOT_BEGUN) return evecs__fire_any(world, event);
+    if (result.progress == NOT_BEGUN) return evecs__dispatch(world, event);
     return evecs__finish_fire(world, world->frame, result.ran);
 }

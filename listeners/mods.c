@@ -10,6 +10,7 @@ Mod *evecs__mod_named(const evecs_world *world, const char *name) {
 }
 
 Mod *evecs__current_mod(const evecs_world *world) {
+    if (world->watcher) return world->watcher;
     const Rule *rule = evecs__running_rule(world);
     return rule ? rule->mod : world->loading ? world->loading : world->loaded[0];
 }
@@ -46,7 +47,7 @@ void evecs__release_mods(evecs_world *world) {
     while (arrlenu(world->released)) {
         Mod *mod = arrpop(world->released);
         if (mod->release) mod->release(mod->user);
-        evecs__free_queries_of(&world->store, mod);
+        while (mod->queries) evecs_query_free(mod->queries);
         arrfree(mod->rules.rules);
         shfree(mod->disables);
         free(mod->version);
@@ -68,6 +69,9 @@ void evecs__component_registered(evecs_world *world, Component *component,
 
 // Keeps or undoes what the load did to components. Either way one state of each is dropped.
 static void end_revisions(evecs_world *world, bool keep) {
+    Component **described = world->store.core.described;
+    for (size_t i = 0; !keep && i < arrlenu(described); i++) described[i]->info.type = NULL;
+    arrclear(described);
     while (arrlenu(world->revisions)) {
         Revision revision = arrpop(world->revisions);
         Component *component = revision.component, *before = &revision.before;
@@ -137,9 +141,11 @@ static bool run_load(evecs_world *world, Mod *mod, const evecs_mod_desc *desc, b
     Store *store = &world->store;
     Core *core = &store->core;
     world->loading = mod;
+    core->loads++;
+    evecs__memo_clear(&core->repeats);
     hold(store);
     evecs__set_mode(store, MODE_LOADING);
-    evecs__prefabs_begin(store, seen_before);
+    evecs__prefabs_begin(store, mod->name, seen_before);
     bool agreed = desc->load(world, desc->user);
     if (!agreed && !core->load_error.status)
         evecs__error(core, EVECS_FAILED, "its load function returned false");
@@ -214,6 +220,8 @@ void evecs__free_mods(evecs_world *world) {
         evecs__mod_let_go(world, components[id]->hooks_owner);
     }
     evecs__release_mods(world);
+    evecs__mod_let_go(world, world->loaded[0]);
+    evecs__release_mods(world);
     arrfree(world->loaded);
     arrfree(world->released);
     arrfree(world->revisions);
@@ -228,5 +236,5 @@ void evecs__unload_all(evecs_world *world) {
         unload(world, world->loaded[i]);
     }
     evecs__free_removed_rules(world);
-    for (size_t i = 0; i < arrlenu(world->loaded); i++) evecs__mod_let_go(world, world->loaded[i]);
+    for (size_t i = 1; i < arrlenu(world->loaded); i++) evecs__mod_let_go(world, world->loaded[i]);
 }

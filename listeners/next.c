@@ -193,5 +193,6 @@ void evecs__freeze_fires(evecs_world *world) {
         for (size_t i = arrlenu(later); i--;) arrput(frame->remaining, later[i]);
         arrfree(later);
         frame->frozen = frame->dirty = true;
+        world->store.version++;
     }
 }

@@ -4,16 +4,18 @@
 #include <inttypes.h>
 #include <time.h>
 
-uint32_t evecs__watch_begin(evecs_world *world) {
-    uint32_t mode = world->store.core.mode;
+Watch evecs__watch_begin(evecs_world *world, Mod *watcher) {
+    Watch outer = {world->store.core.mode, world->watcher};
+    if (watcher) world->watcher = watcher;
     hold(&world->store);
-    evecs__set_mode(&world->store, mode | MODE_WATCHING);
-    return mode;
+    evecs__set_mode(&world->store, outer.mode | MODE_WATCHING);
+    return outer;
 }
 
-void evecs__watch_end(evecs_world *world, uint32_t mode) {
-    evecs__set_mode(&world->store, mode);
+void evecs__watch_end(evecs_world *world, Watch outer) {
+    evecs__set_mode(&world->store, outer.mode);
     world->store.core.depth--;
+    world->watcher = outer.watcher;
 }
 
 static void observers_changed(evecs_world *world) {
@@ -30,7 +32,7 @@ evecs_observer evecs_observe(evecs_world *world, const evecs_observer_desc *desc
     if (!desc || (!desc->trace && !desc->sent && !desc->error))
         return evecs__error(core, EVECS_INVALID, "an observer needs a callback"), 0;
     if (desc->component && !evecs__component(core, desc->component, "observe")) return 0;
-    const Mod *mod = evecs__current_mod(world);
+    Mod *mod = evecs__current_mod(world);
     if (mod->unloaded)
         return evecs__error(core, EVECS_NOT_NOW, "cannot observe: the mod is unloaded"), 0;
     arrput(world->observers, ((Observer){++world->last_observer, *desc, mod}));
@@ -56,10 +58,18 @@ void evecs__remove_observers_of(evecs_world *world, const Mod *mod) {
     observers_changed(world);
 }
 
-void evecs__tell_error(const Core *core, const evecs_error *error) {
-    const Observer *observers = ((const evecs_world *)core)->observers;
-    for (size_t i = 0; i < arrlenu(observers); i++)
-        if (observers[i].desc.error) observers[i].desc.error(error, observers[i].desc.user);
+void evecs__tell_error(Core *core, evecs_error_fn *handler, const evecs_error *error) {
+    evecs_world *world = (evecs_world *)core;
+    // Parallel callbacks cannot change the world as it is, and share the mode.
+    bool alone = !(core->mode & MODE_PARALLEL);
+    Watch outer = alone ? evecs__watch_begin(world, world->loaded[0]) : (Watch){0};
+    handler(error, core->user);
+    for (size_t i = 0; i < arrlenu(world->observers); i++) {
+        const Observer *observer = &world->observers[i];
+        if (alone) world->watcher = observer->mod;
+        if (observer->desc.error) observer->desc.error(error, observer->desc.user);
+    }
+    if (alone) evecs__watch_end(world, outer);
 }
 
 evecs_id evecs_latest_event(const evecs_world *world) {

@@ -11,40 +11,6 @@ static Mention *mentions_of(const evecs_world *world, const char *name) {
     return found < 0 ? NULL : world->mentions[found].value;
 }
 
-static void unplace(evecs_world *world) {
-    world->unplaced = true;
-    evecs__review_quick_path(world);
-}
-
-void evecs__order_add(evecs_world *world, Rule *rule) {
-    for (uint32_t i = 0; i < arrlenu(rule->constraints); i++) {
-        Constraint *constraint = &rule->constraints[i];
-        Mention *mentions = mentions_of(world, constraint->name);
-        constraint->slot = (uint32_t)arrlenu(mentions);
-        arrput(mentions, ((Mention){rule, i}));
-        shput(world->mentions, constraint->name, mentions);
-    }
-    if (rule->constraints || mentions_of(world, rule->name) ||
-        mentions_of(world, rule->mod->name)) {
-        evecs__list_add(&world->constrained, IN_CONSTRAINED, rule);
-        unplace(world);
-    }
-}
-
-void evecs__order_remove(evecs_world *world, Rule *rule) {
-    for (size_t i = 0; i < arrlenu(rule->constraints); i++) {
-        const Constraint *constraint = &rule->constraints[i];
-        Mention *mentions = mentions_of(world, constraint->name);
-        Mention last = mentions[constraint->slot] = arrpop(mentions);
-        last.rule->constraints[last.constraint].slot = constraint->slot;
-        if (arrlenu(mentions)) continue;
-        arrfree(mentions);
-        (void)shdel(world->mentions, constraint->name);
-    }
-    if (rule->slots[IN_CONSTRAINED] || mentions_of(world, rule->name)) unplace(world);
-    evecs__list_remove(&world->constrained, IN_CONSTRAINED, rule);
-}
-
 static bool in_force(const evecs_world *world, const Constraint *constraint) {
     return !constraint->fallback || !evecs__rule_named(world, constraint[-1].name);
 }
@@ -77,6 +43,54 @@ static void add_neighbours(const evecs_world *world, const Rule *rule, bool afte
                 add_neighbour(rule, mentions[i].rule, found);
         }
     }
+}
+
+static void unplace(evecs_world *world) {
+    world->unplaced = true;
+    evecs__review_quick_path(world);
+}
+
+// Whether others may have to wait for the rule, or it for one that would otherwise come later.
+static bool shifts_order(const evecs_world *world, const Rule *rule, bool adding) {
+    if (mentions_of(world, rule->name)) return true;
+    Rule **neighbours = NULL;
+    add_neighbours(world, rule, true, &neighbours);
+    bool shifts = arrlenu(neighbours);
+    if (adding && !shifts) add_neighbours(world, rule, false, &neighbours);
+    for (size_t i = 0; !shifts && i < arrlenu(neighbours); i++)
+        shifts = !runs_before(neighbours[i], rule);
+    arrfree(neighbours);
+    return shifts;
+}
+
+void evecs__order_add(evecs_world *world, Rule *rule) {
+    for (uint32_t i = 0; i < arrlenu(rule->constraints); i++) {
+        Constraint *constraint = &rule->constraints[i];
+        Mention *mentions = mentions_of(world, constraint->name);
+        constraint->slot = (uint32_t)arrlenu(mentions);
+        arrput(mentions, ((Mention){rule, i}));
+        shput(world->mentions, constraint->name, mentions);
+    }
+    if (rule->constraints || mentions_of(world, rule->name) ||
+        mentions_of(world, rule->mod->name)) {
+        evecs__list_add(&world->constrained, IN_CONSTRAINED, rule);
+        if (!world->unplaced && shifts_order(world, rule, true)) unplace(world);
+    }
+}
+
+void evecs__order_remove(evecs_world *world, Rule *rule) {
+    if (!world->unplaced && shifts_order(world, rule, false)) unplace(world);
+    for (size_t i = 0; i < arrlenu(rule->constraints); i++) {
+        const Constraint *constraint = &rule->constraints[i];
+        Mention *mentions = mentions_of(world, constraint->name);
+        Mention last = mentions[constraint->slot] = arrpop(mentions);
+        last.rule->constraints[last.constraint].slot = constraint->slot;
+        if (arrlenu(mentions)) continue;
+        arrfree(mentions);
+        (void)shdel(world->mentions, constraint->name);
+    }
+
+    evecs__list_remove(&world->constrained, IN_CONSTRAINED, rule);
 }
 
 static evecs_status report_cycle(evecs_world *world, const Rule *rule, const Rule *last) {
@@ -222,7 +236,7 @@ void evecs__place_rules(evecs_world *world) {
     // A fire in flight cares only about the listeners that are older than it.
     bool disturbs = false;
     for (size_t i = 0; world->frame && i < arrlenu(nodes); i++)
-        disturbs |= nodes[i].rule->born < world->frame->ctx.event &&
+        disturbs |= !is_system(nodes[i].rule) && nodes[i].rule->born < world->frame->ctx.event &&
                     compare_positions(&nodes[i].position, &nodes[i].rule->position);
     if (disturbs) evecs__freeze_fires(world);
     for (size_t i = 0; i < arrlenu(nodes); i++) {

@@ -58,7 +58,6 @@ INLINE bool find_roles(const Store *store, const evecs_event *event, const Route
 INLINE bool begin(Quick *quick, const evecs_event *event) {
     evecs_world *world = quick->world;
     Frame *frame = quick->frame = world->fired[world->store.core.depth];
-    if (UNLIKELY(frame->dirty)) evecs__recycle(world, frame, event);
     void **values = frame->values;
     const uintptr_t *least = world->least_data;
 #pragma GCC unroll 3
@@ -68,6 +67,7 @@ INLINE bool begin(Quick *quick, const evecs_event *event) {
         values[value.component] = value.data;
     }
 
+    if (UNLIKELY(frame->dirty)) evecs__recycle(world, frame, event);
     enter_fire(world, frame, event, quick->route->archetype);
     quick->version = world->store.version;
     return true;

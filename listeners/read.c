@@ -53,7 +53,10 @@ evecs_events evecs_read(evecs_ctx *ctx, evecs_id component) {
     if (hmfind(system->readers, component) < 0)
         hmput(system->readers, component, first_sent_from(queue, system->began_before));
     Reader *reader = &system->readers[hmfind(system->readers, component)];
-    evecs_events events = lend(queue, reader->value);
+    uint64_t from = system->resumed ? MAX(reader->value, first_sent_from(queue, system->resumed))
+                                    : reader->value;
+    evecs_events events = lend(queue, from);
+    events.missed += from - reader->value;
     reader->value = queue_end(queue);
     return events;
 }
@@ -73,7 +76,10 @@ static void need_mark(Queue *queue, uint64_t turn) {
 static void prune_marks(const evecs_world *world, Queue *queue, uint64_t frame_turn) {
     need_mark(queue, frame_turn);
     for (size_t stage = 0; stage < STAGE_COUNT - STAGE_SETUP; stage++)
-        FOR_RULES(system, &world->systems[stage]) need_mark(queue, system->began);
+        FOR_RULES(system, &world->systems[stage]) {
+            need_mark(queue, system->began);
+            if (system->resumed) need_mark(queue, system->resumed);
+        }
     size_t count = 0;
     for (size_t i = 0; i < arrlenu(queue->marks); i++)
         if (queue->marks[i].needed)
@@ -115,7 +121,7 @@ void evecs__sweep_queues(evecs_world *world, uint64_t frame_turn) {
         // Seldom enough that an event is moved less than once on average.
         if (queue->items && queue->first - queue->base > kept) evecs__compact(queue);
         arrsetcap(queue->marks, 16);
-        if (arrlenu(queue->marks) > 2 * systems + 2) prune_marks(world, queue, frame_turn);
+        if (arrlenu(queue->marks) > 3 * systems + 2) prune_marks(world, queue, frame_turn);
         queue->busy = kept > 0;
         if (!queue->busy) arrdelswap(world->busy_queues, i);
     }

@@ -67,6 +67,7 @@ typedef struct Mod {
     uint64_t registered;   // rules, while it loaded
     uint64_t unnamed[2];   // rules so far: other than setup systems, and those
     RuleList rules;
+    evecs_query *queries;
     NameSet *disables; // full names
 } Mod;
 
@@ -112,6 +113,8 @@ struct Rule {
     evecs_query *query; // owns the pattern
     uint32_t every, offset;
     uint64_t began, began_before; // the turns of its last two runs, or of its registration
+    uint64_t disabled_in;         // that tick
+    uint64_t resumed;             // the turn from which it reads after being enabled again, or 0
     Reader *readers;
 };
 
@@ -178,6 +181,9 @@ void evecs__release_mods(evecs_world *world);
 void evecs__component_registered(evecs_world *world, Component *component, const Component *before);
 void evecs__unload_all(evecs_world *world);
 void evecs__free_mods(evecs_world *world);
+
+// systems.c
+void evecs__system_switched(evecs_world *world, Rule *system);
 
 // listen.c
 RuleList *evecs__bound_to(evecs_world *world, evecs_id entity);

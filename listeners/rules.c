@@ -93,7 +93,7 @@ static RuleList *home_of(evecs_world *world, const Rule *rule) {
 }
 
 void evecs__rule_switched(evecs_world *world, Rule *rule) {
-    if (is_system(rule)) world->setups_due |= rule->position.stage == STAGE_SETUP;
+    if (is_system(rule)) evecs__system_switched(world, rule);
     else if (rule->entity) world->store.version++;
     else if (rule->enrolled && !rule->disabled) evecs__admit(world, rule);
     else evecs__strike_off(world, rule);

@@ -27,7 +27,8 @@ void evecs__drop_until(Queue *queue, uint64_t number) {
     const Component *component = queue->component;
     for (; component->managed && queue->first < number; queue->first++) {
         void *value = queued_at(queue, queue->first);
-        queue->outside_bytes -= outside_bytes(component, value);
+        // A system may have fired it since, and a listener have changed its size.
+        queue->outside_bytes -= MIN(queue->outside_bytes, outside_bytes(component, value));
         Arena *loans = &queue->world->loans;
         if (is_lent(queue) && queue->first < queue->lent_until) {
             void *kept =
@@ -38,6 +39,7 @@ void evecs__drop_until(Queue *queue, uint64_t number) {
         }
     }
     queue->first = MAX(queue->first, number);
+    if (queue->first == queue_end(queue)) queue->outside_bytes = 0;
 }
 
 // Moves the kept events to the start of a buffer of that capacity: a new one if a reader has this
@@ -130,9 +132,9 @@ static bool tell_observers(evecs_world *world, evecs_id component, const void *v
     for (size_t i = 0; i < arrlenu(world->observers); i++) {
         const evecs_observer_desc *desc = &world->observers[i].desc;
         if (!desc->sent || (desc->component && desc->component != component)) continue;
-        uint32_t mode = evecs__watch_begin(world);
+        Watch outer = evecs__watch_begin(world, world->observers[i].mod);
         desc->sent(component, value, desc->user);
-        evecs__watch_end(world, mode);
+        evecs__watch_end(world, outer);
         observed = true;
     }
     return observed;

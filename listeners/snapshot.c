@@ -26,9 +26,9 @@ evecs_status evecs_snapshot_take(evecs_world *world,
                                .free_count = arrlenu(store->entities.free_ids),
                                .setups = setups,
                                .setup_count = arrlenu(setups)};
-    uint32_t mode = evecs__watch_begin(world);
+    Watch outer = evecs__watch_begin(world, NULL);
     use(&snapshot, user);
-    evecs__watch_end(world, mode);
+    evecs__watch_end(world, outer);
     arrfree(entities);
     arrfree(setups);
     return EVECS_OK;

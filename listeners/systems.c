@@ -35,12 +35,22 @@ evecs_rule evecs_system(evecs_world *world, const evecs_system_desc *desc) {
     rule->query = evecs_query_new(
         world, &(evecs_query_desc){desc->match, desc->parents_first, desc->parallel});
     if (!rule->query) return evecs__rule_discard(rule), 0;
-    rule->query->owner = rule;
+
     rule->pattern = rule->query->pattern;
     rule->every = MAX(desc->every, 1);
     rule->offset = desc->offset;
+    rule->disabled_in = UINT64_MAX;
     rule->began = rule->began_before = evecs__next_turn(world);
     return evecs__rule_add(world, rule);
+}
+
+void evecs__system_switched(evecs_world *world, Rule *system) {
+    world->setups_due |= system->position.stage == STAGE_SETUP;
+    // How much of earlier ticks is still kept depends on where frames ended, so it gets none of
+    // that.
+    if (!system->disabled && system->disabled_in < world->clock.tick && world->clock.ticking)
+        system->resumed = world->tick_turn;
+    system->disabled_in = system->disabled ? world->clock.tick : UINT64_MAX;
 }
 
 // A system that is removed or disabled during its own pass gets no further batch.
@@ -110,6 +120,7 @@ static void run_frame(evecs_world *world, uint64_t ticks, double seconds) {
     world->clock.ticking = true;
     while (ticks--) {
         world->clock.tick++;
+        world->tick_turn = evecs__next_turn(world);
         run_stage(world, STAGE_SIMULATION, 1 / world->clock.tick_rate);
         // So that the tick at which a system pauses does not depend on the frame rate.
         if (world->clock.paused) break;

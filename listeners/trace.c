@@ -24,10 +24,6 @@ typedef struct Tracing {
     const char *failure;
 } Tracing;
 
-static const char *keep(Arena *arena, const char *text) {
-    return text ? evecs__arena_text(arena, text, strlen(text)) : NULL;
-}
-
 // Moves an stb_ds array of text into an arena.
 static const char *keep_built(Arena *arena, char **text) {
     const char *kept = evecs__arena_text(arena, *text ? *text : "", arrlenu(*text));
@@ -57,13 +53,14 @@ static void print_component(const Core *core, char **text, evecs_id id, const vo
 
 static evecs_trace heading(evecs_world *world, const Rule *firer, evecs_id source, evecs_id target,
                            char **event) {
-    return (evecs_trace){.tick = world->clock.tick,
-                         .fired_by = keep(&world->trace_storage, firer ? firer->name : "host"),
-                         .event = keep_built(&world->trace_storage, event),
-                         .source = source,
-                         .target = target,
-                         .source_text = id_text(world, source),
-                         .target_text = id_text(world, target)};
+    return (evecs_trace){
+        .tick = world->clock.tick,
+        .fired_by = evecs__arena_string(&world->trace_storage, firer ? firer->name : "host"),
+        .event = keep_built(&world->trace_storage, event),
+        .source = source,
+        .target = target,
+        .source_text = id_text(world, source),
+        .target_text = id_text(world, target)};
 }
 
 void evecs__trace_begin(evecs_world *world, Frame *frame) {
@@ -161,14 +158,15 @@ void evecs__trace_before(evecs_world *world, Frame *frame) {
 }
 
 void evecs__trace_failure(evecs_world *world, Frame *frame, const char *message) {
-    frame->tracing->failure = keep(&world->trace_storage, message);
+    frame->tracing->failure = evecs__arena_string(&world->trace_storage, message);
 }
 
 static void add_change(Arena *arena, evecs_trace_change **changes, const char *what,
                        const char *before, const char *after) {
     if (before && after && !strcmp(before, after)) return;
-    arrput(*changes,
-           ((evecs_trace_change){keep(arena, what), keep(arena, before), keep(arena, after)}));
+    arrput(*changes, ((evecs_trace_change){evecs__arena_string(arena, what),
+                                           evecs__arena_string(arena, before),
+                                           evecs__arena_string(arena, after)}));
 }
 
 // The two lists are in the same order, so each search starts where the last one ended.
@@ -194,7 +192,7 @@ void evecs__trace_after(evecs_world *world, Frame *frame) {
     Fact *after = gather(world, tracing);
     evecs_trace_change *changes = compare(arena, tracing->before, after);
     evecs_trace_step step = {
-        .listener = keep(arena, rule_in(frame)->name),
+        .listener = evecs__arena_string(arena, rule_in(frame)->name),
         .stage = (evecs_stage)rule_in(frame)->position.stage,
         .failure = tracing->failure,
         .changes = keep_items(world, changes, arrlenu(changes) * sizeof *changes),
@@ -204,7 +202,7 @@ void evecs__trace_after(evecs_world *world, Frame *frame) {
     // A listener that un-cancels and cancels again has given a new verdict.
     if (frame->reason != tracing->reason)
         step.ruling = frame->cancelled ? EVECS_CANCELLED : EVECS_UNCANCELLED;
-    if (step.ruling == EVECS_CANCELLED) step.reason = keep(arena, frame->reason);
+    if (step.ruling == EVECS_CANCELLED) step.reason = evecs__arena_string(arena, frame->reason);
     arrput(tracing->steps, step);
     arrclear(tracing->fires);
     arrfree(changes);
@@ -219,12 +217,13 @@ static void file_trace(evecs_world *world, const Frame *firer, const evecs_trace
         arrput(firer->tracing->fires, *trace);
         return;
     }
-    uint32_t mode = evecs__watch_begin(world);
+    Watch outer = evecs__watch_begin(world, NULL);
     for (size_t i = 0; i < arrlenu(world->observers); i++) {
         const evecs_observer_desc *desc = &world->observers[i].desc;
+        world->watcher = world->observers[i].mod;
         if (desc->trace) desc->trace(trace, desc->user);
     }
-    evecs__watch_end(world, mode);
+    evecs__watch_end(world, outer);
     evecs__arena_reset(&world->trace_storage);
 }
 
@@ -232,8 +231,8 @@ void evecs__trace_end(evecs_world *world, Frame *frame) {
     Tracing *tracing = frame->tracing;
     evecs_trace trace = tracing->trace;
     trace.cancelled = frame->cancelled;
-    trace.reason = keep(&world->trace_storage, frame->reason);
-    trace.cancelled_by = keep(&world->trace_storage, frame->cancelled_by);
+    trace.reason = evecs__arena_string(&world->trace_storage, frame->reason);
+    trace.cancelled_by = evecs__arena_string(&world->trace_storage, frame->cancelled_by);
     trace.step_count = arrlenu(tracing->steps);
     trace.steps = keep_items(world, tracing->steps, trace.step_count * sizeof *trace.steps);
     arrfree(tracing->steps);
@@ -255,6 +254,6 @@ void evecs__trace_refusal(evecs_world *world, const evecs_event *event, const ch
     evecs_trace trace =
         heading(world, evecs__running_rule(world), event->source, event->target, &text);
     trace.cancelled = true;
-    trace.reason = keep(&world->trace_storage, reason);
+    trace.reason = evecs__arena_string(&world->trace_storage, reason);
     file_trace(world, world->frame, &trace);
 }

@@ -18,13 +18,9 @@ static Frame *begin_ruling(evecs_ctx *ctx, const char *call, evecs_status *statu
     return evecs__may_change(store_of(ctx->world), ctx->event, call, status) ? frame : NULL;
 }
 
-static const char *keep_text(Frame *frame, const char *text) {
-    return evecs__arena_text(&frame->storage, text, strlen(text));
-}
-
 static void rule_on(evecs_world *world, Frame *frame, const char *reason) {
     frame->cancelled = reason;
-    frame->reason = reason ? keep_text(frame, reason) : NULL;
+    frame->reason = evecs__arena_string(&frame->storage, reason);
     const char *name = rule_in(frame)->name;
     frame->cancelled_by = reason ? evecs__arena_text(&frame->storage, name, arrlenu(name)) : NULL;
     frame->dirty = true;
@@ -63,7 +59,7 @@ void evecs_fail(evecs_ctx *ctx, const char *message) {
     Frame *frame = world->store.core.mode & MODE_PARALLEL ? NULL : frame_with(ctx);
     if (frame) {
         // Kept first, since it may be the latest error's own text.
-        message = keep_text(frame, message);
+        message = evecs__arena_string(&frame->storage, message);
         if (rule_in(frame)->cancel_on_failure && !frame->announced && !frame->cancelled)
             rule_on(world, frame, message);
         if (frame->tracing) evecs__trace_failure(world, frame, message);

@@ -10,7 +10,7 @@ enum { DEFAULT_DEPTH = 64, DEFAULT_TICK_RATE = 60, DEFAULT_QUEUE_LIMIT = 64 << 2
 void evecs__review_quick_path(evecs_world *world) {
     bool unusual = world->store.core.mode || world->tracing || world->profiling ||
                    world->unplaced || world->overflow || (world->frame && world->frame->tracing);
-    world->quick_depth = unusual ? 0 : (uint32_t)MIN(arrlenu(world->fired), world->max_depth);
+    world->quick_depth = unusual ? 0 : (uint32_t)MIN(arrlenu(world->fired), world->store.max_depth);
 }
 
 const Rule *evecs__running_rule(const evecs_world *world) {
@@ -55,17 +55,19 @@ static void settled(Store *store) {
     evecs_world *world = world_of(store);
     if (!arrlenu(world->removed) && !arrlenu(world->released)) return;
     // Users' destructors run now, in the middle of whichever call settled the world.
-    uint32_t mode = evecs__watch_begin(world);
+    Watch outer = evecs__watch_begin(world, NULL);
     evecs__free_removed_rules(world);
     evecs__release_mods(world);
-    evecs__watch_end(world, mode);
+    evecs__watch_end(world, outer);
 }
 
 static void release_archetypes(Store *store, bool (*goes)(const Archetype *archetype)) {
     evecs__release_archetypes(world_of(store), goes);
 }
 
-static const void *query_owner(const Store *store) { return evecs__current_mod(world_of(store)); }
+static evecs_query **query_list(const Store *store) {
+    return &evecs__current_mod(world_of(store))->queries;
+}
 
 static const CoreHooks core_hooks = {culprit, current_mod, registered, evecs__tell_error};
 
@@ -84,7 +86,7 @@ static const StoreHooks store_hooks = {
     .deliver = evecs__deliver,
     .settled = settled,
     .release_archetypes = release_archetypes,
-    .query_owner = query_owner,
+    .query_list = query_list,
 };
 
 static evecs_status check_desc(const Core *core, const evecs_world_desc *desc) {
@@ -102,7 +104,7 @@ evecs_world *evecs_world_new(const evecs_world_desc *desc) {
     static const evecs_world_desc defaults;
     if (!desc) desc = &defaults;
     evecs_world *world = evecs__zalloc(sizeof *world);
-    world->max_depth = desc->max_depth ? desc->max_depth : DEFAULT_DEPTH;
+    world->store.max_depth = desc->max_depth ? desc->max_depth : DEFAULT_DEPTH;
     world->queue_limit =
         desc->queue_limit ? MIN(desc->queue_limit, SIZE_MAX / 2) : DEFAULT_QUEUE_LIMIT;
     world->clock = (evecs_clock){
@@ -178,7 +180,7 @@ void evecs_world_free(evecs_world *world) {
         if (addon.destroy) addon.destroy(addon.state);
         free(addon.key);
     }
-    evecs__watch_begin(world);
+    evecs__watch_begin(world, NULL);
     evecs__unload_all(world);
     evecs__free_routes(world);
     drop_values(world);

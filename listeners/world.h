@@ -18,7 +18,7 @@ typedef struct Kind {
 typedef struct Observer {
     evecs_observer handle;
     evecs_observer_desc desc;
-    const Mod *mod;
+    Mod *mod;
 } Observer;
 
 typedef struct Addon {
@@ -39,7 +39,7 @@ struct evecs_world {
     Memo shortcuts;             // from an event's shape to its Route
     Frame **fired, **announced; // by depth of callback
     uint32_t quick_depth;       // fires from this depth on cannot take the quick path
-    uint32_t max_depth;
+
     Frame *frame;          // the innermost event in flight
     uintptr_t *least_data; // by component id: 1 if a value needs a pointer, and 0 for a tag
     void **starts;         // by profile and then Kind.start: where that archetype's column starts
@@ -95,7 +95,7 @@ struct evecs_world {
         Mod *value; // NULL if it is not loaded now
     } * mods;
     Mod **loaded; // in order; the host is first
-    Mod *loading;
+    Mod *loading, *watcher;
     Revision *revisions; // by the mod that is loading
     Mod **released;
 
@@ -109,7 +109,7 @@ struct evecs_world {
     // Queues.
     Queue **busy_queues, **open_queues;
     size_t queue_limit;
-    uint64_t turn, runs;
+    uint64_t turn, tick_turn, runs;
     char *outbox; // scratch
     Arena loans;  // what readers may still be looking at
 
@@ -128,10 +128,16 @@ void evecs__review_quick_path(evecs_world *world);
 const Rule *evecs__running_rule(const evecs_world *world);
 uint64_t evecs__nanoseconds(void);
 
-// observers.c. Callbacks between the first two may only read.
-uint32_t evecs__watch_begin(evecs_world *world);
-void evecs__watch_end(evecs_world *world, uint32_t mode);
-void evecs__tell_error(const Core *core, const evecs_error *error);
+// observers.c. Callbacks between the first two may only read, and count as that mod's (NULL: as
+// they would anyway).
+typedef struct Watch {
+    uint32_t mode;
+    Mod *watcher;
+} Watch;
+
+Watch evecs__watch_begin(evecs_world *world, Mod *watcher);
+void evecs__watch_end(evecs_world *world, Watch outer);
+void evecs__tell_error(Core *core, evecs_error_fn *handler, const evecs_error *error);
 void evecs__remove_observers_of(evecs_world *world, const Mod *mod);
 
 INLINE void enter_fire(evecs_world *world, Frame *frame, const evecs_event *event,

@@ -25,7 +25,7 @@ typedef struct cli_host {
     evecs_world *world;
     size_t found; // mods, at the start
     bool failed;  // a mod failed to load or raised an error
-    struct cli_repeat *repeats;
+
 } cli_host;
 
 // Loads the mods, with `settings`, and then the save `load`. `host` must not move afterwards.

@@ -10,13 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_REPEATS_KEPT = 1000 };
-
-struct cli_repeat {
-    char *key; // an error's text
-    uint64_t value;
-};
-
 void evecs__cli_say(const char *format, ...) {
     char *raw = NULL, *safe = NULL;
     va_list arguments;
@@ -29,50 +22,25 @@ void evecs__cli_say(const char *format, ...) {
     arrfree(safe);
 }
 
-static uint64_t count_repeat(cli_host *host, const char *text) {
-    ptrdiff_t at = shfind(host->repeats, text);
-    if (at >= 0) return ++host->repeats[at].value;
-    if (shlen(host->repeats) == MAX_REPEATS_KEPT) shfree(host->repeats);
-    if (!host->repeats) sh_new_strdup(host->repeats);
-    shput(host->repeats, text, 1);
-    return 1;
-}
-
-static bool is_power_of_ten(uint64_t number) {
-    while (number % 10 == 0) number /= 10;
-    return number == 1;
-}
-
 static void on_error(const evecs_error *error, void *user) {
     cli_host *host = user;
     bool warning = error->status == EVECS_WARNING;
     host->failed |= error->culprit && !warning;
+    if (error->echo) return;
 
-    char *text = NULL;
-    if (error->culprit) evecs__printf(&text, "%s: ", error->culprit);
-    evecs__printf(&text, "%s", error->message);
-
-    // A rule that fails on every tick would bury everything else.
-    bool in_rule = error->culprit && strchr(error->culprit, ':');
-    uint64_t times = in_rule ? count_repeat(host, text) : 1;
-    if (is_power_of_ten(times)) {
-        if (times > 1) evecs__printf(&text, " (%" PRIu64 " times so far)", times);
-        const char *unwanted = getenv("NO_COLOR");
-        bool colour = isatty(STDERR_FILENO) && !(unwanted && unwanted[0]);
-        const char *label = warning ? "warning" : "error";
-        if (colour) fprintf(stderr, "evecs: \033[1;%dm%s\033[0m: ", warning ? 33 : 31, label);
-        else fprintf(stderr, "evecs: %s: ", label);
-        char *safe = NULL;
-        evecs__print_safely(&safe, text, true);
-        fprintf(stderr, "%s\n", safe);
-        arrfree(safe);
-    }
-    arrfree(text);
+    const char *unwanted = getenv("NO_COLOR");
+    bool colour = isatty(STDERR_FILENO) && !(unwanted && unwanted[0]);
+    const char *label = warning ? "warning" : "error";
+    if (colour) fprintf(stderr, "evecs: \033[1;%dm%s\033[0m: ", warning ? 33 : 31, label);
+    else fprintf(stderr, "evecs: %s: ", label);
+    if (error->culprit) fprintf(stderr, "%s: ", error->culprit);
+    fputs(error->message, stderr);
+    if (error->times > 1) fprintf(stderr, " (%" PRIu64 " times so far)", error->times);
+    fputc('\n', stderr);
 }
 
 static void announce(const char *name, const char *version, void *user) {
-    cli_host *host = user;
-    shfree(host->repeats);
+    (void)user;
     if (version) evecs__cli_say("loaded %s %s", name, version);
     else evecs__cli_say("unloaded %s", name);
 }
@@ -125,6 +93,6 @@ void evecs__cli_watch(cli_host *host) {
 int evecs__cli_close(cli_host *host) {
     evecs_world_free(host->world);
     host->world = NULL;
-    shfree(host->repeats);
+
     return host->failed ? CLI_FAILED : CLI_OK;
 }

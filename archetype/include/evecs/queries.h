@@ -27,6 +27,7 @@ typedef struct evecs_ctx {
     void *const *starts[EVECS_PLACES];
     size_t rows[EVECS_PLACES];
     void *fields[EVECS_MAX_TERMS];
+    uint16_t components[EVECS_MAX_TERMS]; // of those
 } evecs_ctx;
 
 typedef void evecs_callback(evecs_ctx *ctx);
@@ -70,7 +71,8 @@ typedef struct evecs_query_desc {
     bool parallel;      // spread batches over the world's threads
 } evecs_query_desc;
 
-// A query lasts until it or its world is freed. It may be freed during its own pass.
+// A query lasts until it is freed, or the mod that made it or its world is. It may be freed during
+// its own pass.
 EVECS_API evecs_query *evecs_query_new(evecs_world *world, const evecs_query_desc *desc);
 EVECS_API void evecs_query_free(evecs_query *query);
 

@@ -78,9 +78,15 @@ typedef struct evecs_error {
     evecs_status status;
     const char *message; // holds no control character but newline
     const char *culprit; // the running listener or system, or the loading mod; else NULL
+
+    // A fault in a rule comes back on every tick. This counts it since the last load of a mod, and
+    // calls it an echo unless it is the first, tenth, hundredth... time.
+    uint64_t times;
+    bool echo;
 } evecs_error;
 
-// Must not change the world. The default handler prints to standard error.
+// May read the world but not change it. The default handler prints all but echoes to standard
+// error.
 typedef void evecs_error_fn(const evecs_error *error, void *user);
 
 // The latest error, until the next one. Its status is EVECS_OK if there has been none.

@@ -34,7 +34,7 @@ EVECS_API evecs_rule evecs_listen(evecs_world *world, const evecs_listener_desc 
 // Kept at 80 bytes: compilers clear a larger literal slowly.
 typedef struct evecs_event {
     evecs_id source, target; // each may be 0
-    evecs_value with[3];     // lent, and edited in place; entries with component 0 are skipped
+    evecs_value with[3];     // lent, and edited in place; unused entries have component 0
     const evecs_value *more; // further components
     uint32_t more_count;
     bool dry_run; // run the edit stage alone, and change nothing but the event

@@ -28,7 +28,8 @@ typedef enum evecs_phase {
 // The rule with that name, or 0 and no error.
 EVECS_API evecs_rule evecs_find_rule(const evecs_world *world, const char *name);
 
-// The rule does not run again. Its `free_user` is called once no callback is running.
+// The rule does not run again. Its `free_user` is called once no callback is running, and may not
+// change the world.
 EVECS_API evecs_status evecs_unregister(evecs_world *world, evecs_rule rule);
 
 // A rule is off while any mod disables its name. That lasts until the same mod enables it or is

@@ -1,0 +1,116 @@
+// Events that carry what an entity, a queue or an earlier fire holds.
+#include "tests/support/game.h"
+
+#define FIRE_EVENT(...) evecs_fire(world, &(evecs_event){__VA_ARGS__})
+
+static void rename_item(evecs_ctx *ctx) {
+    expect_ok(evecs_set_string(world, ctx->event, ITEM, "name", "cursed axe"));
+}
+
+static evecs_id spawn_with_axe(void) {
+    evecs_id owner = SPAWN(LOOT);
+    expect_ok(evecs_append(world, owner, LOOT, "drops", &(Item){"axe", 1}));
+    return owner;
+}
+
+GAME_TEST(lending, an_item_of_an_entitys_list_can_be_lent) {
+    evecs_id owner = spawn_with_axe();
+    LISTEN("curse", "Item", .run = rename_item);
+    const Loot *loot = evecs_get(world, owner, LOOT);
+    FIRE_EVENT(.with = {{ITEM, loot->drops.items}});
+    expect_text(loot->drops.items[0].name, "cursed axe");
+    expect_ok(evecs_despawn(world, owner));
+}
+
+static void rename_first_drop(evecs_ctx *ctx) {
+    expect_ok(evecs_set_string(world, ctx->event, LOOT, "drops[0].name", "cursed axe"));
+}
+
+GAME_TEST(lending, a_string_in_the_list_of_a_shallow_copy_can_be_replaced) {
+    evecs_id owner = spawn_with_axe();
+    LISTEN("curse", "Loot", .run = rename_first_drop);
+    Loot copy = *(Loot *)evecs_get(world, owner, LOOT);
+    FIRE_EVENT(.with = {{LOOT, &copy}});
+    expect_text(copy.drops.items[0].name, "cursed axe");
+    expect_ok(evecs_despawn(world, owner));
+}
+
+static void lengthen_chat(evecs_ctx *ctx) {
+    expect_ok(evecs_set_string(world, ctx->event, CHAT, "text", repeated("long ", 100)));
+}
+
+static void fire_each_chat(evecs_ctx *ctx) {
+    evecs_events events = evecs_read(ctx, CHAT);
+    note("read:%zu missed:%d", events.count, (int)events.missed);
+    for (size_t i = 0; i < events.count; i++)
+        FIRE_EVENT(.with = {{CHAT, (Chat *)events.items + i}});
+}
+
+GAME_TEST(lending, lengthening_a_queued_event_loses_none_of_the_next) {
+    FIRE_EVENT(.with = {{CHAT, NULL}});
+    evecs_listen(world, &(evecs_listener_desc){.match = "Chat", .run = lengthen_chat});
+    evecs_system(world, &(evecs_system_desc){.match = "", .run = fire_each_chat});
+    expect_ok(evecs_send(world, CHAT, &(Chat){"hi"}));
+    expect_ok(evecs_step(world, 2));
+    forget_log();
+    for (int i = 0; i < 3; i++) expect_ok(evecs_send(world, CHAT, &(Chat){"hi"}));
+    expect_ok(evecs_step(world, 1));
+    expect_log("read:3 missed:0");
+}
+
+static void attach_handle(evecs_ctx *ctx) {
+    expect_ok(evecs_set(world, ctx->event, HANDLE, &(Handle){&(int32_t){5}}));
+}
+
+static void note_handle(evecs_ctx *ctx) {
+    const Handle *handle = evecs_field(ctx, Handle, 0);
+    note("%d", handle->cell ? *handle->cell : 0);
+}
+
+GAME_TEST(lending, an_attached_value_can_be_lent_on_beside_a_default) {
+    evecs_listen(world, &(evecs_listener_desc){.match = "Fire", .run = attach_handle});
+    evecs_listen(world, &(evecs_listener_desc){.match = "Handle, Damage", .run = note_handle});
+    for (int round = 0; round < 2; round++) {
+        evecs_outcome outcome = FIRE_EVENT(.with = {{FIRE, NULL}});
+        FIRE_EVENT(.with = {*evecs_attached(&outcome, HANDLE), {DAMAGE, NULL}});
+        expect_log("5");
+    }
+}
+
+GAME_TEST(lending, an_entry_without_a_component_is_skipped_but_a_missing_kind_is_refused) {
+    LISTEN("any", "");
+    Damage damage = {10};
+    for (int round = 0; round < 3; round++) {
+        expect_eq(FIRE_EVENT(.with = {{DAMAGE, &damage}, {0, &damage}}).ran, 1);
+        expect_eq(FIRE_EVENT(.with = {{0, NULL}}).ran, 1);
+        expect_refused(FIRE_EVENT(.with = {{0, &damage}}).status, EVECS_INVALID, "lookup");
+    }
+}
+
+GAME_TEST(lending, new_list_items_that_are_arrays_hold_defaults) {
+    evecs_id hands = evecs_component(
+        world, &(evecs_component_desc){.name = "Hands", .declaration = "pairs: Item[][2]"});
+    evecs_id entity = SPAWN(hands);
+    expect_ok(evecs_resize(world, entity, hands, "pairs", 1));
+    const evecs_list *pairs = evecs_get(world, entity, hands);
+    expect_eq(((const Item *)pairs->items)[1].count, 1);
+}
+
+static void curse_item(evecs_ctx *ctx) {
+    const char *name = evecs_field(ctx, Item, 0)->name;
+    expect_ok(evecs_set_string(world, ctx->event, ITEM, "name", text_of("cursed %s", name)));
+}
+
+static void fire_each_drop(evecs_ctx *ctx) {
+    const Loot *loot = evecs_field(ctx, Loot, 0);
+    for (uint32_t i = 0; i < loot->drops.count; i++)
+        FIRE_EVENT(.with = {{ITEM, &loot->drops.items[i]}});
+}
+
+GAME_TEST(lending, a_listener_can_lend_on_each_item_of_its_events_list) {
+    LISTEN("each", "Loot", .run = fire_each_drop);
+    LISTEN("curse", "Item", .run = curse_item);
+    Loot loot = {{(Item[]){{"axe", 1}, {"gem", 1}}, 2, 0}};
+    FIRE_EVENT(.with = {{LOOT, &loot}});
+    expect_text(loot.drops.items[0].name, "cursed axe");
+}
