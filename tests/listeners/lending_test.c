@@ -114,3 +114,23 @@ GAME_TEST(lending, a_listener_can_lend_on_each_item_of_its_events_list) {
     FIRE_EVENT(.with = {{LOOT, &loot}});
     expect_text(loot.drops.items[0].name, "cursed axe");
 }
+
+static void censor(evecs_ctx *ctx) {
+    expect_ok(evecs_set_string(world, ctx->event, CHAT, "text", "*"));
+}
+
+static void relay(evecs_ctx *ctx) {
+    evecs_events events = evecs_read(ctx, CHAT);
+    for (size_t i = 0; i < events.count; i++)
+        FIRE_EVENT(.with = {{CHAT, (Chat *)events.items + i}});
+    expect_ok(evecs_send(world, CHAT, &(Chat){repeated("x", 100)}));
+}
+
+GAME_TEST(lending, shortening_queued_events_never_fills_a_busy_queue) {
+    open_game(&(evecs_world_desc){.queue_limit = 4096});
+    FIRE_EVENT(.with = {{CHAT, NULL}});
+    evecs_listen(world, &(evecs_listener_desc){.match = "Chat", .run = censor});
+    evecs_system(world, &(evecs_system_desc){.match = "", .run = relay});
+    expect_ok(evecs_step(world, 100));
+    expect_eq(errors_waiting(), 0);
+}

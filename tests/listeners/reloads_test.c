@@ -100,3 +100,28 @@ GAME_TEST(reloads, a_nameless_prefab_that_a_setup_system_made_outlasts_a_reload)
         expect_eq(evecs_holders(world, evecs_lookup(world, "Orc"), EVECS_PARENT, NULL, 0), 1);
     }
 }
+
+static int32_t cell;
+
+static void define_orc_with_a_handle(void) {
+    orc = evecs_prefab(world, "Orc");
+    expect_ok(evecs_set(world, orc, HANDLE, &(Handle){&cell}));
+}
+
+GAME_TEST(reloads, a_mod_that_leaves_a_hooked_value_alone_does_not_pin_it) {
+    cell = 1;
+    expect_ok(load_mod("base", define_orc_with_a_handle));
+    expect_ok(load_mod("tough", toughen_orc));
+    cell = 2;
+    expect_ok(load_mod("base", define_orc_with_a_handle));
+    expect_eq(*((Handle *)evecs_get(world, orc, HANDLE))->cell, 2);
+}
+
+static void define_bare_orc(void) { orc = evecs_prefab(world, "Orc"); }
+
+GAME_TEST(reloads, a_component_that_a_reload_adds_goes_under_a_later_mods) {
+    expect_ok(load_mod("base", define_bare_orc));
+    expect_ok(load_mod("tough", toughen_orc));
+    expect_ok(load_mod("base", define_orc));
+    expect_eq(number_of(orc, HEALTH), 200);
+}
