@@ -5,12 +5,13 @@
 typedef struct Kept {
     ComponentId component;
     bool present;
-    void *value;
+    void *value; // followed by the bytes that it was copied from
 } Kept;
 
 // A mod changed a component from `under`. Later layers of the same component lie on top.
 typedef struct Layer {
     const char *mod;
+    uint64_t rank; // the mod's place in the load order
     Kept under;
 } Layer;
 
@@ -29,6 +30,7 @@ typedef struct PrefabNotes {
     Notes *by_index;
     uint32_t *touched; // indexes
     const char *loading;
+    uint64_t rank; // of that mod
 } PrefabNotes;
 
 static PrefabNotes *all_notes(Store *store) {
@@ -47,8 +49,10 @@ static Kept keep(const Store *store, evecs_id prefab, ComponentId id) {
     Kept kept = {id, archetype_has(spot.archetype, id), value_at(store, &spot, id)};
     const void *live = kept.value;
     if (!live) return kept;
-    kept.value = evecs__realloc(NULL, store->core.components[id]->info.size);
+    size_t size = store->core.components[id]->info.size;
+    kept.value = evecs__realloc(NULL, 2 * size);
     evecs__value_copy(store->core.components[id], kept.value, live, NULL);
+    memcpy((char *)kept.value + size, live, size);
     return kept;
 }
 
@@ -73,8 +77,12 @@ static void put_back(Store *store, evecs_id prefab, Kept kept) {
 static bool still_holds(const Store *store, evecs_id prefab, Kept kept) {
     Spot spot = spot_of(store, prefab);
     if (archetype_has(spot.archetype, kept.component) != kept.present) return false;
-    return !kept.value || evecs__value_equal(store->core.components[kept.component], kept.value,
-                                             value_at(store, &spot, kept.component));
+    if (!kept.value) return true;
+    // Only hooks know what is in such a value, but setting one changes its bytes.
+    const evecs_component_info *info = &store->core.components[kept.component]->info;
+    const void *live = value_at(store, &spot, kept.component);
+    if (info->type && !info->has_hooks) return evecs__equal(info->type, kept.value, live);
+    return !memcmp((const char *)kept.value + info->size, live, info->size);
 }
 
 static void clear_notes(const Store *store, Notes *notes) {
@@ -134,9 +142,10 @@ evecs_status evecs__may_discard_prefab(Store *store, evecs_id prefab, const char
 }
 
 // A new version starts from what the last one found.
-void evecs__prefabs_begin(Store *store, const char *mod, bool again) {
+void evecs__prefabs_begin(Store *store, const char *mod, uint64_t rank, bool again) {
     PrefabNotes *all = all_notes(store);
     all->loading = mod;
+    all->rank = rank;
     for (size_t i = 1; again && i < arrlenu(all->by_index); i++) {
         Notes *notes = &all->by_index[i];
         if (!record_of(store, notes->prefab)) continue;
@@ -145,7 +154,10 @@ void evecs__prefabs_begin(Store *store, const char *mod, bool again) {
         for (size_t k = 0; k < arrlenu(notes->layers); k++) {
             if (notes->layers[k].mod != mod) continue;
             evecs__prefab_changing(store, notes->prefab);
-            put_back(store, notes->prefab, notes->layers[k].under);
+            Kept *under = &notes->layers[k].under;
+            put_back(store, notes->prefab, *under);
+            discard(store, under);
+            *under = keep(store, notes->prefab, under->component);
         }
     }
 }
@@ -164,6 +176,18 @@ static Layer *find_layer(const Notes *notes, size_t start, ComponentId component
     return NULL;
 }
 
+// Goes beneath the layers of later mods, and takes over what the lowest of those found.
+static void add_layer(Notes *notes, Layer layer, Kept *before) {
+    Layer *later = find_layer(notes, 0, before->component, NULL);
+    while (later && later->rank < layer.rank)
+        later = find_layer(notes, (size_t)(later - notes->layers) + 1, before->component, NULL);
+    Kept *found = later ? &later->under : before;
+    layer.under = *found;
+    found->value = NULL;
+    size_t at = later ? (size_t)(later - notes->layers) : arrlenu(notes->layers);
+    arrinsert(notes->layers, at, layer);
+}
+
 // Brings the mod's layers up to date. Where a later mod's lies on top, that one's value stands.
 static void record_layers(Store *store, Notes *notes, const char *mod) {
     evecs_id prefab = notes->prefab;
@@ -171,11 +195,10 @@ static void record_layers(Store *store, Notes *notes, const char *mod) {
     for (uint32_t i = 0; i < now->component_count; i++)
         if (now->components[i] != EVECS_PREFAB && !find_before(notes, now->components[i]))
             arrput(notes->before, ((Kept){.component = now->components[i]}));
-    for (size_t i = 0; i < arrlenu(notes->before); i++) {
-        if (find_layer(notes, 0, notes->before[i].component, mod)) continue;
-        arrput(notes->layers, ((Layer){mod, notes->before[i]}));
-        notes->before[i].value = NULL;
-    }
+    for (size_t i = 0; i < arrlenu(notes->before); i++)
+        if (!find_layer(notes, 0, notes->before[i].component, mod) &&
+            !still_holds(store, prefab, notes->before[i]))
+            add_layer(notes, (Layer){mod, store->prefab_notes->rank, {0}}, &notes->before[i]);
     for (size_t i = arrlenu(notes->layers); i--;) {
         if (notes->layers[i].mod != mod) continue;
         Kept *under = &notes->layers[i].under;

@@ -340,7 +340,7 @@ void evecs__edges_into(const Store *store, evecs_id target, ComponentId link, Ed
 // prefabs.c. A mod's changes to prefabs are recorded, so that a failed load can be undone.
 void evecs__prefab_changing(Store *store, evecs_id prefab);
 evecs_status evecs__may_discard_prefab(Store *store, evecs_id prefab, const char *call);
-void evecs__prefabs_begin(Store *store, const char *mod, bool again);
+void evecs__prefabs_begin(Store *store, const char *mod, uint64_t rank, bool again);
 void evecs__prefabs_end(Store *store, bool loaded);
 void evecs__prefabs_free(Store *store);
 

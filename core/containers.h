@@ -54,6 +54,13 @@ EVECS_API void evecs__print_safely(char **text, const char *raw, bool keep_newli
 #define arrclear(array) arrtrim(array, 0)
 #define arrtrim(array, size) ((array) ? (void)(stbds_header(array)->length = (size)) : (void)0)
 
+// stb_ds's arrins, which does not pass -Wconversion.
+#define arrinsert(array, index, item)                                                              \
+    (arrput(array, item),                                                                          \
+     memmove((array) + (index) + 1, (array) + (index),                                             \
+             (arrlenu(array) - 1 - (index)) * sizeof(__typeof__(*(array)))),                       \
+     (array)[index] = (item))
+
 // Lengthens the array with zeroed items until `index` is in it.
 #define arrreach(array, index)                                                                     \
     do {                                                                                           \

@@ -126,21 +126,16 @@ size_t evecs__outside_bytes(const evecs_type *type, const void *value, const Are
     return bytes;
 }
 
-static bool equal(const evecs_type *type, const void *a, const void *b) {
+bool evecs__equal(const evecs_type *type, const void *a, const void *b) {
     if (!type->owns_memory) return !memcmp(a, b, type->size);
     if (type->kind == EVECS_STRING)
         return !strcmp(*(const char *const *)a, *(const char *const *)b);
     uint32_t count = part_count(type, a);
     bool same = count == part_count(type, b);
     for (uint32_t i = 0; same && i < count; i++)
-        same =
-            equal(part_at(type, a, i).type, part_at(type, a, i).value, part_at(type, b, i).value);
+        same = evecs__equal(part_at(type, a, i).type, part_at(type, a, i).value,
+                            part_at(type, b, i).value);
     return same;
-}
-
-bool evecs__value_equal(const Component *component, const void *a, const void *b) {
-    return component->info.type ? equal(component->info.type, a, b)
-                                : !memcmp(a, b, component->info.size);
 }
 
 void *evecs__borrow_defaults(const Core *core, const evecs_type *type, void *value) {

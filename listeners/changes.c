@@ -36,9 +36,7 @@ void evecs__admit(evecs_world *world, Rule *listener) {
         return;
     }
     size_t at = evecs__count_through(kind->newcomers, sizeof(Rule *), count, listener);
-    arrput(kind->newcomers, listener);
-    memmove(kind->newcomers + at + 1, kind->newcomers + at, (count - at) * sizeof(Rule *));
-    kind->newcomers[at] = listener;
+    arrinsert(kind->newcomers, at, listener);
     listener->newcomer = true;
     world->newcomers++;
     if (!count) republish(world, kind);

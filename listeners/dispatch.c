@@ -159,7 +159,7 @@ static evecs_outcome launch(evecs_world *world, const evecs_event *event, Archet
 }
 
 static void add_shortcut(evecs_world *world, const evecs_event *event, Archetype *archetype) {
-    uint64_t shape = is_simple(event) && event->with[0].component ? shape_of(event) : 0;
+    uint64_t shape = event->with[0].component ? evecs_shape_of(event) : 0;
     if (!shape || memo_entry(&world->shortcuts, shape)->key) return;
     for (size_t i = 0; i < 3; i++)
         if (event->with[i].component &&

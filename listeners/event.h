@@ -98,22 +98,6 @@ void evecs__trace_failure(evecs_world *world, Frame *frame, const char *message)
 void evecs__trace_end(evecs_world *world, Frame *frame);
 void evecs__trace_refusal(evecs_world *world, const evecs_event *event, const char *reason);
 
-// Whether an event is small enough for the quick path.
-INLINE bool is_simple(const evecs_event *event) {
-    if (UNLIKELY(event->more_count)) return false;
-    if (UNLIKELY((event->with[0].component | event->with[1].component | event->with[2].component) >
-                 UINT16_MAX))
-        return false;
-    return LIKELY(!event->dry_run);
-}
-
-// A simple event's key in evecs_world.shortcuts.
-INLINE uint64_t shape_of(const evecs_event *event) {
-    uint64_t links = (uint64_t)(event->source == 0) * 2 + (event->target == 0);
-    return event->with[0].component | event->with[1].component << 16 |
-           event->with[2].component << 32 | links << 48;
-}
-
 // An event's components, counted over `with` and then `more`.
 static inline size_t value_count(const evecs_event *event) { return 3 + (size_t)event->more_count; }
 

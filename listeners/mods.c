@@ -145,7 +145,7 @@ static bool run_load(evecs_world *world, Mod *mod, const evecs_mod_desc *desc, b
     evecs__memo_clear(&core->repeats);
     hold(store);
     evecs__set_mode(store, MODE_LOADING);
-    evecs__prefabs_begin(store, mod->name, seen_before);
+    evecs__prefabs_begin(store, mod->name, mod->first_serial, seen_before);
     bool agreed = desc->load(world, desc->user);
     if (!agreed && !core->load_error.status)
         evecs__error(core, EVECS_FAILED, "its load function returned false");

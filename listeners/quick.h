@@ -63,6 +63,7 @@ INLINE bool begin(Quick *quick, const evecs_event *event) {
 #pragma GCC unroll 3
     for (size_t i = 0; i < 3; i++) {
         evecs_value value = event->with[i];
+        if (i == 2 && LIKELY(!value.component)) break;
         if (UNLIKELY((uintptr_t)value.data < least[value.component])) return false;
         values[value.component] = value.data;
     }

@@ -27,7 +27,7 @@ void evecs__drop_until(Queue *queue, uint64_t number) {
     const Component *component = queue->component;
     for (; component->managed && queue->first < number; queue->first++) {
         void *value = queued_at(queue, queue->first);
-        // A system may have fired it since, and a listener have changed its size.
+
         queue->outside_bytes -= MIN(queue->outside_bytes, outside_bytes(component, value));
         Arena *loans = &queue->world->loans;
         if (is_lent(queue) && queue->first < queue->lent_until) {
@@ -70,14 +70,25 @@ static size_t most_kept(const Queue *queue) {
     return queue->world->queue_limit / queue->writer.size;
 }
 
+static bool is_full(const Queue *queue, size_t coming) {
+    uint64_t kept = queue_end(queue) - queue->first;
+    return kept &&
+           kept * queue->writer.size + queue->outside_bytes + coming > queue->world->queue_limit;
+}
+
+// A system may have fired a queued event, and a listener have changed its size.
+static void recount(Queue *queue) {
+    queue->outside_bytes = 0;
+    for (uint64_t i = queue->first, end = queue_end(queue); i < end; i++)
+        queue->outside_bytes += outside_bytes(queue->component, queued_at(queue, i));
+}
+
 // Exactly as many go as must, so that what a reader gets does not depend on when frames ended.
 static void enforce_limit(Queue *queue, size_t coming) {
     evecs_world *world = queue->world;
-    uint64_t end = queue_end(queue), before = queue->first;
-    while (queue->first < end &&
-           (end - queue->first) * queue->writer.size + queue->outside_bytes + coming >
-               world->queue_limit)
-        evecs__drop_until(queue, queue->first + 1);
+    uint64_t before = queue->first;
+    if (queue->outside_bytes && !queue->overflowing && is_full(queue, coming)) recount(queue);
+    while (is_full(queue, coming)) evecs__drop_until(queue, queue->first + 1);
     if (queue->first == before || queue->overflowing) return;
     queue->overflowing = true;
     evecs__error(&world->store.core, EVECS_EVENTS_LOST,
