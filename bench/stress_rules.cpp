@@ -49,6 +49,14 @@ void stress_listening(Stress stress) {
         s.report_caches();
         return heard;
     });
+    stress("listen-in-a-crowd", 10'000, [](Scene &s) { // of one kind, none of which matches
+        for (size_t i = 0; i < s.n; i++) s.listen({.match = "Damage, target.Health"});
+        s.hit();
+        return s.each([&](size_t) {
+            evecs_rule rule = s.listen({.match = "Damage", .order = -1});
+            return s.hit() == 1 && !evecs_unregister(s.world, rule) && s.hit() == 0;
+        });
+    });
     stress("listen-among-archetypes", 1000, [](Scene &s) { // with a warm cache for each
         auto ids = s.spawn_archetypes(s.n);
         s.listen({.match = "Damage, target.Health"});
