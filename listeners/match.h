@@ -13,9 +13,6 @@ enum { ROLE_EVENT, ROLE_SOURCE, ROLE_TARGET, FIRST_FAR_ROLE };
 // What the quick path of a fire has room for.
 enum { QUICK_ROLES = RESOLVED };
 
-// The words of a mask that are matched at a time.
-enum { WINDOW_WORDS = 16 };
-
 // The first word of a mask that is not built yet. A real mask that equals it is just rebuilt each
 // time.
 #define UNKNOWN_MASK 0xffffffff9d5c3a71U

@@ -119,7 +119,11 @@ INLINE bool match_range(evecs_world *world, const Frame *frame, size_t *start, s
     for (size_t i = 0; i < words; i++) bits[i] = mask[i];
     bits[0] &= ~(uint64_t)0 << *start % 64;
     if (end % 64) bits[words - 1] &= ((uint64_t)1 << end % 64) - 1;
-    for (size_t role = ROLE_SOURCE; role < window->route->roles; role++) {
+    for (size_t i = 0; i < words; i++) any |= bits[i];
+    // After a cancel there is often nobody left. At the start, the masks are wanted for the next
+    // fire.
+    for (size_t role = ROLE_SOURCE; (any || !rule_in(frame)) && role < window->route->roles;
+         role++) {
         mask = mask_of(world, candidates, role, world->spots[role].archetype) + first;
         any = 0;
         for (size_t i = 0; i < words; i++) any |= bits[i] &= mask[i];

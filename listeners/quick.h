@@ -97,34 +97,26 @@ INLINE bool call_word(Quick *quick, uint64_t matches) {
     return true;
 }
 
-// Lists the set bits of a word. The first few take no branch, which is most words' all.
-INLINE uint16_t *list_bits(uint16_t *out, uint64_t bits, unsigned base) {
-    do {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < 4; i++) {
-            *out = (uint16_t)(base + (unsigned)__builtin_ctzll(bits | (uint64_t)1 << 63));
-            out += bits != 0;
-            bits &= bits - 1;
-        }
-    } while (UNLIKELY(bits));
-    return out;
-}
-
-// With several words, a loop over each one's bits would mispredict at each: list them, then call.
+// A loop over each word's bits would mispredict at each word's end. So one more mask says which
+// words have bits left, and a single loop takes them all without a branch of its own.
 INLINE bool call_words(Quick *quick, const uint64_t **masks, size_t roles, size_t words) {
     const Route *route = quick->route;
-    for (size_t start = 0; start < words; start += WINDOW_WORDS) {
-        uint16_t matches[WINDOW_WORDS * 64 + 1], *end = matches;
-        for (size_t word = start; word < MIN(words, start + WINDOW_WORDS); word++) {
-            uint64_t bits = route->accepts[false][word];
-            for (size_t role = ROLE_SOURCE; role < roles; role++) bits &= masks[role][word];
-            // Among very many candidates, most words are empty.
-            if (words > WINDOW_WORDS && !bits) continue;
-            end = list_bits(end, bits, (unsigned)(word - start) * 64);
+    for (size_t start = 0; start < words; start += 64) {
+        uint64_t matches[64], left = 0;
+        for (size_t word = MIN(words - start, 64); word--;) {
+            uint64_t bits = route->accepts[false][start + word];
+            for (size_t role = ROLE_SOURCE; role < roles; role++) bits &= masks[role][start + word];
+            matches[word] = bits;
+            left = 2 * left + (bits != 0);
         }
         const Candidate *first = route->all + start * 64;
-        for (const uint16_t *match = matches; match < end; match++)
-            if (!call(quick, first + *match)) return false;
+        while (left) {
+            unsigned word = (unsigned)__builtin_ctzll(left);
+            uint64_t bits = matches[word];
+            matches[word] = bits & (bits - 1);
+            left &= left - (matches[word] == 0);
+            if (!call(quick, first + word * 64 + (unsigned)__builtin_ctzll(bits))) return false;
+        }
     }
     return true;
 }

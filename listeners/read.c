@@ -118,8 +118,8 @@ void evecs__sweep_queues(evecs_world *world, uint64_t frame_turn) {
         uint64_t kept = queue_end(queue) - queue->first;
         if (kept * queue->writer.size + queue->outside_bytes <= world->queue_limit / 2)
             queue->overflowing = false;
-        // Seldom enough that an event is moved less than once on average.
-        if (queue->items && queue->first - queue->base > kept) evecs__compact(queue);
+        // Seldom enough that most events are never moved.
+        if (queue->items && queue->first - queue->base > 2 * kept) evecs__compact(queue);
         arrsetcap(queue->marks, 16);
         if (arrlenu(queue->marks) > 3 * systems + 2) prune_marks(world, queue, frame_turn);
         queue->busy = kept > 0;

@@ -10,6 +10,9 @@ INLINE void place(const evecs_world *world, evecs_ctx *ctx, size_t role, size_t 
     ctx->rows[role] = row;
 }
 
+// The words of a mask that are matched at a time.
+enum { WINDOW_WORDS = 16 };
+
 // Listeners that match as the world stands: candidates first, then `last`.
 typedef struct Window {
     const Route *route;

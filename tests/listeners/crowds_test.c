@@ -6,28 +6,28 @@ static void listen_silently(const char *match, size_t count) {
 }
 
 GAME_TEST(crowds, a_newcomer_runs_in_its_place_on_every_fire_until_it_leaves) {
-    listen_silently("Damage, target.Armor", 2000);
+    listen_silently("Damage, target.Armor", 5000);
     LISTEN("first", "Damage", .order = -2);
     LISTEN("last", "Damage", .order = 2);
     evecs_id knight = SPAWN(ARMOR);
-    expect_eq(hit(0, knight).ran, 2002);
+    expect_eq(hit(0, knight).ran, 5002);
     expect_log("first last");
 
     evecs_rule newcomer = LISTEN("new", "Damage, target.Armor", .order = -1);
-    for (size_t i = 0; i < 600; i++) {
-        expect_eq(hit(0, knight).ran, 2003);
+    for (size_t i = 0; i < 1100; i++) {
+        expect_eq(hit(0, knight).ran, 5003);
         expect_eq(hit(0, 0).ran, 2);
         expect_log("first new last first last");
     }
     for (size_t i = 0; i < 3; i++) {
         expect_ok(evecs_disable(world, "new"));
-        expect_eq(hit(0, knight).ran, 2002);
+        expect_eq(hit(0, knight).ran, 5002);
         expect_ok(evecs_enable(world, "new"));
-        expect_eq(hit(0, knight).ran, 2003);
+        expect_eq(hit(0, knight).ran, 5003);
         expect_log("first last first new last");
     }
     expect_ok(evecs_unregister(world, newcomer));
-    expect_eq(hit(0, knight).ran, 2002);
+    expect_eq(hit(0, knight).ran, 5002);
     expect_log("first last");
 }
 
