@@ -20,10 +20,10 @@ void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run
     ctx->dry_run = query->store->core.mode & MODE_DRY;
     ctx->stop = false;
     ctx->fetches = query->fetches;
-    for (size_t i = 0; i < query->pattern->path_count; i++) {
-        pass->tables[i] = NULL;
-        if (i < RESOLVED) ctx->starts[i] = pass->starts;
-    }
+    // The subject apart, since clearing even one entry by a loop compiles to a slow string
+    // instruction.
+    pass->tables[0] = NULL;
+    for (size_t i = 1; i < query->pattern->path_count; i++) pass->tables[i] = NULL;
 }
 
 void evecs__pass_end(Pass *pass) {
@@ -53,6 +53,7 @@ NOINLINE void bind(Pass *pass, size_t path, Spot spot) {
     const Pattern *pattern = pass->query->pattern;
     pass->tables[path] = spot.table == spot.archetype ? spot.table : NULL;
     pass->matched[path] = path_holds(pattern, path, spot.archetype);
+    if (path < RESOLVED) pass->ctx.starts[path] = pass->starts;
     spot.row = 0;
     for (size_t i = 0; i < pattern->term_count; i++)
         if (pattern->terms[i].path == path)

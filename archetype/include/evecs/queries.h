@@ -12,9 +12,9 @@ enum { EVECS_FETCHES = 10, EVECS_FETCH_SIZES = 1 << 12, EVECS_PLACES = 16 };
 
 // What a query, a system or a listener is handed. It lasts until the callback returns.
 typedef struct evecs_ctx {
-    evecs_world *world;
     const void *origin; // private
     void *user;
+    evecs_world *world;
     evecs_id event, source, target; // for listeners; a despawned participant keeps its id here
     const evecs_id *entities;       // the rows; a listener's one row is the event
     size_t count;
