@@ -157,7 +157,22 @@ static uint32_t visit_families(Pass *pass, const Archetype *table, uint32_t row,
     return row;
 }
 
-uint32_t evecs__visit(Pass *pass, Span span) {
+// The commonest batch: a whole span of a table that is known to match, with no links to follow.
+INLINE void visit_whole(Pass *pass, Span span) {
+    const Pattern *pattern = pass->query->pattern;
+    for (size_t i = 0, count = pattern->term_count; i < count; i++)
+        pass->starts[i] =
+            column_of(span.table, first_present(&pattern->terms[i].components, span.table))->data;
+    pass->tables[0] = NULL;
+    evecs_ctx *ctx = &pass->ctx;
+    ctx->starts[0] = pass->starts;
+    ctx->rows[0] = span.begin;
+    ctx->entities = span.table->ids + span.begin;
+    ctx->count = span.end - span.begin;
+    pass->run(ctx);
+}
+
+NOINLINE uint32_t visit_in_parts(Pass *pass, Span span) {
     const Store *store = pass->query->store;
     const Pattern *pattern = pass->query->pattern;
     const Archetype *table = span.table;
@@ -179,4 +194,13 @@ uint32_t evecs__visit(Pass *pass, Span span) {
         row = end;
     }
     return row;
+}
+
+uint32_t evecs__visit(Pass *pass, Span span) {
+    const evecs_query *query = pass->query;
+    if (!span.table || span.table->staged_rows || query->pattern->path_count > 1 ||
+        query->unfetched || pass->ctx.dry_run)
+        return visit_in_parts(pass, span);
+    visit_whole(pass, span);
+    return span.end;
 }

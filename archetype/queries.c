@@ -116,7 +116,7 @@ static ComponentId rarest(const evecs_query *query) {
 
 // Making an archetype tells no query: each looks at the new ones when it next runs. They are
 // visited in order of key rather than of age, so that a loaded world iterates as the saved one did.
-static void catch_up(evecs_query *query) {
+NOINLINE void catch_up(evecs_query *query) {
     const Store *store = query->store;
     size_t unseen = archetypes_holding(store, query->key) - query->seen;
     if (query->collections != store->collections ||
@@ -171,13 +171,15 @@ static void list_spans(evecs_query *query) {
     if (guests > 1) qsort(query->spans + first_guest, guests, sizeof(Span), by_begin);
 }
 
-static evecs_status begin(evecs_query *query, evecs_callback *run) {
+INLINE evecs_status begin(evecs_query *query, evecs_callback *run) {
     const Core *core = &query->store->core;
     if (!run) return evecs__error(core, EVECS_INVALID, "a query needs a callback");
     if (core->mode & MODE_PARALLEL) return evecs__refuse(core, "run a query");
     if (query->store->passes >= EVECS_MAX_DEPTH)
         return evecs__error(core, EVECS_LIMIT, "queries nest at most %d deep", EVECS_MAX_DEPTH);
-    catch_up(query);
+    if (UNLIKELY(query->collections != query->store->collections ||
+                 query->seen != archetypes_holding(query->store, query->key)))
+        catch_up(query);
     query->running++;
     query->store->passes++;
     hold(query->store);
