@@ -28,12 +28,15 @@ static bool announce_removal(Store *store, evecs_id id, ComponentId component) {
 void evecs__remove(Store *store, evecs_id id, const Component *component) {
     ComponentId removed = (ComponentId)component->info.id;
     if (is_announcing(store, id, removed)) return;
-    bool heard = is_heard(store, component->notices[NOTICE_REMOVING], id);
-    if (heard) hold(store);
-    if (heard && announce_removal(store, id, removed)) (void)arrpop(store->announcing);
-    if (!heard || evecs_has(world_of(store), id, removed)) evecs__detach(store, id, component);
-    if (heard) store->core.depth--;
-    settle_if_due(store);
+    if (!is_heard(store, component->notices[NOTICE_REMOVING], id)) {
+        evecs__detach(store, id, component);
+        settle_if_due(store);
+        return;
+    }
+    hold(store);
+    if (announce_removal(store, id, removed)) (void)arrpop(store->announcing);
+    if (evecs_has(world_of(store), id, removed)) evecs__detach(store, id, component);
+    let_go(store);
 }
 
 static bool takes_holder(const Store *store, const Edge *edge) {

@@ -4,7 +4,7 @@
 enum { TOLERATED_EMPTIES = 64, TOLERATED_PASSES = 256 };
 
 static size_t archetypes_holding(const Store *store, ComponentId component) {
-    return component < arrlenu(store->holding) ? arrlenu(store->holding[component]) : 0;
+    return arrlenu(archetypes_with(store, component));
 }
 
 // A component that a callback writes in one row must not be read through a link from another.

@@ -169,6 +169,11 @@ INLINE uint32_t parent_at(const Pool *pool, size_t index) {
     return index < arrlenu(pool->parents) ? pool->parents[index] : 0;
 }
 
+// The archetypes that have a component (0: all of them), as an stb_ds array.
+static inline Archetype **archetypes_with(const Store *store, evecs_id component) {
+    return component < arrlenu(store->holding) ? store->holding[component] : NULL;
+}
+
 // These two are for living entities and prefabs.
 INLINE Details details_of(const Store *store, evecs_id id) {
     const Pool *pool = pool_of(store, id);

@@ -20,6 +20,10 @@ EVECS_API void evecs__vprintf(char **text, const char *format, va_list arguments
 // as text. Newlines are kept if asked for.
 EVECS_API void evecs__print_safely(char **text, const char *raw, bool keep_newlines);
 
+// evecs__vprintf, escaped in that way.
+EVECS_API void evecs__vprintf_safely(char **text, bool keep_newlines, const char *format,
+                                     va_list arguments) EVECS_PRINTF(3, 0);
+
 #define STBDS_REALLOC(context, memory, size) evecs__realloc(memory, size)
 #define STBDS_FREE(context, memory) free(memory)
 

@@ -38,10 +38,8 @@ static bool is_caught(const Core *core, evecs_status status) {
 
 EVECS_PRINTF(3, 0)
 static void report(Core *core, evecs_status status, const char *format, va_list arguments) {
-    char *raw = NULL, *message = NULL, *culprit = NULL;
-    evecs__vprintf(&raw, format, arguments);
-    evecs__print_safely(&message, raw, true);
-    arrfree(raw);
+    char *message = NULL, *culprit = NULL;
+    evecs__vprintf_safely(&message, true, format, arguments);
 
     pthread_mutex_lock(&core->error_lock);
     const char *running = core->hooks->culprit(core);

@@ -43,3 +43,10 @@ void evecs__print_safely(char **text, const char *raw, bool keep_newlines) {
     arrput(*text, '\0');
     arrpop(*text);
 }
+
+void evecs__vprintf_safely(char **text, bool keep_newlines, const char *format, va_list arguments) {
+    char *raw = NULL;
+    evecs__vprintf(&raw, format, arguments);
+    evecs__print_safely(text, raw, keep_newlines);
+    arrfree(raw);
+}

@@ -194,7 +194,6 @@ Route *evecs__route(evecs_world *world, Archetype *event) {
     if (UNLIKELY(!route)) {
         route = event->route = evecs__zalloc(sizeof *route);
         route->archetype = event;
-
         arrput(world->kinds[0]->routes, route);
         for (uint32_t i = 0; i < event->component_count; i++) {
             Kind *kind = world->kinds[event->components[i]];

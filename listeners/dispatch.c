@@ -55,10 +55,19 @@ INLINE bool run_window(Frame *frame, const Window *window, uint32_t *ran) {
     return !window->last || give_turn(frame, window->last, NULL, ran);
 }
 
-static bool participant_went(const evecs_world *world, const Frame *frame, const evecs_id *others) {
-    const Store *store = &world->store;
+// Settling may collect the event's archetype, so its further roles are noted first.
+static void note_roles(const Core *core, Frame *frame) {
+    arrclear(frame->roles);
+    if (LIKELY(!has_other_roles(frame->archetype))) return;
+    FOR_COLUMNS(column, frame->archetype) {
+        if (column->component > EVECS_TARGET && core->components[column->component]->info.link)
+            arrput(frame->roles, *(evecs_id *)frame->values[column->component]);
+    }
+}
+
+static bool participant_went(const Store *store, const Frame *frame) {
     bool went = has_gone(store, frame->ctx.source) || has_gone(store, frame->ctx.target);
-    for (size_t i = 0; i < arrlenu(others); i++) went |= !record_of(store, others[i]);
+    for (size_t i = 0; i < arrlenu(frame->roles); i++) went |= has_gone(store, frame->roles[i]);
     return went;
 }
 
@@ -68,13 +77,7 @@ evecs_outcome evecs__finish_fire(evecs_world *world, Frame *frame, uint32_t ran)
     do evecs__next_listeners(world, frame, &window);
     while (!run_window(frame, &window, &ran) || window.more);
 
-    // Settling may collect the event's archetype, and may despawn these.
-    arrclear(frame->roles);
-    if (UNLIKELY(has_other_roles(frame->archetype))) FOR_COLUMNS(column, frame->archetype) {
-            if (column->component > EVECS_TARGET &&
-                store->core.components[column->component]->info.link)
-                arrput(frame->roles, *(evecs_id *)frame->values[column->component]);
-        }
+    note_roles(&store->core, frame);
     if (UNLIKELY(frame->tracing)) evecs__trace_end(world, frame);
     leave_fire(world, frame);
     if (UNLIKELY(frame->ctx.dry_run) && !(frame->outer && frame->outer->ctx.dry_run))
@@ -86,7 +89,7 @@ evecs_outcome evecs__finish_fire(evecs_world *world, Frame *frame, uint32_t ran)
     settle_if_due(store);
     return (evecs_outcome){.cancelled = frame->cancelled,
                            .failed = frame->failed,
-                           .participant_gone = participant_went(world, frame, frame->roles),
+                           .participant_gone = participant_went(store, frame),
                            .ran = ran,
                            .attached_count = (uint16_t)arrlenu(frame->attached),
                            .removed_count = (uint16_t)arrlenu(frame->removed),

@@ -71,7 +71,7 @@ static bool is_stored_as(const evecs_world *world, Loan loan, const Component *h
     if (!can_contain(type, loan.type)) return false;
     if (is_among(loan, type, queued_at(queue, queue->first), queue_end(queue) - queue->first))
         return true;
-    Archetype **tables = id < arrlenu(store->holding) ? store->holding[id] : NULL;
+    Archetype **tables = archetypes_with(store, id);
     for (size_t i = 0; i < arrlenu(tables); i++) {
         if (is_among(loan, type, column_of(tables[i], id)->data, tables[i]->count)) return true;
         for (size_t k = 0; type != loan.type && k < arrlenu(tables[i]->guests); k++) {

@@ -22,8 +22,8 @@ typedef struct Candidate {
     evecs_fetch fetches[EVECS_FETCHES]; // each place is a role
     Rule *rule;                         // these two lie as they do in evecs_ctx
     void *user;
-    evecs_callback
-        *run; // the rule's, or evecs__resolve_and_run if `fetches` do not cover its fields
+    // The rule's, or evecs__resolve_and_run if `fetches` do not cover its fields.
+    evecs_callback *run;
 } Candidate;
 
 // A candidate's need for one component to be there, or not to be.

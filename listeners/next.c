@@ -176,7 +176,6 @@ void evecs__next_listeners(evecs_world *world, Frame *frame, Window *window) {
     while (at < end && !found) found = match_range(world, frame, &at, end, window);
     window->placed = !frame->ctx.dry_run;
     if (found || !rule_in(frame)) {
-
         for (size_t role = ROLE_SOURCE; role < roles; role++)
             place_role(world, frame, window, role, &spots[role]);
     }

@@ -5,14 +5,12 @@
 
 EVECS_PRINTF(3, 4)
 static void print_line(FILE *file, int indent, const char *format, ...) {
-    char *raw = NULL, *shown = NULL;
+    char *shown = NULL;
     va_list arguments;
     va_start(arguments, format);
-    evecs__vprintf(&raw, format, arguments);
+    evecs__vprintf_safely(&shown, false, format, arguments);
     va_end(arguments);
-    evecs__print_safely(&shown, raw, false);
     fprintf(file, "%*s%s\n", 2 * indent, "", shown);
-    arrfree(raw);
     arrfree(shown);
 }
 

@@ -13,7 +13,7 @@ void evecs__note_starts(Store *store, const Archetype *table) {
 
 static void note_all(evecs_world *world, ComponentId holding) {
     Store *store = &world->store;
-    Archetype **tables = holding < arrlenu(store->holding) ? store->holding[holding] : NULL;
+    Archetype **tables = archetypes_with(store, holding);
     for (size_t i = 0; i < arrlenu(tables); i++)
         if (tables[i]->profile) evecs__note_starts(store, tables[i]);
 }

@@ -11,14 +11,12 @@
 #include <unistd.h>
 
 void evecs__cli_say(const char *format, ...) {
-    char *raw = NULL, *safe = NULL;
+    char *safe = NULL;
     va_list arguments;
     va_start(arguments, format);
-    evecs__vprintf(&raw, format, arguments);
+    evecs__vprintf_safely(&safe, true, format, arguments);
     va_end(arguments);
-    evecs__print_safely(&safe, raw, true);
     fprintf(stderr, "evecs: %s\n", safe);
-    arrfree(raw);
     arrfree(safe);
 }
 
