@@ -15,8 +15,8 @@ static Archetype *new_archetype(Store *store, const ComponentId *components, uin
         column_end += store->core.components[components[i]]->info.size > 0;
     uint32_t span = count ? components[count - 1] + 1U : 1;
 
-    char *block = evecs__zalloc(slot_bytes(span) + sizeof(Archetype) + column_end * sizeof(Column) +
-                                count * sizeof *components);
+    char *block = evecs_zalloc(slot_bytes(span) + sizeof(Archetype) + column_end * sizeof(Column) +
+                               count * sizeof *components);
     Archetype *archetype = (Archetype *)(void *)(block + slot_bytes(span));
     archetype->components = (ComponentId *)(archetype->columns + column_end);
     archetype->span = span;
@@ -82,8 +82,7 @@ void evecs__first_archetypes(Store *store) {
 }
 
 Archetype *evecs__find_transition(Store *store, const Archetype *from, ComponentId component) {
-    ComponentId *components =
-        evecs__realloc(NULL, (from->component_count + 1) * sizeof *components);
+    ComponentId *components = evecs_realloc(NULL, (from->component_count + 1) * sizeof *components);
     uint32_t count = 0, i = 0;
     while (i < from->component_count && from->components[i] < component)
         components[count++] = from->components[i++];
@@ -102,7 +101,7 @@ static int by_id(const void *a, const void *b) {
 }
 
 Archetype *evecs__find_table(Store *store, const evecs_value *values, size_t count) {
-    ComponentId *ids = evecs__realloc(NULL, count * sizeof *ids), twice = 0;
+    ComponentId *ids = evecs_realloc(NULL, count * sizeof *ids), twice = 0;
     for (size_t i = 0; i < count; i++) ids[i] = (ComponentId)values[i].component;
     qsort(ids, count, sizeof *ids, by_id);
     for (size_t i = 1; i < count; i++)

@@ -41,7 +41,7 @@ NOINLINE Memo *climbs_of(Pass *pass, size_t path) {
     const AnyOf *sought = &pattern->paths[path].nearest;
     uint64_t changes = components[EVECS_PARENT]->changes;
     for (size_t i = 0; i < sought->count; i++) changes += components[sought->ids[i]]->changes;
-    if (!pass->climbs) pass->climbs = evecs__zalloc(pattern->path_count * sizeof(Climbs));
+    if (!pass->climbs) pass->climbs = evecs_zalloc(pattern->path_count * sizeof(Climbs));
     Climbs *climbs = &pass->climbs[path];
     if (climbs->changes != changes && climbs->answers.count) evecs__memo_clear(&climbs->answers);
     climbs->changes = changes;
@@ -149,7 +149,7 @@ static uint32_t visit_families(Pass *pass, const Archetype *table, uint32_t row,
         uint32_t next = row + 1;
         while (next < end && links[next] == linked) next++;
         if (end - next > PREFETCH_ROWS && (uint32_t)links[next + PREFETCH_ROWS] < pool->count)
-            __builtin_prefetch(&pool->records[(uint32_t)links[next + PREFETCH_ROWS]]);
+            prefetch(&pool->records[(uint32_t)links[next + PREFETCH_ROWS]]);
         spots[0].row = row;
         offer(pass, spots, 2, linked, &table->ids[row], next - row);
         row = next;

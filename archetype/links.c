@@ -85,7 +85,7 @@ evecs_status evecs__check_link(Store *store, evecs_id holder, const Component *l
                             "link %s needs an entity: set it to one, or remove it", name);
     if (!record_of(store, to)) {
         char *call = NULL;
-        evecs__printf(&call, "point link %s at that", name);
+        evecs_printf(&call, "point link %s at that", name);
         evecs_status status = evecs__stale(store, to, call);
         arrfree(call);
         return status;
@@ -101,7 +101,7 @@ evecs_status evecs__check_link(Store *store, evecs_id holder, const Component *l
     if (!holder || !evecs__descends_from(store, to, holder)) return EVECS_OK;
     char *message = NULL;
     evecs__print_id(core, &message, to);
-    evecs__printf(&message, " cannot be the parent of ");
+    evecs_printf(&message, " cannot be the parent of ");
     evecs__print_id(core, &message, holder);
     evecs__error(core, EVECS_CYCLE, "%s: that would be a cycle", message);
     arrfree(message);

@@ -66,7 +66,7 @@ evecs_status evecs_append(evecs_world *world, evecs_id entity, evecs_id componen
                           const void *item) {
     Edit edit = begin_edit(store_of(world), entity, component, path, EVECS_LIST_OF);
     if (!edit.at) return edit.status;
-    return resize(core_of(world), edit, (size_t)part_count(edit.type, edit.at) + 1, item);
+    return resize(core_of(world), edit, (size_t)evecs_part_count(edit.type, edit.at) + 1, item);
 }
 
 evecs_status evecs_resize(evecs_world *world, evecs_id entity, evecs_id component, const char *path,

@@ -35,16 +35,16 @@ static bool fail(const Parser *parser, const char *where, evecs_status status, c
                  ...) {
     int column = characters(parser->text, where);
     char *message = NULL;
-    evecs__printf(&message, "pattern, column %d: ", column + 1);
+    evecs_printf(&message, "pattern, column %d: ", column + 1);
     va_list arguments;
     va_start(arguments, format);
-    evecs__vprintf(&message, format, arguments);
+    evecs_vprintf(&message, format, arguments);
     va_end(arguments);
     if (strnlen(parser->text, LONGEST_QUOTE + 1) <= LONGEST_QUOTE) {
-        evecs__printf(&message, "\n    ");
+        evecs_printf(&message, "\n    ");
         for (const char *c = parser->text; *c; c++)
-            evecs__printf(&message, "%c", strchr("\t\r\n", *c) ? ' ' : *c);
-        evecs__printf(&message, "\n    %*s^", column, "");
+            evecs_printf(&message, "%c", strchr("\t\r\n", *c) ? ' ' : *c);
+        evecs_printf(&message, "\n    %*s^", column, "");
     }
     evecs__error(&parser->store->core, status, "%s", message);
     arrfree(message);
@@ -210,7 +210,7 @@ static Pattern *pack(const Parser *parser) {
     size_t terms = parser->term_count * sizeof(Term), paths = parser->path_count * sizeof(Path);
     size_t ids = parser->id_count * sizeof(ComponentId), text = strlen(parser->text) + 1;
     size_t sizes = parser->term_count * sizeof(uint32_t);
-    Pattern *pattern = evecs__zalloc(sizeof *pattern + terms + paths + sizes + ids + text);
+    Pattern *pattern = evecs_zalloc(sizeof *pattern + terms + paths + sizes + ids + text);
     char *end = (char *)(pattern + 1);
     pattern->term_count = parser->term_count;
     pattern->path_count = parser->path_count;
@@ -251,5 +251,5 @@ void evecs__print_term(char **text, const Pattern *pattern, size_t term) {
     const char *start = pattern->text;
     while (term--) start += strcspn(start, ",") + 1;
     for (; *start && *start != ','; start++)
-        if (skip_space(start) == start) evecs__printf(text, "%c", *start);
+        if (skip_space(start) == start) evecs_printf(text, "%c", *start);
 }

@@ -34,7 +34,7 @@ typedef struct PrefabNotes {
 } PrefabNotes;
 
 static PrefabNotes *all_notes(Store *store) {
-    if (!store->prefab_notes) store->prefab_notes = evecs__zalloc(sizeof(PrefabNotes));
+    if (!store->prefab_notes) store->prefab_notes = evecs_zalloc(sizeof(PrefabNotes));
     return store->prefab_notes;
 }
 
@@ -50,7 +50,7 @@ static Kept keep(const Store *store, evecs_id prefab, ComponentId id) {
     const void *live = kept.value;
     if (!live) return kept;
     size_t size = store->core.components[id]->info.size;
-    kept.value = evecs__realloc(NULL, 2 * size);
+    kept.value = evecs_realloc(NULL, 2 * size);
     evecs__value_copy(store->core.components[id], kept.value, live, NULL);
     memcpy((char *)kept.value + size, live, size);
     return kept;

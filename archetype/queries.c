@@ -48,7 +48,7 @@ evecs_query *evecs_query_new(evecs_world *world, const evecs_query_desc *desc) {
         free(pattern);
         return NULL;
     }
-    evecs_query *query = evecs__zalloc(sizeof *query);
+    evecs_query *query = evecs_zalloc(sizeof *query);
     *query = (evecs_query){.store = store,
                            .pattern = pattern,
                            .parents_first = desc->parents_first,
@@ -90,7 +90,7 @@ static bool accepts(const evecs_query *query, const Archetype *archetype) {
 // Sorts the new tables and merges them in from the back.
 static void sort_tables(evecs_query *query) {
     size_t old = query->sorted, count = arrlenu(query->tables), added = count - old;
-    Archetype **fresh = evecs__realloc(NULL, added * sizeof(Archetype *));
+    Archetype **fresh = evecs_realloc(NULL, added * sizeof(Archetype *));
     memcpy(fresh, query->tables + old, added * sizeof(Archetype *));
     qsort(fresh, added, sizeof(Archetype *), evecs__by_key);
     query->sorted = count;

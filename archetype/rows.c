@@ -5,7 +5,7 @@ enum { FIRST_CAPACITY = 4 };
 
 // The old memory stays until the world settles, since the value being stored may be in it.
 static void *moved(Store *store, void *old, size_t used, size_t size) {
-    void *memory = evecs__realloc(NULL, size);
+    void *memory = evecs_realloc(NULL, size);
     if (!old) return memory;
     free_when_settled(store, old);
     return memcpy(memory, old, used);
@@ -15,7 +15,7 @@ void evecs__reserve_rows(Store *store, Archetype *table, size_t more) {
     size_t needed = table->count + more;
     if (needed <= table->capacity) return;
     size_t capacity = MAX(MAX(needed, 2 * (size_t)table->capacity), FIRST_CAPACITY);
-    table->ids = evecs__realloc(table->ids, capacity * sizeof *table->ids);
+    table->ids = evecs_realloc(table->ids, capacity * sizeof *table->ids);
     for (Column *column = table->columns + FIRST_COLUMN;
          column < table->columns + table->column_end; column++)
         column->data = moved(store, column->data, (size_t)table->count * column->size,

@@ -29,7 +29,7 @@ evecs_status evecs__check_ids(const Store *store, const evecs_id *ids, size_t co
         return evecs__error(core, EVECS_LIMIT, "a world holds at most %d entities",
                             EVECS_MAX_ENTITIES);
     size_t slots = count + free_count + MOST_RETIRED_SLOTS;
-    bool *used = evecs__zalloc(slots);
+    bool *used = evecs_zalloc(slots);
     evecs_status status = EVECS_OK;
     for (size_t i = 0; !status && i < count + free_count; i++) {
         evecs_id id = i < count ? ids[i] : free_ids[i - count];

@@ -2,8 +2,6 @@
 
 #include "core/core.h"
 
-#include <unistd.h>
-
 struct Workers {
     Scheduler *scheduler;
     void *user;
@@ -19,11 +17,8 @@ struct Workers {
 };
 
 Workers *evecs__workers_new(uint32_t threads, Scheduler *scheduler, void *user) {
-    if (!threads) {
-        long processors = sysconf(_SC_NPROCESSORS_ONLN);
-        threads = (uint32_t)MIN(MAX(processors, 1), EVECS_MAX_THREADS);
-    }
-    Workers *workers = evecs__zalloc(sizeof *workers);
+    if (!threads) threads = MIN(evecs__processors(), EVECS_MAX_THREADS);
+    Workers *workers = evecs_zalloc(sizeof *workers);
     *workers = (Workers){.scheduler = scheduler, .user = user, .wanted = threads - 1};
     pthread_mutex_init(&workers->lock, NULL);
     pthread_cond_init(&workers->work_came, NULL);

@@ -5,7 +5,7 @@
 enum { FIRST_BLOCK = 256 };
 
 static void add_block(Arena *arena, size_t size) {
-    arrput(arena->blocks, ((ArenaBlock){evecs__realloc(NULL, size), size}));
+    arrput(arena->blocks, ((ArenaBlock){evecs_realloc(NULL, size), size}));
     arena->used = 0;
 }
 

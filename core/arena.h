@@ -2,6 +2,8 @@
 // moment.
 #pragma once
 
+#include "core/platform.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -24,7 +26,7 @@ typedef struct Arena {
 } Arena;
 
 // Aligned for any component, and not cleared.
-void *evecs__arena_take(Arena *arena, size_t size) __attribute__((returns_nonnull));
+NEVER_NULL void *evecs__arena_take(Arena *arena, size_t size);
 char *evecs__arena_text(Arena *arena, const char *text, size_t length);
 const char *evecs__arena_string(Arena *arena, const char *text); // NULL stays NULL
 bool evecs__arena_holds(const Arena *arena, const void *address);

@@ -39,7 +39,7 @@ static evecs_status draft_from(const Core *core, const evecs_component_desc *des
     evecs_component_info *info = &draft->info;
     info->size = (uint32_t)desc->size;
     info->alignment = (uint32_t)desc->alignment;
-    if (!info->alignment) info->alignment = 1U << __builtin_ctz(info->size | EVECS_MAX_ALIGNMENT);
+    if (!info->alignment) info->alignment = (uint32_t)evecs_alignment_for(info->size);
     if (desc->members || desc->declaration) {
         *type = evecs__describe(core, &draft->description, desc);
         if (!*type) return core->error.status;
@@ -83,7 +83,7 @@ static void set_behaviour(const Core *core, Component *component, const evecs_ty
         component->user = desc->user;
     }
     if (!component->info.size) return;
-    void *value = evecs__zalloc(component->info.size);
+    void *value = evecs_zalloc(component->info.size);
     if (desc->default_value) evecs__value_copy(component, value, desc->default_value, NULL);
     else if (type) evecs__copy(type, value, evecs__borrow_defaults(core, type, value), NULL);
     component->info.default_value = value;
@@ -146,11 +146,11 @@ static evecs_id register_new(Core *core, const evecs_component_desc *desc, Compo
                      desc->name, EVECS_MAX_COMPONENTS);
         return 0;
     }
-    Component *component = evecs__zalloc(sizeof *component);
+    Component *component = evecs_zalloc(sizeof *component);
     *component = *draft;
     draft->description = (Arena){0};
     component->info.id = id;
-    component->info.name = evecs__strdup(desc->name);
+    component->info.name = evecs_strdup(desc->name);
     component->info.mod = core->hooks->current_mod(core);
     component->aligned = desc->alignment || draft->info.type;
     component->name_hash = evecs__hash_text(desc->name);
@@ -169,7 +169,7 @@ static evecs_id register_draft(Core *core, const evecs_component_desc *desc, Com
 static evecs_id register_with_default(Core *core, evecs_component_desc desc, Component *draft) {
     const evecs_type *type = draft->info.type;
     if (!desc.make_default || !type) return register_draft(core, &desc, draft);
-    void *value = evecs__zalloc(type->size);
+    void *value = evecs_zalloc(type->size);
     if (desc.default_value) memcpy(value, desc.default_value, type->size);
     else evecs__borrow_defaults(core, type, value);
     desc.default_value = value;
@@ -220,7 +220,7 @@ evecs_id evecs_link(evecs_world *world, const char *name, evecs_cleanup cleanup)
 ComponentId evecs__notice(Core *core, Component *component, Notice notice) {
     if (component_at(core, component->notices[notice])) return component->notices[notice];
     char *name = NULL;
-    evecs__printf(&name, "%s(%s)", evecs__notice_names[notice], component->info.name);
+    evecs_printf(&name, "%s(%s)", evecs__notice_names[notice], component->info.name);
     Component draft = {.info = {.alignment = 1, .lifecycle = true},
                        .reserved = true,
                        .about_removal = notice == NOTICE_REMOVING};

@@ -1,9 +1,10 @@
 #define STB_DS_IMPLEMENTATION
 #define stbds_hmput_key evecs__ds_hmput_key_unlocked
 #define stbds_shmode_func evecs__ds_shmode_func_unlocked
-#include "core/containers.h"
+#include <evecs/containers.h>
 
-#include <pthread.h>
+#include "core/platform.h"
+
 #include <stdio.h>
 
 // A map's first insert advances a seed that stb_ds keeps for the whole process.
@@ -34,10 +35,10 @@ static void *checked(void *memory, size_t size) {
     abort();
 }
 
-void *evecs__realloc(void *memory, size_t size) {
+void *evecs_realloc(void *memory, size_t size) {
     return checked(realloc(memory, size ? size : 1), size);
 }
 
-void *evecs__zalloc(size_t size) { return checked(calloc(1, size ? size : 1), size); }
+void *evecs_zalloc(size_t size) { return checked(calloc(1, size ? size : 1), size); }
 
-char *evecs__strdup(const char *text) { return checked(strdup(text), strlen(text)); }
+char *evecs_strdup(const char *text) { return checked(strdup(text), strlen(text)); }

@@ -3,16 +3,12 @@
 #pragma once
 
 #include "core/arena.h"
-#include "core/containers.h"
 #include "core/memo.h"
+#include "core/platform.h"
+#include <evecs/containers.h>
 
 #include <evecs/components.h>
-#include <pthread.h>
 
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define INLINE static inline __attribute__((always_inline))
-#define NOINLINE static __attribute__((noinline))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 

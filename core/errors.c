@@ -39,11 +39,11 @@ static bool is_caught(const Core *core, evecs_status status) {
 EVECS_PRINTF(3, 0)
 static void report(Core *core, evecs_status status, const char *format, va_list arguments) {
     char *message = NULL, *culprit = NULL;
-    evecs__vprintf_safely(&message, true, format, arguments);
+    evecs_vprintf_safely(&message, true, format, arguments);
 
     pthread_mutex_lock(&core->error_lock);
     const char *running = core->hooks->culprit(core);
-    if (running) evecs__printf(&culprit, "%s", running);
+    if (running) evecs_printf(&culprit, "%s", running);
     evecs_error error = {status, message, culprit, .times = 1};
     core->error = error;
 
@@ -52,7 +52,7 @@ static void report(Core *core, evecs_status status, const char *format, va_list 
     if (handler && !is_caught(core, status)) {
         if (core->mode & MODE_LOADING && status != EVECS_WARNING && !core->load_error.status) {
             core->load_error.status = status;
-            core->load_error.message = evecs__strdup(message);
+            core->load_error.message = evecs_strdup(message);
         }
         if (culprit && !(core->mode & MODE_LOADING)) count_repeat(core, &error);
         core->on_error = NULL;

@@ -4,25 +4,25 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static Part named_part(const Core *core, const Component *component, Part whole, const char *name,
-                       size_t length) {
+static evecs_part named_part(const Core *core, const Component *component, evecs_part whole,
+                             const char *name, size_t length) {
     uint32_t count = whole.type->kind == EVECS_STRUCT ? whole.type->count : 0;
     const evecs_member *members = whole.type->members;
     for (uint32_t i = 0; i < count; i++)
         if (!strncmp(members[i].name, name, length) && !members[i].name[length])
-            return part_at(whole.type, whole.value, i);
+            return evecs_part_at(whole.type, whole.value, i);
 
     const char **known = NULL;
     char *wanted = NULL, *message = NULL;
     for (uint32_t i = 0; i < count; i++) arrput(known, members[i].name);
-    evecs__printf(&wanted, "%.*s", (int)MIN(length, EVECS_MAX_NAME), name);
-    evecs__printf(&message, "%s has no member '%s'", component->info.name, wanted);
+    evecs_printf(&wanted, "%.*s", (int)MIN(length, EVECS_MAX_NAME), name);
+    evecs_printf(&message, "%s has no member '%s'", component->info.name, wanted);
     evecs__suggest(&message, wanted, known, count);
     evecs__error(core, EVECS_UNKNOWN, "%s", message);
     arrfree(known);
     arrfree(wanted);
     arrfree(message);
-    return (Part){0};
+    return (evecs_part){0};
 }
 
 void *evecs__member(const Core *core, const Component *component, void *value, const char *path,
@@ -30,7 +30,7 @@ void *evecs__member(const Core *core, const Component *component, void *value, c
     const char *name = component->info.name;
     if (!component->info.type || component->info.link)
         return evecs__error(core, EVECS_INVALID, "%s has no members", name), NULL;
-    Part part = {component->info.type, value};
+    evecs_part part = {component->info.type, value};
     const char *at = path = path ? path : "";
     do {
         size_t digits = *at == '[' ? strspn(at + 1, "0123456789") : 0;
@@ -43,16 +43,16 @@ void *evecs__member(const Core *core, const Component *component, void *value, c
             at += length;
         } else if (!named && digits && at[digits + 1] == ']' && part.type->item) {
             uint64_t index = strtoull(at + 1, NULL, 10);
-            uint32_t count = part_count(part.type, part.value);
+            uint32_t count = evecs_part_count(part.type, part.value);
             if (index >= count) {
                 evecs__error(core, EVECS_INVALID, "%s.%.*s has %u items, so no item %" PRIu64, name,
                              (int)(at - path), path, count, index);
                 return NULL;
             }
             if (arena && part.type->kind == EVECS_LIST_OF &&
-                !evecs__arena_holds(arena, list_at(part.value).items))
+                !evecs__arena_holds(arena, evecs_list_at(part.value).items))
                 evecs__copy(part.type, part.value, part.value, arena);
-            part = part_at(part.type, part.value, index);
+            part = evecs_part_at(part.type, part.value, index);
             at += digits + 2;
         } else {
             evecs__error(core, EVECS_SYNTAX,
@@ -73,43 +73,43 @@ static void print_real(char **text, double value, bool single) {
         snprintf(digits, sizeof digits, "%.*g", precision, value);
         if ((single ? (double)strtof(digits, NULL) : strtod(digits, NULL)) == value) break;
     }
-    evecs__printf(text, "%s", digits);
+    evecs_printf(text, "%s", digits);
 }
 
 static void print_parts(const Core *core, char **text, const evecs_type *type, const void *value) {
-    evecs__printf(text, "%c", type->item ? '[' : '{');
-    for (uint32_t i = 0, count = part_count(type, value); i < count; i++) {
-        if (i) evecs__printf(text, ", ");
-        if (!type->item) evecs__printf(text, "%s: ", type->members[i].name);
-        Part part = part_at(type, value, i);
+    evecs_printf(text, "%c", type->item ? '[' : '{');
+    for (uint32_t i = 0, count = evecs_part_count(type, value); i < count; i++) {
+        if (i) evecs_printf(text, ", ");
+        if (!type->item) evecs_printf(text, "%s: ", type->members[i].name);
+        evecs_part part = evecs_part_at(type, value, i);
         evecs__print_value(core, text, part.type, part.value);
     }
-    evecs__printf(text, "%c", type->item ? ']' : '}');
+    evecs_printf(text, "%c", type->item ? ']' : '}');
 }
 
 void evecs__print_value(const Core *core, char **text, const evecs_type *type, const void *value) {
     switch (type->kind) {
-    case EVECS_BOOL: evecs__printf(text, "%s", *(const uint8_t *)value ? "true" : "false"); break;
-    case EVECS_I8: evecs__printf(text, "%d", *(const int8_t *)value); break;
-    case EVECS_I16: evecs__printf(text, "%d", *(const int16_t *)value); break;
-    case EVECS_I32: evecs__printf(text, "%" PRId32, *(const int32_t *)value); break;
-    case EVECS_I64: evecs__printf(text, "%" PRId64, *(const int64_t *)value); break;
-    case EVECS_U8: evecs__printf(text, "%d", *(const uint8_t *)value); break;
-    case EVECS_U16: evecs__printf(text, "%d", *(const uint16_t *)value); break;
-    case EVECS_U32: evecs__printf(text, "%" PRIu32, *(const uint32_t *)value); break;
-    case EVECS_U64: evecs__printf(text, "%" PRIu64, *(const uint64_t *)value); break;
+    case EVECS_BOOL: evecs_printf(text, "%s", *(const uint8_t *)value ? "true" : "false"); break;
+    case EVECS_I8: evecs_printf(text, "%d", *(const int8_t *)value); break;
+    case EVECS_I16: evecs_printf(text, "%d", *(const int16_t *)value); break;
+    case EVECS_I32: evecs_printf(text, "%" PRId32, *(const int32_t *)value); break;
+    case EVECS_I64: evecs_printf(text, "%" PRId64, *(const int64_t *)value); break;
+    case EVECS_U8: evecs_printf(text, "%d", *(const uint8_t *)value); break;
+    case EVECS_U16: evecs_printf(text, "%d", *(const uint16_t *)value); break;
+    case EVECS_U32: evecs_printf(text, "%" PRIu32, *(const uint32_t *)value); break;
+    case EVECS_U64: evecs_printf(text, "%" PRIu64, *(const uint64_t *)value); break;
     case EVECS_F32: print_real(text, (double)*(const float *)value, true); break;
     case EVECS_F64: print_real(text, *(const double *)value, false); break;
     case EVECS_ENTITY: evecs__print_id(core, text, *(const evecs_id *)value); break;
     case EVECS_STRING: {
         const char *string = *(const char *const *)value;
-        evecs__printf(text, "\"%s\"", string ? string : "");
+        evecs_printf(text, "\"%s\"", string ? string : "");
         break;
     }
     case EVECS_ENUM: {
         int32_t number = *(const int32_t *)value;
-        if ((uint32_t)number < type->count) evecs__printf(text, "%s", type->labels[number]);
-        else evecs__printf(text, "%" PRId32, number);
+        if ((uint32_t)number < type->count) evecs_printf(text, "%s", type->labels[number]);
+        else evecs_printf(text, "%" PRId32, number);
         break;
     }
     case EVECS_ARRAY:

@@ -1,13 +1,13 @@
 #include "core/memo.h"
 
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 enum { FIRST_CAPACITY = 64, SPARSENESS = 4 };
 
 static Memo memo_of(size_t capacity) {
-    return (Memo){.entries = evecs__zalloc(capacity * sizeof(MemoEntry)),
+    return (Memo){.entries = evecs_zalloc(capacity * sizeof(MemoEntry)),
                   .mask = capacity - 1,
-                  .shift = (unsigned)__builtin_clzll(capacity - 1)};
+                  .shift = 64 - highest_bit(capacity)};
 }
 
 void evecs__memo_clear(Memo *memo) {

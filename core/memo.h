@@ -2,8 +2,9 @@
 // It forgets only all at once. Every other map is stb_ds's.
 #pragma once
 
+#include "core/platform.h"
+
 #include <stddef.h>
-#include <stdint.h>
 
 typedef union Answer {
     void *pointer;
@@ -24,7 +25,7 @@ typedef struct Memo {
 // The key's entry, or else the zeroed one where it would go.
 static inline MemoEntry *memo_entry(const Memo *memo, uint64_t key) {
     MemoEntry *entry = &memo->entries[key * 0x9e3779b97f4a7c15U >> memo->shift];
-    while (__builtin_expect(entry->key != key, 0) && entry->key)
+    while (UNLIKELY(entry->key != key) && entry->key)
         entry = entry == memo->entries + memo->mask ? memo->entries : entry + 1;
     return entry;
 }

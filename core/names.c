@@ -21,7 +21,7 @@ evecs_status evecs__check_name(const Core *core, const char *name, const char *w
         return evecs__error(core, EVECS_LIMIT, "the name of %s is over %d bytes: '%.40s...'", what,
                             EVECS_MAX_NAME, name);
     char *shown = NULL;
-    evecs__print_safely(&shown, name, false);
+    evecs_print_safely(&shown, name, false);
     bool printable = strcmp(shown, name) == 0;
     if (!printable)
         evecs__error(core, EVECS_INVALID, "the name of %s must be printable UTF-8: '%s'", what,
@@ -53,9 +53,9 @@ void evecs__name(Core *core, evecs_id id, const char *name) {
 
 void evecs__print_id(const Core *core, char **text, evecs_id id) {
     const char *name = evecs_name((const evecs_world *)core, id);
-    if (name) evecs__printf(text, "%s", name);
-    else if (id) evecs__printf(text, "#%" PRIu64, id);
-    else evecs__printf(text, "none");
+    if (name) evecs_printf(text, "%s", name);
+    else if (id) evecs_printf(text, "#%" PRIu64, id);
+    else evecs_printf(text, "none");
 }
 
 // FNV-1a and a finaliser. Tables are ordered by sums of these, so a change reorders loaded saves.
@@ -113,22 +113,22 @@ const char *evecs_nearest_name(const char *name, const char *const *candidates, 
 
 void evecs__suggest(char **text, const char *name, const char *const *candidates, size_t count) {
     const char *nearest = evecs_nearest_name(name, candidates, count);
-    if (nearest) evecs__printf(text, "; did you mean '%s'?", nearest);
+    if (nearest) evecs_printf(text, "; did you mean '%s'?", nearest);
 }
 
 void evecs__explain_unknown_component(const Core *core, char **text, const char *name) {
     if (evecs_lookup((const evecs_world *)core, name)) {
-        evecs__printf(text, "'%s' is an entity or a prefab, not a component", name);
+        evecs_printf(text, "'%s' is an entity or a prefab, not a component", name);
         return;
     }
     const char **known = NULL;
     for (size_t id = 1; id < arrlenu(core->components); id++)
         if (component_at(core, id)) arrput(known, core->components[id]->info.name);
-    evecs__printf(text, "unknown component '%.*s'", EVECS_MAX_NAME, name);
+    evecs_printf(text, "unknown component '%.*s'", EVECS_MAX_NAME, name);
     size_t plain = arrlenu(*text);
     evecs__suggest(text, name, known, arrlenu(known));
     if (arrlenu(*text) == plain && core->mode & MODE_LOADING)
-        evecs__printf(text, "; register it before its first use, or depend on the mod that does");
+        evecs_printf(text, "; register it before its first use, or depend on the mod that does");
     arrfree(known);
 }
 

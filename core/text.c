@@ -1,8 +1,8 @@
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 #include <stdio.h>
 
-void evecs__vprintf(char **text, const char *format, va_list arguments) {
+void evecs_vprintf(char **text, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
     int measured = vsnprintf(NULL, 0, format, again);
@@ -13,10 +13,10 @@ void evecs__vprintf(char **text, const char *format, va_list arguments) {
     arrpop(*text);
 }
 
-void evecs__printf(char **text, const char *format, ...) {
+void evecs_printf(char **text, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    evecs__vprintf(text, format, arguments);
+    evecs_vprintf(text, format, arguments);
     va_end(arguments);
 }
 
@@ -33,20 +33,20 @@ static size_t printable_length(const unsigned char *at) {
     return length;
 }
 
-void evecs__print_safely(char **text, const char *raw, bool keep_newlines) {
+void evecs_print_safely(char **text, const char *raw, bool keep_newlines) {
     for (const unsigned char *at = (const unsigned char *)raw; *at;) {
         size_t length = keep_newlines && *at == '\n' ? 1 : printable_length(at);
         if (length) memcpy(arraddnptr(*text, length), at, length);
-        else evecs__printf(text, "\\x%02x", *at);
+        else evecs_printf(text, "\\x%02x", *at);
         at += length ? length : 1;
     }
     arrput(*text, '\0');
     arrpop(*text);
 }
 
-void evecs__vprintf_safely(char **text, bool keep_newlines, const char *format, va_list arguments) {
+void evecs_vprintf_safely(char **text, bool keep_newlines, const char *format, va_list arguments) {
     char *raw = NULL;
-    evecs__vprintf(&raw, format, arguments);
-    evecs__print_safely(text, raw, keep_newlines);
+    evecs_vprintf(&raw, format, arguments);
+    evecs_print_safely(text, raw, keep_newlines);
     arrfree(raw);
 }

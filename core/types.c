@@ -29,14 +29,14 @@ typedef struct Parser {
 EVECS_PRINTF(3, 4)
 static void *fail(const Parser *parser, evecs_status status, const char *format, ...) {
     char *message = NULL;
-    evecs__printf(&message, "component %s", parser->component);
-    if (parser->member) evecs__printf(&message, ", member %s", parser->member);
+    evecs_printf(&message, "component %s", parser->component);
+    if (parser->member) evecs_printf(&message, ", member %s", parser->member);
     if (status == EVECS_SYNTAX)
-        evecs__printf(&message, ", column %td", parser->at - parser->text + 1);
-    evecs__printf(&message, ": ");
+        evecs_printf(&message, ", column %td", parser->at - parser->text + 1);
+    evecs_printf(&message, ": ");
     va_list arguments;
     va_start(arguments, format);
-    evecs__vprintf(&message, format, arguments);
+    evecs_vprintf(&message, format, arguments);
     va_end(arguments);
     evecs__error(parser->core, status, "%s", message);
     arrfree(message);
@@ -93,12 +93,12 @@ static const evecs_type *unknown_type(const Parser *parser, const char *name) {
         if (component && component->info.type) arrput(known, component->info.name);
     }
     char *message = NULL;
-    evecs__printf(&message, "unknown type '%s'", name);
+    evecs_printf(&message, "unknown type '%s'", name);
     size_t plain = arrlenu(message);
     evecs__suggest(&message, name, known, arrlenu(known));
     if (arrlenu(message) == plain)
-        evecs__printf(&message, "; types are bool, i8 to i64, u8 to u64, f32, f64, entity, string, "
-                                "enum(...) and components");
+        evecs_printf(&message, "; types are bool, i8 to i64, u8 to u64, f32, f64, entity, string, "
+                               "enum(...) and components");
     fail(parser, EVECS_UNKNOWN, "%s", message);
     arrfree(message);
     arrfree(known);

@@ -4,44 +4,52 @@
 static const char empty[] = "";
 
 static void *take(Arena *arena, size_t size) {
-    return arena ? evecs__arena_take(arena, size) : evecs__realloc(NULL, size);
+    return arena ? evecs__arena_take(arena, size) : evecs_realloc(NULL, size);
 }
 
 // The parts that may hold strings or lists.
 static uint32_t owning_parts(const evecs_type *type, const void *value) {
-    return (type->item ? type->item : type)->owns_memory ? part_count(type, value) : 0;
+    return (type->item ? type->item : type)->owns_memory ? evecs_part_count(type, value) : 0;
 }
 
-// Replaces the value's strings and lists with copies.
-static void own(const evecs_type *type, void *value, Arena *arena) {
+void evecs_copy_owned(const evecs_type *type, const void *value, void *to, evecs_copy_fn *copy,
+                      void *memory) {
+    evecs_list original;
     if (type->kind == EVECS_STRING) {
-        const char **text = value;
-        size_t size = *text ? strlen(*text) + 1 : 0;
-        *text = size > 1 ? memcpy(take(arena, size), *text, size) : empty;
+        const char *text = *(const char *const *)value;
+        text = text && *text ? copy(memory, text, strlen(text) + 1) : empty;
+        if (to) *(const char **)to = text;
     } else if (type->kind == EVECS_LIST_OF) {
-        uint32_t count = part_count(type, value);
-        size_t size = (size_t)count * type->item->size;
-        evecs_list list = {NULL, count, count};
-        if (count) list.items = memcpy(take(arena, size), list_at(value).items, size);
-        memcpy(value, &list, sizeof list);
+        original = evecs_list_at(value);
+        value = &original;
+        size_t size = (size_t)evecs_part_count(type, value) * type->item->size;
+        evecs_list list = {size ? copy(memory, original.items, size) : NULL, 0, 0};
+        if (list.items) list.count = list.capacity = original.count;
+        if (to) memcpy(to, &list, sizeof list);
+        if (!list.items) to = NULL;
     }
     for (uint32_t i = 0, count = owning_parts(type, value); i < count; i++) {
-        Part part = part_at(type, value, i);
-        own(part.type, part.value, arena);
+        evecs_part part = evecs_part_at(type, value, i);
+        evecs_copy_owned(part.type, part.value, to ? evecs_part_at(type, to, i).value : NULL, copy,
+                         memory);
     }
+}
+
+static void *duplicate(void *arena, const void *bytes, size_t size) {
+    return memcpy(take(arena, size), bytes, size);
 }
 
 void evecs__copy(const evecs_type *type, void *to, const void *from, Arena *arena) {
     memmove(to, from, type->size);
-    own(type, to, arena);
+    evecs_copy_owned(type, to, to, duplicate, arena);
 }
 
 static void drop(const evecs_type *type, void *value) {
     for (uint32_t i = 0, count = owning_parts(type, value); i < count; i++) {
-        Part part = part_at(type, value, i);
+        evecs_part part = evecs_part_at(type, value, i);
         drop(part.type, part.value);
     }
-    if (type->kind == EVECS_LIST_OF) free(list_at(value).items);
+    if (type->kind == EVECS_LIST_OF) free(evecs_list_at(value).items);
     if (type->kind == EVECS_STRING && *(char **)value != empty) free(*(char **)value);
 }
 
@@ -52,7 +60,7 @@ typedef struct Spare {
 } Spare;
 
 static void *spare_room(Spare *spare, size_t size) {
-    spare->large = size > sizeof spare->small ? evecs__realloc(NULL, size) : NULL;
+    spare->large = size > sizeof spare->small ? evecs_realloc(NULL, size) : NULL;
     return spare->large ? spare->large : spare->small;
 }
 
@@ -116,11 +124,11 @@ size_t evecs__outside_bytes(const evecs_type *type, const void *value, const Are
         const char *text = *(const char *const *)value;
         if (text && (!only_in || evecs__arena_holds(only_in, text))) bytes = strlen(text) + 1;
     } else if (type->kind == EVECS_LIST_OF) {
-        if (!only_in || evecs__arena_holds(only_in, list_at(value).items))
-            bytes = (size_t)part_count(type, value) * type->item->size;
+        if (!only_in || evecs__arena_holds(only_in, evecs_list_at(value).items))
+            bytes = (size_t)evecs_part_count(type, value) * type->item->size;
     }
     for (uint32_t i = 0, count = owning_parts(type, value); i < count; i++) {
-        Part part = part_at(type, value, i);
+        evecs_part part = evecs_part_at(type, value, i);
         bytes += evecs__outside_bytes(part.type, part.value, only_in);
     }
     return bytes;
@@ -130,19 +138,20 @@ bool evecs__equal(const evecs_type *type, const void *a, const void *b) {
     if (!type->owns_memory) return !memcmp(a, b, type->size);
     if (type->kind == EVECS_STRING)
         return !strcmp(*(const char *const *)a, *(const char *const *)b);
-    uint32_t count = part_count(type, a);
-    bool same = count == part_count(type, b);
+    uint32_t count = evecs_part_count(type, a);
+    bool same = count == evecs_part_count(type, b);
     for (uint32_t i = 0; same && i < count; i++)
-        same = evecs__equal(part_at(type, a, i).type, part_at(type, a, i).value,
-                            part_at(type, b, i).value);
+        same = evecs__equal(evecs_part_at(type, a, i).type, evecs_part_at(type, a, i).value,
+                            evecs_part_at(type, b, i).value);
     return same;
 }
 
 void *evecs__borrow_defaults(const Core *core, const evecs_type *type, void *value) {
     const Component *known = component_at(core, type->component);
     if (known) return memcpy(value, known->info.default_value, type->size);
-    for (uint32_t i = 0, count = type->depth > 1 ? part_count(type, value) : 0; i < count; i++) {
-        Part part = part_at(type, value, i);
+    for (uint32_t i = 0, count = type->depth > 1 ? evecs_part_count(type, value) : 0; i < count;
+         i++) {
+        evecs_part part = evecs_part_at(type, value, i);
         evecs__borrow_defaults(core, part.type, part.value);
     }
     return value;
@@ -156,8 +165,8 @@ static void fill_item(const Core *core, const evecs_type *type, void *to, const 
 
 void evecs__list_resize(const Core *core, const evecs_type *type, void *list, uint32_t count,
                         const void *item, Arena *arena) {
-    evecs_list old = list_at(list), new = old;
-    old.count = part_count(type, list);
+    evecs_list old = evecs_list_at(list), new = old;
+    old.count = evecs_part_count(type, list);
     size_t size = type->item->size;
     // Spare capacity in a lent list is the firer's business.
     if (arena && !evecs__arena_holds(arena, old.items)) new.capacity = 0;

@@ -6,6 +6,8 @@
 
 #include "core/core.h"
 
+#include <evecs/values.h>
+
 // Small values move in the 4-byte pieces that callers have usually just stored them in, since a
 // wider load would wait for those stores to finish.
 INLINE void copy_bytes(void *to, const void *from, size_t size) {
@@ -60,27 +62,3 @@ void *evecs__member(const Core *core, const Component *component, void *value, c
                     Arena *arena, const evecs_type **type);
 
 void evecs__print_value(const Core *core, char **text, const evecs_type *type, const void *value);
-
-// A list is read by copy, since its C type varies with its items.
-static inline evecs_list list_at(const void *value) {
-    evecs_list list;
-    memcpy(&list, value, sizeof list);
-    return list;
-}
-
-// The items of an array or a list, or the members of a struct.
-typedef struct Part {
-    const evecs_type *type;
-    char *value;
-} Part;
-
-static inline uint32_t part_count(const evecs_type *type, const void *value) {
-    if (type->kind == EVECS_LIST_OF) return list_at(value).items ? list_at(value).count : 0;
-    return type->kind == EVECS_ARRAY || type->kind == EVECS_STRUCT ? type->count : 0;
-}
-
-static inline Part part_at(const evecs_type *type, const void *value, size_t index) {
-    char *start = type->kind == EVECS_LIST_OF ? list_at(value).items : (void *)value;
-    if (type->item) return (Part){type->item, start + index * type->item->size};
-    return (Part){type->members[index].type, start + type->members[index].offset};
-}

@@ -82,14 +82,14 @@ static Candidates *new_candidates(evecs_world *world, const ComponentId *keys) {
     }
     if (arrlenu(keys) > 1) evecs__sort_rules(rules);
 
-    Candidates *candidates = evecs__zalloc(sizeof *candidates);
+    Candidates *candidates = evecs_zalloc(sizeof *candidates);
     arrput(candidates->roles, (Role){0});
     role_for(candidates, (Path){.link = EVECS_SOURCE});
     role_for(candidates, (Path){.link = EVECS_TARGET});
     size_t count = arrlenu(rules), words = MAX((count + 63) / 64, 1);
     candidates->words = (uint32_t)words;
-    candidates->spare = evecs__zalloc(words * sizeof(uint64_t));
-    candidates->block = evecs__realloc(NULL, (count + 1) * sizeof(Candidate));
+    candidates->spare = evecs_zalloc(words * sizeof(uint64_t));
+    candidates->block = evecs_realloc(NULL, (count + 1) * sizeof(Candidate));
     candidates->all = (Candidate *)(void *)(candidates->block +
                                             -(uintptr_t)candidates->block % sizeof(Candidate));
     for (size_t i = 0; i < count; i++) add_candidate(world, candidates, rules[i]);
@@ -163,7 +163,7 @@ static void connect(evecs_world *world, Route *route) {
 
     size_t words = candidates->words, count = candidates->count;
     uint64_t *accepts = route->accepts[false] =
-        evecs__realloc(route->accepts[false], 2 * words * sizeof *accepts);
+        evecs_realloc(route->accepts[false], 2 * words * sizeof *accepts);
     evecs__build_mask(candidates, ROLE_EVENT, event, accepts);
     for (size_t i = count; i < words * 64; i++) clear_bit(accepts, i);
     route->accepts[true] = memcpy(accepts + words, accepts, words * sizeof *accepts);
@@ -192,7 +192,7 @@ void evecs__disconnect(evecs_world *world, Route *route) {
 Route *evecs__route(evecs_world *world, Archetype *event) {
     Route *route = event->route;
     if (UNLIKELY(!route)) {
-        route = event->route = evecs__zalloc(sizeof *route);
+        route = event->route = evecs_zalloc(sizeof *route);
         route->archetype = event;
         arrput(world->kinds[0]->routes, route);
         for (uint32_t i = 0; i < event->component_count; i++) {

@@ -40,7 +40,7 @@ static evecs_status check_known(const evecs_world *world, char *full_name) {
     const char **known = NULL;
     FOR_RULES(rule, &mod->rules) arrput(known, rule->name);
     char *message = NULL;
-    evecs__printf(&message, "there is no listener or system named '%.600s'", full_name);
+    evecs_printf(&message, "there is no listener or system named '%.600s'", full_name);
     evecs__suggest(&message, full_name, known, arrlenu(known));
     evecs__error(&world->store.core, EVECS_UNKNOWN, "%s", message);
     arrfree(message);

@@ -19,9 +19,9 @@ void evecs__resolve_and_run(evecs_ctx *ctx) {
 NOINLINE void run_watched(evecs_world *world, Frame *frame, Rule *listener, evecs_callback *run) {
     if (frame->tracing) evecs__trace_before(world, frame);
     bool timed = world->profiling;
-    uint64_t start = timed ? evecs__nanoseconds() : 0;
+    uint64_t start = timed ? evecs_nanoseconds() : 0;
     run(&frame->ctx);
-    if (timed) listener->nanoseconds += evecs__nanoseconds() - start;
+    if (timed) listener->nanoseconds += evecs_nanoseconds() - start;
     listener->calls += timed;
     if (frame->tracing) evecs__trace_after(world, frame);
 }
@@ -101,15 +101,15 @@ evecs_outcome evecs__finish_fire(evecs_world *world, Frame *frame, uint32_t ran)
 
 static void print_chain(const evecs_world *world, char **text, const Frame *frame) {
     if (frame->outer) print_chain(world, text, frame->outer);
-    evecs__printf(text, "\n    ");
+    evecs_printf(text, "\n    ");
     const char *separator = "";
     for (uint32_t i = 0; i < frame->archetype->component_count; i++) {
         ComponentId id = frame->archetype->components[i];
         if (id <= EVECS_TARGET) continue;
-        evecs__printf(text, "%s%s", separator, world->store.core.components[id]->info.name);
+        evecs_printf(text, "%s%s", separator, world->store.core.components[id]->info.name);
         separator = ", ";
     }
-    evecs__printf(text, "%s -> %s", *separator ? "" : "(no components)", rule_in(frame)->name);
+    evecs_printf(text, "%s -> %s", *separator ? "" : "(no components)", rule_in(frame)->name);
 }
 
 // Reports the first refusal alone: a loop that branches would repeat it without end.
@@ -122,9 +122,9 @@ static evecs_status check_depth(evecs_world *world, const char *call) {
     if (depth < world->store.max_depth) return EVECS_OK;
 
     arrclear(world->refusal);
-    evecs__printf(&world->refusal,
-                  "cannot %s: events are nested %u deep, which is the limit. The chain:", call,
-                  depth);
+    evecs_printf(&world->refusal,
+                 "cannot %s: events are nested %u deep, which is the limit. The chain:", call,
+                 depth);
     print_chain(world, &world->refusal, world->frame);
     world->overflow = world->refusal;
     evecs__review_quick_path(world);

@@ -2,13 +2,13 @@
 #include "listeners/world.h"
 
 Frame *evecs__new_frame(evecs_world *world, bool announced) {
-    Frame *frame = evecs__zalloc(sizeof *frame);
+    Frame *frame = evecs_zalloc(sizeof *frame);
     frame->ctx.world = world;
     frame->ctx.entities = &frame->ctx.event;
     frame->ctx.count = 1;
     frame->announced = announced;
     frame->ctx.starts[ROLE_EVENT] = frame->values =
-        evecs__zalloc(world->frame_width * sizeof(void *));
+        evecs_zalloc(world->frame_width * sizeof(void *));
     init_places(&frame->ctx);
     return frame;
 }
@@ -29,7 +29,7 @@ void evecs__widen_frames(evecs_world *world) {
     for (size_t i = 0; i < 2 * arrlenu(world->fired); i++) {
         Frame *frame = (i % 2 ? world->fired : world->announced)[i / 2];
         frame->ctx.starts[ROLE_EVENT] = frame->values =
-            evecs__realloc(frame->values, world->frame_width * sizeof(void *));
+            evecs_realloc(frame->values, world->frame_width * sizeof(void *));
     }
 }
 

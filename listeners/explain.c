@@ -65,22 +65,22 @@ static void print_failure(const Core *core, char **text, const Pattern *pattern,
     const Term *term = &pattern->terms[index];
     const Spot *spot = &spots[term->path];
     evecs__print_term(text, pattern, index);
-    evecs__printf(text, " fails: ");
+    evecs_printf(text, " fails: ");
     if (spot->archetype->index == NOWHERE) {
         const Path *path = &pattern->paths[term->path];
         while (path->from && spots[path->from].archetype->index == NOWHERE)
             path = &pattern->paths[path->from];
-        if (path->nearest.count) evecs__printf(text, "no ancestor has it");
-        else evecs__printf(text, "there is no %s", core->components[path->link]->info.name);
+        if (path->nearest.count) evecs_printf(text, "no ancestor has it");
+        else evecs_printf(text, "there is no %s", core->components[path->link]->info.name);
         return;
     }
     if (term->path) evecs__print_id(core, text, spot->id);
-    else evecs__printf(text, "the event");
+    else evecs_printf(text, "the event");
     ComponentId present = first_present(&term->components, spot->archetype);
-    if (!present && term->components.count > 1) evecs__printf(text, " has none of them");
+    if (!present && term->components.count > 1) evecs_printf(text, " has none of them");
     else
-        evecs__printf(text, " has %s%s", present ? "" : "no ",
-                      core->components[present ? present : term->components.first]->info.name);
+        evecs_printf(text, " has %s%s", present ? "" : "no ",
+                     core->components[present ? present : term->components.first]->info.name);
 }
 
 static const char *why_unheard(const Frame *frame, const Rule *listener) {
@@ -99,17 +99,17 @@ static evecs_explanation explain_one(evecs_world *world, Frame *frame, const Rul
     about.why = evecs__judge(world, frame, listener, spots, &term);
     arrclear(*text);
     switch (about.why) {
-    case EVECS_RUNS: evecs__printf(text, "runs"); break;
-    case EVECS_DISABLED: evecs__printf(text, "disabled by %s", about.listener.disabled_by); break;
-    case EVECS_NOT_HEARD: evecs__printf(text, "%s", why_unheard(frame, listener)); break;
+    case EVECS_RUNS: evecs_printf(text, "runs"); break;
+    case EVECS_DISABLED: evecs_printf(text, "disabled by %s", about.listener.disabled_by); break;
+    case EVECS_NOT_HEARD: evecs_printf(text, "%s", why_unheard(frame, listener)); break;
     case EVECS_TERM_FAILS:
         about.term = term;
         print_failure(core, text, listener->pattern, term, spots);
         break;
     case EVECS_BOUND_ELSEWHERE:
-        evecs__printf(text, "bound to ");
+        evecs_printf(text, "bound to ");
         evecs__print_id(core, text, listener->entity);
-        evecs__printf(text, " as %s", core->components[listener->role]->info.name);
+        evecs_printf(text, " as %s", core->components[listener->role]->info.name);
         break;
     }
     about.text = *text;

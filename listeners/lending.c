@@ -53,8 +53,9 @@ static bool is_among(Loan loan, const evecs_type *type, const char *values, size
     if (within(loan.value, values, count * type->size)) return true;
     for (size_t i = 0; type != loan.type && i < count; i++) {
         const char *value = values + i * type->size;
-        uint32_t parts = part_count(type, value);
-        if (type->item && parts && is_among(loan, type->item, part_at(type, value, 0).value, parts))
+        uint32_t parts = evecs_part_count(type, value);
+        if (type->item && parts &&
+            is_among(loan, type->item, evecs_part_at(type, value, 0).value, parts))
             return true;
         for (uint32_t k = 0; !type->item && k < parts; k++)
             if (is_among(loan, type->members[k].type, value + type->members[k].offset, 1))

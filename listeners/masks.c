@@ -56,7 +56,7 @@ static void resize_masks(evecs_world *world, Candidates *candidates, uint32_t pr
     size_t had = mask_bytes(candidates, candidates->profiles),
            bytes = mask_bytes(candidates, profiles);
     if (bytes) {
-        candidates->masks = evecs__realloc(candidates->masks, bytes);
+        candidates->masks = evecs_realloc(candidates->masks, bytes);
     } else {
         free(candidates->masks);
         candidates->masks = NULL;

@@ -23,10 +23,10 @@ evecs_mod_info evecs_mod_at(const evecs_world *world, size_t index) {
 }
 
 static Mod *new_mod(evecs_world *world, const evecs_mod_desc *desc) {
-    Mod *mod = evecs__zalloc(sizeof *mod);
+    Mod *mod = evecs_zalloc(sizeof *mod);
     shput(world->mods, desc->name, mod);
     *mod = (Mod){.name = shgetp(world->mods, desc->name)->key,
-                 .version = evecs__strdup(desc->version ? desc->version : ""),
+                 .version = evecs_strdup(desc->version ? desc->version : ""),
                  .release = desc->release,
                  .user = desc->user,
                  .holds = 1};

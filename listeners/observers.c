@@ -2,7 +2,6 @@
 #include "listeners/world.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 Watch evecs__watch_begin(evecs_world *world, Mod *watcher) {
     Watch outer = {world->store.core.mode, world->watcher};
@@ -74,12 +73,6 @@ void evecs__tell_error(Core *core, evecs_error_fn *handler, const evecs_error *e
 
 evecs_id evecs_latest_event(const evecs_world *world) {
     return world->last_event == EVENT_BIT ? 0 : world->last_event;
-}
-
-uint64_t evecs__nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
 evecs_status evecs_profile(evecs_world *world, bool on) {

@@ -97,8 +97,8 @@ static evecs_status report_cycle(evecs_world *world, const Rule *rule, const Rul
     const Rule **chain = NULL;
     for (; last != rule; last = last->via) arrput(chain, last);
     char *message = NULL;
-    evecs__printf(&message, "%s", rule->name);
-    for (size_t i = arrlenu(chain); i--;) evecs__printf(&message, " -> %s", chain[i]->name);
+    evecs_printf(&message, "%s", rule->name);
+    for (size_t i = arrlenu(chain); i--;) evecs_printf(&message, " -> %s", chain[i]->name);
     evecs__error(&world->store.core, EVECS_CYCLE,
                  "cannot add %s: `before` and `after` would form the cycle %s -> %s", rule->name,
                  message, rule->name);

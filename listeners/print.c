@@ -1,5 +1,5 @@
 // A trace as a tree of text.
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 #include <evecs.h>
 
@@ -8,7 +8,7 @@ static void print_line(FILE *file, int indent, const char *format, ...) {
     char *shown = NULL;
     va_list arguments;
     va_start(arguments, format);
-    evecs__vprintf_safely(&shown, false, format, arguments);
+    evecs_vprintf_safely(&shown, false, format, arguments);
     va_end(arguments);
     fprintf(file, "%*s%s\n", 2 * indent, "", shown);
     arrfree(shown);
@@ -27,10 +27,10 @@ static void print_change(FILE *file, int indent, const evecs_trace_change *chang
 static void print_heading(FILE *file, int indent, const evecs_trace *trace) {
     char *text = NULL;
     if (!indent)
-        evecs__printf(&text, "tick %llu: %s ", (unsigned long long)trace->tick, trace->fired_by);
-    evecs__printf(&text, "fires %s", *trace->event ? trace->event : "an empty event");
-    if (trace->source_text) evecs__printf(&text, " from %s", trace->source_text);
-    if (trace->target_text) evecs__printf(&text, " at %s", trace->target_text);
+        evecs_printf(&text, "tick %llu: %s ", (unsigned long long)trace->tick, trace->fired_by);
+    evecs_printf(&text, "fires %s", *trace->event ? trace->event : "an empty event");
+    if (trace->source_text) evecs_printf(&text, " from %s", trace->source_text);
+    if (trace->target_text) evecs_printf(&text, " at %s", trace->target_text);
     print_line(file, indent, "%s%s", text, trace->dry_run ? " (dry run)" : "");
     arrfree(text);
 }

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 void evecs__qualify(char **full_name, const Mod *mod, const char *name) {
-    if (!strchr(name, ':')) evecs__printf(full_name, "%s:", mod->name);
-    evecs__printf(full_name, "%s", name);
+    if (!strchr(name, ':')) evecs_printf(full_name, "%s:", mod->name);
+    evecs_printf(full_name, "%s", name);
 }
 
 Rule *evecs__rule_named(const evecs_world *world, const char *full_name) {
@@ -39,7 +39,7 @@ static void add_constraints(Rule *rule, const char *const *names, bool before) {
         evecs__qualify(&exact.name, rule->mod, *names);
         arrput(rule->constraints, exact);
         if (strchr(*names, ':')) continue;
-        evecs__printf(&fallback.name, "%s", *names);
+        evecs_printf(&fallback.name, "%s", *names);
         arrput(rule->constraints, fallback);
     }
 }
@@ -51,15 +51,15 @@ Rule *evecs__rule_new(evecs_world *world, const RuleDesc *desc) {
         return evecs__refuse(core, system ? "add a system" : "add a listener"), NULL;
     if (check_desc(world, desc, system ? "a system" : "a listener")) return NULL;
 
-    Rule *rule = evecs__zalloc(sizeof *rule);
+    Rule *rule = evecs_zalloc(sizeof *rule);
     Mod *mod = rule->mod = evecs__current_mod(world);
     // Setups are counted apart, so that a save knows one whatever else its mod has come to
     // register.
     uint64_t *unnamed = &mod->unnamed[desc->stage == STAGE_SETUP];
     if (desc->name) evecs__qualify(&rule->name, mod, desc->name);
     else
-        evecs__printf(&rule->name, "%s:#%s%" PRIu64, mod->name,
-                      desc->stage == STAGE_SETUP ? "setup" : "", ++*unnamed);
+        evecs_printf(&rule->name, "%s:#%s%" PRIu64, mod->name,
+                     desc->stage == STAGE_SETUP ? "setup" : "", ++*unnamed);
     rule->run = desc->run;
     rule->user = desc->user;
     rule->free_user = desc->free_user;

@@ -49,12 +49,12 @@ static void move_events(Queue *queue, size_t capacity) {
     const char *kept = queued_at(queue, queue->first);
     if (is_lent(queue) && queue->buffer_lent) {
         evecs__arena_defer(&queue->world->loans, NULL, queue->items);
-        queue->items = evecs__realloc(NULL, capacity * size);
+        queue->items = evecs_realloc(NULL, capacity * size);
         if (bytes) memcpy(queue->items, kept, bytes);
     } else {
         if (bytes && kept != queue->items) memmove(queue->items, kept, bytes);
         if (capacity != queue->capacity)
-            queue->items = evecs__realloc(queue->items, capacity * size);
+            queue->items = evecs_realloc(queue->items, capacity * size);
     }
     queue->buffer_lent = false;
     queue->capacity = capacity;
@@ -121,7 +121,7 @@ static void warn_of_listeners(evecs_world *world, const Kind *kind) {
     for (size_t i = 0; i < hmlenu(world->rules); i++) {
         const Rule *rule = world->rules[i].value;
         if (is_system(rule) || !evecs__names_kind(rule->pattern, (ComponentId)info->id)) continue;
-        if (++count <= 8) evecs__printf(&names, "%s%s", count > 1 ? ", " : "", rule->name);
+        if (++count <= 8) evecs_printf(&names, "%s%s", count > 1 ? ", " : "", rule->name);
     }
     if (count)
         evecs__error(

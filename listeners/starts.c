@@ -25,7 +25,7 @@ static void make_room(evecs_world *world) {
         world->start_stride = MAX(world->start_stride + world->start_stride / 2, FIRST_STRIDE);
     // A listener that is running reads the old one.
     free_when_settled(&world->store, world->starts);
-    world->starts = evecs__zalloc(world->start_rows * world->start_stride * sizeof(void *));
+    world->starts = evecs_zalloc(world->start_rows * world->start_stride * sizeof(void *));
     note_all(world, 0);
 }
 

@@ -65,7 +65,7 @@ static void run_system(evecs_world *world, Rule *system, double dt) {
     system->began = evecs__next_turn(world);
     world->system = system;
     bool timed = world->profiling;
-    uint64_t start = UNLIKELY(timed) ? evecs__nanoseconds() : 0;
+    uint64_t start = UNLIKELY(timed) ? evecs_nanoseconds() : 0;
     hold(&world->store);
     if (system->pattern->term_count) {
         evecs__query_run(system->query, run_batch, system->user, dt);
@@ -77,7 +77,7 @@ static void run_system(evecs_world *world, Rule *system, double dt) {
         system->run(&pass.ctx);
     }
     if (UNLIKELY(timed)) {
-        system->nanoseconds += evecs__nanoseconds() - start;
+        system->nanoseconds += evecs_nanoseconds() - start;
         system->calls++;
     }
     world->system = NULL;

@@ -45,9 +45,9 @@ static const char *id_text(evecs_world *world, evecs_id id) {
 static void print_component(const Core *core, char **text, evecs_id id, const void *value) {
     const Component *component = component_at(core, id);
     if (!component || id <= EVECS_TARGET) return;
-    evecs__printf(text, "%s%s", arrlenu(*text) ? ", " : "", component->info.name);
+    evecs_printf(text, "%s%s", arrlenu(*text) ? ", " : "", component->info.name);
     if (!component->info.type || !value) return;
-    evecs__printf(text, " ");
+    evecs_printf(text, " ");
     evecs__print_value(core, text, component->info.type, value);
 }
 
@@ -71,7 +71,7 @@ void evecs__trace_begin(evecs_world *world, Frame *frame) {
         ComponentId id = event.archetype->components[i];
         print_component(&store->core, &text, id, value_at(store, &event, id));
     }
-    frame->tracing = evecs__zalloc(sizeof(Tracing));
+    frame->tracing = evecs_zalloc(sizeof(Tracing));
     const Rule *firer = frame->outer ? rule_in(frame->outer) : world->system;
     frame->tracing->trace = heading(world, firer, frame->ctx.source, frame->ctx.target, &text);
     frame->tracing->trace.dry_run = frame->ctx.dry_run;
@@ -89,18 +89,18 @@ static void add_facts(const Store *store, Arena *arena, Fact **facts, Witness wi
     Spot spot = spot_of(store, witness.id);
     char *what = NULL;
     if (*witness.prefix && spot.archetype->index != NOWHERE) {
-        evecs__printf(&what, "%.*s (the entity)", (int)strlen(witness.prefix) - 1, witness.prefix);
+        evecs_printf(&what, "%.*s (the entity)", (int)strlen(witness.prefix) - 1, witness.prefix);
         add_fact(core, arena, facts, &what, NULL, NULL);
     }
     for (uint32_t i = 0; i < spot.archetype->component_count; i++) {
         const evecs_component_info *info = &core->components[spot.archetype->components[i]]->info;
         const void *value = value_at(store, &spot, info->id);
-        uint32_t members = info->type ? part_count(info->type, value) : 0;
+        uint32_t members = info->type ? evecs_part_count(info->type, value) : 0;
         for (uint32_t k = 0; k < MAX(members, 1); k++) {
-            Part part = members ? part_at(info->type, value, k)
-                                : (Part){info->link ? info->type : NULL, (char *)value};
-            evecs__printf(&what, "%s%s", witness.prefix, info->name);
-            if (members) evecs__printf(&what, ".%s", info->type->members[k].name);
+            evecs_part part = members ? evecs_part_at(info->type, value, k)
+                                      : (evecs_part){info->link ? info->type : NULL, (char *)value};
+            evecs_printf(&what, "%s%s", witness.prefix, info->name);
+            if (members) evecs_printf(&what, ".%s", info->type->members[k].name);
             add_fact(core, arena, facts, &what, part.type, part.value);
         }
     }
@@ -117,8 +117,8 @@ static Fact *gather(const evecs_world *world, Tracing *tracing) {
 static const char *add_witness(const Core *core, Tracing *tracing, evecs_id id, const char *from,
                                const Path *path) {
     char *text = NULL;
-    evecs__printf(&text, "%s%s%s.", from, core->components[path->link]->info.name,
-                  path->nearest.count ? "*" : "");
+    evecs_printf(&text, "%s%s%s.", from, core->components[path->link]->info.name,
+                 path->nearest.count ? "*" : "");
     const char *prefix = keep_built(&tracing->facts, &text);
     for (size_t i = 0; i < arrlenu(tracing->witnesses); i++)
         if (tracing->witnesses[i].id == id) return prefix;

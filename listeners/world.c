@@ -30,7 +30,7 @@ static const char *current_mod(const Core *core) {
 }
 
 static void add_kind(evecs_world *world, const Component *component) {
-    Kind *kind = evecs__zalloc(sizeof *kind);
+    Kind *kind = evecs_zalloc(sizeof *kind);
     kind->queue = (Queue){.writer.size = component ? component->info.size : 0,
                           .world = world,
                           .component = component};
@@ -103,7 +103,7 @@ static evecs_status check_desc(const Core *core, const evecs_world_desc *desc) {
 evecs_world *evecs_world_new(const evecs_world_desc *desc) {
     static const evecs_world_desc defaults;
     if (!desc) desc = &defaults;
-    evecs_world *world = evecs__zalloc(sizeof *world);
+    evecs_world *world = evecs_zalloc(sizeof *world);
     world->store.max_depth = desc->max_depth ? desc->max_depth : DEFAULT_DEPTH;
     world->queue_limit =
         desc->queue_limit ? MIN(desc->queue_limit, SIZE_MAX / 2) : DEFAULT_QUEUE_LIMIT;
@@ -206,7 +206,7 @@ void evecs_addon_set(evecs_world *world, const char *key, void *state,
         free(world->addons[found].key);
         arrdel(world->addons, (size_t)found);
     }
-    if (state) arrput(world->addons, ((Addon){evecs__strdup(key), state, destroy}));
+    if (state) arrput(world->addons, ((Addon){evecs_strdup(key), state, destroy}));
 }
 
 void *evecs_addon_get(const evecs_world *world, const char *key) {

@@ -126,7 +126,6 @@ struct evecs_world {
 void evecs__review_quick_path(evecs_world *world);
 
 const Rule *evecs__running_rule(const evecs_world *world);
-uint64_t evecs__nanoseconds(void);
 
 // observers.c. Callbacks between the first two may only read, and count as that mod's (NULL: as
 // they would anyway).

@@ -1,7 +1,7 @@
 // A world that runs a folder of mods, and the tool's messages.
 #include "cli.h"
 
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 #include <errno.h>
 #include <evecs/json.h>
@@ -14,7 +14,7 @@ void evecs__cli_say(const char *format, ...) {
     char *safe = NULL;
     va_list arguments;
     va_start(arguments, format);
-    evecs__vprintf_safely(&safe, true, format, arguments);
+    evecs_vprintf_safely(&safe, true, format, arguments);
     va_end(arguments);
     fprintf(stderr, "evecs: %s\n", safe);
     arrfree(safe);

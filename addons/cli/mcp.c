@@ -1,7 +1,7 @@
 // evecs mcp
 #include "cli.h"
 
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 #include <errno.h>
 #include <evecs/remote.h>

@@ -1,8 +1,8 @@
 // evecs new
 #include "cli.h"
 
-#include "core/containers.h"
 #include "templates.h"
+#include <evecs/containers.h>
 
 #include <errno.h>
 #include <libgen.h>
@@ -27,7 +27,7 @@ static const template_file c_files[] = {{"mod.json", template_mod_json},
 static bool write_file(const char *folder, const template_file *file, const char *name) {
     static const char mark[] = "@NAME@";
     char *path = NULL;
-    evecs__printf(&path, "%s/%s", folder, file->name);
+    evecs_printf(&path, "%s/%s", folder, file->name);
     FILE *out = fopen(path, "wx");
     bool written = out;
     if (out) {
@@ -73,12 +73,12 @@ static int write_mod(char *folder, const char *name, const char *parent, bool na
 }
 
 int evecs__cli_new(const cli_options *options) {
-    char *for_name = evecs__strdup(options->operand), *for_parent = evecs__strdup(for_name);
+    char *for_name = evecs_strdup(options->operand), *for_parent = evecs_strdup(for_name);
     const char *name = for_name[0] ? basename(for_name) : "", *parent = dirname(for_parent);
     if (strcmp(parent, ".") == 0) parent = NULL;
     char *folder = NULL;
-    if (parent) evecs__printf(&folder, "%s/", parent);
-    evecs__printf(&folder, "%s", name);
+    if (parent) evecs_printf(&folder, "%s/", parent);
+    evecs_printf(&folder, "%s", name);
     int status = write_mod(folder, name, parent, options->native);
     arrfree(folder);
     free(for_name);

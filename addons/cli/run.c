@@ -1,8 +1,7 @@
 // evecs run
 #include "cli.h"
 
-#include "addons/common/clock.h"
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 #include <errno.h>
 #include <evecs/json.h>
@@ -38,7 +37,7 @@ static bool can_save_to(const char *path) {
     struct stat file;
     int fault = stat(path, &file) != 0 ? errno : S_ISDIR(file.st_mode) ? EISDIR : 0;
     if (!fault || (fault == ENOENT && path[0])) {
-        char *copy = evecs__strdup(path);
+        char *copy = evecs_strdup(path);
         fault = access(dirname(copy), W_OK) == 0 ? 0 : errno;
         free(copy);
     }
@@ -67,12 +66,12 @@ static void run_ticks(game *running, uint64_t ticks) {
 
 static void run_in_real_time(game *running) {
     double frame = 1 / evecs_clock_of(running->host.world).tick_rate;
-    for (double before = seconds_now(); !stopping;) {
-        double now = seconds_now();
+    for (double before = evecs_seconds(); !stopping;) {
+        double now = evecs_seconds();
         evecs_frame(running->host.world, now - before);
         before = now;
         between_frames(running);
-        double spare = now + frame - seconds_now();
+        double spare = now + frame - evecs_seconds();
         if (spare > 0) nanosleep(&(struct timespec){.tv_nsec = (long)(spare * 1e9)}, NULL);
     }
 }

@@ -8,10 +8,10 @@ enum { BLOCK_SIZE = 16 << 10, QUOTED_BYTES = 60 };
 bool evecs__json_fail(Codec *job, evecs_status status, const char *format, ...) {
     if (job->status) return false;
     job->status = status;
-    evecs__printf(&job->message, ": ");
+    evecs_printf(&job->message, ": ");
     va_list arguments;
     va_start(arguments, format);
-    evecs__vprintf(&job->message, format, arguments);
+    evecs_vprintf(&job->message, format, arguments);
     va_end(arguments);
     return false;
 }
@@ -20,9 +20,9 @@ bool evecs__json_within(Codec *job, const char *format, ...) {
     char *longer = NULL;
     va_list arguments;
     va_start(arguments, format);
-    evecs__vprintf(&longer, format, arguments);
+    evecs_vprintf(&longer, format, arguments);
     va_end(arguments);
-    evecs__printf(&longer, "%s", job->message);
+    evecs_printf(&longer, "%s", job->message);
     arrfree(job->message);
     job->message = longer;
     return false;
@@ -34,7 +34,7 @@ bool evecs__json_within_entity(Codec *job, evecs_id id, const char *name) {
 }
 
 bool evecs__json_expected(Codec *job, const char *what, const json_t *found) {
-    char *text = found ? evecs_json_dump(found) : evecs__strdup("nothing");
+    char *text = found ? evecs_json_dump(found) : evecs_strdup("nothing");
     evecs__json_fail(job, EVECS_INVALID, "expected %s, found %.*s%s", what, QUOTED_BYTES, text,
                      strlen(text) > QUOTED_BYTES ? "..." : "");
     free(text);
@@ -81,12 +81,12 @@ const evecs_component_info *evecs__json_component(evecs_world *world, evecs_id i
 
 void *evecs__json_allocate(evecs_json_pool *pool, size_t size, size_t alignment) {
     if (size > BLOCK_SIZE / 4) {
-        arrput(pool->blocks, evecs__zalloc(size));
+        arrput(pool->blocks, evecs_zalloc(size));
         return arrlast(pool->blocks);
     }
     size_t padding = -(uintptr_t)pool->next & (alignment - 1);
     if (!pool->next || padding + size > pool->left) {
-        pool->next = evecs__zalloc(BLOCK_SIZE);
+        pool->next = evecs_zalloc(BLOCK_SIZE);
         pool->left = BLOCK_SIZE;
         arrput(pool->blocks, pool->next);
         padding = 0;
@@ -142,7 +142,7 @@ char *evecs_json_dump(const json_t *json) {
     char *text = NULL;
     evecs__json_append(&text, json ? json : json_null());
     arrput(text, '\0');
-    char *plain = evecs__strdup(text);
+    char *plain = evecs_strdup(text);
     arrfree(text);
     return plain;
 }

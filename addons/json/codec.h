@@ -1,9 +1,8 @@
 // Turning values into JSON and back, for the public calls and for saves.
 #pragma once
 
-#include "addons/common/values.h"
 #include "addons/common/words.h"
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 #include <evecs/json.h>
 

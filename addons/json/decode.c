@@ -9,7 +9,7 @@ static bool to_value(Codec *job, const json_t *json, const evecs_type *type, cha
 static char *allocate(Codec *job, size_t size) {
     job->decoded += size;
     if (job->decoded <= EVECS_MAX_DECODED)
-        return evecs__json_allocate(job->pool, size, alignment_for(size));
+        return evecs__json_allocate(job->pool, size, evecs_alignment_for(size));
     evecs__json_fail(job, EVECS_LIMIT, "the value's lists take more than %" PRIu64 " bytes",
                      EVECS_MAX_DECODED);
     return NULL;
@@ -22,7 +22,7 @@ static void *duplicate(void *job, const void *bytes, size_t size) {
 
 // Listeners edit lent lists in place, and evecs_set frees the strings of the value it replaces.
 static bool unshare(Codec *job, const evecs_type *type, char *value) {
-    copy_owned(type, value, value, duplicate, job);
+    evecs_copy_owned(type, value, value, duplicate, job);
     return !job->status;
 }
 
@@ -67,7 +67,7 @@ static bool to_enum(Codec *job, const json_t *json, const evecs_type *type, char
 }
 
 static bool refuse_other_keys(Codec *job, const json_t *json, const evecs_type *type) {
-    const char **names = evecs__zalloc(type->count * sizeof *names);
+    const char **names = evecs_zalloc(type->count * sizeof *names);
     for (uint32_t i = 0; i < type->count; i++) names[i] = type->members[i].name;
     evecs__json_only_keys(job, json, "member", names, type->count);
     free((void *)names);

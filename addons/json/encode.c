@@ -64,7 +64,7 @@ json_t *evecs__json_from_whole_entity(Codec *job, evecs_id entity) {
     evecs_id few[USUAL], *ids = few;
     size_t count = evecs_components_of(job->world, entity, few, USUAL);
     if (count > USUAL) {
-        ids = evecs__zalloc(count * sizeof *ids);
+        ids = evecs_zalloc(count * sizeof *ids);
         evecs_components_of(job->world, entity, ids, count);
     }
     json_t *json = json_object(), *components = json_object();

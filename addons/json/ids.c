@@ -20,7 +20,7 @@ static evecs_id *nameless_children(Codec *job, evecs_id parent) {
     ptrdiff_t known = hmfind(job->children, parent);
     if (known >= 0) return job->children[known].value;
     size_t count = evecs_holders(job->world, parent, EVECS_PARENT, NULL, 0);
-    evecs_id *all = evecs__zalloc(count * sizeof *all), *nameless = NULL;
+    evecs_id *all = evecs_zalloc(count * sizeof *all), *nameless = NULL;
     evecs_holders(job->world, parent, EVECS_PARENT, all, count);
     for (size_t i = 0; i < count; i++) {
         if (evecs_name(job->world, all[i])) continue;

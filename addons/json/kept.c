@@ -3,7 +3,7 @@
 static const char addon_key[] = "evecs.json";
 
 Kept *evecs__kept_new(void) {
-    Kept *state = evecs__zalloc(sizeof *state);
+    Kept *state = evecs_zalloc(sizeof *state);
     sh_new_strdup(state->versions);
     sh_new_strdup(state->absent);
     return state;
@@ -79,7 +79,7 @@ static void merge_item(json_t *now, size_t to, json_t *saved, const json_t *load
 static void merge_items(json_t *now, json_t *saved, const json_t *loaded) {
     json_t *waiting = json_object(); // by an item's text, its loaded positions, last first
     size_t count = json_array_size(now);
-    bool *in_place = evecs__zalloc(count);
+    bool *in_place = evecs_zalloc(count);
     for (size_t i = json_array_size(loaded); i--;) {
         const json_t *item = json_array_get(loaded, i);
         if (count == json_array_size(loaded) && json_equal(item, json_array_get(now, i))) {

@@ -59,7 +59,7 @@ static bool take_mod(Load *load, json_t *json) {
             return evecs__json_within(job, ".%s", keys[i]);
     if (shfind(load->leftovers->versions, texts[0]) >= 0)
         return evecs__json_fail(job, EVECS_TAKEN, "mod '%s' is listed twice", texts[0]);
-    shput(load->leftovers->versions, texts[0], evecs__strdup(texts[1]));
+    shput(load->leftovers->versions, texts[0], evecs_strdup(texts[1]));
     return true;
 }
 
@@ -79,7 +79,7 @@ static bool take_free_id(Load *load, json_t *json) {
 
 static bool is_printable(const char *text) {
     char *shown = NULL;
-    evecs__print_safely(&shown, text, false);
+    evecs_print_safely(&shown, text, false);
     bool same = !strcmp(shown, text);
     arrfree(shown);
     return same;
@@ -237,7 +237,7 @@ static bool read_save(Load *load) {
     if (!evecs__reader_end(in)) return false;
     if (load->format_known && load->early.status) {
         job->status = load->early.status;
-        evecs__printf(&job->message, "%s", load->early.message);
+        evecs_printf(&job->message, "%s", load->early.message);
         return false;
     }
     for (size_t i = 0; i < SECTION_COUNT; i++) {
@@ -283,7 +283,7 @@ static bool check_targets(Load *load, const Position *positions, size_t *parents
 // Each climb marks its way and stops at an earlier mark, which is a cycle only if it is its own.
 static bool check_cycles(Load *load, const size_t *parents) {
     size_t count = arrlenu(load->records), cycle = 0;
-    size_t *climbers = evecs__zalloc(count * sizeof *climbers);
+    size_t *climbers = evecs_zalloc(count * sizeof *climbers);
     for (size_t climber = 1; climber <= count && !cycle; climber++) {
         size_t at = climber;
         for (; at && !climbers[at - 1]; at = parents[at - 1]) climbers[at - 1] = climber;
@@ -303,7 +303,7 @@ static bool check_links(Load *load) {
         evecs__json_fail(&load->job, EVECS_TAKEN, "an earlier entity has the same id");
         blame_entity(load, i);
     }
-    size_t *parents = evecs__zalloc(arrlenu(load->ids) * sizeof *parents);
+    size_t *parents = evecs_zalloc(arrlenu(load->ids) * sizeof *parents);
     bool sound =
         !load->job.status && check_targets(load, positions, parents) && check_cycles(load, parents);
     free(parents);

@@ -25,14 +25,14 @@ static bool claim(Codec *job, int descriptor, const char *temporary) {
 bool evecs__replace_begin(Replacement *out, Codec *job, const char *path) {
     // Renaming over a symbolic link would replace the link and not the save.
     *out = (Replacement){.path = realpath(path, NULL)};
-    if (!out->path) out->path = evecs__strdup(path);
+    if (!out->path) out->path = evecs_strdup(path);
     struct stat old;
     bool exists = !stat(out->path, &old);
     if (!*path || (exists && !S_ISREG(old.st_mode)))
         return evecs__json_fail(job, EVECS_IO, "it is not a regular file");
     if (exists && access(out->path, W_OK)) return evecs__replace_fail(job);
 
-    evecs__printf(&out->temporary, "%s.saving", out->path);
+    evecs_printf(&out->temporary, "%s.saving", out->path);
     mode_t mode = exists ? old.st_mode & 0777 : 0666;
     int descriptor = open(out->temporary, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, mode);
     if (descriptor < 0) return evecs__replace_fail(job);

@@ -58,7 +58,7 @@ static void write_mod(Saving *save, const char *name, const char *version) {
 static void write_mods(Saving *save) {
     const Kept *leftovers = save->leftovers;
     size_t remembered = leftovers ? shlenu(leftovers->versions) : 0;
-    bool *loaded = evecs__zalloc(remembered);
+    bool *loaded = evecs_zalloc(remembered);
     evecs_mod_info mod;
     for (size_t i = 0; (mod = evecs_mod_at(save->job.world, i)).name; i++) {
         write_mod(save, mod.name, mod.version);

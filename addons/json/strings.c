@@ -60,7 +60,7 @@ json_t *evecs_json_text(const char *text) {
     while (*text) {
         size_t length = character_length(text);
         if (length) memcpy(arraddnptr(mended, length), text, length);
-        else evecs__printf(&mended, "\xef\xbf\xbd");
+        else evecs_printf(&mended, "\xef\xbf\xbd");
         text += length ? length : 1;
     }
     json = evecs__json_made(json_stringn(mended, arrlenu(mended)));

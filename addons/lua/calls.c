@@ -1,6 +1,6 @@
-// Crossing between the engine and Lua: frames, errors, the locale and the loop limit.
-#include "core/containers.h"
+// Crossing between the engine and Lua: invocations, errors, the locale and the loop limit.
 #include "script.h"
+#include <evecs/containers.h>
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -46,7 +46,7 @@ void evecs__lua_out_of_steps(lua_State *L) {
 uint32_t evecs__lua_enter_engine(lua_State *L) {
     script *self = script_of(L);
     self->runtime->engine_calls++;
-    uselocale(self->frame->host_locale);
+    uselocale(self->invocation->host_locale);
     return evecs_catch_begin(self->world);
 }
 
@@ -57,8 +57,8 @@ void evecs__lua_leave_engine(lua_State *L, uint32_t begun, bool succeeded) {
     if (!succeeded) evecs__lua_raise(L, "%s", evecs_last_error(self->world).message);
 }
 
-frame *evecs__lua_frame_of(lua_State *L, uint64_t handle) {
-    for (frame *each = script_of(L)->frame; each; each = each->outer)
+invocation *evecs__lua_invocation_of(lua_State *L, uint64_t handle) {
+    for (invocation *each = script_of(L)->invocation; each; each = each->outer)
         if (handle - each->serial < SERIAL_STEP) return each;
     evecs__lua_raise(L, "this handle was kept past its callback; keep the entity's id, or "
                         "evecs.copy(handle), instead");
@@ -95,17 +95,17 @@ static char *take_failure(script *self, int status, int function) {
         lua_Debug source;
         if (lua_rawgeti(L, LUA_REGISTRYINDEX, function) == LUA_TFUNCTION) {
             lua_getinfo(L, ">S", &source);
-            evecs__printf(&text, "%s:%d: ", source.short_src, source.linedefined);
+            evecs_printf(&text, "%s:%d: ", source.short_src, source.linedefined);
         } else {
             lua_pop(L, 1);
-            evecs__printf(&text, "%s/init.lua: ", self->mod->name);
+            evecs_printf(&text, "%s/init.lua: ", self->mod->name);
         }
         if (status == LUA_ERRMEM)
-            evecs__printf(&text, "ran past the memory limit of %zu bytes", limits->memory_limit);
-        else if (runaway) evecs__printf(&text, RUNAWAY "%" PRIu64 " steps", limits->loop_limit);
-        else evecs__printf(&text, "%s", message);
+            evecs_printf(&text, "ran past the memory limit of %zu bytes", limits->memory_limit);
+        else if (runaway) evecs_printf(&text, RUNAWAY "%" PRIu64 " steps", limits->loop_limit);
+        else evecs_printf(&text, "%s", message);
     } else {
-        evecs__printf(&text, "%s", message);
+        evecs_printf(&text, "%s", message);
     }
     if (status != LUA_OK) lua_pop(L, 1);
     if (status == LUA_ERRMEM) lua_gc(L, LUA_GCCOLLECT);
@@ -117,25 +117,25 @@ static inline void give_full_limit(runtime *shared) {
     shared->nested_steps = 0;
 }
 
-static inline void open_frame(script *self, frame *run, evecs_ctx *ctx, stream draws) {
-    run->outer = self->frame;
+static inline void open_invocation(script *self, invocation *run, evecs_ctx *ctx, stream draws) {
+    run->outer = self->invocation;
     run->ctx = ctx;
     run->row = 0;
     run->stream = draws;
     run->loading = false;
     run->host_locale = uselocale(self->runtime->plain_locale);
-    self->frame = run;
+    self->invocation = run;
 }
 
-static inline void close_frame(script *self, const frame *run) {
-    self->frame = run->outer;
+static inline void close_invocation(script *self, const invocation *run) {
+    self->invocation = run->outer;
     uselocale(run->host_locale);
 }
 
 bool evecs__lua_run_load(script *self, lua_CFunction load) {
     lua_State *L = self->L;
-    frame run;
-    open_frame(self, &run, NULL, MAIN_STREAM);
+    invocation run;
+    open_invocation(self, &run, NULL, MAIN_STREAM);
     run.loading = true;
     run.count = 0;
     run.serial = self->serial += SERIAL_STEP;
@@ -146,7 +146,7 @@ bool evecs__lua_run_load(script *self, lua_CFunction load) {
     int status = lua_pcall(L, 0, 0, HANDLER);
     bool loaded = status == LUA_OK && self->runtime->steps >= 0;
     char *failure = loaded ? NULL : take_failure(self, status, LUA_NOREF);
-    close_frame(self, &run);
+    close_invocation(self, &run);
     if (failure) evecs_report(self->world, EVECS_FAILED, "%s", failure);
     arrfree(failure);
     return loaded;
@@ -160,7 +160,7 @@ callback *evecs__lua_callback_new(lua_State *L, int function) {
     if (shape.isvararg || count > EVECS_MAX_TERMS) count = EVECS_MAX_TERMS;
     lua_pushvalue(L, function);
     int reference = luaL_ref(L, LUA_REGISTRYINDEX);
-    callback *made = evecs__zalloc(sizeof *made + count * sizeof(term_plan));
+    callback *made = evecs_zalloc(sizeof *made + count * sizeof(term_plan));
     made->script = script_of(L);
     made->function = reference;
     made->count = count;
@@ -195,12 +195,12 @@ static void push_handle(lua_State *L, uint64_t handle) {
     lua_pushlightuserdata(L, (void *)(uintptr_t)handle); // NOLINT(performance-no-int-to-ptr)
 }
 
-static inline field in_row(const frame *run, char *column, const evecs_type *type) {
+static inline field in_row(const invocation *run, char *column, const evecs_type *type) {
     return (field){column + run->row * type->size, type, run->ctx->entities[run->row]};
 }
 
 // For tags, links and terms whose component varies.
-static void push_asked_field(lua_State *L, frame *run, size_t i) {
+static void push_asked_field(lua_State *L, invocation *run, size_t i) {
     const evecs_ctx *ctx = run->ctx;
     evecs_term_info *info = &run->asked[i];
     if (run->row == 0) *info = evecs_term(ctx, i); // before a row's callback can change the answer
@@ -222,8 +222,10 @@ static void push_asked_field(lua_State *L, frame *run, size_t i) {
     }
 }
 
-// Calls the function for the frame's row. Nothing before lua_pcall allocates, so nothing raises.
-static inline __attribute__((always_inline)) int call_row(callback *call, frame *run, int handler) {
+// Calls the function for the invocation's row. Nothing before lua_pcall allocates, so nothing
+// raises.
+static inline __attribute__((always_inline)) int call_row(callback *call, invocation *run,
+                                                          int handler) {
     script *self = call->script;
     lua_State *L = self->L;
     const evecs_ctx *ctx = run->ctx;
@@ -248,7 +250,7 @@ static inline __attribute__((always_inline)) int call_row(callback *call, frame 
     return lua_pcall(L, (int)count + 1, 0, handler);
 }
 
-static bool row_remains(const frame *run, const callback *call) {
+static bool row_remains(const invocation *run, const callback *call) {
     const evecs_ctx *ctx = run->ctx;
     evecs_id entity = ctx->entities[run->row];
     for (size_t i = 0; i < call->required_count; i++)
@@ -257,7 +259,7 @@ static bool row_remains(const frame *run, const callback *call) {
 }
 
 // Skips rows that an earlier row's callback despawned or took a required component from.
-static inline bool next_row(frame *run, const callback *call, uint64_t engine_calls) {
+static inline bool next_row(invocation *run, const callback *call, uint64_t engine_calls) {
     if (run->ctx->stop) return false;
     while (++run->row < run->ctx->count)
         if (call->script->runtime->engine_calls == engine_calls || row_remains(run, call))
@@ -281,7 +283,7 @@ static inline __attribute__((always_inline)) void run_rule(evecs_ctx *ctx, bool 
     runtime *shared = self->runtime;
     lua_State *L = self->L;
     int handler = HANDLER;
-    if (self->frame) {
+    if (self->invocation) {
         if (!lua_checkstack(L, CALL_SLOTS)) {
             evecs_fail(ctx, "the Lua stack cannot grow");
             return;
@@ -290,8 +292,8 @@ static inline __attribute__((always_inline)) void run_rule(evecs_ctx *ctx, bool 
         handler = lua_gettop(L);
     }
     int64_t steps = shared->steps, nested_steps = shared->nested_steps;
-    frame run;
-    open_frame(self, &run, ctx, ctx->dry_run ? DRY_STREAM : call->stream);
+    invocation run;
+    open_invocation(self, &run, ctx, ctx->dry_run ? DRY_STREAM : call->stream);
     uint64_t engine_calls = shared->engine_calls;
     int status;
     do status = call_row(call, &run, handler);
@@ -300,7 +302,7 @@ static inline __attribute__((always_inline)) void run_rule(evecs_ctx *ctx, bool 
     char *failure =
         status == LUA_OK && shared->steps >= 0 ? NULL : take_failure(self, status, call->function);
     charge_caller(shared, steps, nested_steps);
-    close_frame(self, &run);
+    close_invocation(self, &run);
     if (run.outer) lua_pop(L, 1);
     if (!failure) return;
     if (has_rows) ctx->stop = true;
@@ -317,8 +319,8 @@ void evecs__lua_run_query(evecs_ctx *ctx) {
     callback *call = ctx->user;
     script *self = call->script;
     runtime *shared = self->runtime;
-    frame run;
-    open_frame(self, &run, ctx, self->frame->stream);
+    invocation run;
+    open_invocation(self, &run, ctx, self->invocation->stream);
     run.loading = run.outer->loading;
     uint64_t engine_calls = shared->engine_calls;
     do {
@@ -327,5 +329,5 @@ void evecs__lua_run_query(evecs_ctx *ctx) {
         if (shared->steps >= 0) charge_caller(shared, steps - STEPS_PER_ROW, nested_steps);
         if (call->failed || shared->steps < 0) ctx->stop = true;
     } while (next_row(&run, call, engine_calls));
-    close_frame(self, &run);
+    close_invocation(self, &run);
 }

@@ -1,30 +1,30 @@
 // A callback's `ctx`.
 #include "script.h"
 
-static const frame *method_frame(lua_State *L) {
+static const invocation *method_invocation(lua_State *L) {
     uint64_t handle = (uintptr_t)lua_touserdata(L, 1);
     if (!lua_islightuserdata(L, 1) || handle % SERIAL_STEP != CONTEXT)
         evecs__lua_raise(L, "call ctx's methods with a colon: ctx:cancel(reason)");
-    return evecs__lua_frame_of(L, handle);
+    return evecs__lua_invocation_of(L, handle);
 }
 
 static int cancel(lua_State *L) {
-    evecs_ctx *ctx = method_frame(L)->ctx;
+    evecs_ctx *ctx = method_invocation(L)->ctx;
     const char *reason = lua_isnoneornil(L, 2) ? NULL : evecs__lua_text(L, 2, "the reason");
     ENGINE(L, evecs_cancel(ctx, reason) == EVECS_OK);
     return 0;
 }
 
 static int uncancel(lua_State *L) {
-    evecs_ctx *ctx = method_frame(L)->ctx;
+    evecs_ctx *ctx = method_invocation(L)->ctx;
     ENGINE(L, evecs_uncancel(ctx) == EVECS_OK);
     return 0;
 }
 
-static int read_queue(lua_State *L) { return evecs__lua_read_queue(L, method_frame(L)); }
+static int read_queue(lua_State *L) { return evecs__lua_read_queue(L, method_invocation(L)); }
 
 static int stop(lua_State *L) {
-    evecs_ctx *ctx = method_frame(L)->ctx;
+    evecs_ctx *ctx = method_invocation(L)->ctx;
     if (ctx->event) evecs__lua_raise(L, "a listener has no pass to stop; use ctx:cancel");
     ctx->stop = true;
     return 0;
@@ -52,7 +52,7 @@ static evecs_outcome verdict_of(const evecs_ctx *ctx) {
     return ctx->event ? evecs_verdict(ctx) : (evecs_outcome){0};
 }
 
-int evecs__lua_index_context(lua_State *L, const frame *of) {
+int evecs__lua_index_context(lua_State *L, const invocation *of) {
     const evecs_ctx *ctx = of->ctx;
     switch (evecs__lua_member(L, &context_type, 2) - keys) {
     case KEY_event: push_id(L, ctx->event); break;

@@ -93,7 +93,7 @@ static int get(lua_State *L) {
     const evecs_component_info *component = evecs__lua_component(L, 2, NULL);
     field root = {evecs_get(self->world, entity, component->id), component->type, entity};
     if (root.data || evecs_has(self->world, entity, component->id))
-        evecs__lua_push_component(L, self->frame->serial, &root);
+        evecs__lua_push_component(L, self->invocation->serial, &root);
     else lua_pushnil(L);
     return 1;
 }

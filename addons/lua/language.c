@@ -1,6 +1,6 @@
 // Lua as a language of the mods add-on: a state for each mod, and its memory.
-#include "core/containers.h"
 #include "script.h"
+#include <evecs/containers.h>
 
 enum { DEFAULT_MEMORY = 64 << 20, DEFAULT_STEPS = 50 * 1000 * 1000, LEAST_MEMORY = 256 << 10 };
 
@@ -82,7 +82,7 @@ static int start(lua_State *L) {
 }
 
 static bool load(const evecs_mod *mod, void **state, void *user) {
-    script *self = *state = evecs__zalloc(sizeof *self);
+    script *self = *state = evecs_zalloc(sizeof *self);
     // No address has the top bit, so a host's light userdata is never taken for a handle.
     *self = (script){.world = mod->world, .runtime = user, .mod = mod, .serial = UINT64_C(1) << 63};
     self->runtime->users++;
@@ -139,12 +139,12 @@ evecs_status evecs_lua_enable(evecs_world *world, const evecs_lua_desc *desc) {
     evecs_status status = check_desc(world, &full, &count);
     if (status != EVECS_OK) return status;
 
-    evecs_lua_function *functions = evecs__zalloc((count + 1) * sizeof *functions);
+    evecs_lua_function *functions = evecs_zalloc((count + 1) * sizeof *functions);
     for (size_t i = 0; i < count; i++)
         functions[i] =
-            (evecs_lua_function){evecs__strdup(full.functions[i].name), full.functions[i].call};
+            (evecs_lua_function){evecs_strdup(full.functions[i].name), full.functions[i].call};
     full.functions = functions;
-    runtime *shared = evecs__zalloc(sizeof *shared);
+    runtime *shared = evecs_zalloc(sizeof *shared);
     *shared = (runtime){.desc = full, .plain_locale = newlocale(LC_ALL_MASK, "C", 0), .users = 1};
 
     status = evecs_mods_add_language(world, &(evecs_language){"init.lua", load, release, shared});

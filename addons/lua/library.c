@@ -1,7 +1,7 @@
 // Lua's standard library as mods get it: no files or processes, no addresses in text, and a price
 // on the functions that can loop for long in C.
-#include "core/containers.h"
 #include "script.h"
+#include <evecs/containers.h>
 
 #include <lualib.h>
 #include <stdio.h>
@@ -43,12 +43,12 @@ static int to_string(lua_State *L) {
 }
 
 static void print_to_output(const char *line, size_t length) {
-    char *safe = NULL, *pieces = evecs__realloc(NULL, length + 1);
+    char *safe = NULL, *pieces = evecs_realloc(NULL, length + 1);
     for (size_t i = 0; i <= length; i++) pieces[i] = line[i] == '\t' ? '\0' : line[i];
     for (size_t at = 0; at <= length; at++) {
-        evecs__print_safely(&safe, pieces + at, true);
+        evecs_print_safely(&safe, pieces + at, true);
         at += strlen(pieces + at);
-        evecs__printf(&safe, "%s", at == length ? "\n" : line[at] ? "\t" : "\\x00");
+        evecs_printf(&safe, "%s", at == length ? "\n" : line[at] ? "\t" : "\\x00");
     }
     fputs(safe, stdout);
     fflush(stdout);

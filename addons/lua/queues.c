@@ -11,7 +11,7 @@ typedef struct batch {
 
 static const char batch_key;
 
-static int push_batch(lua_State *L, const frame *owner, const evecs_component_info *component,
+static int push_batch(lua_State *L, const invocation *owner, const evecs_component_info *component,
                       evecs_events events) {
     *(batch *)lua_newuserdatauv(L, sizeof(batch), 0) = (batch){owner->serial, component, events, 0};
     lua_rawgetp(L, LUA_REGISTRYINDEX, &batch_key);
@@ -21,7 +21,7 @@ static int push_batch(lua_State *L, const frame *owner, const evecs_component_in
 
 static batch *live_batch(lua_State *L) {
     batch *found = lua_touserdata(L, 1);
-    evecs__lua_frame_of(L, found->serial);
+    evecs__lua_invocation_of(L, found->serial);
     return found;
 }
 
@@ -63,12 +63,12 @@ static const evecs_component_info *queue_type(lua_State *L, int index) {
 static int peek_queue(lua_State *L) {
     const script *self = script_of(L);
     const evecs_component_info *component = queue_type(L, 1);
-    return push_batch(L, self->frame, component, evecs_peek(self->world, component->id));
+    return push_batch(L, self->invocation, component, evecs_peek(self->world, component->id));
 }
 
-int evecs__lua_read_queue(lua_State *L, const frame *owner) {
+int evecs__lua_read_queue(lua_State *L, const invocation *owner) {
     const evecs_component_info *component = queue_type(L, 2);
-    for (const frame *each = script_of(L)->frame; each; each = each->outer)
+    for (const invocation *each = script_of(L)->invocation; each; each = each->outer)
         if (each->loading || each->ctx->event)
             evecs__lua_raise(L, "only a system has a read position; use evecs.peek");
     return push_batch(L, owner, component, evecs_read(owner->ctx, component->id));

@@ -19,7 +19,7 @@ static uint64_t *current_state(script *self) {
     enum { LOADING = 1, IN_TICK, BETWEEN_TICKS };
     randomness *random = &self->random;
     evecs_clock now = evecs_clock_of(self->world);
-    uint64_t part = self->frame->loading ? LOADING : now.ticking ? IN_TICK : BETWEEN_TICKS;
+    uint64_t part = self->invocation->loading ? LOADING : now.ticking ? IN_TICK : BETWEEN_TICKS;
     uint64_t tick = part == LOADING ? 0 : now.tick;
     if (tick != random->tick || part != random->part || now.restores != random->restores) {
         random->tick = tick;
@@ -28,7 +28,7 @@ static uint64_t *current_state(script *self) {
         for (size_t i = 0; i < STREAMS; i++)
             random->state[i] = mix(mix(random->seed, tick), part * STREAMS + i);
     }
-    return &random->state[self->frame->stream];
+    return &random->state[self->invocation->stream];
 }
 
 static int random_number(lua_State *L) {
@@ -56,7 +56,7 @@ static int set_seed(lua_State *L) {
     if (lua_isnone(L, 1)) return 0; // Lua would take the time of day
     uint64_t seed = mix((uint64_t)luaL_checkinteger(L, 1), (uint64_t)luaL_optinteger(L, 2, 0));
     *current_state(self) = seed;
-    if (self->frame->loading) self->random.seed = seed;
+    if (self->invocation->loading) self->random.seed = seed;
     return 0;
 }
 

@@ -5,7 +5,7 @@
 // memory in a `scratch`, which Lua collects.
 #pragma once
 
-#include "addons/common/values.h"
+#include "addons/common/spawning.h"
 #include "addons/common/words.h"
 
 #include <evecs/lua.h>
@@ -34,16 +34,17 @@ typedef struct field {
     evecs_id entity; // 0 for a queued event, and for a linked entity's plain data
 } field;
 
-// A callback's handles are light userdata, so a call allocates nothing. Each is its frame's serial
-// plus a term's number or CONTEXT. Serials are never reused, which is how a kept handle is caught.
+// A callback's handles are light userdata, so a call allocates nothing. Each is its invocation's
+// serial plus a term's number or CONTEXT. Serials are never reused, which is how a kept handle is
+// caught.
 enum { CONTEXT = EVECS_MAX_TERMS, SERIAL_STEP = 2 * EVECS_MAX_TERMS };
 
 // Random numbers come from separate streams, so that these cannot shift the simulation's.
 typedef enum stream { MAIN_STREAM, FRAME_STREAM, DRY_STREAM, STREAMS } stream;
 
 // One run of Lua code: a mod's load, a listener's call, or one row of a system or a query.
-typedef struct frame {
-    struct frame *outer;
+typedef struct invocation {
+    struct invocation *outer;
     uint64_t serial;
     evecs_ctx *ctx; // NULL for the load
     size_t row;
@@ -53,7 +54,7 @@ typedef struct frame {
     size_t count;
     field fields[EVECS_MAX_TERMS];
     evecs_term_info asked[EVECS_MAX_TERMS]; // for the batch, where the callback has no plan
-} frame;
+} invocation;
 
 // Remembers what an interned string means in a struct, so that a lookup compares two pointers.
 typedef struct known_name {
@@ -74,7 +75,7 @@ typedef struct script {
     lua_State *L;
     evecs_world *world;
     runtime *runtime;
-    frame *frame;
+    invocation *invocation;
     uint64_t serial;
     known_name *names;
     size_t name_mask, name_count;
@@ -130,7 +131,9 @@ static inline void spend(lua_State *L, uint64_t steps) {
 uint32_t evecs__lua_enter_engine(lua_State *L); // never raises
 void evecs__lua_leave_engine(lua_State *L, uint32_t begun, bool succeeded);
 
-static inline bool in_dry_run(lua_State *L) { return script_of(L)->frame->stream == DRY_STREAM; }
+static inline bool in_dry_run(lua_State *L) {
+    return script_of(L)->invocation->stream == DRY_STREAM;
+}
 
 enum { CALL_SLOTS = EVECS_MAX_TERMS + 4 }; // that a callback needs on the main thread's stack
 
@@ -157,11 +160,11 @@ void evecs__lua_callback_free(void *user);
 
 evecs_callback evecs__lua_run_listener, evecs__lua_run_system, evecs__lua_run_query;
 
-// Runs `load` as the mod's first frame, and reports its error.
+// Runs `load` as the mod's first invocation, and reports its error.
 bool evecs__lua_run_load(script *self, lua_CFunction load);
 
-// The running frame that a handle belongs to. Raises if it has ended.
-frame *evecs__lua_frame_of(lua_State *L, uint64_t handle);
+// The running invocation that a handle belongs to. Raises if it has ended.
+invocation *evecs__lua_invocation_of(lua_State *L, uint64_t handle);
 
 // ---- names.c
 
@@ -235,14 +238,14 @@ void evecs__lua_scratch_open(lua_State *L, scratch *memory); // pushes the slot
 void *evecs__lua_scratch_take(scratch *memory, size_t size);
 
 // Where a value is, for errors: a component's or a member's name, or else an index from 0.
-typedef struct place {
-    const struct place *outer;
+typedef struct trail {
+    const struct trail *outer;
     const char *name;
     size_t index;
-} place;
+} trail;
 
 // Pushes "Loot.drops[1].name", with indices counted from `base`.
-const char *evecs__lua_push_place(lua_State *L, const place *at, int base);
+const char *evecs__lua_push_trail(lua_State *L, const trail *at, int base);
 
 static inline void push_id(lua_State *L, evecs_id id) {
     if (id) lua_pushinteger(L, (lua_Integer)id);
@@ -261,17 +264,17 @@ static inline void fill_gap(lua_State *L) {
 void evecs__lua_push_scalar(lua_State *L, const evecs_type *type, const void *data);
 bool evecs__lua_store_scalar(lua_State *L, int index, const evecs_type *type, void *data);
 
-NO_RETURN void evecs__lua_refuse(lua_State *L, int index, const evecs_type *type, const place *at);
+NO_RETURN void evecs__lua_refuse(lua_State *L, int index, const evecs_type *type, const trail *at);
 
 // Pushes the value as plain Lua data.
 void evecs__lua_push_copy(lua_State *L, const evecs_type *type, const void *data);
 
 // Overwrites the parts of `data` that the Lua value at `index` gives.
 void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *data,
-                     const place *at);
+                     const trail *at);
 
 // The C form of a Lua value, with defaults for what it leaves out. It shares no memory.
-void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, const place *at);
+void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, const trail *at);
 evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_info *component);
 
 // The components in a table like {Health = {points = 3}, Shield = true}, by id. Keys in `options`
@@ -295,12 +298,12 @@ void evecs__lua_detach(lua_State *L);
 
 // ---- context.c
 
-int evecs__lua_index_context(lua_State *L, const frame *of);
+int evecs__lua_index_context(lua_State *L, const invocation *of);
 
 // ---- queues.c
 
-// ctx:read, for the frame of that ctx.
-int evecs__lua_read_queue(lua_State *L, const frame *owner);
+// ctx:read, for the invocation of that ctx.
+int evecs__lua_read_queue(lua_State *L, const invocation *owner);
 
 // ---- outcomes.c
 

@@ -33,9 +33,9 @@ static void *duplicate(void *memory, const void *data, size_t size) {
     return memcpy(evecs__lua_scratch_take(memory, size), data, size);
 }
 
-const char *evecs__lua_push_place(lua_State *L, const place *at, int base) {
+const char *evecs__lua_push_trail(lua_State *L, const trail *at, int base) {
     if (!at->outer) return lua_pushstring(L, at->name);
-    const char *outer = evecs__lua_push_place(L, at->outer, base);
+    const char *outer = evecs__lua_push_trail(L, at->outer, base);
     const char *whole = at->name
                             ? lua_pushfstring(L, "%s.%s", outer, at->name)
                             : lua_pushfstring(L, "%s[%I]", outer, (lua_Integer)at->index + base);
@@ -63,16 +63,16 @@ static void push_copy_metatable(lua_State *L, const evecs_type *type) {
 }
 
 void evecs__lua_push_copy(lua_State *L, const evecs_type *type, const void *data) {
-    if (!is_compound(type)) {
+    if (!evecs_is_compound(type)) {
         evecs__lua_push_scalar(L, type, data);
         return;
     }
     luaL_checkstack(L, 4, NULL);
-    size_t count = part_count(type, data);
+    size_t count = evecs_part_count(type, data);
     bool named = type->kind == EVECS_STRUCT;
     lua_createtable(L, named ? 0 : (int)count, named ? (int)count : 0);
     for (size_t i = 0; i < count; i++) {
-        evecs__lua_push_copy(L, part_type(type, i), part_data(type, data, i));
+        evecs__lua_push_copy(L, evecs_part_type(type, i), evecs_part_at(type, data, i).value);
         if (named) {
             lua_setfield(L, -2, type->members[i].name);
         } else {
@@ -89,7 +89,7 @@ void evecs__lua_push_copy(lua_State *L, const evecs_type *type, const void *data
 
 // Gives `data` its own strings and lists, since listeners edit an event's in place.
 static void unshare(scratch *memory, const evecs_type *type, void *data) {
-    copy_owned(type, data, data, duplicate, memory);
+    evecs_copy_owned(type, data, data, duplicate, memory);
 }
 
 static void set_default(scratch *memory, const evecs_type *type, void *data) {
@@ -99,14 +99,14 @@ static void set_default(scratch *memory, const evecs_type *type, void *data) {
         unshare(memory, type, data);
     } else if (type->kind == EVECS_ARRAY) {
         for (size_t i = 0; i < type->count; i++)
-            set_default(memory, type->item, part_data(type, data, i));
+            set_default(memory, type->item, evecs_part_at(type, data, i).value);
     } else {
         memset(data, 0, type->size);
     }
 }
 
 static void fill_items(scratch *memory, int table, const evecs_type *type, void *data,
-                       const place *at) {
+                       const trail *at) {
     lua_State *L = memory->L;
     size_t count = 0;
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) count++;
@@ -119,9 +119,9 @@ static void fill_items(scratch *memory, int table, const evecs_type *type, void 
     for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
         if (lua_rawgeti(L, table, (lua_Integer)i + 1) == LUA_TNIL)
             evecs__lua_refuse(L, table, type, at);
-        void *item = part_data(type, data, i);
+        void *item = evecs_part_at(type, data, i).value;
         if (type->kind == EVECS_LIST_OF) set_default(memory, type->item, item);
-        evecs__lua_fill(memory, lua_gettop(L), type->item, item, &(place){at, NULL, i});
+        evecs__lua_fill(memory, lua_gettop(L), type->item, item, &(trail){at, NULL, i});
     }
 }
 
@@ -130,11 +130,11 @@ static bool same_type(const evecs_type *a, const evecs_type *b) {
     for (uint32_t i = 0; a->kind == EVECS_ENUM && i < a->count; i++)
         if (strcmp(a->labels[i], b->labels[i]) != 0) return false;
     if (a->kind == EVECS_STRUCT) return a->component == b->component;
-    return !is_compound(a) || same_type(a->item, b->item);
+    return !evecs_is_compound(a) || same_type(a->item, b->item);
 }
 
 void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *data,
-                     const place *at) {
+                     const trail *at) {
     lua_State *L = memory->L;
     if (type->kind == EVECS_STRING) {
         size_t length = 0;
@@ -144,7 +144,7 @@ void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *d
         *(const char **)data = duplicate(memory, text, length + 1);
         return;
     }
-    if (!is_compound(type)) {
+    if (!evecs_is_compound(type)) {
         if (!evecs__lua_store_scalar(L, index, type, data)) evecs__lua_refuse(L, index, type, at);
         return;
     }
@@ -160,12 +160,12 @@ void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *d
         for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
             const evecs_member *member = evecs__lua_member(L, type, value - 1);
             evecs__lua_fill(memory, value, member->type, (char *)data + member->offset,
-                            &(place){at, member->name, 0});
+                            &(trail){at, member->name, 0});
         }
     }
 }
 
-void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, const place *at) {
+void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, const trail *at) {
     void *data = evecs__lua_scratch_take(memory, type->size);
     set_default(memory, type, data);
     evecs__lua_fill(memory, index, type, data, at);
@@ -187,7 +187,7 @@ evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_i
         value.data = evecs__lua_scratch_take(memory, type->size);
         set_default(memory, type, value.data);
     } else if (type) {
-        value.data = evecs__lua_convert(memory, index, type, &(place){NULL, component->name, 0});
+        value.data = evecs__lua_convert(memory, index, type, &(trail){NULL, component->name, 0});
     } else if (!wants_default) {
         lua_pushnil(L);
         if (given != LUA_TTABLE || lua_next(L, index))

@@ -15,7 +15,7 @@ typedef struct default_maker {
 static int fill_default(lua_State *L) {
     default_maker *maker = lua_touserdata(L, 1);
     evecs__lua_scratch_open(L, &maker->memory);
-    evecs__lua_fill(&maker->memory, 2, maker->type, maker->value, &(place){NULL, maker->name, 0});
+    evecs__lua_fill(&maker->memory, 2, maker->type, maker->value, &(trail){NULL, maker->name, 0});
     return 1;
 }
 

@@ -81,10 +81,10 @@ void evecs__mods_free_found(found_mod *mod) {
 }
 
 static found_mod *new_found(mod_loader *loader, const char *folder) {
-    found_mod *mod = evecs__zalloc(sizeof *mod);
+    found_mod *mod = evecs_zalloc(sizeof *mod);
     const char *slash = strrchr(folder, '/');
     set_text(mod->folder, "%s", folder);
-    evecs__print_safely(&mod->name, slash ? slash + 1 : folder, false);
+    evecs_print_safely(&mod->name, slash ? slash + 1 : folder, false);
     evecs__mods_reread(loader, mod);
     return mod;
 }

@@ -2,8 +2,8 @@
 // world in line with it.
 #pragma once
 
-#include "core/containers.h"
 #include "manifest.h"
+#include <evecs/containers.h>
 
 // A folder that holds a mod. Its text members are stb_ds arrays.
 typedef struct found_mod {
@@ -67,7 +67,7 @@ typedef struct mod_loader {
 extern const evecs_language evecs__native_language;
 
 // Replaces the text of an stb_ds array. The arguments must not point into it.
-#define set_text(text, ...) (arrclear(text), evecs__printf(&(text), __VA_ARGS__))
+#define set_text(text, ...) (arrclear(text), evecs_printf(&(text), __VA_ARGS__))
 
 static inline found_mod *mod_named(const mod_loader *loader, const char *name) {
     ptrdiff_t at = shfind(loader->by_name, name);

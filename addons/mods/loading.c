@@ -36,7 +36,7 @@ static void release_version(void *user) {
 }
 
 static bool run_code(mod_loader *loader, const found_mod *mod, const evecs_language *language) {
-    mod_version *version = evecs__zalloc(sizeof *version);
+    mod_version *version = evecs_zalloc(sizeof *version);
     version->language = *language;
     version->manifest = json_incref(mod->manifest);
     version->overrides = json_incref(json_object_get(loader->overrides, mod->name));
@@ -165,8 +165,8 @@ static obstacle entry_obstacle(const mod_loader *loader, const found_mod *mod,
     }
     set_text(found.text, "%s has no ", mod->folder);
     for (size_t i = 0; i < arrlenu(loader->languages); i++)
-        evecs__printf(&found.text, "%s%s", i ? " or " : "", loader->languages[i].entry);
-    evecs__printf(&found.text, "; a mod in C must be built first");
+        evecs_printf(&found.text, "%s%s", i ? " or " : "", loader->languages[i].entry);
+    evecs_printf(&found.text, "; a mod in C must be built first");
     return found;
 }
 

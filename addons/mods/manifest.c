@@ -3,8 +3,8 @@
 #include "manifest.h"
 
 #include "addons/common/words.h"
-#include "core/containers.h"
 #include "settings.h"
+#include <evecs/containers.h>
 
 #define DIGITS "0123456789"
 #define ALPHANUMERIC DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -13,11 +13,11 @@ bool evecs__refuse_key(evecs_world *world, evecs_status status, const char *path
                        const char *const *keys, const char *format, ...) {
     char *text = NULL;
     size_t line = evecs_json_line_of(path, keys);
-    if (line) evecs__printf(&text, "%s:%zu: ", path, line);
-    else evecs__printf(&text, "%s: ", path);
+    if (line) evecs_printf(&text, "%s:%zu: ", path, line);
+    else evecs_printf(&text, "%s: ", path);
     va_list arguments;
     va_start(arguments, format);
-    evecs__vprintf(&text, format, arguments);
+    evecs_vprintf(&text, format, arguments);
     va_end(arguments);
     evecs_report(world, status, "%s", text);
     arrfree(text);

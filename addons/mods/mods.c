@@ -1,8 +1,6 @@
 // The host's calls.
 #include "loader.h"
 
-#include "addons/common/clock.h"
-
 static const char addon_key[] = "mods";
 static const double poll_seconds = 0.25;
 
@@ -32,13 +30,13 @@ static void destroy(void *state) {
 
 static void add_language(mod_loader *loader, const evecs_language *language) {
     arrput(loader->languages, *language);
-    arrlast(loader->languages).entry = evecs__strdup(language->entry);
+    arrlast(loader->languages).entry = evecs_strdup(language->entry);
 }
 
 static mod_loader *loader_of(evecs_world *world) {
     mod_loader *loader = evecs_addon_get(world, addon_key);
     if (loader) return loader;
-    loader = evecs__zalloc(sizeof *loader);
+    loader = evecs_zalloc(sizeof *loader);
     loader->world = world;
     add_language(loader, &evecs__native_language);
     evecs_addon_set(world, addon_key, loader, destroy);
@@ -70,10 +68,10 @@ evecs_status evecs_mods_load(evecs_world *world, const char *folder, const char 
     if (loader->folder)
         return evecs_report(world, EVECS_TAKEN, "this world has its mods already, from %s",
                             loader->folder);
-    loader->folder = evecs__strdup(folder);
+    loader->folder = evecs_strdup(folder);
     for (size_t end = strlen(folder); end > 1 && folder[end - 1] == '/'; end--)
         loader->folder[end - 1] = '\0';
-    loader->settings_path = settings ? evecs__strdup(settings) : NULL;
+    loader->settings_path = settings ? evecs_strdup(settings) : NULL;
 
     evecs__mods_follow_engine(loader);
     evecs_status status = evecs__mods_look(loader, false);
@@ -93,7 +91,7 @@ static mod_loader *loader_with_mods(evecs_world *world) {
 }
 
 static bool is_time_to_look(mod_loader *loader) {
-    double now = seconds_now();
+    double now = evecs_seconds();
     if (now - loader->seen_at < poll_seconds) return false;
     loader->seen_at = now;
     return true;

@@ -113,7 +113,7 @@ static const evecs_native_mod *entry_of(const evecs_mod *mod, void *handle) {
 
 static bool load_library(const evecs_mod *mod, void **state, void *user) {
     (void)user;
-    library *loaded = *state = evecs__zalloc(sizeof *loaded);
+    library *loaded = *state = evecs_zalloc(sizeof *loaded);
     loaded->handle = open_copy(mod);
     const evecs_native_mod *entry = loaded->handle ? entry_of(mod, loaded->handle) : NULL;
     if (!entry) return false;

@@ -23,7 +23,7 @@ typedef struct node {
 
 static node *connect(const mod_loader *loader) {
     size_t count = arrlenu(loader->mods);
-    node *nodes = evecs__zalloc(count * sizeof *nodes);
+    node *nodes = evecs_zalloc(count * sizeof *nodes);
     struct {
         char *key;
         size_t value;
@@ -65,9 +65,9 @@ static void break_cycle(node *nodes, char *ready, size_t walk) {
         size_t at = member, named = 0;
         do {
             at = awaited_by(nodes, at);
-            evecs__printf(&mod->cycle, " -> %s", nodes[at].mod->name);
+            evecs_printf(&mod->cycle, " -> %s", nodes[at].mod->name);
         } while (at != member && ++named < NAMES_IN_A_CYCLE);
-        if (at != member) evecs__printf(&mod->cycle, " -> ...");
+        if (at != member) evecs_printf(&mod->cycle, " -> ...");
         ready[member] = true;
         member = awaited_by(nodes, member);
     } while (member != start);
@@ -81,7 +81,7 @@ void evecs__mods_order(mod_loader *loader) {
     for (size_t i = count; i-- > 0;) shput(loader->by_name, loader->mods[i]->name, loader->mods[i]);
 
     node *nodes = connect(loader);
-    char *ready = evecs__zalloc(count);
+    char *ready = evecs_zalloc(count);
     for (size_t i = 0; i < count; i++) {
         arrfree(nodes[i].mod->cycle);
         ready[i] = nodes[i].waiting == 0;

@@ -1,6 +1,6 @@
 // The mods and their rules, in order, for people to read.
 #include "addons/common/words.h"
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 #include <evecs/mods.h>
 
@@ -18,11 +18,10 @@ typedef struct report {
 
 static void print_mod(const evecs_mod_listing *mod, void *file) {
     char *line = NULL, *safe = NULL;
-    evecs__printf(&line, "%s%s%s", mod->name, mod->version[0] ? " " : "", mod->version);
-    if (mod->reason)
-        evecs__printf(&line, "  %s: %s", evecs_mod_state_text(mod->state), mod->reason);
+    evecs_printf(&line, "%s%s%s", mod->name, mod->version[0] ? " " : "", mod->version);
+    if (mod->reason) evecs_printf(&line, "  %s: %s", evecs_mod_state_text(mod->state), mod->reason);
     line[strcspn(line, "\n")] = '\0';
-    evecs__print_safely(&safe, line, false);
+    evecs_print_safely(&safe, line, false);
     fprintf(file, "  %s\n", safe);
     arrfree(line);
     arrfree(safe);
@@ -30,14 +29,13 @@ static void print_mod(const evecs_mod_listing *mod, void *file) {
 
 static void describe_rule(char **text, const evecs_rule_info *rule) {
     char *line = NULL;
-    evecs__printf(&line, "  %-10s  %s",
-                  rule->is_system ? PHASE_NAMES[rule->phase] : STAGE_NAMES[rule->stage],
-                  rule->name);
-    if (rule->match && rule->match[0]) evecs__printf(&line, "  [%s]", rule->match);
-    if (rule->is_system && rule->every > 1) evecs__printf(&line, "  every %u", rule->every);
-    if (rule->disabled_by) evecs__printf(&line, "  disabled by %s", rule->disabled_by);
-    evecs__print_safely(text, line, false);
-    evecs__printf(text, "\n");
+    evecs_printf(&line, "  %-10s  %s",
+                 rule->is_system ? PHASE_NAMES[rule->phase] : STAGE_NAMES[rule->stage], rule->name);
+    if (rule->match && rule->match[0]) evecs_printf(&line, "  [%s]", rule->match);
+    if (rule->is_system && rule->every > 1) evecs_printf(&line, "  every %u", rule->every);
+    if (rule->disabled_by) evecs_printf(&line, "  disabled by %s", rule->disabled_by);
+    evecs_print_safely(text, line, false);
+    evecs_printf(text, "\n");
     arrfree(line);
 }
 
@@ -51,7 +49,7 @@ static void add_rule(const evecs_rule_info *rule, void *user) {
     for (size_t i = 0; i < rule->kind_count; i++) {
         if (hmfind(all->events, rule->kinds[i]) < 0) {
             char *earlier = NULL;
-            if (all->any_event) evecs__printf(&earlier, "%s", all->any_event);
+            if (all->any_event) evecs_printf(&earlier, "%s", all->any_event);
             hmput(all->events, rule->kinds[i], earlier);
         }
         describe_rule(&all->events[hmfind(all->events, rule->kinds[i])].value, rule);

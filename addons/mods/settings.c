@@ -1,8 +1,8 @@
 #include "settings.h"
 
 #include "addons/common/words.h"
-#include "core/containers.h"
 #include "manifest.h"
+#include <evecs/containers.h>
 
 // Types are compared by the address of their description.
 static const char a_bool[] = "true or false", a_number[] = "a number", a_text[] = "text",
@@ -51,8 +51,8 @@ static char *describe_unknown(const char *mod, const char *name, const evecs_set
     const char **names = NULL;
     for (size_t i = 0; i < count; i++) arrput(names, settings[i].name);
     char *text = NULL;
-    evecs__printf(&text, "mod %s has no setting \"%s\"%s", mod, name,
-                  hint_for(name, names, count).text);
+    evecs_printf(&text, "mod %s has no setting \"%s\"%s", mod, name,
+                 hint_for(name, names, count).text);
     arrfree(names);
     return text;
 }

@@ -10,7 +10,7 @@ evecs_status evecs__rpc_write_address(evecs_world *world, const char *file,
                                       const rpc_address *address) {
     // A new file is its owner's alone from the start, whatever had the name before.
     char *draft = NULL;
-    evecs__printf(&draft, "%s.XXXXXX", file);
+    evecs_printf(&draft, "%s.XXXXXX", file);
     int descriptor = mkstemp(draft);
     bool written = descriptor >= 0 &&
                    dprintf(descriptor, "{\"url\": \"" RPC_URL_START "%u\", \"token\": \"%s\"}\n",

@@ -71,26 +71,26 @@ static bool fits(const rpc_parameter *parameter, const json_t *value) {
 }
 
 static void print_type(char **text, const rpc_parameter *parameter) {
-    evecs__printf(text, "%s", types[parameter->type].words);
+    evecs_printf(text, "%s", types[parameter->type].words);
     if (parameter->most)
-        evecs__printf(text, ", from %u to %u%s", parameter->least, parameter->most,
-                      parameter->type == RPC_STRINGS ? " of them" : "");
+        evecs_printf(text, ", from %u to %u%s", parameter->least, parameter->most,
+                     parameter->type == RPC_STRINGS ? " of them" : "");
 }
 
 static void print_unknown(char **text, const rpc_method *method, const char *name) {
     const char *names[RPC_MAX_PARAMETERS];
     size_t count = 0;
     for (; method->parameters[count].name; count++) names[count] = method->parameters[count].name;
-    evecs__printf(text, "There is no argument \"%.100s\".", name);
+    evecs_printf(text, "There is no argument \"%.100s\".", name);
     const char *nearest = evecs_nearest_name(name, names, count);
-    if (nearest) evecs__printf(text, " Did you mean \"%s\"?", nearest);
+    if (nearest) evecs_printf(text, " Did you mean \"%s\"?", nearest);
 }
 
 // The first thing that is wrong with the arguments, as an stb_ds array, or NULL.
 static char *find_fault(const rpc_call *call) {
     char *fault = NULL;
     if (call->arguments && !json_is_object(call->arguments) && !json_is_null(call->arguments)) {
-        evecs__printf(&fault, "The arguments must be an object, by name.");
+        evecs_printf(&fault, "The arguments must be an object, by name.");
         return fault;
     }
     const char *name;
@@ -103,10 +103,10 @@ static char *find_fault(const rpc_call *call) {
     for (const rpc_parameter *parameter = call->method->parameters; parameter->name; parameter++) {
         const json_t *given = evecs__rpc_argument(call, parameter->name);
         if (given ? fits(parameter, given) : !parameter->required) continue;
-        evecs__printf(&fault, "\"%s\" %s ", parameter->name,
-                      given ? "must be" : "is missing. It is");
+        evecs_printf(&fault, "\"%s\" %s ", parameter->name,
+                     given ? "must be" : "is missing. It is");
         print_type(&fault, parameter);
-        evecs__printf(&fault, ". %s", parameter->description);
+        evecs_printf(&fault, ". %s", parameter->description);
         return fault;
     }
     return NULL;
@@ -116,12 +116,12 @@ evecs_status evecs__rpc_check_arguments(const rpc_call *call) {
     char *text = find_fault(call);
     if (!text) return EVECS_OK;
     const rpc_parameter *first = call->method->parameters;
-    evecs__printf(&text, "\n%s takes%s", call->method->name, first->name ? ":" : " no arguments");
+    evecs_printf(&text, "\n%s takes%s", call->method->name, first->name ? ":" : " no arguments");
     for (const rpc_parameter *parameter = first; parameter->name; parameter++) {
-        evecs__printf(&text, "%s %s (%s", parameter == first ? "" : ",", parameter->name,
-                      parameter->required ? "required: " : "");
+        evecs_printf(&text, "%s %s (%s", parameter == first ? "" : ",", parameter->name,
+                     parameter->required ? "required: " : "");
         print_type(&text, parameter);
-        evecs__printf(&text, ")");
+        evecs_printf(&text, ")");
     }
     evecs_report(call->world, EVECS_INVALID, "%s.", text);
     arrfree(text);

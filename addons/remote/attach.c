@@ -14,11 +14,11 @@ static char *make_request(const rpc_call *call, const rpc_address *address) {
     json_t *message = json_pack("{ss,si,ss,sO*}", "jsonrpc", "2.0", "id", 1, "method",
                                 call->method->name, "params", call->arguments);
     char *body = evecs_json_dump(message), *request = NULL;
-    evecs__printf(&request,
-                  "POST /rpc HTTP/1.1\r\nHost: 127.0.0.1:%u\r\nAuthorization: Bearer %s\r\n"
-                  "Content-Type: application/json\r\nContent-Length: %zu\r\n"
-                  "Connection: close\r\n\r\n%s",
-                  address->port, address->token, strlen(body), body);
+    evecs_printf(&request,
+                 "POST /rpc HTTP/1.1\r\nHost: 127.0.0.1:%u\r\nAuthorization: Bearer %s\r\n"
+                 "Content-Type: application/json\r\nContent-Length: %zu\r\n"
+                 "Connection: close\r\n\r\n%s",
+                 address->port, address->token, strlen(body), body);
     free(body);
     json_decref(message);
     return request;

@@ -25,7 +25,7 @@ evecs_status evecs__rpc_run_ticks(rpc_call *call) {
         evecs_status status = evecs_step(call->world, 1);
         if (status) return status;
         if (++call->ticks_run == count) break;
-        double now = seconds_now();
+        double now = evecs_seconds();
         if (now >= timeout) break;
         call->unfinished = now >= call->deadline;
         if (call->unfinished) return EVECS_OK;
@@ -69,8 +69,8 @@ static evecs_status with_save(rpc_call *call, evecs_status (*action)(evecs_world
     if (action == evecs_save) mkdir(folder, 0777);
     const char *ending = strrchr(name, '.');
     char *path = NULL;
-    evecs__printf(&path, "%s/%s%s", folder, name,
-                  ending && strcmp(ending, ".json") == 0 ? "" : ".json");
+    evecs_printf(&path, "%s/%s%s", folder, name,
+                 ending && strcmp(ending, ".json") == 0 ? "" : ".json");
     evecs_status status = action(call->world, path);
     evecs__rpc_set_text(call->result, "file", path);
     evecs__rpc_put_count(call, "tick", evecs_clock_of(call->world).tick);

@@ -120,7 +120,7 @@ static void keep_timed(const evecs_rule_info *rule, void *user) {
         !evecs__rpc_passes(list->filter, rule->name, rule->match))
         return;
     arrput(list->timed, *rule);
-    arrlast(list->timed).name = evecs__strdup(rule->name);
+    arrlast(list->timed).name = evecs_strdup(rule->name);
 }
 
 static int slowest_first(const void *left, const void *right) {

@@ -116,7 +116,8 @@ static enum MHD_Result respond(request *asked) {
 static void linger(rpc_endpoint *endpoint, struct MHD_Connection *connection) {
     if (arrlenu(endpoint->lingerers) == MAX_CONNECTIONS) return;
     int copy = fcntl(socket_of(connection), F_DUPFD_CLOEXEC, 0);
-    if (copy >= 0) arrput(endpoint->lingerers, ((lingerer){copy, seconds_now() + LINGER_SECONDS}));
+    if (copy >= 0)
+        arrput(endpoint->lingerers, ((lingerer){copy, evecs_seconds() + LINGER_SECONDS}));
 }
 
 static void drain_lingerers(rpc_endpoint *endpoint) {
@@ -126,7 +127,7 @@ static void drain_lingerers(rpc_endpoint *endpoint) {
             recv(endpoint->lingerers[i].socket, unread, sizeof unread, MSG_DONTWAIT | MSG_TRUNC);
         endpoint->stirred |= count > 0;
         bool open = count > 0 || (count < 0 && errno == EAGAIN);
-        if (open && seconds_now() < endpoint->lingerers[i].until) continue;
+        if (open && evecs_seconds() < endpoint->lingerers[i].until) continue;
         close(endpoint->lingerers[i].socket);
         arrdelswap(endpoint->lingerers, i);
     }
@@ -134,7 +135,7 @@ static void drain_lingerers(rpc_endpoint *endpoint) {
 
 static request *new_request(const rpc_endpoint *endpoint, struct MHD_Connection *connection,
                             const char *path) {
-    request *asked = evecs__zalloc(sizeof *asked);
+    request *asked = evecs_zalloc(sizeof *asked);
     asked->connection = connection;
     asked->exchange = (rpc_exchange){
         .remote = endpoint->remote,
@@ -235,13 +236,13 @@ static bool run_daemon(rpc_endpoint *endpoint) {
 }
 
 void evecs__rpc_endpoint_pump(rpc_endpoint *endpoint) {
-    double deadline = seconds_now() + endpoint->remote->pump_seconds;
+    double deadline = evecs_seconds() + endpoint->remote->pump_seconds;
     make_room(endpoint);
     bool busy = run_daemon(endpoint);
     while (busy || arrlenu(endpoint->line)) {
         if (arrlenu(endpoint->line)) serve_next(endpoint, deadline);
         busy = run_daemon(endpoint);
-        if (seconds_now() >= deadline) break;
+        if (evecs_seconds() >= deadline) break;
     }
 }
 
@@ -288,7 +289,7 @@ static evecs_status start_daemon(rpc_endpoint *endpoint) {
 }
 
 rpc_endpoint *evecs__rpc_endpoint_open(evecs_remote *remote, const char *file, uint16_t port) {
-    rpc_endpoint *endpoint = evecs__zalloc(sizeof *endpoint);
+    rpc_endpoint *endpoint = evecs_zalloc(sizeof *endpoint);
     endpoint->remote = remote;
     endpoint->address.port = port;
     if (start_daemon(endpoint) ||
@@ -296,7 +297,7 @@ rpc_endpoint *evecs__rpc_endpoint_open(evecs_remote *remote, const char *file, u
         evecs__rpc_endpoint_close(endpoint);
         return NULL;
     }
-    endpoint->file = evecs__strdup(file);
+    endpoint->file = evecs_strdup(file);
     return endpoint;
 }
 

@@ -10,7 +10,7 @@ json_t *evecs__rpc_error(rpc_exchange *exchange, unsigned http_status, int code,
     char *message = NULL;
     va_list arguments;
     va_start(arguments, format);
-    evecs__vprintf(&message, format, arguments);
+    evecs_vprintf(&message, format, arguments);
     va_end(arguments);
     json_t *error = json_pack("{si}", "code", code);
     evecs__rpc_set_text(error, "message", message);
@@ -102,7 +102,7 @@ json_t *evecs__rpc_run(rpc_exchange *exchange, const rpc_method *method, const j
                            .method = method,
                            .arguments = arguments,
                            .result = json_object(),
-                           .began = seconds_now()};
+                           .began = evecs_seconds()};
     call->unfinished = false;
     call->deadline = exchange->deadline;
     int code = RPC_INVALID_PARAMS;
@@ -159,7 +159,7 @@ bool evecs__rpc_work(rpc_exchange *exchange, double deadline) {
     uint32_t catching = evecs_catch_begin(exchange->remote->world);
     while (exchange->answered < count &&
            answer(exchange, json_array_get(exchange->requests, exchange->answered)))
-        if (++exchange->answered < count && seconds_now() >= deadline) break;
+        if (++exchange->answered < count && evecs_seconds() >= deadline) break;
     evecs_catch_end(exchange->remote->world, catching);
     return exchange->answered == count;
 }

@@ -1,10 +1,9 @@
 // The table of methods, and what their handlers share.
 #pragma once
 
-#include "addons/common/clock.h"
-#include "addons/common/values.h"
+#include "addons/common/spawning.h"
 #include "addons/common/words.h"
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 #include <evecs/json.h>
 #include <evecs/remote.h>

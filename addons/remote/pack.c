@@ -2,7 +2,7 @@
 #include "methods.h"
 
 void *evecs__rpc_pack(rpc_packer *packer, const void *bytes, size_t size) {
-    size_t alignment = alignment_for(size);
+    size_t alignment = evecs_alignment_for(size);
     size_t start = (packer->used + alignment - 1) & -alignment;
     packer->used = start + size;
     return packer->block && size ? memcpy(packer->block + start, bytes, size) : NULL;
@@ -20,6 +20,6 @@ void *evecs__rpc_pack_value(rpc_packer *packer, const evecs_world *world, evecs_
     const evecs_component_info *info = evecs_component_of(world, value.component);
     if (!info->type || !value.data) return NULL;
     char *copy = evecs__rpc_pack(packer, value.data, info->size);
-    copy_owned(info->type, value.data, copy, pack_bytes, packer);
+    evecs_copy_owned(info->type, value.data, copy, pack_bytes, packer);
     return copy;
 }

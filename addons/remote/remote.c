@@ -37,12 +37,12 @@ evecs_remote *evecs_remote_start(evecs_world *world, const evecs_remote_desc *de
     const evecs_remote_desc defaults = {0};
     if (!desc) desc = &defaults;
     if (!between_frames(world, __func__) || check_desc(world, desc)) return NULL;
-    evecs_remote *remote = evecs__zalloc(sizeof *remote);
+    evecs_remote *remote = evecs_zalloc(sizeof *remote);
     remote->world = world;
     remote->read_only = desc->read_only;
     remote->pump_seconds = desc->pump_seconds > 0 ? desc->pump_seconds : 0.004;
-    if (desc->save_folder) remote->save_folder = evecs__strdup(desc->save_folder);
-    if (desc->attach) remote->attach = evecs__strdup(desc->attach);
+    if (desc->save_folder) remote->save_folder = evecs_strdup(desc->save_folder);
+    if (desc->attach) remote->attach = evecs_strdup(desc->attach);
     if (desc->endpoint_file) {
         remote->endpoint = evecs__rpc_endpoint_open(remote, desc->endpoint_file, desc->port);
         if (!remote->endpoint) {

@@ -74,7 +74,7 @@ static void keep(rpc_subscription *subscription, record event) {
         subscription->dropped++;
         return;
     }
-    packer = (rpc_packer){.block = evecs__realloc(NULL, packer.used)};
+    packer = (rpc_packer){.block = evecs_realloc(NULL, packer.used)};
     pack_record(&packer, subscription->world, event);
 
     // A monitor hears of a fire after all that its listeners fired and sent. It goes before those.
@@ -167,9 +167,9 @@ void evecs__rpc_drop_subscriptions(evecs_remote *remote) {
 
 static bool listen_for(rpc_subscription *subscription, const json_t *types) {
     char *name = NULL, *match = NULL;
-    evecs__printf(&name, COLLECTOR "%s", subscription->id);
+    evecs_printf(&name, COLLECTOR "%s", subscription->id);
     for (size_t i = 0; i < json_array_size(types); i++)
-        evecs__printf(&match, "%s%s", i ? "|" : "", json_string_value(json_array_get(types, i)));
+        evecs_printf(&match, "%s%s", i ? "|" : "", json_string_value(json_array_get(types, i)));
     subscription->listener =
         evecs_listen(subscription->world, &(evecs_listener_desc){.name = name,
                                                                  .match = match,
@@ -206,7 +206,7 @@ static bool observe_sends(rpc_subscription *subscription, const json_t *types) {
 static evecs_status refuse(const rpc_call *call, evecs_status status, const char *problem) {
     char *ids = NULL;
     for (size_t i = 0; i < arrlenu(call->remote->subscriptions); i++)
-        evecs__printf(&ids, "%s\"%s\"", i ? ", " : "", call->remote->subscriptions[i]->id);
+        evecs_printf(&ids, "%s\"%s\"", i ? ", " : "", call->remote->subscriptions[i]->id);
     evecs_report(call->world, status, "%s Open subscriptions: %s.", problem, ids ? ids : "none");
     arrfree(ids);
     return status;
@@ -216,7 +216,7 @@ evecs_status evecs__rpc_subscribe_events(rpc_call *call) {
     evecs_remote *remote = call->remote;
     if (arrlenu(remote->subscriptions) == MAX_SUBSCRIPTIONS)
         return refuse(call, EVECS_LIMIT, "There is no room: end one with unsubscribe_events.");
-    rpc_subscription *subscription = evecs__zalloc(sizeof *subscription);
+    rpc_subscription *subscription = evecs_zalloc(sizeof *subscription);
     subscription->world = call->world;
     subscription->capacity = (size_t)evecs__rpc_number(call, "capacity");
     snprintf(subscription->id, sizeof subscription->id, "s%" PRIu64,

@@ -5,6 +5,7 @@
 #include <evecs/hosting.h>
 #include <evecs/insight.h>
 #include <evecs/systems.h>
+#include <evecs/values.h>
 
 // Must call task(i, data) once for each i below `count`, on any threads, and return when all have.
 typedef void evecs_run_tasks_fn(void (*task)(size_t index, void *data), size_t count, void *data,

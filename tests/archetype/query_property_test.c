@@ -1,7 +1,7 @@
 // Random changes inside nested passes, against a plain array of what each entity has.
-#include "core/containers.h"
 #include "tests/support/game.h"
 #include "tests/support/random.h"
+#include <evecs/containers.h>
 
 enum { MOST = 400, NUMBER = 0, CELL, HOT, COLD, KINDS, DEEPEST = 3 };
 

@@ -1,6 +1,6 @@
 // Each limit, at it and just past it. The limit on nested fires is in the nesting tests.
-#include "core/containers.h"
 #include "tests/support/game.h"
+#include <evecs/containers.h>
 
 #define REGISTER(...) evecs_component(world, &(evecs_component_desc){__VA_ARGS__})
 
@@ -8,7 +8,7 @@
 static const char *numbered(const char *before, const char *after, const char *between, int count) {
     char *built = NULL;
     for (int i = 0; i < count; i++)
-        evecs__printf(&built, "%s%s%d%s", i ? between : "", before, i, after);
+        evecs_printf(&built, "%s%s%d%s", i ? between : "", before, i, after);
     const char *text = text_of("%s", built);
     arrfree(built);
     return text;

@@ -16,7 +16,7 @@ BELOW = {
     "addons/remote": ENGINE + ["addons/json", "addons/mods"],
     "addons/cli": ENGINE + ["addons/json", "addons/mods", "addons/lua", "addons/remote"],
 }
-SHARED = ["core/containers.h", "addons/common"]
+SHARED = ["addons/common"]
 
 
 def resolve(source, name):

@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 evecs_world *world;
 
@@ -18,7 +18,7 @@ static size_t buffers_used;
 static void record_error(const evecs_error *error, void *user) {
     (void)user;
     const char *culprit = error->culprit ? error->culprit : "";
-    recorded_error copy = {error->status, evecs__strdup(error->message), evecs__strdup(culprit)};
+    recorded_error copy = {error->status, evecs_strdup(error->message), evecs_strdup(culprit)};
     arrput(errors, copy);
 }
 
@@ -54,7 +54,7 @@ void close_world(void) {
 static char **next_buffer(void) {
     char **buffer = &buffers[buffers_used++ % COUNT(buffers)];
     arrclear(*buffer);
-    evecs__printf(buffer, "%s", "");
+    evecs_printf(buffer, "%s", "");
     return buffer;
 }
 
@@ -62,22 +62,22 @@ const char *text_of(const char *format, ...) {
     char **buffer = next_buffer();
     va_list arguments;
     va_start(arguments, format);
-    evecs__vprintf(buffer, format, arguments);
+    evecs_vprintf(buffer, format, arguments);
     va_end(arguments);
     return *buffer;
 }
 
 const char *repeated(const char *piece, size_t times) {
     char **buffer = next_buffer();
-    for (size_t i = 0; i < times; i++) evecs__printf(buffer, "%s", piece);
+    for (size_t i = 0; i < times; i++) evecs_printf(buffer, "%s", piece);
     return *buffer;
 }
 
 void note(const char *format, ...) {
-    if (arrlenu(run_log)) evecs__printf(&run_log, " ");
+    if (arrlenu(run_log)) evecs_printf(&run_log, " ");
     va_list arguments;
     va_start(arguments, format);
-    evecs__vprintf(&run_log, format, arguments);
+    evecs_vprintf(&run_log, format, arguments);
     va_end(arguments);
 }
 
@@ -106,8 +106,8 @@ static void free_noted(void *user) {
 }
 
 static noted_rule *new_noted(const char *name, evecs_callback *run, void *user) {
-    noted_rule *rule = evecs__zalloc(sizeof *rule);
-    *rule = (noted_rule){evecs__strdup(name ? name : "unnamed"), run, user, NULL};
+    noted_rule *rule = evecs_zalloc(sizeof *rule);
+    *rule = (noted_rule){evecs_strdup(name ? name : "unnamed"), run, user, NULL};
     return rule;
 }
 
@@ -148,7 +148,7 @@ void fail_at(place at, const char *format, ...) {
     char **problem = next_buffer();
     va_list arguments;
     va_start(arguments, format);
-    evecs__vprintf(problem, format, arguments);
+    evecs_vprintf(problem, format, arguments);
     va_end(arguments);
     cr_assert_fail("%s:%d: %s %.2000s (error waiting: %.500s)", at.file, at.line, at.code, *problem,
                    oldest_error());

@@ -1,7 +1,7 @@
 // What the engine's fuzz targets share.
 #pragma once
 
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 #include <evecs.h>
 
@@ -21,6 +21,6 @@ static inline void check_message(const evecs_error *error, void *user) {
 
 // Release with free().
 static inline char *as_text(const uint8_t *data, size_t size) {
-    char *text = evecs__zalloc(size + 1);
+    char *text = evecs_zalloc(size + 1);
     return size ? memcpy(text, data, size) : text;
 }

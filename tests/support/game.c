@@ -1,6 +1,6 @@
 #include "game.h"
 
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 int live_handles;
 Damage dealt;
@@ -11,7 +11,7 @@ evecs_id CRITICAL, FIRE, ICE, PLAYER, DEAD, OWNER, WEAPON, PART_OF;
 static void copy_handle(void *to, const void *from, void *user) {
     (void)user;
     const int32_t *cell = ((const Handle *)from)->cell;
-    Handle copy = {cell ? memcpy(evecs__zalloc(sizeof *cell), cell, sizeof *cell) : NULL};
+    Handle copy = {cell ? memcpy(evecs_zalloc(sizeof *cell), cell, sizeof *cell) : NULL};
     *(Handle *)to = copy;
     live_handles += cell != NULL;
 }
@@ -101,7 +101,7 @@ size_t count_entities(void) { return evecs_stats_of(world).entities; }
 
 static const char *join_and_free(const char **words) {
     char *joined = NULL;
-    for (size_t i = 0; i < arrlenu(words); i++) evecs__printf(&joined, " %s", words[i]);
+    for (size_t i = 0; i < arrlenu(words); i++) evecs_printf(&joined, " %s", words[i]);
     const char *text = text_of("%s", joined ? joined + 1 : "");
     arrfree(joined);
     arrfree(words);
@@ -203,8 +203,8 @@ static void release_code(void *user) {
 }
 
 evecs_status load_version(const char *name, const char *version, void (*load)(void)) {
-    mod_code *code = evecs__zalloc(sizeof *code);
-    *code = (mod_code){load, version ? evecs__strdup(version) : NULL};
+    mod_code *code = evecs_zalloc(sizeof *code);
+    *code = (mod_code){load, version ? evecs_strdup(version) : NULL};
     evecs_mod_desc desc = {name, version ? version : "1", run_load, release_code, code};
     return evecs_mod_load(world, &desc);
 }

@@ -105,3 +105,7 @@ EVECS_API void evecs_catch_end(evecs_world *world, uint32_t begun);
 // The candidate that `name` is most likely a misspelling of, or NULL if none is near.
 EVECS_API const char *evecs_nearest_name(const char *name, const char *const *candidates,
                                          size_t count);
+
+// The time on a clock that never goes back, from an arbitrary start.
+EVECS_API uint64_t evecs_nanoseconds(void);
+static inline double evecs_seconds(void) { return (double)evecs_nanoseconds() * 1e-9; }

@@ -1,13 +1,13 @@
 // The example mods give the same output whenever one of them is reloaded.
 #include "tests/support/fixture.h"
 
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 #include <evecs/lua.h>
 
 static void keep_line(const char *mod, const char *text, size_t length, void *output) {
     (void)mod;
-    evecs__printf(output, "%.*s\n", (int)length, text);
+    evecs_printf(output, "%.*s\n", (int)length, text);
 }
 
 TEST(examples, a_reload_midway_changes_nothing) {

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 #include <glob.h>
 #include <unistd.h>
@@ -50,7 +50,7 @@ static const char *swapped(char *text, char from, char to) {
 }
 
 json_t *parsed(const char *json) {
-    json_t *value = json_loads(swapped(evecs__strdup(json), '\'', '"'), JSON_DECODE_ANY, NULL);
+    json_t *value = json_loads(swapped(evecs_strdup(json), '\'', '"'), JSON_DECODE_ANY, NULL);
     expect(!json_array_append_new(documents, value));
     return value;
 }
@@ -94,7 +94,7 @@ void write_bytes(const char *path, const char *bytes, size_t size) {
 }
 
 void write_json(const char *path, const char *json) {
-    write_bytes(path, swapped(evecs__strdup(json), '\'', '"'), strlen(json));
+    write_bytes(path, swapped(evecs_strdup(json), '\'', '"'), strlen(json));
 }
 
 evecs_status load_entities(const char *json) {

@@ -1,8 +1,8 @@
 #define _GNU_SOURCE
 #include "folder.h"
 
-#include "core/containers.h"
 #include "libraries/probe.h"
+#include <evecs/containers.h>
 
 #include <fcntl.h>
 #include <ftw.h>
@@ -72,7 +72,7 @@ void put_bytes(const char *path, const void *bytes, size_t size) {
 }
 
 void put(const char *path, const char *text) {
-    char *quoted = evecs__strdup(text);
+    char *quoted = evecs_strdup(text);
     for (char *at = quoted; (at = strchr(at, '\''));) *at = '"';
     put_bytes(path, quoted, strlen(quoted));
     free(quoted);
@@ -113,7 +113,7 @@ void put_probe(const char *name, const char *act, const char *other) {
 }
 
 static void add_state(const evecs_mod_listing *mod, void *text) {
-    evecs__printf(text, " %s:%s", mod->name, evecs_mod_state_text(mod->state));
+    evecs_printf(text, " %s:%s", mod->name, evecs_mod_state_text(mod->state));
 }
 
 const char *states(void) {

@@ -1,6 +1,6 @@
 // The input is a mod.json and, after a form feed, a settings file.
 #define _GNU_SOURCE
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 #include <evecs/mods.h>
 #include <sys/stat.h>
@@ -27,9 +27,9 @@ static void clean_up(void) {
 
 static void set_up(void) {
     require(mkdtemp(folder));
-    evecs__printf(&mod_path, "%s/mod", folder);
-    evecs__printf(&manifest_path, "%s/mod.json", mod_path);
-    evecs__printf(&settings_path, "%s/settings.json", folder);
+    evecs_printf(&mod_path, "%s/mod", folder);
+    evecs_printf(&manifest_path, "%s/mod.json", mod_path);
+    evecs_printf(&settings_path, "%s/settings.json", folder);
     require(mkdir(mod_path, 0700) == 0 && atexit(clean_up) == 0);
 }
 

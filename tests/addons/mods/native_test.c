@@ -1,6 +1,6 @@
 #include "folder.h"
 
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 #include <evecs/json.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 // Makes the random programs, and compares what the two machines make of them.
 #include "machine.h"
 
-#include "core/containers.h"
 #include "tests/support/random.h"
+#include <evecs/containers.h>
 
 enum { DEEPEST = 5, BUDGET = 12 };
 
@@ -34,7 +34,7 @@ static struct {
 } run;
 
 #define WRITE(format, ...)                                                                         \
-    evecs__printf(&run.transcript, "%*s" format "\n", 2 * listeners_running, "", ##__VA_ARGS__)
+    evecs_printf(&run.transcript, "%*s" format "\n", 2 * listeners_running, "", ##__VA_ARGS__)
 #define PICK(...) ((const int[]){__VA_ARGS__}[roll((int)COUNT(((const int[]){__VA_ARGS__})))])
 
 static const call *current_call(void) {

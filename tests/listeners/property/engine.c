@@ -1,7 +1,7 @@
 // The real engine, behind the interface that the model has.
 #include "machine.h"
 
-#include "core/containers.h"
+#include <evecs/containers.h>
 
 evecs_id ids[HANDLES];
 
@@ -33,20 +33,20 @@ void open_engine(uint64_t seed) {
 
 static void print_component(char **text, int component) {
     const char *kinds[] = {"Added", "Set", "Removing"};
-    if (component < ADDED) evecs__printf(text, "%s", names[component]);
+    if (component < ADDED) evecs_printf(text, "%s", names[component]);
     else
-        evecs__printf(text, "%s(%s)", kinds[(component - ADDED) / COMPONENTS],
-                      names[(component - ADDED) % COMPONENTS]);
+        evecs_printf(text, "%s(%s)", kinds[(component - ADDED) / COMPONENTS],
+                     names[(component - ADDED) % COMPONENTS]);
 }
 
 const char *pattern_text(const pattern *match) {
     char *built = NULL;
     for (const term *it = match->terms; it < match->terms + match->count; it++) {
-        evecs__printf(&built, "%s%c", it == match->terms ? "" : ",", it->sign);
+        evecs_printf(&built, "%s%c", it == match->terms ? "" : ",", it->sign);
         for (int i = 0; i < it->steps; i++)
-            evecs__printf(&built, "%s.", it->path[i] == ANCESTOR ? "parent*" : names[it->path[i]]);
+            evecs_printf(&built, "%s.", it->path[i] == ANCESTOR ? "parent*" : names[it->path[i]]);
         for (int i = 0; i < it->count; i++) {
-            evecs__printf(&built, "%s", i ? "|" : "");
+            evecs_printf(&built, "%s", i ? "|" : "");
             print_component(&built, it->alternatives[i]);
         }
     }

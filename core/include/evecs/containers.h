@@ -1,4 +1,5 @@
-// stb_ds under our own names, and the one allocator. Add-ons may include this file too.
+// For add-ons: the engine's allocator, text building, and its copy of stb_ds. <evecs.h> leaves this
+// out, since it needs stb_ds.h and takes that library's macros for itself.
 #pragma once
 
 #include <evecs/base.h>
@@ -7,24 +8,23 @@
 #include <string.h>
 
 // These abort with a message when memory runs out. Release with free().
-EVECS_API void *evecs__realloc(void *memory, size_t size) __attribute__((returns_nonnull));
-EVECS_API void *evecs__zalloc(size_t size) __attribute__((returns_nonnull));
-EVECS_API char *evecs__strdup(const char *text) __attribute__((returns_nonnull));
+EVECS_API void *evecs_realloc(void *memory, size_t size) __attribute__((returns_nonnull));
+EVECS_API void *evecs_zalloc(size_t size) __attribute__((returns_nonnull));
+EVECS_API char *evecs_strdup(const char *text) __attribute__((returns_nonnull));
 
 // Appends to an stb_ds array of char, which stays NUL-terminated past its length.
-EVECS_API void evecs__printf(char **text, const char *format, ...) EVECS_PRINTF(2, 3);
-EVECS_API void evecs__vprintf(char **text, const char *format, va_list arguments)
-    EVECS_PRINTF(2, 0);
+EVECS_API void evecs_printf(char **text, const char *format, ...) EVECS_PRINTF(2, 3);
+EVECS_API void evecs_vprintf(char **text, const char *format, va_list arguments) EVECS_PRINTF(2, 0);
 
 // Appends `raw` with its control characters and broken UTF-8 escaped, so that a terminal shows it
 // as text. Newlines are kept if asked for.
-EVECS_API void evecs__print_safely(char **text, const char *raw, bool keep_newlines);
+EVECS_API void evecs_print_safely(char **text, const char *raw, bool keep_newlines);
 
-// evecs__vprintf, escaped in that way.
-EVECS_API void evecs__vprintf_safely(char **text, bool keep_newlines, const char *format,
-                                     va_list arguments) EVECS_PRINTF(3, 0);
+// evecs_vprintf, escaped in that way.
+EVECS_API void evecs_vprintf_safely(char **text, bool keep_newlines, const char *format,
+                                    va_list arguments) EVECS_PRINTF(3, 0);
 
-#define STBDS_REALLOC(context, memory, size) evecs__realloc(memory, size)
+#define STBDS_REALLOC(context, memory, size) evecs_realloc(memory, size)
 #define STBDS_FREE(context, memory) free(memory)
 
 // A host may link its own copy of stb_ds.
@@ -47,7 +47,11 @@ EVECS_API void evecs__vprintf_safely(char **text, bool keep_newlines, const char
 #endif
 
 #pragma GCC visibility push(default)
+#if __has_include(<stb_ds.h>)
 #include <stb_ds.h>
+#else
+#include <stb/stb_ds.h>
+#endif
 #pragma GCC visibility pop
 
 // Its own is signed, which clang warns of at each use.

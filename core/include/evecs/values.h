@@ -1,0 +1,50 @@
+// Walking any value by its type, for bindings and file formats. Include <evecs.h> rather than this.
+#pragma once
+
+#include <evecs/components.h>
+#include <string.h>
+
+// Arrays, lists and structs are compound: their parts are their items or their members.
+static inline bool evecs_is_compound(const evecs_type *type) { return type->kind >= EVECS_ARRAY; }
+
+typedef struct evecs_part {
+    const evecs_type *type;
+    char *value;
+} evecs_part;
+
+// A list is read by copy, since its C type varies with its items.
+static inline evecs_list evecs_list_at(const void *value) {
+    evecs_list list;
+    memcpy(&list, value, sizeof list);
+    return list;
+}
+
+static inline uint32_t evecs_part_count(const evecs_type *type, const void *value) {
+    if (type->kind != EVECS_LIST_OF) return evecs_is_compound(type) ? type->count : 0;
+    return evecs_list_at(value).items ? evecs_list_at(value).count : 0;
+}
+
+static inline const evecs_type *evecs_part_type(const evecs_type *type, size_t index) {
+    return type->item ? type->item : type->members[index].type;
+}
+
+static inline evecs_part evecs_part_at(const evecs_type *type, const void *value, size_t index) {
+    char *start = (char *)(type->kind == EVECS_LIST_OF ? evecs_list_at(value).items : value);
+    size_t offset = type->item ? index * type->item->size : type->members[index].offset;
+    evecs_part part = {evecs_part_type(type, index), start + offset};
+    return part;
+}
+
+// The strictest alignment that a value of that size can have.
+static inline size_t evecs_alignment_for(size_t size) {
+    size |= EVECS_MAX_ALIGNMENT;
+    return size & (~size + 1);
+}
+
+// Returns a copy of the bytes, or NULL if it only measures them or has no room.
+typedef void *evecs_copy_fn(void *memory, const void *bytes, size_t size);
+
+// Copies the strings and lists of `value` with `copy`, and points `to` at the copies. `to` holds
+// the same bytes as `value`, and may be `value` itself or NULL. Empty ones take no memory.
+EVECS_API void evecs_copy_owned(const evecs_type *type, const void *value, void *to,
+                                evecs_copy_fn *copy, void *memory);

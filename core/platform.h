@@ -1,0 +1,19 @@
+// What the engine needs of the compiler and the system.
+#pragma once
+
+#include <pthread.h>
+#include <stdint.h>
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define INLINE static inline __attribute__((always_inline))
+#define NOINLINE static __attribute__((noinline))
+#define NEVER_NULL __attribute__((returns_nonnull))
+
+// For a word that is not 0.
+INLINE unsigned lowest_bit(uint64_t word) { return (unsigned)__builtin_ctzll(word); }
+INLINE unsigned highest_bit(uint64_t word) { return 63 - (unsigned)__builtin_clzll(word); }
+
+INLINE void prefetch(const void *address) { __builtin_prefetch(address); }
+
+uint32_t evecs__processors(void);
