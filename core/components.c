@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-const char *const evecs__notice_names[NOTICE_COUNT] = {"Added", "Set", "Removing"};
+const char *const evecs__change_names[CHANGE_COUNT] = {"Added", "Set", "Removing"};
 
 static evecs_status check_desc(const Core *core, const evecs_component_desc *desc) {
     if (!desc) return evecs__error(core, EVECS_INVALID, "a component needs a description");
@@ -87,7 +87,6 @@ static void set_behaviour(const Core *core, Component *component, const evecs_ty
     if (desc->default_value) evecs__value_copy(component, value, desc->default_value, NULL);
     else if (type) evecs__copy(type, value, evecs__borrow_defaults(core, type, value), NULL);
     component->info.default_value = value;
-    component->load = core->loads;
     component->hooked_default = component->info.has_hooks && desc->default_value;
 }
 
@@ -97,12 +96,6 @@ void evecs__drop_default(Component *component) {
         evecs__value_drop(component, value);
     free(value);
     component->info.default_value = NULL;
-}
-
-// Whether its own mod is loading again, and has not registered it yet.
-static bool is_reloading(const Core *core, const Component *component) {
-    return core->mode & MODE_LOADING && component->load != core->loads &&
-           component->info.mod == core->hooks->current_mod(core);
 }
 
 // A later registration may describe a plain component's members, and a mod's new version may bring
@@ -115,7 +108,9 @@ static evecs_id register_again(Core *core, Component *known, const evecs_compone
             core, EVECS_LAYOUT,
             "component %s is already registered (by %s, %u bytes) with another layout: %s%s",
             desc->name, known->info.mod, known->info.size, difference,
-            is_reloading(core, known) ? ". A reload cannot change that: save, and restart" : "");
+            core->hooks->may_revise(core, known)
+                ? ". A reload cannot change that: save, and restart"
+                : "");
         return 0;
     }
     if (!may_register(core)) return known->info.id;
@@ -124,11 +119,11 @@ static evecs_id register_again(Core *core, Component *known, const evecs_compone
         Arena withdrawn = known->description;
         known->description = draft->description;
         draft->description = withdrawn;
-        if (core->mode & MODE_LOADING) arrput(core->described, known);
+        core->hooks->described(core, known);
     }
     bool describes =
         desc->copy || (!known->info.has_hooks && (draft->info.type || desc->default_value));
-    if (describes && is_reloading(core, known)) {
+    if (describes && core->hooks->may_revise(core, known)) {
         Component before = *known;
         known->info.transient = desc->transient;
         set_behaviour(core, known, draft->info.type, desc);
@@ -217,34 +212,16 @@ evecs_id evecs_link(evecs_world *world, const char *name, evecs_cleanup cleanup)
     return register_draft(core, &desc, &draft);
 }
 
-ComponentId evecs__notice(Core *core, Component *component, Notice notice) {
-    if (component_at(core, component->notices[notice])) return component->notices[notice];
+ComponentId evecs__event_about(Core *core, Component *component, Change change) {
+    if (component_at(core, component->events[change])) return component->events[change];
     char *name = NULL;
-    evecs_printf(&name, "%s(%s)", evecs__notice_names[notice], component->info.name);
+    evecs_printf(&name, "%s(%s)", evecs__change_names[change], component->info.name);
     Component draft = {.info = {.alignment = 1, .lifecycle = true},
                        .reserved = true,
-                       .about_removal = notice == NOTICE_REMOVING};
+                       .about_removal = change == CHANGE_REMOVING};
     evecs_id id = register_new(core, &(evecs_component_desc){.name = name}, &draft);
     arrfree(name);
-    return component->notices[notice] = (ComponentId)id;
-}
-
-void evecs__revert(Component *component, const Component *before) {
-    component->info.default_value = before->info.default_value;
-    component->info.transient = before->info.transient;
-    component->hooked_default = before->hooked_default;
-    component->copy = before->copy;
-    component->drop = before->drop;
-    component->user = before->user;
-    component->hooks_owner = before->hooks_owner;
-}
-
-void evecs__retire(Core *core, Component *component) {
-    evecs__drop_default(component);
-    evecs__name(core, component->info.id, NULL);
-    component->retired = true;
-    for (size_t i = 0; i < NOTICE_COUNT; i++)
-        if (component->notices[i]) evecs__retire(core, core->components[component->notices[i]]);
+    return component->events[change] = (ComponentId)id;
 }
 
 Component *evecs__component(const Core *core, evecs_id id, const char *call) {
@@ -255,7 +232,7 @@ Component *evecs__component(const Core *core, evecs_id id, const char *call) {
     return component;
 }
 
-Component *evecs__free_component(const Core *core, evecs_id id, const char *call) {
+Component *evecs__ordinary_component(const Core *core, evecs_id id, const char *call) {
     Component *component = evecs__component(core, id, call);
     if (!component || !component->reserved) return component;
     evecs__error(core, EVECS_INVALID, "cannot %s: %s is for the engine's own use", call,

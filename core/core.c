@@ -39,7 +39,6 @@ void evecs__core_free(Core *core) {
         free(core->components[id]);
     }
     arrfree(core->components);
-    arrfree(core->described);
     free(core->repeats.entries);
     shfree(core->ids);
     hmfree(core->names);

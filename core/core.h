@@ -28,7 +28,7 @@ static inline bool within(const void *address, const void *start, size_t size) {
 typedef uint16_t ComponentId;
 
 // The lifecycle events about one component.
-typedef enum Notice { NOTICE_ADDED, NOTICE_SET, NOTICE_REMOVING, NOTICE_COUNT } Notice;
+typedef enum Change { CHANGE_ADDED, CHANGE_SET, CHANGE_REMOVING, CHANGE_COUNT } Change;
 
 struct Component {
     evecs_component_info info;
@@ -38,16 +38,14 @@ struct Component {
     bool about_removal;  // Despawning, or Removing(C)
     bool aligned;        // its alignment was stated, not guessed from its size
     bool hooked_default; // its default was made by the copy hook, and is not just zeros
-    ComponentId notices[NOTICE_COUNT]; // 0 until a pattern names one
-    uint32_t listeners;                // of a lifecycle event: the patterns that name it
-    bool is_member;                    // of another component
-    uint64_t load;                     // Core.loads when it was last registered
+    ComponentId events[CHANGE_COUNT]; // 0 until a pattern names one
+    uint32_t listeners;               // of a lifecycle event: the patterns that name it
+    bool is_member;                   // of another component
     uint64_t name_hash;
     uint64_t changes; // times that an entity has gained it, lost it or repointed it in a callback
     void (*copy)(void *to, const void *from, void *user);
     void (*drop)(void *value, void *user);
     void *user;
-    void *hooks_owner; // the upper layers' record of whose code the hooks are
     Arena description; // holds the type
 };
 
@@ -66,6 +64,9 @@ typedef struct CoreHooks {
     const char *(*current_mod)(const Core *core); // the same pointer for the same name
     // `before` is NULL for a new component, else the state that its reloading mod has just revised.
     void (*registered)(Core *core, Component *component, const Component *before);
+    void (*described)(Core *core, Component *component); // it has just got its members
+    // Whether its own mod is loading again, and has not registered it yet.
+    bool (*may_revise)(const Core *core, const Component *component);
     void (*tell_error)(Core *core, evecs_error_fn *handler, const evecs_error *error);
 } CoreHooks;
 
@@ -82,8 +83,6 @@ struct Core {
         const char *value;
     } * names; // by id; the text is the key in `ids`
     const CoreHooks *hooks;
-    uint64_t loads;        // of mods, so far
-    Component **described; // that got their members from the load under way
 
     evecs_error_fn *on_error;
     void *user;
@@ -91,8 +90,7 @@ struct Core {
     evecs_error error;
     Memo repeats; // of each error in a rule
     char *error_text, *culprit_text;
-    uint32_t caught_depth;  // 1 + the depth whose errors skip the handler, or 0
-    evecs_error load_error; // the first to reach the handler while a mod loads
+    uint32_t caught_depth; // 1 + the depth whose errors skip the handler, or 0
 };
 
 // A world starts with its Core.
@@ -135,15 +133,13 @@ static inline Component *component_at(const Core *core, evecs_id id) {
 
 // Each reports an error and returns NULL for a bad id; the second also for a reserved component.
 Component *evecs__component(const Core *core, evecs_id id, const char *call);
-Component *evecs__free_component(const Core *core, evecs_id id, const char *call);
+Component *evecs__ordinary_component(const Core *core, evecs_id id, const char *call);
 
 // The lifecycle event about `component`, registered on first use; 0 past the limit.
-ComponentId evecs__notice(Core *core, Component *component, Notice notice);
-extern const char *const evecs__notice_names[NOTICE_COUNT];
+ComponentId evecs__event_about(Core *core, Component *component, Change change);
+extern const char *const evecs__change_names[CHANGE_COUNT];
 
 void evecs__drop_default(Component *component);
-void evecs__revert(Component *component, const Component *before); // undoes a revision
-void evecs__retire(Core *core, Component *component);
 
 // types.c. The struct that a description's members make, or NULL after reporting an error.
 evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_component_desc *desc);

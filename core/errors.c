@@ -50,10 +50,6 @@ static void report(Core *core, evecs_status status, const char *format, va_list 
     // The handler is away while it runs, so that its own bad calls cannot recur into it.
     evecs_error_fn *handler = core->on_error;
     if (handler && !is_caught(core, status)) {
-        if (core->mode & MODE_LOADING && status != EVECS_WARNING && !core->load_error.status) {
-            core->load_error.status = status;
-            core->load_error.message = evecs_strdup(message);
-        }
         if (culprit && !(core->mode & MODE_LOADING)) count_repeat(core, &error);
         core->on_error = NULL;
         core->hooks->tell_error(core, handler, &error);

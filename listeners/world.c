@@ -1,46 +1,43 @@
 // Making and freeing a world, and the hooks by which the lower layers reach this one.
 #include "listeners/world.h"
 
-#include "archetype/workers.h"
-
 #include <math.h>
 
-enum { DEFAULT_DEPTH = 64, DEFAULT_TICK_RATE = 60, DEFAULT_QUEUE_LIMIT = 64 << 20 };
+enum { DEFAULT_DEPTH = 64 };
 
 void evecs__review_quick_path(evecs_world *world) {
-    bool unusual = world->store.core.mode || world->tracing || world->profiling ||
-                   world->unplaced || world->overflow || (world->frame && world->frame->tracing);
-    world->quick_depth = unusual ? 0 : (uint32_t)MIN(arrlenu(world->fired), world->store.max_depth);
+    bool unusual = world->store.core.mode || world->inspection.tracing ||
+                   world->inspection.profiling || world->rules.unordered || world->fires.overflow ||
+                   (world->fires.current && world->fires.current->tracing);
+    world->fires.quick_depth =
+        unusual ? 0 : (uint32_t)MIN(arrlenu(world->fires.fired), world->store.lifecycle->max_depth);
 }
 
 const Rule *evecs__running_rule(const evecs_world *world) {
-    for (const Frame *frame = world->frame; frame; frame = frame->outer)
-        if (rule_in(frame)) return rule_in(frame);
-    return world->system;
+    for (const Fire *fire = world->fires.current; fire; fire = fire->outer)
+        if (rule_in(fire)) return rule_in(fire);
+    return world->systems.running ? &world->systems.running->rule : NULL;
 }
 
 static const char *culprit(const Core *core) {
     const evecs_world *world = (const evecs_world *)core;
     const Rule *rule = evecs__running_rule(world);
-    return rule ? rule->name : world->loading ? world->loading->name : NULL;
+    return rule ? rule->name : world->mods.loading ? world->mods.loading->name : NULL;
 }
 
 static const char *current_mod(const Core *core) {
     return evecs_current_mod((const evecs_world *)core);
 }
 
-static void add_kind(evecs_world *world, const Component *component) {
-    Kind *kind = evecs_zalloc(sizeof *kind);
-    kind->queue = (Queue){.writer.size = component ? component->info.size : 0,
-                          .world = world,
-                          .component = component};
-    arrput(world->kinds, kind);
-    arrput(world->least_data, kind->queue.writer.size > 0);
-    evecs__widen_frames(world);
+static void add_component(evecs_world *world, const Component *component) {
+    evecs__add_queue(world, component);
+    arrput(world->matching.keyed, evecs_zalloc(sizeof(Keyed)));
+    arrput(world->fires.least_data, component && component->info.size);
+    evecs__widen_fires(world);
 }
 
 static void registered(Core *core, Component *component, const Component *before) {
-    if (!before) add_kind((evecs_world *)core, component);
+    if (!before) add_component((evecs_world *)core, component);
     evecs__component_registered((evecs_world *)core, component, before);
 }
 
@@ -53,7 +50,7 @@ static void mode_changed(Store *store) {
 
 static void settled(Store *store) {
     evecs_world *world = world_of(store);
-    if (!arrlenu(world->removed) && !arrlenu(world->released)) return;
+    if (!arrlenu(world->rules.removed) && !arrlenu(world->mods.released)) return;
     // Users' destructors run now, in the middle of whichever call settled the world.
     Watch outer = evecs__watch_begin(world, NULL);
     evecs__free_removed_rules(world);
@@ -69,7 +66,14 @@ static evecs_query **query_list(const Store *store) {
     return &evecs__current_mod(world_of(store))->queries;
 }
 
-static const CoreHooks core_hooks = {culprit, current_mod, registered, evecs__tell_error};
+static const CoreHooks core_hooks = {
+    .culprit = culprit,
+    .current_mod = current_mod,
+    .registered = registered,
+    .described = evecs__component_described,
+    .may_revise = evecs__may_revise,
+    .tell_error = evecs__tell_error,
+};
 
 static const StoreHooks store_hooks = {
     .event_archetype = evecs__event_archetype,
@@ -84,8 +88,11 @@ static const StoreHooks store_hooks = {
     .columns_moved = evecs__note_starts,
     .mode_changed = mode_changed,
     .deliver = evecs__deliver,
+    .settling = evecs__despawn_doomed,
     .settled = settled,
     .release_archetypes = release_archetypes,
+    .prefab_changing = evecs__prefab_changing,
+    .may_discard_prefab = evecs__may_discard_prefab,
     .query_list = query_list,
 };
 
@@ -104,82 +111,66 @@ evecs_world *evecs_world_new(const evecs_world_desc *desc) {
     static const evecs_world_desc defaults;
     if (!desc) desc = &defaults;
     evecs_world *world = evecs_zalloc(sizeof *world);
-    world->store.max_depth = desc->max_depth ? desc->max_depth : DEFAULT_DEPTH;
-    world->queue_limit =
-        desc->queue_limit ? MIN(desc->queue_limit, SIZE_MAX / 2) : DEFAULT_QUEUE_LIMIT;
-    world->clock = (evecs_clock){
-        .tick_rate = desc->tick_rate > 0 ? desc->tick_rate : DEFAULT_TICK_RATE, .speed = 1};
-    world->last_event = EVENT_BIT;
-    world->runs = 1;
-    sh_new_strdup(world->candidates);
-    sh_new_strdup(world->mentions);
-    sh_new_strdup(world->disabled);
-    sh_new_strdup(world->mods);
-    sh_new_strdup(world->setups_done);
-    evecs__memo_clear(&world->shortcuts);
-    add_kind(world, NULL);
+    Store *store = &world->store;
+    store->links = evecs__links_new();
+    store->lifecycle = evecs_zalloc(sizeof(Lifecycle));
+    store->lifecycle->max_depth = desc->max_depth ? desc->max_depth : DEFAULT_DEPTH;
+    store->passes = evecs__passes_new(desc->threads, desc->run_tasks, desc->user);
+    evecs__rules_init(&world->rules);
+    evecs__systems_init(&world->systems, desc->tick_rate);
+    evecs__queues_init(&world->queues, desc->queue_limit);
+    world->fires.last_event = EVENT_BIT;
+    sh_new_strdup(world->matching.candidates);
+    evecs__memo_clear(&world->fires.shortcuts);
+    add_component(world, NULL);
     evecs__add_host(world);
-    evecs__core_init(&world->store.core, &core_hooks, desc->on_error, desc->user);
-    evecs__store_init(&world->store, &store_hooks);
-    world->store.workers = evecs__workers_new(desc->threads, desc->run_tasks, desc->user);
+    evecs__core_init(&store->core, &core_hooks, desc->on_error, desc->user);
+    evecs__store_init(store, &store_hooks);
     if (!check_desc(&world->store.core, desc)) return world;
     evecs_world_free(world);
     return NULL;
 }
 
 static void drop_values(evecs_world *world) {
-    for (size_t i = 0; i < arrlenu(world->fired); i++) {
-        evecs__free_frame(world->fired[i]);
-        evecs__free_frame(world->announced[i]);
+    for (size_t i = 0; i < arrlenu(world->fires.fired); i++) {
+        evecs__free_fire(world->fires.fired[i]);
+        evecs__free_fire(world->fires.announced[i]);
     }
-    arrfree(world->fired);
-    arrfree(world->announced);
+    arrfree(world->fires.fired);
+    arrfree(world->fires.announced);
     evecs__empty_queues(world);
     evecs__store_drop_values(&world->store);
+    evecs__prefabs_free(&world->store);
 }
 
 static void free_containers(evecs_world *world) {
-    for (size_t id = 0; id < arrlenu(world->kinds); id++) {
-        free(world->kinds[id]->queue.items);
-        arrfree(world->kinds[id]->queue.marks);
-        arrfree(world->kinds[id]->listeners.rules);
-        arrfree(world->kinds[id]->newcomers);
-        free(world->kinds[id]);
+    evecs__links_free(world->store.links);
+    evecs__lifecycle_free(world->store.lifecycle);
+    evecs__passes_free(world->store.passes);
+    evecs__rules_free(&world->rules);
+    evecs__systems_free(&world->systems);
+    evecs__queues_free(&world->queues);
+    evecs__inspection_free(&world->inspection);
+    for (size_t id = 0; id < arrlenu(world->matching.keyed); id++) {
+        arrfree(world->matching.keyed[id]->listeners.rules);
+        arrfree(world->matching.keyed[id]->newcomers);
+        free(world->matching.keyed[id]);
     }
-    for (size_t i = 0; i < STAGE_COUNT - STAGE_SETUP; i++) arrfree(world->systems[i].rules);
-    free(world->shortcuts.entries);
-    arrfree(world->refusal);
-    arrfree(world->kinds);
-    shfree(world->candidates);
-    arrfree(world->spots);
-    arrfree(world->least_data);
-    free(world->starts);
-    arrfree(world->free_profiles);
-    shfree(world->rules_by_name);
-    hmfree(world->rules);
-    hmfree(world->bound);
-    shfree(world->mentions);
-    shfree(world->disabled);
-    arrfree(world->constrained.rules);
-    arrfree(world->removed);
-    shfree(world->setups_done);
-    arrfree(world->busy_queues);
-    arrfree(world->open_queues);
-    arrfree(world->outbox);
-    evecs__arena_free(&world->loans);
-    arrfree(world->observers);
-    evecs__arena_free(&world->trace_storage);
-    arrfree(world->addons);
+    arrfree(world->matching.keyed);
+    shfree(world->matching.candidates);
+    free(world->matching.starts);
+    arrfree(world->matching.free_indexes);
+    hmfree(world->matching.bound);
+    free(world->fires.shortcuts.entries);
+    arrfree(world->fires.refusal);
+    arrfree(world->fires.locations);
+    arrfree(world->fires.least_data);
 }
 
 void evecs_world_free(evecs_world *world) {
     if (!world || evecs__outside_callbacks(&world->store.core, "free a world")) return;
-    world->store.quiet = true;
-    while (arrlenu(world->addons)) {
-        Addon addon = arrpop(world->addons);
-        if (addon.destroy) addon.destroy(addon.state);
-        free(addon.key);
-    }
+    world->store.lifecycle->quiet = true;
+    evecs__destroy_addons(&world->mods);
     evecs__watch_begin(world, NULL);
     evecs__unload_all(world);
     evecs__free_routes(world);
@@ -192,47 +183,3 @@ void evecs_world_free(evecs_world *world) {
 }
 
 bool evecs_in_callback(const evecs_world *world) { return world->store.core.depth; }
-
-static ptrdiff_t find_addon(const evecs_world *world, const char *key) {
-    ptrdiff_t i = arrlen(world->addons) - 1;
-    while (i >= 0 && strcmp(world->addons[i].key, key) != 0) i--;
-    return i;
-}
-
-void evecs_addon_set(evecs_world *world, const char *key, void *state,
-                     void (*destroy)(void *state)) {
-    ptrdiff_t found = find_addon(world, key);
-    if (found >= 0) {
-        free(world->addons[found].key);
-        arrdel(world->addons, (size_t)found);
-    }
-    if (state) arrput(world->addons, ((Addon){evecs_strdup(key), state, destroy}));
-}
-
-void *evecs_addon_get(const evecs_world *world, const char *key) {
-    ptrdiff_t found = find_addon(world, key);
-    return found < 0 ? NULL : world->addons[found].state;
-}
-
-evecs_stats evecs_stats_of(const evecs_world *world) {
-    const Store *store = &world->store;
-    evecs_stats stats = {.entities = store->entities.count - 1 - arrlenu(store->entities.free_ids),
-                         .archetypes = arrlenu(store->holding[0]),
-                         .match_bytes = world->mask_bytes +
-                                        world->start_rows * world->start_stride * sizeof(void *) +
-                                        (world->shortcuts.mask + 1) * sizeof(MemoEntry)};
-    for (size_t i = 0; i < STAGE_COUNT - STAGE_SETUP; i++)
-        stats.systems += arrlenu(world->systems[i].rules) - world->systems[i].gaps;
-    stats.listeners = hmlenu(world->rules) - stats.systems;
-    for (size_t i = 0; i < shlenu(world->candidates); i++) {
-        const Candidates *candidates = world->candidates[i].value;
-        stats.match_bytes += candidates->bytes +
-                             arrlenu(candidates->routes) *
-                                 (sizeof(Route) + 2 * (size_t)candidates->words * sizeof(uint64_t));
-    }
-    for (size_t id = 1; id < arrlenu(world->kinds); id++) {
-        const Queue *queue = &world->kinds[id]->queue;
-        stats.queue_bytes += queue->capacity * queue->writer.size + queue->outside_bytes;
-    }
-    return stats;
-}

@@ -1,59 +1,79 @@
-"""Includes point one way, and an add-on sees nothing private but its own and SHARED."""
+"""Includes point one way, and an add-on sees nothing private but its own and addons/common."""
 import os
 import re
 import sys
 from pathlib import Path
 
-ENGINE = ["core", "archetype", "listeners"]
-BELOW = {
-    "core": [],
-    "archetype": ["core"],
-    "listeners": ["core", "archetype"],
-    "addons/common": ENGINE,
-    "addons/json": ENGINE,
-    "addons/mods": ENGINE + ["addons/json"],
-    "addons/lua": ENGINE + ["addons/json", "addons/mods"],
-    "addons/remote": ENGINE + ["addons/json", "addons/mods"],
-    "addons/cli": ENGINE + ["addons/json", "addons/mods", "addons/lua", "addons/remote"],
+# Each may include what comes before it.
+ENGINE = [
+    "core",
+    "archetype/include",
+    "archetype/storage",
+    "archetype/links",
+    "archetype/entities",
+    "archetype/query",
+    "listeners/include",
+    "listeners/rules",
+    "listeners/queues",
+    "listeners/match",
+    "listeners/fire",
+    "listeners/systems",
+    "listeners/mods",
+    "listeners/inspect",
+    "listeners",
+]
+# Each may include the public headers of the engine and of these.
+ADDONS = {
+    "addons/common": [],
+    "addons/json": [],
+    "addons/mods": ["addons/json"],
+    "addons/lua": ["addons/json", "addons/mods"],
+    "addons/remote": ["addons/json", "addons/mods"],
+    "addons/cli": ["addons/json", "addons/mods", "addons/lua", "addons/remote"],
 }
-SHARED = ["addons/common"]
+TOPS = ["core", "archetype", "listeners", *ADDONS]
+# The sum of the structs of listeners/, through which its sources reach their own.
+WORLD = Path("listeners/world.h")
 
 
-def resolve(source, name):
-    """The project's file that an include names, or None."""
-    for folder in [source.parent, Path()] + [Path(part, "include") for part in BELOW]:
+def resolve(source: Path, name: str) -> Path | None:
+    """The project's file that an include names."""
+    for folder in [source.parent, Path()] + [Path(top, "include") for top in TOPS]:
         if (folder / name).is_file():
             return Path(os.path.normpath(folder / name))
     return None
 
 
-def is_public(path):
+def is_public(path: Path) -> bool:
     return "include" in path.parts
 
 
-def allowed(part, source, header):
+def part_of(path: Path) -> str:
+    return next(part for part in [*ENGINE, *ADDONS] if path.is_relative_to(part))
+
+
+def allowed(source: Path, header: Path) -> bool:
+    own, other = part_of(source), part_of(header)
     if is_public(source) and not is_public(header):
         return False
-    if header.is_relative_to(part):
-        return True
-    if part not in ENGINE and any(header.is_relative_to(shared) for shared in SHARED):
-        return True
-    if not any(header.is_relative_to(lower) for lower in BELOW[part]):
-        return False
-    return part in ENGINE or is_public(header)
+    if own in ADDONS:
+        below = other in ENGINE or other in ADDONS[own]
+        return other in (own, "addons/common") or (below and is_public(header))
+    if header == WORLD and source.suffix == ".c":
+        return source.is_relative_to("listeners")
+    return other in ENGINE and ENGINE.index(other) <= ENGINE.index(own)
 
 
-def main():
+def main() -> bool:
     os.chdir(sys.argv[1])
     checked = faults = 0
-    for part in BELOW:
-        for source in sorted(Path(part).rglob("*.[ch]")):
-            for name in re.findall(r'^\s*#\s*include\s*[<"](.+?)[>"]', source.read_text(), re.M):
-                header = resolve(source, name)
-                checked += header is not None
-                if header and not allowed(part, source, header):
-                    print(f"{source} must not include {header}")
-                    faults += 1
+    for source in sorted(path for top in TOPS for path in Path(top).rglob("*.[ch]")):
+        for name in re.findall(r'^\s*#\s*include\s*[<"](.+?)[>"]', source.read_text(), re.M):
+            header = resolve(source, name)
+            checked += header is not None
+            if header and not allowed(source, header):
+                print(f"{source} must not include {header}")
+                faults += 1
     print(f"{checked} includes, {faults} wrong")
     return faults > 0 or checked == 0
 

@@ -4,11 +4,11 @@
 #include <evecs/entities.h>
 
 // Private: how evecs_field finds one of the first fields without a call. From the top, its bits are
-// a size (0 if it takes the call), a place and a start; the field is at starts[place][start] +
-// rows[place] * size. It is one word because a callback's speed goes by its loads.
+// a size (0 if it takes the call), a base and a start; the field is at starts[base][start] +
+// rows[base] * size. It is one word because a callback's speed goes by its loads.
 typedef uint32_t evecs_fetch;
 
-enum { EVECS_FETCHES = 10, EVECS_FETCH_SIZES = 1 << 12, EVECS_PLACES = 16 };
+enum { EVECS_FETCHES = 10, EVECS_FETCH_SIZES = 1 << 12, EVECS_BASES = 16 };
 
 // What a query, a system or a listener is handed. It lasts until the callback returns.
 typedef struct evecs_ctx {
@@ -24,8 +24,8 @@ typedef struct evecs_ctx {
 
     // Private.
     const evecs_fetch *fetches;
-    void *const *starts[EVECS_PLACES];
-    size_t rows[EVECS_PLACES];
+    void *const *starts[EVECS_BASES];
+    size_t rows[EVECS_BASES];
     void *fields[EVECS_MAX_TERMS];
     uint16_t components[EVECS_MAX_TERMS]; // of those
 } evecs_ctx;
@@ -47,9 +47,9 @@ EVECS_API void *evecs_field_seldom(const evecs_ctx *ctx, size_t term, size_t siz
 static inline void *evecs_field_sized(const evecs_ctx *ctx, size_t term, size_t size) {
     if (term >= EVECS_FETCHES || !size || size >= EVECS_FETCH_SIZES)
         return evecs_field_seldom(ctx, term, size);
-    size_t fetch = ctx->fetches[term], place = (fetch >> 16) - size * EVECS_PLACES;
-    if (place >= EVECS_PLACES) return evecs_field_seldom(ctx, term, size);
-    return (char *)ctx->starts[place][fetch & UINT16_MAX] + ctx->rows[place] * size;
+    size_t fetch = ctx->fetches[term], base = (fetch >> 16) - size * EVECS_BASES;
+    if (base >= EVECS_BASES) return evecs_field_seldom(ctx, term, size);
+    return (char *)ctx->starts[base][fetch & UINT16_MAX] + ctx->rows[base] * size;
 }
 
 typedef struct evecs_term_info {

@@ -1,0 +1,214 @@
+// Removing components and entities, with the announcements and cascades that go with that.
+#include "archetype/entities/entities.h"
+
+// An entity that a cascade has reached. An explicit stack of these keeps deep hierarchies off C's.
+typedef struct Doom {
+    evecs_id entity;
+    evecs_id owner; // that takes it along through `link`; 0 for the first
+    ComponentId link;
+    bool announced;
+} Doom;
+
+static bool is_announcing(const Store *store, evecs_id id, ComponentId component) {
+    for (size_t i = arrlenu(store->lifecycle->announcing); i--;)
+        if (store->lifecycle->announcing[i].entity == id &&
+            store->lifecycle->announcing[i].component == component)
+            return true;
+    return false;
+}
+
+// Returns whether it had to be announced, and then leaves it marked as under way.
+static bool announce_removal(Store *store, evecs_id id, ComponentId component) {
+    ComponentId kind = store->core.components[component]->events[CHANGE_REMOVING];
+    if (!is_heard(store, kind, id) || is_announcing(store, id, component)) return false;
+    arrput(store->lifecycle->announcing, ((Removal){id, component}));
+    announce(store, kind, id);
+    return true;
+}
+
+void evecs__remove(Store *store, evecs_id id, const Component *component) {
+    ComponentId removed = (ComponentId)component->info.id;
+    if (is_announcing(store, id, removed)) return;
+    if (!is_heard(store, component->events[CHANGE_REMOVING], id)) {
+        evecs__take(store, id, component);
+        settle_if_due(store);
+        return;
+    }
+    hold(store);
+    if (announce_removal(store, id, removed)) (void)arrpop(store->lifecycle->announcing);
+    if (evecs_has(world_of(store), id, removed)) evecs__take(store, id, component);
+    let_go(store);
+}
+
+static bool takes_holder(const Store *store, const Edge *edge) {
+    // A template outlives the entities that it mentions.
+    return store->core.components[edge->link]->info.cleanup == EVECS_DESPAWN_HOLDER &&
+           !(edge->holder & ~edge->target & PREFAB_BIT) &&
+           !(details_of(store, edge->holder).traits & DYING);
+}
+
+// Returns whether any holder goes with the entity.
+static bool doom_holders(Store *store, evecs_id id) {
+    size_t start = arrlenu(store->lifecycle->found_edges),
+           before = arrlenu(store->lifecycle->cascade);
+    evecs__edges_into(store, id, 0, &store->lifecycle->found_edges);
+    while (arrlenu(store->lifecycle->found_edges) > start) {
+        Edge edge = arrpop(store->lifecycle->found_edges);
+        if (takes_holder(store, &edge))
+            arrput(store->lifecycle->cascade, ((Doom){edge.holder, id, edge.link, false}));
+    }
+    return arrlenu(store->lifecycle->cascade) > before;
+}
+
+static void release_holders(Store *store, evecs_id id) {
+    size_t start = arrlenu(store->lifecycle->found_edges);
+    evecs__edges_into(store, id, 0, &store->lifecycle->found_edges);
+    for (size_t i = start; i < arrlenu(store->lifecycle->found_edges); i++) {
+        Edge edge = store->lifecycle->found_edges[i];
+        if (evecs_linked(world_of(store), edge.holder, edge.link) != id) continue;
+        if (announce_removal(store, edge.holder, edge.link))
+            (void)arrpop(store->lifecycle->announcing);
+        // A listener may have despawned the holder, or found it another target.
+        if (evecs_linked(world_of(store), edge.holder, edge.link) == id)
+            evecs__take(store, edge.holder, store->core.components[edge.link]);
+    }
+    arrtrim(store->lifecycle->found_edges, start);
+}
+
+// Starts over after each announcement, whose listeners may have added or removed components.
+static void announce_removals(Store *store, evecs_id id) {
+    size_t marks = arrlenu(store->lifecycle->announcing);
+    const Archetype *archetype = locate(store, id).archetype;
+    for (uint32_t i = 0; i < archetype->component_count;) {
+        if (!announce_removal(store, id, archetype->components[i++])) continue;
+        const Archetype *now = locate(store, id).archetype;
+        if (now != archetype) i = 0;
+        archetype = now;
+    }
+    arrtrim(store->lifecycle->announcing, marks);
+}
+
+static bool is_spared(const Store *store, const Doom *doom) {
+    return !record_of(store, doom->entity) || details_of(store, doom->entity).traits & DYING ||
+           (doom->owner && evecs_linked(world_of(store), doom->entity, doom->link) != doom->owner);
+}
+
+void evecs__destroy(Store *store, evecs_id id) {
+    Details details = details_of(store, id);
+    if (details.first_link) evecs__remove_edges_from(store, id);
+    if (details.traits & NAMED) evecs__name(&store->core, id, NULL);
+    if (details.traits & BOUND) store->hooks->unbind(store, id);
+    if (details.traits) edit_details(store, id)->traits = 0;
+    evecs__erase(store, id);
+}
+
+static void advance_cascade(Store *store) {
+    Doom *doom = &arrlast(store->lifecycle->cascade);
+    evecs_id id = doom->entity;
+    if (!doom->announced) {
+        if (is_spared(store, doom)) {
+            (void)arrpop(store->lifecycle->cascade);
+            return;
+        }
+        doom->announced = true;
+        if (store->lifecycle->removal_listeners || details_of(store, id).first_holder) {
+            edit_details(store, id)->traits |= DYING;
+            announce(store, EVECS_DESPAWNING, id);
+            edit_details(store, id)->traits |= CLOSED;
+        }
+        if (details_of(store, id).first_holder && doom_holders(store, id)) return;
+    }
+    (void)arrpop(store->lifecycle->cascade);
+    if (details_of(store, id).first_holder) release_holders(store, id);
+    if (store->lifecycle->removal_listeners) announce_removals(store, id);
+    evecs__destroy(store, id);
+}
+
+void evecs__despawn(Store *store, evecs_id id) {
+    bool heard = store->lifecycle->removal_listeners;
+    if (heard) hold(store);
+    size_t outer = arrlenu(store->lifecycle->cascade);
+    arrput(store->lifecycle->cascade, ((Doom){.entity = id}));
+    while (arrlenu(store->lifecycle->cascade) > outer) advance_cascade(store);
+    if (heard) store->core.depth--;
+    settle_if_due(store);
+}
+
+static bool despawn_is_heard(const Store *store, evecs_id id) {
+    if (!store->lifecycle->removal_listeners || details_of(store, id).traits & DYING) return false;
+    bool heard = is_heard(store, EVECS_DESPAWNING, id) || details_of(store, id).first_holder;
+    const Archetype *archetype = locate(store, id).archetype;
+    for (uint32_t i = 0; i < archetype->component_count; i++) {
+        const Component *component = store->core.components[archetype->components[i]];
+        heard |= is_heard(store, component->events[CHANGE_REMOVING], id);
+    }
+    return heard;
+}
+
+NOINLINE evecs_status despawn_checked(Store *store, evecs_id id, bool later) {
+    static const char call[] = "despawn";
+    evecs_status status;
+    if (id & EVENT_BIT) return evecs__stale(store, id, call);
+    if (!evecs__may_change(store, id, call, &status)) return status;
+    if (id & PREFAB_BIT) status = store->hooks->may_discard_prefab(store, id, call);
+    if (status) return status;
+    if (later && store->core.depth && !store->core.mode) {
+        arrput(store->lifecycle->doomed, id);
+        unsettle(store);
+        return EVECS_OK;
+    }
+    if (despawn_is_heard(store, id)) status = store->hooks->may_announce(store, call);
+    if (!status) evecs__despawn(store, id);
+    return status;
+}
+
+evecs_status evecs_despawn(evecs_world *world, evecs_id entity) {
+    Store *store = store_of(world);
+    Record *record = record_in(&store->entities, entity);
+    if (UNLIKELY(!record || record->table == NOWHERE || !is_idle(store)))
+        return despawn_checked(store, entity, false);
+    Archetype *table = store->archetypes[record->table];
+    const Details *details = store->entities.details;
+    if (UNLIKELY(!table->plain ||
+                 ((uint32_t)entity < arrlenu(details) &&
+                  details[(uint32_t)entity].first_holder | details[(uint32_t)entity].traits)))
+        return despawn_checked(store, entity, false);
+    remove_row(store, table, record->row);
+    release_id(&store->entities, entity);
+    return EVECS_OK;
+}
+
+evecs_status evecs_despawn_later(evecs_world *world, evecs_id entity) {
+    return despawn_checked(store_of(world), entity, true);
+}
+
+// Each despawn may run listeners, which may doom more. Only new entities can keep that up for ever.
+void evecs__despawn_doomed(Store *store) {
+    size_t older = arrlenu(store->staged), wave_end = 0, waves = 0;
+    bool counted = false;
+    for (size_t i = 0; i < arrlenu(store->lifecycle->doomed); i++) {
+        if (i == wave_end) wave_end = arrlenu(store->lifecycle->doomed), counted = false;
+        const Record *record = record_of(store, store->lifecycle->doomed[i]);
+        if (!record) continue;
+        bool is_new =
+            record->table == LIMBO && record->row >= older && !store->staged[record->row].home;
+        waves += is_new && !counted;
+        counted |= is_new;
+        if (!is_new || waves <= store->lifecycle->max_depth)
+            evecs__despawn(store, store->lifecycle->doomed[i]);
+    }
+    arrclear(store->lifecycle->doomed);
+    if (waves > store->lifecycle->max_depth)
+        evecs__error(&store->core, EVECS_TOO_DEEP,
+                     "cannot despawn later: despawn listeners have spawned and doomed new entities "
+                     "%u times over, which is the limit",
+                     store->lifecycle->max_depth);
+}
+
+void evecs__lifecycle_free(Lifecycle *lifecycle) {
+    arrfree(lifecycle->doomed);
+    arrfree(lifecycle->announcing);
+    arrfree(lifecycle->cascade);
+    arrfree(lifecycle->found_edges);
+    free(lifecycle);
+}

@@ -1,0 +1,148 @@
+// The edges, and the calls that follow links.
+#include "archetype/links/links.h"
+
+Links *evecs__links_new(void) {
+    Links *links = evecs_zalloc(sizeof *links);
+    arrput(links->edges, (Edge){0});
+    return links;
+}
+
+void evecs__links_free(Links *links) {
+    arrfree(links->edges);
+    arrfree(links->scratch);
+    free(links);
+}
+
+static void note_parent(Store *store, evecs_id child, evecs_id parent) {
+    Pool *pool = pool_of(store, child);
+    arrreach(pool->parents, (uint32_t)child);
+    pool->parents[(uint32_t)child] = (uint32_t)parent;
+}
+
+void evecs__add_edge(Store *store, evecs_id holder, ComponentId link, evecs_id target) {
+    uint32_t index = store->links->free_edge;
+    if (index) store->links->free_edge = store->links->edges[index].next_link;
+    else index = (uint32_t)arrlenu(store->links->edges);
+    arrreach(store->links->edges, index);
+    Edge *edge = &store->links->edges[index];
+    *edge = (Edge){.holder = holder, .target = target, .link = link};
+
+    Details *details = edit_details(store, holder);
+    edge->next_link = details->first_link;
+    details->first_link = index;
+    if (link == EVECS_PARENT) note_parent(store, holder, target);
+
+    details = edit_details(store, target);
+    edge->next_holder = details->first_holder;
+    store->links->edges[details->first_holder].previous_holder = index;
+    details->first_holder = index;
+}
+
+static void remove_edge(Store *store, evecs_id holder, ComponentId link) {
+    Details *details = edit_details(store, holder);
+    if (link == EVECS_PARENT) note_parent(store, holder, 0);
+    uint32_t *chain = &details->first_link;
+    while (store->links->edges[*chain].link != link) chain = &store->links->edges[*chain].next_link;
+    uint32_t index = *chain;
+    Edge *edge = &store->links->edges[index];
+    *chain = edge->next_link;
+
+    store->links->edges[edge->next_holder].previous_holder = edge->previous_holder;
+    if (edge->previous_holder)
+        store->links->edges[edge->previous_holder].next_holder = edge->next_holder;
+    else edit_details(store, edge->target)->first_holder = edge->next_holder;
+
+    *edge = (Edge){.next_link = store->links->free_edge};
+    store->links->free_edge = index;
+}
+
+void evecs__remove_edges_from(Store *store, evecs_id holder) {
+    for (uint32_t first; (first = details_of(store, holder).first_link);)
+        remove_edge(store, holder, store->links->edges[first].link);
+}
+
+void evecs__take(Store *store, evecs_id id, const Component *component) {
+    if (component->info.link) remove_edge(store, id, (ComponentId)component->info.id);
+    evecs__detach(store, id, component);
+}
+
+void evecs__put(Store *store, evecs_id id, const Component *component, const void *value) {
+    ComponentId component_id = (ComponentId)component->info.id;
+    Location location = locate(store, id);
+    bool present = archetype_has(location.archetype, component_id);
+    if (component->info.link) {
+        if (present) remove_edge(store, id, component_id);
+        evecs__add_edge(store, id, component_id, *(const evecs_id *)value);
+        store->core.components[component_id]->changes++;
+        matches_may_have_changed(store);
+    }
+    if (present)
+        evecs__value_assign(component, value_at(store, &location, component_id), value, NULL);
+    else evecs__attach(store, id, component, value);
+}
+
+static int by_holder(const void *a, const void *b) {
+    const Edge *x = a, *y = b;
+    uint64_t first = (x->holder & PREFAB_BIT) | (uint64_t)(uint32_t)x->holder << 16 | x->link;
+    uint64_t second = (y->holder & PREFAB_BIT) | (uint64_t)(uint32_t)y->holder << 16 | y->link;
+    return (first > second) - (first < second);
+}
+
+// Sorted, because the chain's order is history, which a save does not hold.
+void evecs__edges_into(const Store *store, evecs_id target, ComponentId link, Edge **edges) {
+    size_t start = arrlenu(*edges);
+    for (uint32_t i = details_of(store, target).first_holder; i;
+         i = store->links->edges[i].next_holder)
+        if (!link || store->links->edges[i].link == link) arrput(*edges, store->links->edges[i]);
+    size_t count = arrlenu(*edges) - start;
+    if (count < 2) return;
+
+    // The chain is newest first, so turning it round is usually enough.
+    Edge *found = *edges + start;
+    for (size_t i = 0; i < count / 2; i++) {
+        Edge swapped = found[i];
+        found[i] = found[count - 1 - i];
+        found[count - 1 - i] = swapped;
+    }
+    size_t sorted = 1;
+    while (sorted < count && by_holder(&found[sorted - 1], &found[sorted]) < 0) sorted++;
+    if (sorted < count) qsort(found, count, sizeof *found, by_holder);
+}
+
+static bool is_link(const evecs_world *world, evecs_id id, const char *call) {
+    const Component *component = evecs__component(core_of(world), id, call);
+    if (component && !component->info.link)
+        evecs__error(core_of(world), EVECS_INVALID, "cannot %s: %s is not a link", call,
+                     component->info.name);
+    return component && component->info.link;
+}
+
+size_t evecs_holders(const evecs_world *world, evecs_id entity, evecs_id link, evecs_id *out,
+                     size_t capacity) {
+    const Store *store = store_of(world);
+    if (!is_link(world, link, "list holders") || !record_of(store, entity)) return 0;
+    // As with queries, prefabs are seen only by those who ask about one. They sort last.
+    size_t count = 0;
+    for (uint32_t i = details_of(store, entity).first_holder; i;
+         i = store->links->edges[i].next_holder)
+        count += store->links->edges[i].link == link &&
+                 !(store->links->edges[i].holder & ~entity & PREFAB_BIT);
+    if (!out || !capacity || !count) return count;
+    Edge *edges = NULL;
+    arrsetcap(edges, count);
+    evecs__edges_into(store, entity, (ComponentId)link, &edges);
+    for (size_t i = 0; i < MIN(count, capacity); i++) out[i] = edges[i].holder;
+    arrfree(edges);
+    return count;
+}
+
+evecs_status evecs_set_link(evecs_world *world, evecs_id entity, evecs_id link, evecs_id to) {
+    if (!is_link(world, link, "set a link")) return EVECS_INVALID;
+    return to ? evecs_set(world, entity, link, &to) : evecs_remove(world, entity, link);
+}
+
+evecs_id evecs_linked(const evecs_world *world, evecs_id entity, evecs_id link) {
+    if (!is_link(world, link, "follow a link")) return 0;
+    Location location = locate(store_of(world), entity);
+    return link_at(store_of(world), &location, link);
+}

@@ -1,0 +1,37 @@
+// Links. The value is a column like any other; an edge beside it lets a target find its holders.
+#pragma once
+
+#include "archetype/storage/storage.h"
+
+// One link of one holder.
+typedef struct Edge {
+    evecs_id holder, target;
+    ComponentId link;
+    uint32_t next_link;                    // of the same holder
+    uint32_t previous_holder, next_holder; // of the same target
+} Edge;
+
+typedef struct Links {
+    Edge *edges; // index 0 ends a chain
+    uint32_t free_edge;
+    uint32_t *scratch;
+} Links;
+
+Links *evecs__links_new(void);
+void evecs__links_free(Links *links);
+
+// These two change any component, and keep the edges true. They check and announce nothing.
+void evecs__put(Store *store, evecs_id id, const Component *component, const void *value);
+void evecs__take(Store *store, evecs_id id, const Component *component);
+
+void evecs__add_edge(Store *store, evecs_id holder, ComponentId link, evecs_id target);
+void evecs__remove_edges_from(Store *store, evecs_id holder);
+
+// Appends to an stb_ds array the edges into `target`, of one link or (0) all, in order of holder.
+void evecs__edges_into(const Store *store, evecs_id target, ComponentId link, Edge **edges);
+
+// hierarchies.c
+bool evecs__descends_from(Store *store, evecs_id entity, evecs_id ancestor); // or is it
+
+// `holder` is 0 for an entity that is about to be spawned.
+evecs_status evecs__check_link(Store *store, evecs_id holder, const Component *link, evecs_id to);

@@ -1,0 +1,208 @@
+// Cutting rows into the batches that a callback gets.
+#include "archetype/query/query.h"
+
+// Families may be scattered, so their parents' records are asked for this far ahead.
+enum { PREFETCH_ROWS = 16 };
+
+void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run, void *user,
+                       double dt) {
+    pass->query = query;
+    pass->run = run;
+    pass->climbs = NULL;
+    pass->copies = (Arena){0};
+    // Not `fields`: each batch sets those that it has.
+    evecs_ctx *ctx = &pass->ctx;
+    ctx->world = world_of(query->store);
+    ctx->origin = query;
+    ctx->user = user;
+    ctx->event = ctx->source = ctx->target = 0;
+    ctx->dt = dt;
+    ctx->dry_run = query->store->core.mode & MODE_DRY;
+    ctx->stop = false;
+    ctx->fetches = query->fetches;
+    // The subject apart, since clearing even one entry by a loop compiles to a slow string
+    // instruction.
+    pass->tables[0] = NULL;
+    for (size_t i = 1; i < query->pattern->path_count; i++) pass->tables[i] = NULL;
+}
+
+void evecs__pass_end(Pass *pass) {
+    if (UNLIKELY(pass->copies.blocks)) evecs__arena_free(&pass->copies);
+    if (!pass->climbs) return;
+    for (size_t i = 0; i < pass->query->pattern->path_count; i++)
+        free(pass->climbs[i].answers.entries);
+    free(pass->climbs);
+    pass->climbs = NULL;
+}
+
+NOINLINE Memo *climbs_of(Pass *pass, size_t path) {
+    const Pattern *pattern = pass->query->pattern;
+    Component *const *components = pass->query->store->core.components;
+    const AnyOf *sought = &pattern->paths[path].nearest;
+    uint64_t changes = components[EVECS_PARENT]->changes;
+    for (size_t i = 0; i < sought->count; i++) changes += components[sought->ids[i]]->changes;
+    if (!pass->climbs) pass->climbs = evecs_zalloc(pattern->path_count * sizeof(Climbs));
+    Climbs *climbs = &pass->climbs[path];
+    if (climbs->changes != changes && climbs->answers.count) evecs__memo_clear(&climbs->answers);
+    climbs->changes = changes;
+    return &climbs->answers;
+}
+
+// Judges a path's terms on the archetype that it has led to, and finds their columns.
+NOINLINE void bind(Pass *pass, size_t path, Location location) {
+    const Pattern *pattern = pass->query->pattern;
+    pass->tables[path] = location.table == location.archetype ? location.table : NULL;
+    pass->matched[path] = path_holds(pattern, path, location.archetype);
+    if (path < RESOLVED) pass->ctx.starts[path] = pass->starts;
+    location.row = 0;
+    for (size_t i = 0; i < pattern->term_count; i++)
+        if (pattern->terms[i].path == path)
+            pass->starts[i] =
+                value_at(pass->query->store, &location,
+                         first_present(&pattern->terms[i].components, location.archetype));
+}
+
+// For the fields that evecs_field cannot fetch by itself, which in a dry run are all.
+NOINLINE void resolve(Pass *pass, const Location *locations) {
+    const Pattern *pattern = pass->query->pattern;
+    evecs_ctx *ctx = &pass->ctx;
+    for (size_t i = 0; i < pattern->term_count; i++)
+        if (ctx->dry_run || pass->query->unfetched >> i & 1)
+            resolve_field(ctx, pattern, i, locations);
+    if (!ctx->dry_run) return;
+    init_bases(ctx);
+    ctx->fetches = pattern->resolved;
+    evecs__shield_fields(ctx, pattern, locations, &pass->copies);
+}
+
+INLINE bool admit(Pass *pass, size_t path, const Location *location) {
+    if (UNLIKELY(location->table != pass->tables[path])) bind(pass, path, *location);
+    if (path < RESOLVED) pass->ctx.rows[path] = location->row;
+    return pass->matched[path];
+}
+
+// Runs the callback on `count` rows from locations[0] on, if the entities on its paths match.
+// `linked` is the value of the first path's link.
+INLINE void offer(Pass *pass, Location *locations, size_t paths, evecs_id linked,
+                  const evecs_id *entities, uint32_t count) {
+    const evecs_query *query = pass->query;
+    for (size_t i = 1; i < paths; i++) {
+        const Path *path = &query->pattern->paths[i];
+        if (i > 1) linked = link_at(query->store, &locations[path->from], path->link);
+        locations[i] = arrive(query->store, path, linked,
+                              UNLIKELY(path->nearest.count) ? climbs_of(pass, i) : NULL);
+        if (!admit(pass, i, &locations[i])) return;
+    }
+    if (!admit(pass, 0, &locations[0])) return;
+    pass->ctx.entities = entities;
+    pass->ctx.count = count;
+    if (UNLIKELY(query->unfetched || pass->ctx.dry_run)) resolve(pass, locations);
+    pass->run(&pass->ctx);
+}
+
+NOINLINE void offer_any(Pass *pass, Location subject, const evecs_id *entities, uint32_t count) {
+    const Pattern *pattern = pass->query->pattern;
+    Location locations[EVECS_MAX_PATHS + 1];
+    locations[0] = subject;
+    evecs_id linked =
+        pattern->path_count > 1 ? link_at(pass->query->store, &subject, pattern->paths[1].link) : 0;
+    offer(pass, locations, pattern->path_count, linked, entities, count);
+}
+
+// A staged entity's values are not side by side with anyone's, so it is a batch of its own.
+NOINLINE void offer_staged(Pass *pass, evecs_id id) {
+    Location location = locate(pass->query->store, id);
+    if (location.archetype->index != NOWHERE) offer_any(pass, location, &id, 1);
+}
+
+INLINE bool is_staged(const Store *store, const Archetype *table, uint32_t row) {
+    const Record *record = record_of(store, table->ids[row]);
+    return !record || record->table == LIMBO;
+}
+
+// A batch ends where a link that the pattern follows changes, or at a staged row.
+static uint32_t batch_end(const Pass *pass, const Archetype *table, uint32_t row, uint32_t end) {
+    const Pattern *pattern = pass->query->pattern;
+    const evecs_id *columns[EVECS_MAX_PATHS];
+    size_t count = 0;
+    for (size_t i = 1; i < pattern->path_count; i++) {
+        uint16_t slot = pattern->paths[i].from ? 0 : slot_of(table, pattern->paths[i].link);
+        if (slot) columns[count++] = (const evecs_id *)table->columns[slot].data;
+    }
+    if (!count && !table->staged_rows) return end;
+    for (uint32_t next = row + 1; next < end; next++) {
+        if (table->staged_rows && is_staged(pass->query->store, table, next)) return next;
+        for (size_t i = 0; i < count; i++)
+            if (columns[i][next] != columns[i][row]) return next;
+    }
+    return end;
+}
+
+// The same for one link and no staged rows, as for children and their parents, whose batches are
+// small.
+static uint32_t visit_families(Pass *pass, const Archetype *table, uint32_t row, uint32_t end) {
+    const evecs_id *links =
+        (const evecs_id *)column_of(table, pass->query->pattern->paths[1].link)->data;
+    const Pool *pool = &pass->query->store->entities;
+    Location subject = {.archetype = (Archetype *)table, .table = table},
+             locations[2] = {subject, subject};
+    while (row < end && LIKELY(!table->staged_rows && !pass->ctx.stop)) {
+        evecs_id linked = links[row];
+        uint32_t next = row + 1;
+        while (next < end && links[next] == linked) next++;
+        if (end - next > PREFETCH_ROWS && (uint32_t)links[next + PREFETCH_ROWS] < pool->count)
+            prefetch(&pool->records[(uint32_t)links[next + PREFETCH_ROWS]]);
+        locations[0].row = row;
+        offer(pass, locations, 2, linked, &table->ids[row], next - row);
+        row = next;
+    }
+    return row;
+}
+
+// The commonest batch: a whole span of a table that is known to match, with no links to follow.
+INLINE void visit_whole(Pass *pass, Span span) {
+    const Pattern *pattern = pass->query->pattern;
+    for (size_t i = 0, count = pattern->term_count; i < count; i++)
+        pass->starts[i] =
+            column_of(span.table, first_present(&pattern->terms[i].components, span.table))->data;
+    pass->tables[0] = NULL;
+    evecs_ctx *ctx = &pass->ctx;
+    ctx->starts[0] = pass->starts;
+    ctx->rows[0] = span.begin;
+    ctx->entities = span.table->ids + span.begin;
+    ctx->count = span.end - span.begin;
+    pass->run(ctx);
+}
+
+NOINLINE uint32_t visit_in_parts(Pass *pass, Span span) {
+    const Store *store = pass->query->store;
+    const Pattern *pattern = pass->query->pattern;
+    const Archetype *table = span.table;
+    if (!table) {
+        offer_staged(pass, store->staged[span.begin].id);
+        return span.end;
+    }
+    uint32_t row = span.begin;
+    if (pattern->path_count == 2 && archetype_has(table, pattern->paths[1].link))
+        row = visit_families(pass, table, row, span.end);
+    while (row < span.end && !pass->ctx.stop) {
+        if (UNLIKELY(table->staged_rows) && is_staged(store, table, row)) {
+            offer_staged(pass, table->ids[row++]);
+            continue;
+        }
+        uint32_t end = batch_end(pass, table, row, span.end);
+        offer_any(pass, (Location){table->ids[row], (Archetype *)table, table, row},
+                  &table->ids[row], end - row);
+        row = end;
+    }
+    return row;
+}
+
+uint32_t evecs__visit(Pass *pass, Span span) {
+    const evecs_query *query = pass->query;
+    if (!span.table || span.table->staged_rows || query->pattern->path_count > 1 ||
+        query->unfetched || pass->ctx.dry_run)
+        return visit_in_parts(pass, span);
+    visit_whole(pass, span);
+    return span.end;
+}

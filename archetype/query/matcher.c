@@ -1,0 +1,124 @@
+// Following a pattern's paths, and what a callback may ask about its terms.
+#include "archetype/query/pattern.h"
+
+// Shorter climbs are quicker to repeat than to remember.
+enum { LONG_CLIMB = 16 };
+
+// Remembers that `found` is the answer from `start` and from everything that was passed on the way.
+static void remember_climb(const Store *store, Memo *climbs, evecs_id start, size_t steps,
+                           evecs_id found) {
+    for (evecs_id at = start; steps--;) {
+        evecs__memo_put(climbs, at, (Answer){.number = found});
+        Location location = locate(store, at);
+        at = link_at(store, &location, EVECS_PARENT);
+    }
+}
+
+evecs_id evecs__nearest(const Store *store, const Path *path, evecs_id start, Memo *climbs) {
+    evecs_id at = start;
+    size_t steps = 0;
+    for (; at; steps++) {
+        const MemoEntry *known = climbs && climbs->count ? memo_entry(climbs, at) : NULL;
+        if (known && known->key) {
+            at = known->answer.number;
+            break;
+        }
+        Location location = locate(store, at);
+        if (first_present(&path->nearest, location.archetype)) break;
+        at = link_at(store, &location, EVECS_PARENT);
+    }
+    if (climbs && steps >= LONG_CLIMB) remember_climb(store, climbs, start, steps, at);
+    return at;
+}
+
+void evecs__locate_paths(const Store *store, const Pattern *pattern, Location *locations) {
+    for (size_t i = 1; i < pattern->path_count; i++)
+        locations[i] = follow(store, &pattern->paths[i], &locations[pattern->paths[i].from], NULL);
+}
+
+void evecs__shield_fields(evecs_ctx *ctx, const Pattern *pattern, const Location *locations,
+                          Arena *arena) {
+    for (size_t i = 0; i < pattern->term_count; i++) {
+        const Term *term = &pattern->terms[i];
+        if (!ctx->fields[i] || locations[term->path].id & EVENT_BIT) continue;
+        ComponentId id = ctx->components[i];
+        ctx->fields[i] = evecs__copy_into(arena, core_of(ctx->world)->components[id],
+                                          ctx->fields[i], term->path ? 1 : ctx->count);
+    }
+}
+
+size_t evecs__failing_term(const Pattern *pattern, const Location *locations) {
+    size_t i = 0;
+    while (i < pattern->term_count &&
+           term_holds(&pattern->terms[i], locations[pattern->terms[i].path].archetype))
+        i++;
+    return i;
+}
+
+// The origin is a query or a listener, and each starts with its pattern.
+static const Pattern *pattern_of(const evecs_ctx *ctx) { return *(Pattern *const *)ctx->origin; }
+
+size_t evecs_term_count(const evecs_ctx *ctx) { return pattern_of(ctx)->term_count; }
+
+static bool has_term(const evecs_ctx *ctx, size_t term) {
+    const Pattern *pattern = pattern_of(ctx);
+    if (term < pattern->term_count) return true;
+    evecs__error(core_of(ctx->world), EVECS_INVALID,
+                 "pattern '%s' has %u terms, counted from 0, so no term %zu", pattern->text,
+                 pattern->term_count, term);
+    return false;
+}
+
+static Location locate_path(const Store *store, const Pattern *pattern, size_t path,
+                            evecs_id subject) {
+    if (!path) return locate(store, subject);
+    Location from = locate_path(store, pattern, pattern->paths[path].from, subject);
+    return follow(store, &pattern->paths[path], &from, NULL);
+}
+
+// As first_present, but an event's link to an entity that has gone does not count.
+static ComponentId first_alive(const Store *store, const AnyOf *any, const Location *location) {
+    for (size_t i = 0; i < any->count; i++) {
+        ComponentId id = any->ids[i];
+        if (!archetype_has(location->archetype, id)) continue;
+        if (!store->core.components[id]->info.link ||
+            record_of(store, link_at(store, location, id)))
+            return id;
+    }
+    return 0;
+}
+
+evecs_term_info evecs_term(const evecs_ctx *ctx, size_t term) {
+    if (!has_term(ctx, term)) return (evecs_term_info){0};
+    const Term *asked = &pattern_of(ctx)->terms[term];
+    Location location =
+        locate_path(store_of(ctx->world), pattern_of(ctx), asked->path, ctx->entities[0]);
+    ComponentId required = required_by(asked);
+    return (evecs_term_info){
+        .component =
+            required ? required : first_alive(store_of(ctx->world), &asked->components, &location),
+        .entity = location.id,
+        .on_subject = !asked->path,
+        .fixed = required};
+}
+
+void *evecs_field_checked(const evecs_ctx *ctx, size_t term, size_t size) {
+    if (!has_term(ctx, term) || !pattern_of(ctx)->sizes[term]) return NULL;
+    uint32_t known = pattern_of(ctx)->sizes[term];
+    bool fetched = term < EVECS_FETCHES && ctx->fetches[term];
+    void *field = fetched ? evecs_field_sized(ctx, term, known) : ctx->fields[term];
+    if (!size || size == known || (known == SIZE_VARIES && !ctx->components[term])) return field;
+    ComponentId id = known == SIZE_VARIES ? ctx->components[term]
+                                          : pattern_of(ctx)->terms[term].components.first;
+    const evecs_component_info *info = &core_of(ctx->world)->components[id]->info;
+    if (info->size == size || !info->size) return field;
+    evecs__error(core_of(ctx->world), EVECS_LAYOUT,
+                 "field %zu of pattern '%s' is %s, which has %u bytes, not %zu (fields are counted "
+                 "from 0 over all terms)",
+                 term, pattern_of(ctx)->text, info->name, info->size, size);
+    return NULL;
+}
+
+void *evecs_field_seldom(const evecs_ctx *ctx, size_t term, size_t size) {
+    return evecs_field_checked(ctx, term, size);
+}

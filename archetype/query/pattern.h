@@ -1,0 +1,116 @@
+// A compiled pattern, and the one matcher that queries, systems and listeners share.
+#pragma once
+
+#include "archetype/storage/storage.h"
+
+typedef enum Demand { MUST_HAVE, MUST_LACK, MAY_HAVE } Demand;
+
+// Alternatives.
+typedef struct AnyOf {
+    const ComponentId *ids;
+    ComponentId first; // beside `ids`, since most terms have no other
+    uint8_t count;
+} AnyOf;
+
+// How to reach an entity from an earlier one. Path 0 is the subject.
+typedef struct Path {
+    AnyOf nearest; // for `parent*`: climb to the first ancestor that has one of these
+    ComponentId link;
+    uint32_t from;
+} Path;
+
+typedef struct Term {
+    AnyOf components;
+    uint8_t demand, path;
+} Term;
+
+// In Pattern.sizes, where a tag or a `!` has 0.
+#define SIZE_VARIES UINT32_MAX
+
+// The base, in a context, of fields that are worked out beforehand: evecs_ctx.fields.
+enum { RESOLVED = EVECS_BASES - 1 };
+
+typedef struct Pattern {
+    evecs_fetch resolved[EVECS_FETCHES]; // fetches from there
+    uint32_t *sizes;                     // of each field
+    uint32_t term_count, path_count;
+    Term *terms;
+    Path *paths;
+    const char *text;
+} Pattern;
+
+// Returns NULL after reporting an error. Release with free().
+Pattern *evecs__compile(Store *store, const char *text, bool for_listener);
+
+// Appends a term's text.
+void evecs__print_term(char **text, const Pattern *pattern, size_t term);
+
+static inline evecs_fetch fetch_from(size_t base, size_t start, size_t size) {
+    return (evecs_fetch)((size * EVECS_BASES + base) << 16 | start);
+}
+
+static inline void init_bases(evecs_ctx *ctx) {
+    ctx->starts[RESOLVED] = ctx->fields;
+    ctx->rows[RESOLVED] = 0;
+}
+
+// The first alternative that the archetype has, or 0.
+INLINE ComponentId first_present(const AnyOf *any, const Archetype *archetype) {
+    if (LIKELY(any->count == 1)) return archetype_has(archetype, any->first) ? any->first : 0;
+    for (size_t i = 0; i < any->count; i++)
+        if (archetype_has(archetype, any->ids[i])) return any->ids[i];
+    return 0;
+}
+
+INLINE bool term_holds(const Term *term, const Archetype *archetype) {
+    bool present = first_present(&term->components, archetype);
+    return (term->demand == MAY_HAVE) | (present == (term->demand == MUST_HAVE));
+}
+
+INLINE bool path_holds(const Pattern *pattern, size_t path, const Archetype *archetype) {
+    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++)
+        if (term->path == path && !term_holds(term, archetype)) return false;
+    return true;
+}
+
+// The component that a term requires outright, or 0.
+INLINE ComponentId required_by(const Term *term) {
+    return term->demand == MUST_HAVE && term->components.count == 1 ? term->components.first : 0;
+}
+
+static inline bool same_step(const Path *a, const Path *b) {
+    return a->link == b->link && a->nearest.count == b->nearest.count &&
+           (!a->nearest.count ||
+            !memcmp(a->nearest.ids, b->nearest.ids, a->nearest.count * sizeof(ComponentId)));
+}
+
+// `climbs`, if given, remembers answers so that a pass over a deep hierarchy stays linear.
+evecs_id evecs__nearest(const Store *store, const Path *path, evecs_id start, Memo *climbs);
+
+// Takes a path's last step, given the entity that its link names.
+INLINE Location arrive(const Store *store, const Path *path, evecs_id linked, Memo *climbs) {
+    if (UNLIKELY(path->nearest.count)) linked = evecs__nearest(store, path, linked, climbs);
+    return locate(store, linked);
+}
+
+INLINE Location follow(const Store *store, const Path *path, const Location *from, Memo *climbs) {
+    return arrive(store, path, link_at(store, from, path->link), climbs);
+}
+
+INLINE void resolve_field(evecs_ctx *ctx, const Pattern *pattern, size_t term,
+                          const Location *locations) {
+    const Location *location = &locations[pattern->terms[term].path];
+    ctx->components[term] = first_present(&pattern->terms[term].components, location->archetype);
+    ctx->fields[term] = value_at(store_of(ctx->world), location, ctx->components[term]);
+}
+
+// For a dry run: swaps the fields for copies, so that writing to them changes nothing but the
+// event.
+void evecs__shield_fields(evecs_ctx *ctx, const Pattern *pattern, const Location *locations,
+                          Arena *arena);
+
+// Fills locations[1] onwards from locations[0], the subject.
+void evecs__locate_paths(const Store *store, const Pattern *pattern, Location *locations);
+
+// The first term that fails, or term_count.
+size_t evecs__failing_term(const Pattern *pattern, const Location *locations);

@@ -1,0 +1,79 @@
+// A query: a pattern, and the tables whose rows satisfy its terms on the subject.
+#pragma once
+
+#include "archetype/query/pattern.h"
+#include "archetype/query/workers.h"
+
+// Rows of one table. With no table, it is the one staged entity at Store.staged[begin].
+typedef struct Span {
+    const Archetype *table;
+    uint32_t begin, end;
+} Span;
+
+struct evecs_query {
+    Pattern *pattern; // first, for evecs_ctx.origin
+    Store *store;
+    bool parents_first, parallel;
+    bool wants_prefabs;
+    evecs_fetch fetches[EVECS_FETCHES]; // each base is a path, and each start a term
+    uint32_t unfetched;                 // a bit for each term with data that those leave out
+
+    Archetype **tables; // the first `sorted` are in order of key
+    size_t sorted;
+    ComponentId key;      // only archetypes with this component are looked at; 0 for all
+    size_t seen;          // of those
+    uint64_t collections; // the store's, when `tables` was begun
+
+    int32_t wasteful_passes; // in a row
+    uint32_t running;
+    bool freed;                // while running
+    Span *spans;               // a stack, for nested passes
+    evecs_query *next, **back; // among those of its mod; `back` points at whatever points here
+};
+
+// The nearest ancestors found so far, which hold until `parent` or what is sought changes.
+typedef struct Climbs {
+    Memo answers;
+    uint64_t changes;
+} Climbs;
+
+// One thread's walk over some of a query's rows.
+typedef struct Pass {
+    const evecs_query *query;
+    evecs_callback *run;
+    evecs_ctx ctx;
+    // For each path: the table that it last led to, and whether that matched. For each term: where
+    // its column starts in that table.
+    const Archetype *tables[EVECS_MAX_PATHS + 1];
+    bool matched[EVECS_MAX_PATHS + 1];
+    void *starts[EVECS_MAX_TERMS];
+
+    Climbs *climbs; // one for each path, once a `parent*` is followed
+    Arena copies;   // of fields, in a dry run
+} Pass;
+
+// What the passes of one world share.
+typedef struct Passes {
+    uint32_t depth;  // under way
+    char **outboxes; // one for each parallel task
+    Workers *workers;
+} Passes;
+
+Passes *evecs__passes_new(uint32_t threads, Scheduler *scheduler, void *user);
+void evecs__passes_free(Passes *passes);
+
+// queries.c
+evecs_status evecs__query_run(evecs_query *query, evecs_callback *run, void *user, double dt);
+
+// batches.c
+void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run, void *user,
+                       double dt);
+void evecs__pass_end(Pass *pass);
+uint32_t evecs__visit(Pass *pass, Span span); // returns the row that it got to
+
+// Each rearranges, or runs, the spans from `first` on.
+void evecs__order_by_depth(evecs_query *query, size_t first);
+void evecs__run_parallel(const Pass *model, size_t first);
+
+// Where this thread's sends wait during a parallel pass: an stb_ds array of bytes.
+char **evecs__outbox(void);

@@ -1,0 +1,145 @@
+// Making, finding and collecting archetypes.
+#include "archetype/storage/storage.h"
+
+// Empty archetypes cost memory and query time, but making one again costs too: they go only when
+// this many have piled up, beyond as many as are in use.
+enum { SPARE_ARCHETYPES = 8192 };
+
+static size_t slot_bytes(size_t span) {
+    return round_up(span * sizeof(uint16_t), EVECS_MAX_ALIGNMENT);
+}
+
+static Archetype *new_archetype(Store *store, const ComponentId *components, uint32_t count) {
+    uint32_t column_end = FIRST_COLUMN;
+    for (uint32_t i = 0; i < count; i++)
+        column_end += store->core.components[components[i]]->info.size > 0;
+    uint32_t span = count ? components[count - 1] + 1U : 1;
+
+    char *block = evecs_zalloc(slot_bytes(span) + sizeof(Archetype) + column_end * sizeof(Column) +
+                               count * sizeof *components);
+    Archetype *archetype = (Archetype *)(void *)(block + slot_bytes(span));
+    archetype->components = (ComponentId *)(archetype->columns + column_end);
+    archetype->span = span;
+    archetype->component_count = count;
+    archetype->column_end = FIRST_COLUMN;
+    archetype->plain = true;
+    for (uint32_t i = 0; i < count; i++) {
+        ComponentId id = archetype->components[i] = components[i];
+        const Component *component = store->core.components[id];
+        *slot_at(archetype, id) = component->info.size ? (uint16_t)archetype->column_end : TAG;
+        if (component->info.size)
+            archetype->columns[archetype->column_end++] = (Column){NULL, component->info.size, id};
+        archetype->managed |= component->managed;
+        if (component->info.link) archetype->last_link = id;
+        archetype->plain &= !component->managed && !component->info.link && !component->reserved;
+    }
+
+    archetype->index = arrlenu(store->free_indexes) ? arrpop(store->free_indexes)
+                                                    : (uint32_t)arrlenu(store->archetypes);
+    arrreach(store->archetypes, archetype->index);
+    return store->archetypes[archetype->index] = archetype;
+}
+
+void evecs__free_archetype(Archetype *archetype) {
+    FOR_COLUMNS(column, archetype) free(column->data);
+    free(archetype->ids);
+    arrfree(archetype->staged);
+    free((char *)archetype - slot_bytes(archetype->span));
+}
+
+static void enlist(Store *store, Archetype *archetype) {
+    evecs__memo_put(&store->by_key, archetype->key, (Answer){.pointer = archetype});
+    arrreach(store->holding, archetype->span - 1);
+    arrput(store->holding[0], archetype);
+    for (uint32_t i = 0; i < archetype->component_count; i++)
+        arrput(store->holding[archetype->components[i]], archetype);
+}
+
+static Archetype *intern(Store *store, const ComponentId *components, uint32_t count) {
+    uint64_t key = 0;
+    for (uint32_t i = 0; i < count; i++) key += store->core.components[components[i]]->name_hash;
+    for (key |= 1;; key += 2) {
+        Archetype *known = memo_entry(&store->by_key, key)->answer.pointer;
+        if (!known) break;
+        if (known->component_count == count &&
+            (!count || !memcmp(known->components, components, count * sizeof *components)))
+            return known;
+    }
+    Archetype *archetype = new_archetype(store, components, count);
+    archetype->key = key;
+    enlist(store, archetype);
+    if (arrlenu(store->holding[0]) >= store->collect_at) unsettle(store);
+    return archetype;
+}
+
+void evecs__first_archetypes(Store *store) {
+    evecs__memo_clear(&store->by_key);
+    evecs__memo_clear(&store->transitions);
+    store->collect_at = SPARE_ARCHETYPES;
+    new_archetype(store, NULL, 0);
+    new_archetype(store, NULL, 0);
+    intern(store, NULL, 0);
+}
+
+Archetype *evecs__find_transition(Store *store, const Archetype *from, ComponentId component) {
+    ComponentId *components = evecs_realloc(NULL, (from->component_count + 1) * sizeof *components);
+    uint32_t count = 0, i = 0;
+    while (i < from->component_count && from->components[i] < component)
+        components[count++] = from->components[i++];
+    if (archetype_has(from, component)) i++;
+    else components[count++] = component;
+    while (i < from->component_count) components[count++] = from->components[i++];
+
+    Archetype *to = intern(store, components, count);
+    free(components);
+    evecs__memo_put(&store->transitions, transition_key(from, component), (Answer){.pointer = to});
+    return to;
+}
+
+static int by_id(const void *a, const void *b) {
+    return *(const ComponentId *)a - *(const ComponentId *)b;
+}
+
+Archetype *evecs__find_table(Store *store, const evecs_value *values, size_t count) {
+    ComponentId *ids = evecs_realloc(NULL, count * sizeof *ids), twice = 0;
+    for (size_t i = 0; i < count; i++) ids[i] = (ComponentId)values[i].component;
+    qsort(ids, count, sizeof *ids, by_id);
+    for (size_t i = 1; i < count; i++)
+        if (ids[i] == ids[i - 1]) twice = ids[i];
+    if (twice)
+        evecs__error(&store->core, EVECS_INVALID, "cannot spawn with %s twice",
+                     store->core.components[twice]->info.name);
+    Archetype *table = twice ? NULL : intern(store, ids, (uint32_t)count);
+    free(ids);
+    return table;
+}
+
+static bool is_unused(const Archetype *archetype) {
+    return !archetype->count && !archetype->route && archetype->index != ROOT;
+}
+
+void evecs__collect_archetypes(Store *store) {
+    store->hooks->release_archetypes(store, is_unused);
+    Archetype **all = store->holding[0];
+    store->holding[0] = NULL;
+    for (size_t id = 1; id < arrlenu(store->holding); id++) arrclear(store->holding[id]);
+    evecs__memo_clear(&store->by_key);
+    evecs__memo_clear(&store->transitions);
+    for (size_t i = 0; i < arrlenu(all); i++) {
+        if (!is_unused(all[i])) {
+            enlist(store, all[i]);
+            continue;
+        }
+        arrput(store->free_indexes, all[i]->index);
+        store->archetypes[all[i]->index] = NULL;
+        evecs__free_archetype(all[i]);
+    }
+    arrfree(all);
+    store->collect_at = 2 * arrlenu(store->holding[0]) + SPARE_ARCHETYPES;
+    store->collections++;
+}
+
+int evecs__by_key(const void *a, const void *b) {
+    uint64_t first = (*(Archetype *const *)a)->key, second = (*(Archetype *const *)b)->key;
+    return (first > second) - (first < second);
+}

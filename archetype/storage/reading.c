@@ -1,0 +1,70 @@
+// What an id names, and the values that it has.
+#include "archetype/storage/storage.h"
+
+#include <inttypes.h>
+
+evecs_range evecs_range_of(evecs_id id) {
+    if (id & EVENT_BIT) return EVECS_EVENT_ID;
+    if (id & PREFAB_BIT) return EVECS_PREFAB_ID;
+    if (id >= GENERATION_STEP) return EVECS_ENTITY_ID;
+    return id ? EVECS_COMPONENT_ID : EVECS_NO_ID;
+}
+
+bool evecs_alive(const evecs_world *world, evecs_id entity) {
+    return locate(store_of(world), entity).archetype->index != NOWHERE;
+}
+
+// A component that is not there may not be a component at all.
+INLINE void check_absent(const Store *store, evecs_id component, const char *call) {
+    if (UNLIKELY(!component_at(&store->core, component)))
+        evecs__component(&store->core, component, call);
+}
+
+bool evecs_has(const evecs_world *world, evecs_id entity, evecs_id component) {
+    const Store *store = store_of(world);
+    if (archetype_has(locate(store, entity).archetype, component)) return true;
+    check_absent(store, component, "test for a component");
+    return false;
+}
+
+NOINLINE void *get_anywhere(const Store *store, evecs_id entity, evecs_id component) {
+    Location location = locate(store, entity);
+    void *value = value_at(store, &location, component);
+    if (!value) check_absent(store, component, "get a component");
+    // The mod may write through the pointer.
+    else if (store->core.mode == MODE_LOADING && entity & PREFAB_BIT)
+        store->hooks->prefab_changing((Store *)store, entity);
+    return value;
+}
+
+void *evecs_get(const evecs_world *world, evecs_id entity, evecs_id component) {
+    const Store *store = store_of(world);
+    const Record *record = record_in(&store->entities, entity);
+    if (LIKELY(record)) {
+        const Archetype *table = store->archetypes[record->table];
+        uint16_t slot = slot_of(table, component);
+        if (LIKELY(slot >= FIRST_COLUMN)) return cell(&table->columns[slot], record->row);
+    }
+    return get_anywhere(store, entity, component);
+}
+
+size_t evecs_components_of(const evecs_world *world, evecs_id entity, evecs_id *out,
+                           size_t capacity) {
+    const Archetype *archetype = locate(store_of(world), entity).archetype;
+    for (size_t i = 0; out && i < MIN(capacity, archetype->component_count); i++)
+        out[i] = archetype->components[i];
+    return archetype->component_count;
+}
+
+evecs_status evecs__stale(const Store *store, evecs_id id, const char *call) {
+    const Core *core = &store->core;
+    if (!id) return evecs__error(core, EVECS_STALE, "cannot %s: the id is 0, which is none", call);
+    if (component_at(core, id))
+        return evecs__error(core, EVECS_INVALID, "cannot %s: %s is a component, not an entity",
+                            call, component_at(core, id)->info.name);
+    if (id & EVENT_BIT && evecs_alive(world_of(store), id))
+        return evecs__error(core, EVECS_INVALID, "cannot %s: it is an event in flight", call);
+    return evecs__error(core, EVECS_STALE, "cannot %s: %s #%" PRIu64 " %s", call,
+                        id & EVENT_BIT ? "event" : "entity", id,
+                        id & EVENT_BIT ? "is over" : "is not alive");
+}

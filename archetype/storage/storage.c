@@ -1,0 +1,61 @@
+#include "archetype/storage/storage.h"
+
+static void init_pool(Pool *pool) {
+    arrput(pool->records, (Record){0});
+    pool->count = 1;
+}
+
+static void free_pool(Pool *pool) {
+    arrfree(pool->records);
+    arrfree(pool->details);
+    arrfree(pool->parents);
+    arrfree(pool->free_ids);
+}
+
+void evecs__store_init(Store *store, const StoreHooks *hooks) {
+    store->hooks = hooks;
+    init_pool(&store->entities);
+    init_pool(&store->prefabs);
+    evecs__first_archetypes(store);
+}
+
+void evecs__set_mode(Store *store, uint32_t mode) {
+    store->core.mode = mode;
+    store->hooks->mode_changed(store);
+}
+
+void evecs__settle(Store *store) {
+    hold(store);
+    store->hooks->settling(store);
+    store->core.depth--;
+
+    evecs__flush_staged(store);
+    evecs__arena_reset(&store->staging);
+    store->unsettled = false;
+    if (arrlenu(store->holding[0]) >= store->collect_at) evecs__collect_archetypes(store);
+    store->hooks->settled(store);
+}
+
+void evecs__store_drop_values(Store *store) {
+    for (size_t i = 0; i < arrlenu(store->holding[0]); i++) {
+        Archetype *table = store->holding[0][i];
+        for (uint32_t row = 0; table->managed && row < table->count; row++)
+            evecs__drop_row(store, table, row);
+        table->count = 0;
+    }
+    evecs__arena_free(&store->staging);
+}
+
+void evecs__store_free(Store *store) {
+    for (size_t i = 0; i < arrlenu(store->archetypes); i++)
+        if (store->archetypes[i]) evecs__free_archetype(store->archetypes[i]);
+    for (size_t id = 0; id < arrlenu(store->holding); id++) arrfree(store->holding[id]);
+    arrfree(store->holding);
+    arrfree(store->archetypes);
+    arrfree(store->free_indexes);
+    free(store->transitions.entries);
+    free(store->by_key.entries);
+    free_pool(&store->entities);
+    free_pool(&store->prefabs);
+    arrfree(store->staged);
+}

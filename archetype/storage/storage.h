@@ -1,0 +1,294 @@
+// Where entities and their values are.
+//
+// Outside callbacks a change moves the entity's row at once. Inside them no row moves: the entity
+// is staged, with a new archetype and its new values set aside, until the outermost callback
+// returns.
+#pragma once
+
+#include "archetype/storage/table.h"
+
+#include <evecs/queries.h>
+
+// The first archetypes. Neither of the first two has components or rows.
+enum {
+    NOWHERE, // of a missing entity
+    LIMBO,   // stands in the record of a staged entity, so that a plain read finds nothing and asks
+    ROOT,    // of an entity with no components
+};
+
+typedef struct Record {
+    uint32_t generation;  // the upper half of the id; 0 while free
+    uint32_t row;         // for a staged entity, its index in Store.staged
+    uint32_t table;       // an archetype's index
+    uint32_t match_index; // a copy of its archetype's; 0 or HAS_BOUND_LISTENERS sends a fire the
+                          // long way
+} Record;
+
+// In Record.match_index while listeners are bound to the entity.
+#define HAS_BOUND_LISTENERS 0x80000000U
+
+typedef enum Trait {
+    NAMED = 1,
+    BOUND = 2,  // listeners are bound to it
+    DYING = 4,  // its despawn has been announced
+    CLOSED = 8, // and nothing more may link to it
+} Trait;
+
+// What most entities never need.
+typedef struct Details {
+    uint32_t first_link, first_holder; // chains through Links.edges
+
+    uint32_t traits;
+} Details;
+
+// One range of ids. Index 0 is nobody's.
+typedef struct Pool {
+    Record *records;
+    size_t count;
+    Details *details;  // may be shorter than `records`
+    uint32_t *parents; // each one's index, so that climbing reads little; may be shorter too
+    evecs_id *free_ids;
+} Pool;
+
+typedef struct StagedValue {
+    struct StagedValue *next;
+    ComponentId component;
+    _Alignas(EVECS_MAX_ALIGNMENT) char data[];
+} StagedValue;
+
+typedef struct Staged {
+    evecs_id id;
+    Archetype *home;      // where its row still is; NULL if it was spawned in a callback
+    Archetype *archetype; // what it has now; NULL once despawned
+    StagedValue *values;  // these win over the row's
+    uint32_t row;
+    uint32_t slot; // its index in archetype->staged
+} Staged;
+
+typedef struct Store Store;
+
+// Events are entities too, but the layer above keeps them.
+typedef struct StoreHooks {
+    Archetype *(*event_archetype)(const Store *store, evecs_id event); // NULL once it is over
+    void *(*event_value)(const Store *store, evecs_id event, ComponentId component);
+    evecs_access (*event_access)(const Store *store, evecs_id event);
+    void (*event_set)(Store *store, evecs_id event, const Component *component, const void *value);
+    void (*event_remove)(Store *store, evecs_id event, const Component *component);
+    Arena *(*event_storage)(Store *store, evecs_id event, const Component *component);
+
+    evecs_status (*may_announce)(Store *store, const char *call);
+    void (*announce)(Store *store, ComponentId kind, evecs_id entity);
+    void (*unbind)(Store *store, evecs_id entity);
+    void (*columns_moved)(Store *store, const Archetype *table); // that has a match_index
+    void (*mode_changed)(Store *store);
+    void (*deliver)(Store *store, const char *outbox); // the sends of one parallel task
+    void (*settling)(Store *store);                    // still as in a callback
+    void (*settled)(Store *store);
+    void (*release_archetypes)(Store *store, bool (*goes)(const Archetype *archetype));
+    void (*prefab_changing)(Store *store, evecs_id prefab);
+    evecs_status (*may_discard_prefab)(Store *store, evecs_id prefab, const char *call);
+    evecs_query **(*query_list)(const Store *store); // that a new query joins
+} StoreHooks;
+
+struct Store {
+    Core core;
+    Pool entities;
+    Archetype **archetypes; // by index; NULL where one was collected
+    Memo transitions;       // archetype and component, to the archetype with that one toggled
+    uint64_t version;       // see matches_may_have_changed
+    bool unsettled;         // work waits for the outermost callback to return
+    const StoreHooks *hooks;
+
+    Pool prefabs;
+    Memo by_key;
+    Archetype ***holding; // by component id: the archetypes that have it; at 0, all of them
+    uint32_t *free_indexes;
+    size_t collect_at;    // the number of archetypes at which empty ones go
+    uint64_t collections; // so far
+
+    Staged *staged;
+    Arena staging; // staged values, and what must stay readable until the world settles
+
+    // What the other folders of this layer own. Only those that include its header can see one.
+    struct Links *links;
+    struct Lifecycle *lifecycle;
+    struct Passes *passes;
+};
+
+// A world starts with its Store.
+static inline Store *store_of(const evecs_world *world) { return (Store *)world; }
+static inline evecs_world *world_of(const Store *store) { return (evecs_world *)store; }
+
+static inline Pool *pool_of(const Store *store, evecs_id id) {
+    return (Pool *)(id & PREFAB_BIT ? &store->prefabs : &store->entities);
+}
+
+// NULL for any other id. A free slot, whose table is NOWHERE, answers to an id without a
+// generation.
+INLINE Record *record_in(const Pool *pool, evecs_id id) {
+    if (UNLIKELY((uint32_t)id >= pool->count)) return NULL;
+    Record *record = &pool->records[(uint32_t)id];
+    return LIKELY(record->generation == (uint32_t)(id >> 32)) ? record : NULL;
+}
+
+// Of a living entity or prefab, else NULL.
+INLINE Record *record_of(const Store *store, evecs_id id) {
+    Record *record = record_in(pool_of(store, id), id);
+    return record && record->table != NOWHERE ? record : NULL;
+}
+
+INLINE Archetype *archetype_of(const Store *store, const Record *record) {
+    return UNLIKELY(record->table == LIMBO) ? store->staged[record->row].archetype
+                                            : store->archetypes[record->table];
+}
+
+INLINE uint32_t parent_at(const Pool *pool, size_t index) {
+    return index < arrlenu(pool->parents) ? pool->parents[index] : 0;
+}
+
+// The archetypes that have a component (0: all of them), as an stb_ds array.
+static inline Archetype **archetypes_with(const Store *store, evecs_id component) {
+    return component < arrlenu(store->holding) ? store->holding[component] : NULL;
+}
+
+// These two are for living entities and prefabs.
+INLINE Details details_of(const Store *store, evecs_id id) {
+    const Pool *pool = pool_of(store, id);
+    return (uint32_t)id < arrlenu(pool->details) ? pool->details[(uint32_t)id] : (Details){0};
+}
+
+static inline Details *edit_details(Store *store, evecs_id id) {
+    Pool *pool = pool_of(store, id);
+    arrreach(pool->details, (uint32_t)id);
+    return &pool->details[(uint32_t)id];
+}
+
+static inline void set_bound(Store *store, evecs_id id, bool bound) {
+    Details *details = edit_details(store, id);
+    details->traits = bound ? details->traits | BOUND : details->traits & ~(uint32_t)BOUND;
+    record_of(store, id)->match_index = bound ? HAS_BOUND_LISTENERS : 0;
+}
+
+// Any id, looked up once for several reads: an entity, a prefab, an event or a missing one.
+typedef struct Location {
+    evecs_id id;
+    Archetype *archetype;
+    const Archetype *table; // the same if the values are in its row, else one without columns
+    uint32_t row;
+} Location;
+
+Archetype *evecs__archetype_elsewhere(const Store *store, evecs_id id);
+void *evecs__value_elsewhere(const Store *store, evecs_id id, ComponentId component);
+
+INLINE Location locate(const Store *store, evecs_id id) {
+    const Record *record = record_in(&store->entities, id);
+    if (UNLIKELY(!record || record->table == LIMBO))
+        return (Location){id, evecs__archetype_elsewhere(store, id), store->archetypes[LIMBO], 0};
+    Archetype *table = store->archetypes[record->table];
+    return (Location){id, table, table, record->row};
+}
+
+// NULL for a tag or an absent component.
+INLINE void *value_at(const Store *store, const Location *location, evecs_id component) {
+    uint16_t slot = slot_of(location->archetype, component);
+    if (slot < FIRST_COLUMN) return NULL;
+    if (LIKELY(location->table == location->archetype))
+        return cell(&location->table->columns[slot], location->row);
+    return evecs__value_elsewhere(store, location->id, (ComponentId)component);
+}
+
+INLINE evecs_id link_at(const Store *store, const Location *location, evecs_id link) {
+    const evecs_id *value = value_at(store, location, link);
+    return value ? *value : 0;
+}
+
+// storage.c
+void evecs__store_init(Store *store, const StoreHooks *hooks);
+void evecs__store_drop_values(Store *store);
+void evecs__store_free(Store *store);
+void evecs__set_mode(Store *store, uint32_t mode);
+
+// Moves staged entities, and frees what callbacks could still see.
+void evecs__settle(Store *store);
+
+// Each fire in flight then matches the listeners that are still to come again.
+INLINE void matches_may_have_changed(Store *store) { store->version++; }
+
+static inline void unsettle(Store *store) {
+    store->unsettled = true;
+    matches_may_have_changed(store);
+}
+
+static inline void free_when_settled(Store *store, void *memory) {
+    evecs__arena_defer(&store->staging, NULL, memory);
+    unsettle(store);
+}
+
+INLINE void settle_if_due(Store *store) {
+    if (UNLIKELY(store->unsettled) && !store->core.depth) evecs__settle(store);
+}
+
+// Between these two, the world behaves as it does inside a callback.
+INLINE void hold(Store *store) { store->core.depth++; }
+
+INLINE void let_go(Store *store) {
+    store->core.depth--;
+    settle_if_due(store);
+}
+
+// archetypes.c
+void evecs__first_archetypes(Store *store);
+Archetype *evecs__find_transition(Store *store, const Archetype *from, ComponentId component);
+Archetype *evecs__find_table(Store *store, const evecs_value *values, size_t count);
+void evecs__collect_archetypes(Store *store);
+void evecs__free_archetype(Archetype *archetype);
+
+INLINE uint64_t transition_key(const Archetype *from, ComponentId component) {
+    return (uint64_t)from->index << 16 | component;
+}
+
+// The archetype that differs from `from` in just that component.
+INLINE Archetype *toggled(Store *store, const Archetype *from, ComponentId component) {
+    Archetype *to =
+        memo_entry(&store->transitions, transition_key(from, component))->answer.pointer;
+    return LIKELY(to) ? to : evecs__find_transition(store, from, component);
+}
+
+// The archetype of just these values, if it is at the first place that its key could be.
+INLINE Archetype *known_table(const Store *store, const evecs_value *values, size_t count) {
+    Component *const *components = store->core.components;
+    uint64_t key = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (UNLIKELY(values[i].component - 1 >= stbds_header(components)->length - 1)) return NULL;
+        key += components[values[i].component]->name_hash;
+    }
+    Archetype *table = memo_entry(&store->by_key, key | 1)->answer.pointer;
+    if (UNLIKELY(!table || table->component_count != count)) return NULL;
+    for (size_t i = 0; i < count; i++)
+        if (UNLIKELY(!archetype_has(table, values[i].component))) return NULL;
+    return table;
+}
+
+// For sound components. Returns NULL after reporting one that comes twice.
+INLINE Archetype *table_for(Store *store, const evecs_value *values, size_t count) {
+    Archetype *table = known_table(store, values, count);
+    return table ? table : evecs__find_table(store, values, count);
+}
+
+// rows.c and staging.c. These check nothing and announce nothing, and stage inside callbacks.
+void evecs__reserve_rows(Store *store, Archetype *table, size_t more);
+void evecs__attach(Store *store, evecs_id id, const Component *component, const void *value);
+void evecs__detach(Store *store, evecs_id id, const Component *component);
+void evecs__erase(Store *store, evecs_id id);
+void evecs__drop_row(const Store *store, const Archetype *table, uint32_t row);
+
+Staged *evecs__stage_new(Store *store, evecs_id id, Archetype *archetype);
+Staged *evecs__stage(Store *store, evecs_id id, Record *record, Archetype *to);
+void *evecs__stage_value(Store *store, Staged *staged, const Component *component);
+void evecs__unstage_value(Store *store, Staged *staged, const Component *component);
+void evecs__flush_staged(Store *store);
+
+int evecs__by_key(const void *a, const void *b); // orders Archetype pointers
+
+// reading.c. Reports why the id names nothing that `call` could work on.
+evecs_status evecs__stale(const Store *store, evecs_id id, const char *call);

@@ -1,0 +1,38 @@
+// Seeing why: observers, traces, explanations and timings.
+#pragma once
+
+#include "listeners/fire/fire.h"
+
+typedef struct Observer {
+    evecs_observer handle;
+    evecs_observer_desc desc;
+    Mod *mod;
+} Observer;
+
+typedef struct Inspection {
+    Observer *observers;
+    evecs_observer last_observer;
+    bool tracing, profiling;
+    Arena trace_storage;
+} Inspection;
+
+// observers.c. Callbacks between the first two may only read, and count as that mod's (NULL: as
+// they would anyway).
+typedef struct Watch {
+    uint32_t mode;
+    Mod *watcher;
+} Watch;
+
+Watch evecs__watch_begin(evecs_world *world, Mod *watcher);
+void evecs__watch_end(evecs_world *world, Watch outer);
+void evecs__tell_error(Core *core, evecs_error_fn *handler, const evecs_error *error);
+void evecs__remove_observers_of(evecs_world *world, const Mod *mod);
+void evecs__inspection_free(Inspection *inspection);
+
+// trace.c
+void evecs__trace_begin(evecs_world *world, Fire *fire);
+void evecs__trace_before(evecs_world *world, Fire *fire);
+void evecs__trace_after(evecs_world *world, Fire *fire);
+void evecs__trace_failure(evecs_world *world, Fire *fire, const char *message);
+void evecs__trace_end(evecs_world *world, Fire *fire);
+void evecs__trace_refusal(evecs_world *world, const evecs_event *event, const char *reason);

@@ -1,0 +1,93 @@
+// Those who watch sends and fires, and profiling.
+#include "listeners/world.h"
+
+#include <inttypes.h>
+
+Watch evecs__watch_begin(evecs_world *world, Mod *watcher) {
+    Watch outer = {world->store.core.mode, world->mods.watcher};
+    if (watcher) world->mods.watcher = watcher;
+    hold(&world->store);
+    evecs__set_mode(&world->store, outer.mode | MODE_WATCHING);
+    return outer;
+}
+
+void evecs__watch_end(evecs_world *world, Watch outer) {
+    evecs__set_mode(&world->store, outer.mode);
+    world->store.core.depth--;
+    world->mods.watcher = outer.watcher;
+}
+
+static void observers_changed(evecs_world *world) {
+    world->inspection.tracing = false;
+    for (size_t i = 0; i < arrlenu(world->inspection.observers); i++)
+        world->inspection.tracing |= world->inspection.observers[i].desc.trace != NULL;
+    evecs__close_queues(world);
+    evecs__review_quick_path(world);
+}
+
+evecs_observer evecs_observe(evecs_world *world, const evecs_observer_desc *desc) {
+    const Core *core = &world->store.core;
+    if (!may_register(core)) return evecs__refuse(core, "add an observer"), 0;
+    if (!desc || (!desc->trace && !desc->sent && !desc->error))
+        return evecs__error(core, EVECS_INVALID, "an observer needs a callback"), 0;
+    if (desc->component && !evecs__component(core, desc->component, "observe")) return 0;
+    Mod *mod = evecs__current_mod(world);
+    if (mod->unloaded)
+        return evecs__error(core, EVECS_NOT_NOW, "cannot observe: the mod is unloaded"), 0;
+    arrput(world->inspection.observers,
+           ((Observer){++world->inspection.last_observer, *desc, mod}));
+    observers_changed(world);
+    return world->inspection.last_observer;
+}
+
+evecs_status evecs_unobserve(evecs_world *world, evecs_observer observer) {
+    const Core *core = &world->store.core;
+    if (!may_register(core)) return evecs__refuse(core, "remove an observer");
+    for (size_t i = 0; i < arrlenu(world->inspection.observers); i++) {
+        if (world->inspection.observers[i].handle != observer) continue;
+        arrdel(world->inspection.observers, i);
+        observers_changed(world);
+        return EVECS_OK;
+    }
+    return evecs__error(core, EVECS_STALE, "there is no observer %" PRIu64, observer);
+}
+
+void evecs__remove_observers_of(evecs_world *world, const Mod *mod) {
+    for (size_t i = arrlenu(world->inspection.observers); i--;)
+        if (world->inspection.observers[i].mod == mod) arrdel(world->inspection.observers, i);
+    observers_changed(world);
+}
+
+void evecs__tell_error(Core *core, evecs_error_fn *handler, const evecs_error *error) {
+    evecs_world *world = (evecs_world *)core;
+    evecs__note_load_error(&world->mods, error);
+    // Parallel callbacks cannot change the world as it is, and share the mode.
+    bool alone = !(core->mode & MODE_PARALLEL);
+    Watch outer = alone ? evecs__watch_begin(world, world->mods.loaded[0]) : (Watch){0};
+    handler(error, core->user);
+    for (size_t i = 0; i < arrlenu(world->inspection.observers); i++) {
+        const Observer *observer = &world->inspection.observers[i];
+        if (alone) world->mods.watcher = observer->mod;
+        if (observer->desc.error) observer->desc.error(error, observer->desc.user);
+    }
+    if (alone) evecs__watch_end(world, outer);
+}
+
+evecs_id evecs_latest_event(const evecs_world *world) {
+    return world->fires.last_event == EVENT_BIT ? 0 : world->fires.last_event;
+}
+
+evecs_status evecs_profile(evecs_world *world, bool on) {
+    if (!may_register(&world->store.core))
+        return evecs__refuse(&world->store.core, "switch profiling");
+    for (size_t i = 0; on && i < hmlenu(world->rules.by_handle); i++)
+        world->rules.by_handle[i].value->calls = world->rules.by_handle[i].value->nanoseconds = 0;
+    world->inspection.profiling = on;
+    evecs__review_quick_path(world);
+    return EVECS_OK;
+}
+
+void evecs__inspection_free(Inspection *inspection) {
+    arrfree(inspection->observers);
+    evecs__arena_free(&inspection->trace_storage);
+}

@@ -1,0 +1,80 @@
+// The queue of one type of sent event. Events are numbered from 0 in the order that they were sent.
+#pragma once
+
+#include "archetype/query/query.h"
+
+#include <evecs.h>
+
+// Time is counted in turns: one begins with each frame, each system's run and each new system.
+typedef struct Mark {
+    uint64_t turn;
+    uint64_t first; // event sent in it
+    bool needed;
+} Mark;
+
+typedef struct Queue {
+    // Sends go straight through this while it is open (next != end). It is closed at each new turn
+    // and whenever sending takes more than a copy.
+    evecs_writer writer;
+    evecs_world *world;
+    const Component *component;
+    char *items;
+    size_t capacity;      // in events
+    uint64_t base;        // the number of items[0]; for a tag, of the next event
+    uint64_t first;       // the oldest that is kept
+    size_t outside_bytes; // of the kept events' strings and lists
+    Mark *marks;
+
+    uint64_t lent_in;    // the Queues.runs during which somebody was given `items`
+    uint64_t lent_until; // and the end of what they were given
+    bool buffer_lent;
+    uint64_t keep_from; // scratch
+    bool used;          // ever
+    bool busy, open;    // it is in those lists of Queues
+    bool overflowing;
+} Queue;
+
+typedef struct ReadPosition {
+    evecs_id key;   // the queue's component
+    uint64_t value; // the next event that it has not seen
+} ReadPosition;
+
+// A system, as the queues see it.
+typedef struct Reader {
+    uint64_t began, began_before; // the turns of its last two runs, or of its registration
+    uint64_t resumed;             // the turn from which it reads after being enabled again, or 0
+    ReadPosition *positions;
+} Reader;
+
+typedef struct Queues {
+    Queue **by_component;
+    Queue **busy, **open;
+    size_t limit; // of each, in bytes
+    uint64_t turn, tick_turn, runs;
+    char *outbox; // scratch
+    Arena loans;  // what readers may still be looking at
+} Queues;
+
+static inline uint64_t queue_end(const Queue *queue) {
+    size_t bytes = queue->items ? (size_t)(queue->writer.next - queue->items) : 0;
+    return queue->base + (bytes ? bytes / queue->writer.size : 0);
+}
+
+static inline char *queued_at(const Queue *queue, uint64_t number) {
+    return queue->items ? queue->items + (number - queue->base) * queue->writer.size : NULL;
+}
+
+// send.c
+void evecs__queues_init(Queues *queues, size_t limit);
+void evecs__queues_free(Queues *queues);
+void evecs__add_queue(evecs_world *world, const Component *component);
+void evecs__close_queues(evecs_world *world);
+void evecs__deliver(Store *store, const char *outbox);
+void evecs__drop_until(Queue *queue, uint64_t number);
+void evecs__compact(Queue *queue);
+
+// read.c
+uint64_t evecs__next_turn(evecs_world *world);
+void evecs__end_loans(evecs_world *world);
+void evecs__sweep_queues(evecs_world *world, uint64_t frame_turn);
+void evecs__empty_queues(evecs_world *world);

@@ -1,0 +1,80 @@
+// Turning rules off by name.
+#include "listeners/world.h"
+
+const Mod *evecs__disabler(const evecs_world *world, const char *full_name) {
+    ptrdiff_t found = shfind(world->rules.disabled, full_name);
+    return found < 0 ? NULL : world->rules.disabled[found].value[0];
+}
+
+static void apply(evecs_world *world, const Mod *mod, const char *full_name, bool on) {
+    const Mod **mods = shget(world->rules.disabled, full_name);
+    if (on) arrput(mods, mod);
+    for (size_t i = arrlenu(mods); !on && i--;)
+        if (mods[i] == mod) arrdel(mods, i);
+    bool disabled = arrlenu(mods);
+    if (disabled) {
+        shput(world->rules.disabled, full_name, mods);
+    } else {
+        arrfree(mods);
+        (void)shdel(world->rules.disabled, full_name);
+    }
+    Rule *rule = evecs__rule_named(world, full_name);
+    if (!rule || rule->disabled == disabled) return;
+    rule->disabled = disabled;
+    evecs__rule_switched(world, rule);
+}
+
+void evecs__apply_disables(evecs_world *world, Mod *mod, bool on) {
+    for (size_t i = 0; i < shlenu(mod->disables); i++) apply(world, mod, mod->disables[i].key, on);
+}
+
+// A name in a mod that is not loaded may be right later.
+static evecs_status check_known(const evecs_world *world, char *full_name) {
+    if (evecs__rule_named(world, full_name)) return EVECS_OK;
+    char *colon = strchr(full_name, ':');
+    *colon = '\0';
+    const Mod *mod = evecs__mod_named(world, full_name);
+    *colon = ':';
+    if (!mod) return EVECS_OK;
+
+    const char **known = NULL;
+    FOR_RULES(rule, &mod->rules) arrput(known, rule->name);
+    char *message = NULL;
+    evecs_printf(&message, "there is no listener or system named '%.600s'", full_name);
+    evecs__suggest(&message, full_name, known, arrlenu(known));
+    evecs__error(&world->store.core, EVECS_UNKNOWN, "%s", message);
+    arrfree(message);
+    arrfree(known);
+    return EVECS_UNKNOWN;
+}
+
+static evecs_status set_disabled(evecs_world *world, const char *name, bool on) {
+    const Core *core = &world->store.core;
+    const char *call = on ? "disable a rule" : "enable a rule";
+    if (!may_register(core)) return evecs__refuse(core, call);
+    if (!name) return evecs__error(core, EVECS_INVALID, "cannot %s without its name", call);
+    Mod *mod = evecs__current_mod(world);
+    if (mod->unloaded)
+        return evecs__error(core, EVECS_NOT_NOW, "cannot %s: the mod is unloaded", call);
+
+    char *full_name = NULL;
+    evecs__qualify(&full_name, mod, name);
+    bool was_on = shfind(mod->disables, full_name) >= 0;
+    evecs_status status = was_on ? EVECS_OK : check_known(world, full_name);
+    if (!status && on != was_on) {
+        apply(world, mod, full_name, on);
+        if (!mod->disables) sh_new_strdup(mod->disables);
+        if (on) shput(mod->disables, full_name, true);
+        else (void)shdel(mod->disables, full_name);
+    }
+    arrfree(full_name);
+    return status;
+}
+
+evecs_status evecs_disable(evecs_world *world, const char *name) {
+    return set_disabled(world, name, true);
+}
+
+evecs_status evecs_enable(evecs_world *world, const char *name) {
+    return set_disabled(world, name, false);
+}

@@ -1,0 +1,198 @@
+// Registering and removing rules: what listeners and systems have in common.
+#include "listeners/world.h"
+
+#include <inttypes.h>
+
+void evecs__rules_init(Rules *rules) {
+    sh_new_strdup(rules->mentions);
+    sh_new_strdup(rules->disabled);
+}
+
+void evecs__rules_free(Rules *rules) {
+    shfree(rules->by_name);
+    hmfree(rules->by_handle);
+    shfree(rules->mentions);
+    shfree(rules->disabled);
+    arrfree(rules->constrained.rules);
+    arrfree(rules->removed);
+}
+
+void evecs__qualify(char **full_name, const Mod *mod, const char *name) {
+    if (!strchr(name, ':')) evecs_printf(full_name, "%s:", mod->name);
+    evecs_printf(full_name, "%s", name);
+}
+
+Rule *evecs__rule_named(const evecs_world *world, const char *full_name) {
+    ptrdiff_t found = shfind(world->rules.by_name, full_name);
+    return found < 0 ? NULL : world->rules.by_name[found].value;
+}
+
+evecs_rule evecs_find_rule(const evecs_world *world, const char *name) {
+    char *full_name = NULL;
+    evecs__qualify(&full_name, evecs__current_mod(world), name ? name : "");
+    const Rule *rule = evecs__rule_named(world, full_name);
+    arrfree(full_name);
+    return rule ? rule->handle : 0;
+}
+
+static evecs_status check_desc(const evecs_world *world, const RuleDesc *desc, const char *what) {
+    const Core *core = &world->store.core;
+    if (!desc->run) return evecs__error(core, EVECS_INVALID, "%s needs a `run` callback", what);
+    if (evecs__current_mod(world)->unloaded)
+        return evecs__error(core, EVECS_NOT_NOW, "cannot add %s: its mod has been unloaded", what);
+    if (!desc->name) return EVECS_OK;
+    evecs_status status = evecs__check_name(core, desc->name, what);
+    if (status || (!strchr(desc->name, ':') && *desc->name != '#')) return status;
+    return evecs__error(core, EVECS_INVALID,
+                        "the name of %s cannot hold ':' or start with '#': '%s'", what, desc->name);
+}
+
+static void add_constraints(Rule *rule, const char *const *names, bool before) {
+    for (; names && *names; names++) {
+        Constraint exact = {.before = before}, fallback = {.before = before, .fallback = true};
+        evecs__qualify(&exact.name, rule->mod, *names);
+        arrput(rule->constraints, exact);
+        if (strchr(*names, ':')) continue;
+        evecs_printf(&fallback.name, "%s", *names);
+        arrput(rule->constraints, fallback);
+    }
+}
+
+void *evecs__rule_new(evecs_world *world, const RuleDesc *desc, size_t size) {
+    const Core *core = &world->store.core;
+    bool system = desc->stage >= STAGE_SETUP;
+    if (!may_register(core))
+        return evecs__refuse(core, system ? "add a system" : "add a listener"), NULL;
+    if (check_desc(world, desc, system ? "a system" : "a listener")) return NULL;
+
+    Rule *rule = evecs_zalloc(size);
+    Mod *mod = rule->mod = evecs__current_mod(world);
+    // Setups are counted apart, so that a save knows one whatever else its mod has come to
+    // register.
+    uint64_t *unnamed = &mod->unnamed[desc->stage == STAGE_SETUP];
+    if (desc->name) evecs__qualify(&rule->name, mod, desc->name);
+    else
+        evecs_printf(&rule->name, "%s:#%s%" PRIu64, mod->name,
+                     desc->stage == STAGE_SETUP ? "setup" : "", ++*unnamed);
+    rule->run = desc->run;
+    rule->user = desc->user;
+    rule->free_user = desc->free_user;
+    rule->own_position = rule->position = (Position){.stage = desc->stage, .order = desc->order};
+    add_constraints(rule, desc->before, true);
+    add_constraints(rule, desc->after, false);
+    if (!evecs__rule_named(world, rule->name)) return rule;
+    evecs__error(core, EVECS_TAKEN, "there is already a %s named %s",
+                 is_system(evecs__rule_named(world, rule->name)) ? "system" : "listener",
+                 rule->name);
+    evecs__rule_discard(rule);
+    return NULL;
+}
+
+void evecs__rule_discard(Rule *rule) {
+    rule->discarded = true;
+    if (rule->listings) return;
+    for (size_t i = 0; i < arrlenu(rule->constraints); i++) arrfree(rule->constraints[i].name);
+    arrfree(rule->constraints);
+    arrfree(rule->name);
+    if (is_system(rule)) evecs__system_discarded(as_system(rule));
+    else free(rule->pattern);
+    free(rule);
+}
+
+static RuleList *home_of(evecs_world *world, const Rule *rule) {
+    if (is_system(rule)) return &world->systems.phases[rule->position.stage - STAGE_SETUP];
+    return rule->entity ? evecs__bound_to(world, rule->entity)
+                        : &world->matching.keyed[rule->key]->listeners;
+}
+
+void evecs__rule_switched(evecs_world *world, Rule *rule) {
+    if (is_system(rule)) evecs__system_switched(world, as_system(rule));
+    else if (rule->entity) matches_may_have_changed(&world->store);
+    else if (rule->enrolled && !rule->disabled) evecs__admit(world, rule);
+    else evecs__strike_off(world, rule);
+}
+
+void evecs__move_rule(evecs_world *world, Rule *rule, Position position) {
+    if (!compare_positions(&rule->position, &position)) return;
+    rule->position = position;
+    if (rule->enrolled) home_of(world, rule)->unsorted = true;
+    if (rule->listings || rule->newcomer) evecs__invalidate(world, rule->key);
+    matches_may_have_changed(&world->store);
+}
+
+void evecs__enrol(evecs_world *world, Rule *rule) {
+    evecs__move_rule(world, rule, rule->own_position);
+    rule->enrolled = true;
+    rule->disabled = evecs__disabler(world, rule->name);
+    shput(world->rules.by_name, rule->name, rule);
+    hmput(world->rules.by_handle, rule->handle, rule);
+    evecs__list_add(home_of(world, rule), IN_HOME, rule);
+    evecs__order_add(world, rule);
+    if (!is_system(rule)) evecs__listener_enrolled(world, rule);
+    evecs__rule_switched(world, rule);
+}
+
+void evecs__withdraw(evecs_world *world, Rule *rule) {
+    rule->enrolled = false;
+    (void)shdel(world->rules.by_name, rule->name);
+    (void)hmdel(world->rules.by_handle, rule->handle);
+    evecs__list_remove(home_of(world, rule), IN_HOME, rule);
+    evecs__order_remove(world, rule);
+    if (!is_system(rule)) evecs__listener_withdrawn(world, rule);
+    evecs__rule_switched(world, rule);
+}
+
+evecs_rule evecs__rule_add(evecs_world *world, Rule *rule) {
+    // Bit 31 is skipped: in a key, it would hide the upper half from stb_ds's hash.
+    if (++world->rules.last_handle >> 31 & 1) world->rules.last_handle += (uint64_t)1 << 31;
+    rule->handle = world->rules.last_handle;
+    rule->born = world->fires.last_event;
+    Mod *mod = rule->mod;
+    rule->own_position.serial = mod == world->mods.loading ? mod->first_serial + mod->registered++
+                                                           : world->rules.next_serial++;
+    evecs__enrol(world, rule);
+    evecs__list_add(&mod->rules, IN_MOD, rule);
+    if (!evecs__check_cycle(world, rule)) {
+        mod->holds++;
+        return rule->handle;
+    }
+    evecs__withdraw(world, rule);
+    evecs__list_remove(&mod->rules, IN_MOD, rule);
+    evecs__rule_discard(rule);
+    return 0;
+}
+
+// It may be running, so it is freed when the world settles.
+void evecs__rule_remove(evecs_world *world, Rule *rule) {
+    if (rule->enrolled) evecs__withdraw(world, rule);
+    evecs__list_remove(&rule->mod->rules, IN_MOD, rule);
+    arrput(world->rules.removed, rule);
+    unsettle(&world->store);
+}
+
+void evecs__free_removed_rules(evecs_world *world) {
+    while (arrlenu(world->rules.removed)) {
+        Rule *rule = arrpop(world->rules.removed);
+        if (rule->free_user) rule->free_user(rule->user);
+        Mod *mod = rule->mod;
+        evecs__rule_discard(rule);
+        evecs__mod_let_go(world, mod);
+    }
+}
+
+evecs_status evecs_unregister(evecs_world *world, evecs_rule handle) {
+    static const char call[] = "remove a listener or a system";
+    const Core *core = &world->store.core;
+    if (!may_register(core)) return evecs__refuse(core, call);
+    ptrdiff_t found = hmfind(world->rules.by_handle, handle);
+    if (found < 0)
+        return evecs__error(core, EVECS_STALE, "cannot %s: rule %" PRIu64 " is not registered",
+                            call, handle);
+    Rule *rule = world->rules.by_handle[found].value;
+    if (world->mods.loading && rule->mod != world->mods.loading)
+        return evecs__error(core, EVECS_NOT_NOW,
+                            "cannot remove %s while another mod loads: disable it", rule->name);
+    evecs__rule_remove(world, rule);
+    settle_if_due(&world->store);
+    return EVECS_OK;
+}
