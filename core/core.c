@@ -27,6 +27,8 @@ void evecs__core_init(Core *core, const CoreHooks *hooks, evecs_error_fn *on_err
     pthread_mutex_init(&core->error_lock, &recursive);
     pthread_mutexattr_destroy(&recursive);
 
+    pthread_mutex_init(&core->stored.lock, NULL);
+
     sh_new_strdup(core->ids);
     arrput(core->components, NULL);
     register_builtins(core);
@@ -44,5 +46,7 @@ void evecs__core_free(Core *core) {
     hmfree(core->names);
     arrfree(core->error_text);
     arrfree(core->culprit_text);
+    hmfree(core->stored.by_cell);
+    pthread_mutex_destroy(&core->stored.lock);
     pthread_mutex_destroy(&core->error_lock);
 }

@@ -5,6 +5,7 @@
 #include "core/arena.h"
 #include "core/memo.h"
 #include "core/platform.h"
+#include "core/ranges.h"
 #include <evecs/containers.h>
 
 #include <evecs/components.h>
@@ -40,7 +41,6 @@ struct Component {
     bool hooked_default; // its default was made by the copy hook, and is not just zeros
     ComponentId events[CHANGE_COUNT]; // 0 until a pattern names one
     uint32_t listeners;               // of a lifecycle event: the patterns that name it
-    bool is_member;                   // of another component
     uint64_t name_hash;
     uint64_t changes; // times that an entity has gained it, lost it or repointed it in a callback
     void (*copy)(void *to, const void *from, void *user);
@@ -83,6 +83,7 @@ struct Core {
         const char *value;
     } * names; // by id; the text is the key in `ids`
     const CoreHooks *hooks;
+    Ranges stored; // the tables and lists that hold values which a firer could lend
 
     evecs_error_fn *on_error;
     void *user;
@@ -140,6 +141,12 @@ ComponentId evecs__event_about(Core *core, Component *component, Change change);
 extern const char *const evecs__change_names[CHANGE_COUNT];
 
 void evecs__drop_default(Component *component);
+
+// Every list's type is the start of one of these.
+typedef struct ListType {
+    evecs_type type;
+    Ranges *stored; // Core.stored, or NULL if no component can be among its items
+} ListType;
 
 // types.c. The struct that a description's members make, or NULL after reporting an error.
 evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_component_desc *desc);

@@ -1,5 +1,5 @@
 // Reading member declarations into types.
-#include "core/core.h"
+#include "core/values.h"
 
 #define SCALAR(name, T)                                                                            \
     [name] = {.kind = (name),                                                                      \
@@ -113,7 +113,7 @@ static const evecs_type *read_base_type(Parser *parser) {
     if (!strcmp(name, "enum"))
         return accept(parser, '(') ? read_enum(parser) : fail(parser, EVECS_SYNTAX, "expected '('");
 
-    Component *nested =
+    const Component *nested =
         component_at(parser->core, evecs_lookup((const evecs_world *)parser->core, name));
     if (!nested) return unknown_type(parser, name);
     if (nested->info.link)
@@ -121,7 +121,6 @@ static const evecs_type *read_base_type(Parser *parser) {
     if (!nested->info.type || nested->info.has_hooks)
         return fail(parser, EVECS_INVALID, "%s cannot be a member: it has %s", name,
                     nested->info.has_hooks ? "hooks" : "no members");
-    if (may_register(parser->core)) nested->is_member = true;
     return nested->info.type;
 }
 
@@ -140,7 +139,8 @@ static const evecs_type *sequence_of(Parser *parser, const evecs_type *item, uin
                        .depth = item->depth + 1,
                        .owns_memory = !length || item->owns_memory,
                        .item = item};
-    return keep(parser, &type, sizeof type);
+    ListType list = {type, evecs_is_compound(item) ? &((Core *)parser->core)->stored : NULL};
+    return keep(parser, &list, sizeof list);
 }
 
 static const evecs_type *read_type(Parser *parser) {

@@ -3,8 +3,22 @@
 // Every empty string that the world holds, so that none is NULL and none allocates.
 static const char empty[] = "";
 
-static void *take(Arena *arena, size_t size) {
-    return arena ? evecs__arena_take(arena, size) : evecs_realloc(NULL, size);
+static Ranges *ranges_for(const evecs_type *type) {
+    return type->kind == EVECS_LIST_OF ? ((const ListType *)type)->stored : NULL;
+}
+
+// Room for a string's text or a list's items.
+static void *take(Arena *arena, const evecs_type *type, size_t size) {
+    if (arena) return evecs__arena_take(arena, size);
+    void *memory = evecs_realloc(NULL, size);
+    if (ranges_for(type)) evecs__add_range(ranges_for(type), memory, size);
+    return memory;
+}
+
+static void free_items(const evecs_type *type, evecs_list list) {
+    if (ranges_for(type))
+        evecs__remove_range(ranges_for(type), list.items, (size_t)list.capacity * type->item->size);
+    free(list.items);
 }
 
 // The parts that may hold strings or lists.
@@ -17,13 +31,13 @@ void evecs_copy_owned(const evecs_type *type, const void *value, void *to, evecs
     evecs_list original;
     if (type->kind == EVECS_STRING) {
         const char *text = *(const char *const *)value;
-        text = text && *text ? copy(memory, text, strlen(text) + 1) : empty;
+        text = text && *text ? copy(memory, type, text, strlen(text) + 1) : empty;
         if (to) *(const char **)to = text;
     } else if (type->kind == EVECS_LIST_OF) {
         original = evecs_list_at(value);
         value = &original;
         size_t size = (size_t)evecs_part_count(type, value) * type->item->size;
-        evecs_list list = {size ? copy(memory, original.items, size) : NULL, 0, 0};
+        evecs_list list = {size ? copy(memory, type, original.items, size) : NULL, 0, 0};
         if (list.items) list.count = list.capacity = original.count;
         if (to) memcpy(to, &list, sizeof list);
         if (!list.items) to = NULL;
@@ -35,8 +49,8 @@ void evecs_copy_owned(const evecs_type *type, const void *value, void *to, evecs
     }
 }
 
-static void *duplicate(void *arena, const void *bytes, size_t size) {
-    return memcpy(take(arena, size), bytes, size);
+static void *duplicate(void *arena, const evecs_type *type, const void *bytes, size_t size) {
+    return memcpy(take(arena, type, size), bytes, size);
 }
 
 void evecs__copy(const evecs_type *type, void *to, const void *from, Arena *arena) {
@@ -49,7 +63,7 @@ static void drop(const evecs_type *type, void *value) {
         evecs_part part = evecs_part_at(type, value, i);
         drop(part.type, part.value);
     }
-    if (type->kind == EVECS_LIST_OF) free(evecs_list_at(value).items);
+    if (type->kind == EVECS_LIST_OF) free_items(type, evecs_list_at(value));
     if (type->kind == EVECS_STRING && *(char **)value != empty) free(*(char **)value);
 }
 
@@ -172,7 +186,7 @@ void evecs__list_resize(const Core *core, const evecs_type *type, void *list, ui
     if (arena && !evecs__arena_holds(arena, old.items)) new.capacity = 0;
     if (count > old.count && count > new.capacity) {
         new.capacity = (uint32_t)MIN(MAX(2 * (uint64_t)old.count, count), UINT32_MAX);
-        new.items = take(arena, new.capacity *size);
+        new.items = take(arena, type, size * new.capacity);
         if (old.count) memcpy(new.items, old.items, old.count * size);
     }
     char *items = new.items;
@@ -180,7 +194,7 @@ void evecs__list_resize(const Core *core, const evecs_type *type, void *list, ui
         fill_item(core, type->item, items + i * size, item, arena);
     for (size_t i = count; i < old.count && !arena; i++) drop(type->item, items + i * size);
     // Only now, since `item` may be one of the old ones.
-    if (!arena && new.items != old.items) free(old.items);
+    if (!arena && new.items != old.items) free_items(type, old);
     new.count = count;
     memcpy(list, &new, sizeof new);
 }

@@ -9,22 +9,22 @@
 #include <evecs/values.h>
 
 // Small values move in the 4-byte pieces that callers have usually just stored them in, since a
-// wider load would wait for those stores to finish.
+// wider load would wait for those stores to finish. `to` may be `from`.
 INLINE void copy_bytes(void *to, const void *from, size_t size) {
     char *out = to;
     const char *in = from;
     if (size == 8) {
-        memcpy(out, in, 4);
-        memcpy(out + 4, in + 4, 4);
+        memmove(out, in, 4);
+        memmove(out + 4, in + 4, 4);
     } else if (size == 4) {
-        memcpy(out, in, 4);
+        memmove(out, in, 4);
     } else if (size == 12 || size == 16) {
-        memcpy(out, in, 4);
-        memcpy(out + 4, in + 4, 4);
-        memcpy(out + 8, in + 8, 4);
-        memcpy(out + size - 4, in + size - 4, 4);
+        memmove(out, in, 4);
+        memmove(out + 4, in + 4, 4);
+        memmove(out + 8, in + 8, 4);
+        memmove(out + size - 4, in + size - 4, 4);
     } else {
-        memcpy(out, in, size);
+        memmove(out, in, size);
     }
 }
 

@@ -15,7 +15,8 @@ static char *allocate(Codec *job, size_t size) {
     return NULL;
 }
 
-static void *duplicate(void *job, const void *bytes, size_t size) {
+static void *duplicate(void *job, const evecs_type *type, const void *bytes, size_t size) {
+    (void)type;
     char *copy = allocate(job, size);
     return copy ? memcpy(copy, bytes, size) : NULL;
 }

@@ -29,7 +29,8 @@ void *evecs__lua_scratch_take(scratch *memory, size_t size) {
     return memory->next - size;
 }
 
-static void *duplicate(void *memory, const void *data, size_t size) {
+static void *duplicate(void *memory, const evecs_type *type, const void *data, size_t size) {
+    (void)type;
     return memcpy(evecs__lua_scratch_take(memory, size), data, size);
 }
 

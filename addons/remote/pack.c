@@ -12,7 +12,8 @@ const char *evecs__rpc_pack_text(rpc_packer *packer, const char *text) {
     return text ? evecs__rpc_pack(packer, text, strlen(text) + 1) : NULL;
 }
 
-static void *pack_bytes(void *packer, const void *bytes, size_t size) {
+static void *pack_bytes(void *packer, const evecs_type *type, const void *bytes, size_t size) {
+    (void)type;
     return evecs__rpc_pack(packer, bytes, size);
 }
 

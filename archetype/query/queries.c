@@ -159,12 +159,10 @@ static void list_spans(evecs_query *query) {
     }
     size_t first_staged = arrlenu(query->spans);
     note_waste(query, first_staged - first);
-    for (size_t i = 0; arrlenu(store->staged) && i < arrlenu(query->tables); i++) {
-        const uint32_t *staged = query->tables[i]->staged;
-        for (size_t k = 0; k < arrlenu(staged); k++) {
-            const Archetype *home = store->staged[staged[k]].home;
-            if (!home || !accepts(query, home))
-                arrput(query->spans, ((Span){NULL, staged[k], staged[k] + 1}));
+    for (size_t i = 0; arrlenu(store->staged) > 1 && i < arrlenu(query->tables); i++) {
+        for (uint32_t k = query->tables[i]->first_staged; k; k = store->staged[k].next) {
+            const Archetype *home = store->staged[k].home;
+            if (!home || !accepts(query, home)) arrput(query->spans, ((Span){NULL, k, k + 1}));
         }
     }
     size_t staged = arrlenu(query->spans) - first_staged;

@@ -5,28 +5,46 @@
 // this many have piled up, beyond as many as are in use.
 enum { SPARE_ARCHETYPES = 8192 };
 
-static size_t slot_bytes(size_t span) {
-    return round_up(span * sizeof(uint16_t), EVECS_MAX_ALIGNMENT);
+enum { FEWEST_SLOTS = 16, FEWEST_SLOTS_EACH = 2, MOST_SLOTS_EACH = 32 };
+
+static bool any_collide(const ComponentId *components, uint32_t count, size_t slots) {
+    bool *taken = evecs_zalloc(slots), collide = false;
+    for (uint32_t i = 0; i < count; i++) {
+        collide |= taken[components[i] % slots];
+        taken[components[i] % slots] = true;
+    }
+    free(taken);
+    return collide;
+}
+
+static size_t slots_for(const ComponentId *components, uint32_t count) {
+    size_t slots = FEWEST_SLOTS;
+    while (slots < (size_t)count * FEWEST_SLOTS_EACH ||
+           (slots < (size_t)count * MOST_SLOTS_EACH && any_collide(components, count, slots)))
+        slots *= 2;
+    return slots;
 }
 
 static Archetype *new_archetype(Store *store, const ComponentId *components, uint32_t count) {
     uint32_t column_end = FIRST_COLUMN;
     for (uint32_t i = 0; i < count; i++)
         column_end += store->core.components[components[i]]->info.size > 0;
-    uint32_t span = count ? components[count - 1] + 1U : 1;
+    size_t slots = slots_for(components, count);
 
-    char *block = evecs_zalloc(slot_bytes(span) + sizeof(Archetype) + column_end * sizeof(Column) +
-                               count * sizeof *components);
-    Archetype *archetype = (Archetype *)(void *)(block + slot_bytes(span));
-    archetype->components = (ComponentId *)(archetype->columns + column_end);
-    archetype->span = span;
+    Slot *block = evecs_zalloc(slots * sizeof(Slot) + sizeof(Archetype) +
+                               (column_end + 1) * sizeof(Column) + count * sizeof *components);
+    Archetype *archetype = (Archetype *)(void *)(block + slots);
+    archetype->slot_mask = slots - 1;
+    archetype->columns[column_end].component = UINT16_MAX;
+    archetype->components = (ComponentId *)(archetype->columns + column_end + 1);
     archetype->component_count = count;
     archetype->column_end = FIRST_COLUMN;
     archetype->plain = true;
     for (uint32_t i = 0; i < count; i++) {
         ComponentId id = archetype->components[i] = components[i];
         const Component *component = store->core.components[id];
-        *slot_at(archetype, id) = component->info.size ? (uint16_t)archetype->column_end : TAG;
+        *find_slot(archetype, id) =
+            (Slot){id, component->info.size ? (uint16_t)archetype->column_end : TAG};
         if (component->info.size)
             archetype->columns[archetype->column_end++] = (Column){NULL, component->info.size, id};
         archetype->managed |= component->managed;
@@ -40,16 +58,17 @@ static Archetype *new_archetype(Store *store, const ComponentId *components, uin
     return store->archetypes[archetype->index] = archetype;
 }
 
-void evecs__free_archetype(Archetype *archetype) {
-    FOR_COLUMNS(column, archetype) free(column->data);
+void evecs__free_archetype(Store *store, Archetype *archetype) {
+    evecs__remove_range(&store->core.stored, archetype->ids, archetype->bytes);
     free(archetype->ids);
-    arrfree(archetype->staged);
-    free((char *)archetype - slot_bytes(archetype->span));
+    free(slot_at(archetype, archetype->slot_mask));
 }
 
 static void enlist(Store *store, Archetype *archetype) {
     evecs__memo_put(&store->by_key, archetype->key, (Answer){.pointer = archetype});
-    arrreach(store->holding, archetype->span - 1);
+    arrreach(store->holding, archetype->component_count
+                                 ? archetype->components[archetype->component_count - 1]
+                                 : 0);
     arrput(store->holding[0], archetype);
     for (uint32_t i = 0; i < archetype->component_count; i++)
         arrput(store->holding[archetype->components[i]], archetype);
@@ -132,7 +151,7 @@ void evecs__collect_archetypes(Store *store) {
         }
         arrput(store->free_indexes, all[i]->index);
         store->archetypes[all[i]->index] = NULL;
-        evecs__free_archetype(all[i]);
+        evecs__free_archetype(store, all[i]);
     }
     arrfree(all);
     store->collect_at = 2 * arrlenu(store->holding[0]) + SPARE_ARCHETYPES;

@@ -42,8 +42,9 @@ void *evecs_get(const evecs_world *world, evecs_id entity, evecs_id component) {
     const Record *record = record_in(&store->entities, entity);
     if (LIKELY(record)) {
         const Archetype *table = store->archetypes[record->table];
-        uint16_t slot = slot_of(table, component);
-        if (LIKELY(slot >= FIRST_COLUMN)) return cell(&table->columns[slot], record->row);
+        const Slot *slot = slot_at(table, (size_t)component);
+        if (LIKELY(slot->component == component && slot->column >= FIRST_COLUMN))
+            return cell(&table->columns[slot->column], record->row);
     }
     return get_anywhere(store, entity, component);
 }

@@ -1,25 +1,36 @@
 // Changing what an entity has: at once outside callbacks, and by staging it inside them.
 #include "archetype/storage/rows.h"
 
-enum { FIRST_CAPACITY = 4 };
+enum { FIRST_CAPACITY = 4, CACHE_LINE = 64, LONG_COLUMN = 1024 };
 
-// The old memory stays until the world settles, since the value being stored may be in it.
-static void *moved(Store *store, void *old, size_t used, size_t size) {
-    void *memory = evecs_realloc(NULL, size);
-    if (!old) return memory;
-    free_when_settled(store, old);
-    return memcpy(memory, old, used);
+// Long columns are staggered, or one row's values would all compete for the same lines of a cache.
+static size_t column_bytes(size_t capacity, size_t size) {
+    size_t bytes = round_up(capacity * size, EVECS_MAX_ALIGNMENT);
+    return bytes < LONG_COLUMN ? bytes : bytes + CACHE_LINE;
 }
 
+// One block, so that a row of a small table is in few lines of the cache.
 void evecs__reserve_rows(Store *store, Archetype *table, size_t more) {
     size_t needed = table->count + more;
     if (needed <= table->capacity) return;
     size_t capacity = MAX(MAX(needed, 2 * (size_t)table->capacity), FIRST_CAPACITY);
-    table->ids = evecs_realloc(table->ids, capacity * sizeof *table->ids);
-    for (Column *column = table->columns + FIRST_COLUMN;
-         column < table->columns + table->column_end; column++)
-        column->data = moved(store, column->data, (size_t)table->count * column->size,
-                             capacity * column->size);
+    size_t id_bytes = column_bytes(capacity, sizeof(evecs_id)), bytes = id_bytes;
+    FOR_COLUMNS(column, table) bytes += column_bytes(capacity, column->size);
+
+    char *block = evecs_realloc(NULL, bytes), *next = block + id_bytes;
+    if (table->count) memcpy(block, table->ids, table->count * sizeof(evecs_id));
+    for (uint32_t i = FIRST_COLUMN; i < table->column_end; i++) {
+        Column *column = &table->columns[i];
+        if (table->count) memcpy(next, column->data, (size_t)table->count * column->size);
+        column->data = next;
+        next += column_bytes(capacity, column->size);
+    }
+    evecs__remove_range(&store->core.stored, table->ids, table->bytes);
+    evecs__add_range(&store->core.stored, block, bytes);
+    // The value being stored may be in the old block.
+    if (table->ids) free_when_settled(store, table->ids);
+    table->ids = (evecs_id *)(void *)block;
+    table->bytes = bytes;
     table->capacity = (uint32_t)capacity;
     if (table->match_index) store->hooks->columns_moved(store, table);
 }
@@ -62,6 +73,7 @@ void evecs__erase(Store *store, evecs_id id) {
     Record *record = record_of(store, id);
     if (store->core.depth) {
         evecs__stage(store, id, record, NULL);
+        unsettle(store);
     } else {
         Archetype *table = store->archetypes[record->table];
         evecs__drop_row(store, table, record->row);

@@ -28,34 +28,43 @@ INLINE void point_at(Record *record, evecs_id id, const Archetype *table, uint32
                        table->match_index | (record->match_index & HAS_BOUND_LISTENERS)};
 }
 
-// Copies the values that the two tables share.
-INLINE void copy_row(const Archetype *to, uint32_t to_row, const Archetype *from, uint32_t row) {
-    FOR_COLUMNS(column, to) {
-        uint16_t slot = slot_of(from, column->component);
-        if (slot) copy_bytes(cell(column, to_row), cell(&from->columns[slot], row), column->size);
+// Takes a row out of `from` and fills the gap with the last one, whose id it returns. The values
+// that `to` (or NULL) has columns for go to its row, and the others are lost.
+INLINE evecs_id take_row(Archetype *from, uint32_t row, const Archetype *to, uint32_t to_row) {
+    uint32_t last = --from->count;
+    const Column *kept = to ? to->columns + FIRST_COLUMN : NULL;
+    FOR_COLUMNS(column, from) {
+        size_t size = column->size;
+        char *gap = cell(column, row);
+        const char *filler = cell(column, last);
+        while (to && kept->component < column->component) kept++;
+        if (to && kept->component == column->component)
+            copy_bytes((kept++)->data + to_row * size, gap, size);
+        copy_bytes(gap, filler, size);
     }
+    return from->ids[row] = from->ids[last];
 }
 
-// Fills the gap with the last row. The row's values have been moved or dropped.
+// The rest are for outside callbacks.
+INLINE void note_row(Store *store, evecs_id id, uint32_t row) {
+    pool_of(store, id)->records[(uint32_t)id].row = row;
+}
+
+// The row's values have been dropped.
 INLINE void remove_row(Store *store, Archetype *table, uint32_t row) {
-    uint32_t last = --table->count;
-    if (row == last) return;
-    evecs_id moved = table->ids[row] = table->ids[last];
-    pool_of(store, moved)->records[(uint32_t)moved].row = row;
-    FOR_COLUMNS(column, table) copy_bytes(cell(column, row), cell(column, last), column->size);
+    note_row(store, take_row(table, row, NULL, 0), row);
 }
 
-// Outside callbacks: moves to the table `to`, where `added` (or NULL) gets a copy of `value`.
+// Moves to the table `to`, where `added` (or NULL) gets a copy of `value`.
 INLINE void move_row(Store *store, evecs_id id, Record *record, Archetype *from, Archetype *to,
                      const Component *added, const void *value) {
     uint32_t old_row = record->row, row = add_row(store, to, id);
-    copy_row(to, row, from, old_row);
     // Before the old table changes, since `value` may be in it.
     if (added && added->info.size) {
         void *fresh = cell(column_of(to, added->info.id), row);
         if (LIKELY(value && !added->managed)) copy_bytes(fresh, value, added->info.size);
         else evecs__value_copy(added, fresh, value, NULL);
     }
-    remove_row(store, from, old_row);
+    note_row(store, take_row(from, old_row, to, row), old_row);
     point_at(record, id, to, row);
 }

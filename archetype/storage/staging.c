@@ -2,47 +2,52 @@
 #include "archetype/storage/rows.h"
 
 static void check_out(Store *store, const Staged *staged) {
-    Archetype *host = staged->archetype;
-    uint32_t last = arrpop(host->staged);
-    host->staged[staged->slot] = last;
-    store->staged[last].slot = staged->slot;
+    store->staged[staged->next].previous = staged->previous;
+    if (staged->previous) store->staged[staged->previous].next = staged->next;
+    else staged->archetype->first_staged = staged->next;
 }
 
-static void check_in(Store *store, Staged *staged, Archetype *host) {
-    staged->archetype = host;
-    unsettle(store);
-    if (!host) return;
-    staged->slot = (uint32_t)arrlenu(host->staged);
-    arrput(host->staged, (uint32_t)(staged - store->staged));
+INLINE void check_in(Store *store, uint32_t index, Archetype *archetype) {
+    Staged *staged = &store->staged[index];
+    staged->archetype = archetype;
+    store->pending |= PENDING_ROWS;
+    matches_may_have_changed(store);
+    if (!archetype) return;
+    staged->previous = 0;
+    staged->next = archetype->first_staged;
+    store->staged[staged->next].previous = archetype->first_staged = index;
+}
+
+INLINE Staged *begin_staging(Store *store, evecs_id id, Record *record, Archetype *home,
+                             Archetype *to) {
+    Staged *staged = arraddnptr(store->staged, 1);
+    uint32_t index = (uint32_t)(staged - store->staged);
+    *staged = (Staged){.id = id, .home = home, .row = record->row};
+    *record =
+        (Record){(uint32_t)(id >> 32), index, LIMBO, record->match_index & HAS_BOUND_LISTENERS};
+    check_in(store, index, to);
+    return staged;
 }
 
 Staged *evecs__stage_new(Store *store, evecs_id id, Archetype *archetype) {
-    Record *record = &pool_of(store, id)->records[(uint32_t)id];
-    point_at(record, id, store->archetypes[LIMBO], (uint32_t)arrlenu(store->staged));
-    Staged *staged = arraddnptr(store->staged, 1);
-    *staged = (Staged){.id = id};
-    check_in(store, staged, archetype);
-    return staged;
+    return begin_staging(store, id, &pool_of(store, id)->records[(uint32_t)id], NULL, archetype);
 }
 
 Staged *evecs__stage(Store *store, evecs_id id, Record *record, Archetype *to) {
     if (record->table == LIMBO) {
         Staged *staged = &store->staged[record->row];
         check_out(store, staged);
-        check_in(store, staged, to);
+        check_in(store, record->row, to);
         return staged;
     }
     Archetype *home = store->archetypes[record->table];
-    uint32_t row = record->row;
-    Staged *staged = evecs__stage_new(store, id, to);
-    staged->home = home;
-    staged->row = row;
     home->staged_rows++;
-    return staged;
+    return begin_staging(store, id, record, home, to);
 }
 
 void *evecs__stage_value(Store *store, Staged *staged, const Component *component) {
     StagedValue *value = evecs__arena_take(&store->staging, sizeof *value + component->info.size);
+    store->pending |= PENDING_CHORES;
     value->next = staged->values;
     value->component = (ComponentId)component->info.id;
     staged->values = value;
@@ -93,17 +98,26 @@ static void drop_left_behind(const Store *store, Staged *staged) {
     }
 }
 
-// Gives the entity its new row, and leaves a gap (an id of 0) in place of the old one.
-static void move_in(Store *store, Staged *staged) {
+// The entity that has filled a gap may be waiting to move too.
+INLINE void note_any_row(Store *store, evecs_id id, uint32_t row) {
+    if (UNLIKELY(id < GENERATION_STEP)) {
+        store->staged[id].row = row;
+        return;
+    }
+    Record *record = &pool_of(store, id)->records[(uint32_t)id];
+    // Its record is seldom in the cache, so it is not read unless another entity is staged.
+    if (arrlenu(store->staged) > 2 && record->table == LIMBO) store->staged[record->row].row = row;
+    else record->row = row;
+}
+
+INLINE void move_in(Store *store, Staged *staged) {
     Archetype *home = staged->home, *to = staged->archetype;
-    bool stays = home && home == to;
-    uint32_t row = !to || stays ? staged->row : add_row(store, to, staged->id);
+    uint32_t old_row = staged->row,
+             row = !to || to == home ? old_row : add_row(store, to, staged->id);
     if (home) {
-        home->staged_rows = 0;
-        if (home->managed) drop_left_behind(store, staged);
-        if (to && !stays) copy_row(to, row, home, staged->row);
-        if (stays) staged->home = NULL;
-        else home->ids[staged->row] = 0;
+        home->staged_rows--;
+        if (UNLIKELY(home->managed)) drop_left_behind(store, staged);
+        if (to != home) note_any_row(store, take_row(home, old_row, to, row), old_row);
     }
     for (StagedValue *value = staged->values; value; value = value->next) {
         const Column *column = to ? column_of(to, value->component) : NULL;
@@ -111,21 +125,17 @@ static void move_in(Store *store, Staged *staged) {
         else evecs__value_drop(store->core.components[value->component], value->data);
     }
     if (!to) return;
-    arrclear(to->staged);
+    to->first_staged = 0;
     point_at(&pool_of(store, staged->id)->records[(uint32_t)staged->id], staged->id, to, row);
 }
 
-static void close_gap(Store *store, Archetype *table, uint32_t row) {
-    while (table->count && !table->ids[table->count - 1]) table->count--;
-    if (row < table->count) remove_row(store, table, row);
-}
-
-// In two rounds, so that no row moves while a staged entity still points at it.
+// One by one, so that rows end up where the same changes would put them outside callbacks.
 void evecs__flush_staged(Store *store) {
-    Staged *first = store->staged;
-    size_t count = arrlenu(first);
-    for (size_t i = 0; i < count; i++) move_in(store, &first[i]);
-    for (size_t i = 0; i < count; i++)
-        if (first[i].home) close_gap(store, first[i].home, first[i].row);
-    arrclear(store->staged);
+    Staged *all = store->staged;
+    size_t count = arrlenu(all);
+    // The row of a despawned entity has no record, so it holds its index here in place of an id.
+    for (size_t i = 1; i < count; i++)
+        if (UNLIKELY(!all[i].archetype) && all[i].home) all[i].home->ids[all[i].row] = i;
+    for (size_t i = 1; i < count; i++) move_in(store, &all[i]);
+    arrtrim(all, 1);
 }

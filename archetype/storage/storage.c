@@ -16,6 +16,7 @@ void evecs__store_init(Store *store, const StoreHooks *hooks) {
     store->hooks = hooks;
     init_pool(&store->entities);
     init_pool(&store->prefabs);
+    arrput(store->staged, (Staged){0});
     evecs__first_archetypes(store);
 }
 
@@ -25,13 +26,16 @@ void evecs__set_mode(Store *store, uint32_t mode) {
 }
 
 void evecs__settle(Store *store) {
-    hold(store);
-    store->hooks->settling(store);
-    store->core.depth--;
-
+    if (store->pending & PENDING_CHORES) {
+        hold(store);
+        store->hooks->settling(store);
+        store->core.depth--;
+    }
     evecs__flush_staged(store);
+    bool chores = store->pending & PENDING_CHORES;
+    store->pending = 0;
+    if (!chores) return;
     evecs__arena_reset(&store->staging);
-    store->unsettled = false;
     if (arrlenu(store->holding[0]) >= store->collect_at) evecs__collect_archetypes(store);
     store->hooks->settled(store);
 }
@@ -48,7 +52,7 @@ void evecs__store_drop_values(Store *store) {
 
 void evecs__store_free(Store *store) {
     for (size_t i = 0; i < arrlenu(store->archetypes); i++)
-        if (store->archetypes[i]) evecs__free_archetype(store->archetypes[i]);
+        if (store->archetypes[i]) evecs__free_archetype(store, store->archetypes[i]);
     for (size_t id = 0; id < arrlenu(store->holding); id++) arrfree(store->holding[id]);
     arrfree(store->holding);
     arrfree(store->archetypes);

@@ -62,8 +62,14 @@ typedef struct Staged {
     Archetype *archetype; // what it has now; NULL once despawned
     StagedValue *values;  // these win over the row's
     uint32_t row;
-    uint32_t slot; // its index in archetype->staged
+    uint32_t previous, next; // the chain from archetype->first_staged
 } Staged;
+
+// What waits for the outermost callback to return.
+typedef enum Pending {
+    PENDING_ROWS = 1,   // staged entities have to move
+    PENDING_CHORES = 2, // anything else, as after a despawn
+} Pending;
 
 typedef struct Store Store;
 
@@ -96,7 +102,7 @@ struct Store {
     Archetype **archetypes; // by index; NULL where one was collected
     Memo transitions;       // archetype and component, to the archetype with that one toggled
     uint64_t version;       // see matches_may_have_changed
-    bool unsettled;         // work waits for the outermost callback to return
+    uint32_t pending;       // Pending bits
     const StoreHooks *hooks;
 
     Pool prefabs;
@@ -106,8 +112,8 @@ struct Store {
     size_t collect_at;    // the number of archetypes at which empty ones go
     uint64_t collections; // so far
 
-    Staged *staged;
-    Arena staging; // staged values, and what must stay readable until the world settles
+    Staged *staged; // index 0 ends a chain
+    Arena staging;  // staged values, and what must stay readable until the world settles
 
     // What the other folders of this layer own. Only those that include its header can see one.
     struct Links *links;
@@ -215,7 +221,7 @@ void evecs__settle(Store *store);
 INLINE void matches_may_have_changed(Store *store) { store->version++; }
 
 static inline void unsettle(Store *store) {
-    store->unsettled = true;
+    store->pending |= PENDING_CHORES;
     matches_may_have_changed(store);
 }
 
@@ -225,7 +231,7 @@ static inline void free_when_settled(Store *store, void *memory) {
 }
 
 INLINE void settle_if_due(Store *store) {
-    if (UNLIKELY(store->unsettled) && !store->core.depth) evecs__settle(store);
+    if (UNLIKELY(store->pending) && !store->core.depth) evecs__settle(store);
 }
 
 // Between these two, the world behaves as it does inside a callback.
@@ -241,7 +247,7 @@ void evecs__first_archetypes(Store *store);
 Archetype *evecs__find_transition(Store *store, const Archetype *from, ComponentId component);
 Archetype *evecs__find_table(Store *store, const evecs_value *values, size_t count);
 void evecs__collect_archetypes(Store *store);
-void evecs__free_archetype(Archetype *archetype);
+void evecs__free_archetype(Store *store, Archetype *archetype);
 
 INLINE uint64_t transition_key(const Archetype *from, ComponentId component) {
     return (uint64_t)from->index << 16 | component;

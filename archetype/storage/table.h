@@ -9,49 +9,69 @@ typedef struct Column {
     ComponentId component;
 } Column;
 
-// What an archetype's slot holds for a component. From FIRST_COLUMN on, it is an index into
-// `columns`.
+// Where an archetype has a component. From FIRST_COLUMN on, it is an index into `columns`.
 enum { ABSENT, TAG, FIRST_COLUMN };
 
-// Its slots lie just before it, by descending component id, which spares each read a pointer.
+// An entry of an archetype's hash table. A component's first choice is the low bits of its id, and
+// the table is made large enough that nearly every one gets that.
+typedef struct Slot {
+    ComponentId component; // 0 if it is free
+    uint16_t column;
+} Slot;
+
+// Far, since ids come in runs.
+enum { NEXT_CHOICE = 13 };
+
+// Its slots lie just before it, last first, which spares each read a pointer.
 typedef struct Archetype {
-    size_t span;    // of the slots: one past its highest component
-    uint32_t index; // in Store.archetypes
-    uint32_t
-        match_index; // a dense number that the listeners give it when it first takes part in a fire
+    size_t slot_mask;     // one less than the number of slots
+    uint32_t index;       // in Store.archetypes
+    uint32_t match_index; // a dense number, from the first time that it takes part in a fire
     uint32_t count, capacity;
-    evecs_id *ids;
-    uint32_t column_end; // one past the last column
-    uint32_t component_count;
-    ComponentId *components; // ascending
-    uint64_t key;            // unique, and made from the components' names alone
+    evecs_id *ids;       // the start of one block that also holds the columns
+    uint32_t column_end; // one past the last column, where one of no component ends the list
+
+    uint32_t staged_rows;  // whose entity has changed or gone since the outermost callback began
+    uint32_t first_staged; // of the staged entities that now have this archetype, or 0
 
     bool managed;          // some component is
     bool plain;            // none is managed, a link or reserved
     ComponentId last_link; // the highest, or 0
+    void *route;           // the listeners' cache for events of this archetype
 
-    uint32_t staged_rows; // whose entity has changed or gone since the outermost callback began
-    uint32_t *staged;     // the staged entities that now have this archetype, by Store.staged index
-    void *route;          // the listeners' cache for events of this archetype
+    uint32_t component_count;
+    ComponentId *components; // ascending
+    uint64_t key;            // unique, and made from the components' names alone
+    size_t bytes;            // of the block
     Column columns[];
 } Archetype;
 
-// For a component below `span`.
-INLINE uint16_t *slot_at(const Archetype *archetype, size_t component) {
-    return (uint16_t *)archetype + (ptrdiff_t)~component;
+INLINE Slot *slot_at(const Archetype *archetype, size_t choice) {
+    return (Slot *)archetype + (ptrdiff_t) ~(choice & archetype->slot_mask);
+}
+
+// The component's slot, or else the free one where it would go.
+INLINE Slot *find_slot(const Archetype *archetype, evecs_id component) {
+    size_t choice = (size_t)component;
+    Slot *slot = slot_at(archetype, choice);
+    // One test, which is as easy to predict for a component that is absent as for one that is
+    // there.
+    while (UNLIKELY((slot->component != component) & (slot->column != ABSENT)))
+        slot = slot_at(archetype, choice += NEXT_CHOICE);
+    return slot;
 }
 
 INLINE uint16_t slot_of(const Archetype *archetype, evecs_id component) {
-    return component < archetype->span ? *slot_at(archetype, component) : (uint16_t)ABSENT;
+    return find_slot(archetype, component)->column;
 }
 
 INLINE bool archetype_has(const Archetype *archetype, evecs_id component) {
     return slot_of(archetype, component) != ABSENT;
 }
 
-// For a component that the archetype has. A tag's has size 0.
-INLINE const Column *column_of(const Archetype *archetype, size_t component) {
-    return &archetype->columns[*slot_at(archetype, component)];
+// That of a tag or of an absent component has size 0 and no data.
+INLINE const Column *column_of(const Archetype *archetype, evecs_id component) {
+    return &archetype->columns[slot_of(archetype, component)];
 }
 
 INLINE char *cell(const Column *column, uint32_t row) {

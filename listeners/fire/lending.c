@@ -64,34 +64,14 @@ static bool is_among(Loan loan, const evecs_type *type, const char *values, size
     return false;
 }
 
-static bool is_stored_as(const evecs_world *world, Loan loan, const Component *holder) {
-    const Store *store = &world->store;
-    const evecs_type *type = holder->info.type;
-    evecs_id id = holder->info.id;
-    const Queue *queue = world->queues.by_component[id];
-    if (!can_contain(type, loan.type)) return false;
-    if (is_among(loan, type, queued_at(queue, queue->first), queue_end(queue) - queue->first))
-        return true;
-    Archetype **tables = archetypes_with(store, id);
-    for (size_t i = 0; i < arrlenu(tables); i++) {
-        if (is_among(loan, type, column_of(tables[i], id)->data, tables[i]->count)) return true;
-        for (size_t k = 0; type != loan.type && k < arrlenu(tables[i]->staged); k++) {
-            evecs_id slot = store->staged[tables[i]->staged[k]].id;
-            if (is_among(loan, type, evecs__value_elsewhere(store, slot, (ComponentId)id), 1))
-                return true;
-        }
+static bool world_holds(const evecs_world *world, const void *value) {
+    for (size_t i = 0; i < arrlenu(world->queues.busy); i++) {
+        const Queue *queue = world->queues.busy[i];
+        size_t bytes = (size_t)(queue_end(queue) - queue->first) * queue->writer.size;
+        if (within(value, queued_at(queue, queue->first), bytes)) return true;
     }
-    return false;
-}
-
-static bool world_holds(const evecs_world *world, const Component *component, Loan loan) {
-    const Core *core = &world->store.core;
-    if (evecs__arena_holds(&world->store.staging, loan.value)) return true;
-    if (!component->is_member) return is_stored_as(world, loan, component);
-    for (size_t id = 1; id < arrlenu(core->components); id++)
-        if (core->components[id]->managed && is_stored_as(world, loan, core->components[id]))
-            return true;
-    return false;
+    return evecs__arena_holds(&world->store.staging, value) ||
+           evecs__in_ranges(&world->store.core.stored, value);
 }
 
 static bool carries(const Core *core, const Fire *fire, Loan loan) {
@@ -108,7 +88,7 @@ static bool carries(const Core *core, const Fire *fire, Loan loan) {
 // or to the heap (NULL) if the firer lent what the world itself holds.
 Arena *evecs__storage_for(evecs_world *world, Fire *fire, const Component *component) {
     Loan loan = {component->info.type, fire->values[component->info.id]};
-    if (world_holds(world, component, loan)) return NULL;
+    if (world_holds(world, loan.value)) return NULL;
     Fire *owner = fire;
     for (Fire *outer = fire->outer; outer; outer = outer->outer)
         if (carries(&world->store.core, outer, loan)) owner = outer;

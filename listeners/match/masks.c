@@ -10,13 +10,12 @@ void evecs__build_mask(const Candidates *candidates, size_t role, const Archetyp
     memset(mask, 0xff, candidates->words * sizeof *mask);
     const Role *asked = &candidates->roles[role];
 
-    for (size_t i = 0, count = arrlenu(asked->asks), span = archetype->span; i < count;) {
+    for (size_t i = 0, count = arrlenu(asked->asks); i < count;) {
         size_t word = asked->asks[i].candidate / 64;
         uint64_t refusals = 0;
         for (; i < count && asked->asks[i].candidate / 64 == word; i++) {
             Ask ask = asked->asks[i];
-            // No archetype has component 0, and reading that takes no branch.
-            bool present = *slot_at(archetype, ask.component < span ? ask.component : 0);
+            bool present = archetype_has(archetype, ask.component);
             refusals |= (uint64_t)(present != ask.wanted) << ask.candidate % 64;
         }
         mask[word] = ~refusals;

@@ -41,8 +41,8 @@ static inline size_t evecs_alignment_for(size_t size) {
     return size & (~size + 1);
 }
 
-// Returns a copy of the bytes, or NULL if it only measures them or has no room.
-typedef void *evecs_copy_fn(void *memory, const void *bytes, size_t size);
+// Returns a copy of a string's or a list's bytes, or NULL if it only measures them or has no room.
+typedef void *evecs_copy_fn(void *memory, const evecs_type *type, const void *bytes, size_t size);
 
 // Copies the strings and lists of `value` with `copy`, and points `to` at the copies. `to` holds
 // the same bytes as `value`, and may be `value` itself or NULL. Empty ones take no memory.

@@ -1,0 +1,44 @@
+// Memory is cut into cells at each scale. A block is filed under the cell where it starts, at the
+// largest scale that it fills: so no two share a cell, and each ends within the next two.
+#include "core/ranges.h"
+
+#include <evecs/containers.h>
+
+static uint64_t cell_key(uintptr_t cell, unsigned scale) { return (uint64_t)cell << 6 | scale; }
+
+static uint64_t key_of(const void *start, size_t size) {
+    return cell_key((uintptr_t)start >> highest_bit(size), highest_bit(size));
+}
+
+void evecs__add_range(Ranges *ranges, const void *start, size_t size) {
+    if (!size) return;
+    uint64_t key = key_of(start, size);
+    pthread_mutex_lock(&ranges->lock);
+    hmput(ranges->by_cell, key, ((Range){(uintptr_t)start, size}));
+    ranges->scales |= (uint64_t)1 << highest_bit(size);
+    if (ranges->end < (uintptr_t)start + size) ranges->end = (uintptr_t)start + size;
+    pthread_mutex_unlock(&ranges->lock);
+}
+
+void evecs__remove_range(Ranges *ranges, const void *start, size_t size) {
+    if (!size) return;
+    uint64_t key = key_of(start, size);
+    pthread_mutex_lock(&ranges->lock);
+    (void)hmdel(ranges->by_cell, key);
+    pthread_mutex_unlock(&ranges->lock);
+}
+
+bool evecs__in_ranges(const Ranges *ranges, const void *address) {
+    uintptr_t at = (uintptr_t)address;
+    // Most that are asked about are on the stack, which usually lies above the heap.
+    if (at >= ranges->end) return false;
+    for (uint64_t scales = ranges->scales; scales; scales &= scales - 1) {
+        unsigned scale = lowest_bit(scales);
+        for (uintptr_t back = 0; back < 3; back++) {
+            ptrdiff_t found = hmfind(ranges->by_cell, cell_key((at >> scale) - back, scale));
+            const Range *range = found < 0 ? NULL : &ranges->by_cell[found].value;
+            if (range && at - range->start < range->size) return true;
+        }
+    }
+    return false;
+}
