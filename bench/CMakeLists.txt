@@ -7,17 +7,17 @@ set_target_properties(evecs_bench PROPERTIES CXX_STANDARD 20)
 # A descriptor's members default to zero.
 target_compile_options(evecs_bench PRIVATE -Wno-missing-field-initializers)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 if(EnTT_FOUND)
   target_link_libraries(evecs_bench PRIVATE EnTT::EnTT)
 else()
-  list(FILTER sources EXCLUDE REGEX "/entt_[^/]*$")
+  list(FILTER sources EXCLUDE REGEX "/entt\\.cpp$")
 endif()
 if(flecs_FOUND)
   target_link_libraries(evecs_bench PRIVATE
     $<IF:$<TARGET_EXISTS:flecs::flecs_static>,flecs::flecs_static,flecs::flecs>)
 else()
-  list(FILTER sources EXCLUDE REGEX "/flecs_[^/]*$")
+  list(FILTER sources EXCLUDE REGEX "/flecs\\.cpp$")
 endif()
 
 # NAME.cpp joins when the add-ons that it includes are built. NAME.cmake builds what else it needs.

@@ -1,5 +1,5 @@
 // A native mod whose listeners are the rules of the workload that its host has put in the world.
-#include "bench/rules.h"
+#include "bench/dispatch/rules.h"
 
 #include <evecs/mods.h>
 

@@ -1,0 +1,165 @@
+// Suite `dispatch`: firing events at listeners that ask about the event, its source and its target.
+#include "bench/dispatch/dispatch.h"
+
+namespace bench {
+namespace {
+
+evecs_id marked(const evecs_ctx *ctx) { return *static_cast<const evecs_id *>(ctx->user); }
+
+void do_nothing(evecs_ctx *) {}
+
+void tag_event(evecs_ctx *ctx) { evecs_add(ctx->world, ctx->event, marked(ctx)); }
+
+void toggle_target(evecs_ctx *ctx) {
+    bool has = evecs_has(ctx->world, ctx->target, marked(ctx));
+    (has ? evecs_remove : evecs_add)(ctx->world, ctx->target, marked(ctx));
+}
+
+Contender with_meddler(const char *name, const SharedWorkload &workload, evecs_callback *meddle) {
+    return dispatch_contender(name, workload, [=](DispatchWorld &dispatch) {
+        listen_in_host(dispatch);
+        evecs_listener_desc desc{
+            .match = "",
+            .run = meddle,
+            .user = new evecs_id(evecs_tag(dispatch.world.get(), "Marked")),
+            .free_user = [](void *user) { delete static_cast<evecs_id *>(user); },
+            .order = -1,
+        };
+        evecs_listen(dispatch.world.get(), &desc);
+    });
+}
+
+void run_shape(Runner &runner, const DispatchCase &about) {
+    SharedWorkload workload = new_workload(about.shape, runner.options.seed);
+    // There is one way to fire, so the fastest way and the plain way are the same code.
+    Case job{.name = about.name,
+             .operations = EVENTS,
+             .contenders = {dispatch_contender("evecs", workload, listen_in_host),
+                            dispatch_contender("evecs-plain", workload, listen_in_host)},
+             .bounds = {{"evecs-plain", "evecs", 0, 1.5}},
+             .checksum = right_checksum(*workload),
+             .show_start = true};
+    if constexpr (WITH_ENTT) job.contenders.push_back(entt_dispatch(workload));
+    job.contenders.push_back(lists_dispatch(workload));
+    job.contenders.push_back(floor_dispatch(workload));
+    if (about.entt_ratio > 0) job.bounds.push_back({"entt", "evecs", about.entt_ratio});
+    if (about.cache_bytes > 0) job.caps.push_back({"cache_bytes", about.cache_bytes});
+    runner.run(job);
+}
+
+// `unchanged` has the extra listener too, but it does nothing.
+void run_meddling(Runner &runner, const char *name, evecs_callback *meddle, Meddling meddling) {
+    if (!runner.wants(name) || runner.options.shape) return;
+    SharedWorkload workload = new_workload(modpack.shape, runner.options.seed);
+    Case job{.name = name,
+             .operations = EVENTS,
+             .contenders = {with_meddler("evecs", workload, meddle),
+                            with_meddler("unchanged", workload, do_nothing)},
+             .checksum = right_checksum(*workload),
+             .show_start = true};
+    if constexpr (WITH_ENTT) job.contenders.push_back(entt_dispatch(workload, meddling));
+    runner.run(job);
+}
+
+void run(Runner &runner) {
+    for (const DispatchCase &about : dispatch_cases(runner)) run_shape(runner, about);
+    run_meddling(runner, "tag-event", tag_event, Meddling::tag_event);
+    run_meddling(runner, "toggle-target", toggle_target, Meddling::toggle_target);
+}
+
+const Suite suite{"dispatch", run};
+
+} // namespace
+
+std::vector<DispatchCase> dispatch_cases(const Runner &runner) {
+    std::vector<DispatchCase> cases{
+        {"one", {1, 1, 1, 1000, true}, 0.4},
+        {"fan", {1, 16, 1, 1000, true}, 1},
+        {"small", {8, 64, 32, 1000, false}, 5},
+        modpack,
+        {"wide", {256, 16384, 1024, 100000, false}, 8, 16e6},
+        {"dense", {4, 4096, 256, 10000, false}, 30},
+    };
+    if (runner.options.shape) cases = {{"custom", *runner.options.shape}};
+    std::erase_if(cases, [&](const DispatchCase &about) { return !runner.wants(about.name); });
+    return cases;
+}
+
+SharedWorkload new_workload(Shape shape, uint64_t seed) {
+    return {new Workload(workload_new(shape, seed)), [](Workload *workload) {
+                workload_free(workload);
+                delete workload;
+            }};
+}
+
+uint64_t right_checksum(const Workload &w, size_t events) {
+    uint64_t sum = 0;
+    for (const Shot *shot = w.shots; shot < w.shots + events; shot++) {
+        uint32_t amount = 0;
+        for_matching_rules(w, *shot, [&](int i) {
+            uint32_t source = trait_value(shot->source, w.rules[i].source);
+            amount += (source ^ trait_value(shot->target, w.rules[i].target)) + uint32_t(i);
+        });
+        sum += amount;
+    }
+    return sum;
+}
+
+DispatchWorld::DispatchWorld(SharedWorkload from) : workload(std::move(from)), tags{0} {
+    for (int kind = 0; kind < workload->shape.kinds; kind++)
+        kinds.push_back(declare(world.get(), "Kind" + std::to_string(kind), "amount: u32"));
+    for (int tag = 0; tag < TAGS; tag++)
+        tags.push_back(evecs_tag(world.get(), ("Tag" + std::to_string(tag)).c_str()));
+    evecs_id traits[TRAITS];
+    for (int trait = 0; trait < TRAITS; trait++)
+        traits[trait] = declare(world.get(), "Trait" + std::to_string(trait), "value: u32");
+
+    for (int entity = 0; entity < workload->shape.entities; entity++) {
+        uint32_t data[TRAITS];
+        evecs_value values[TRAITS];
+        size_t count = 0;
+        for (int trait = 0; trait < TRAITS; trait++) {
+            data[trait] = trait_value(entity, trait);
+            if (has_trait(workload.get(), entity, trait))
+                values[count++] = {traits[trait], &data[trait]};
+        }
+        entities.push_back(evecs_spawn_with(world.get(), values, count));
+    }
+}
+
+uint64_t DispatchWorld::fire(size_t events) const {
+    evecs_world *into = world.get();
+    const evecs_id *kind = kinds.data(), *tag = tags.data() + 1, *source = entities.data();
+    const evecs_id *target = targets.empty() ? source : targets.data();
+    uint64_t sum = 0;
+    for (const Shot *shot = workload->shots, *end = shot + events; shot < end; shot++) {
+        uint32_t amount = 0;
+        evecs_event event{.source = source[shot->source],
+                          .target = target[shot->target],
+                          .with = {{kind[shot->kind], &amount}, {tag[shot->tag], nullptr}}};
+        evecs_fire(into, &event);
+        sum += amount;
+    }
+    return sum;
+}
+
+Contender dispatch_contender(const std::string &name, const SharedWorkload &workload,
+                             const std::function<void(DispatchWorld &)> &prepare) {
+    return {name, [=]() -> Round {
+                auto dispatch = std::make_shared<DispatchWorld>(workload);
+                prepare(*dispatch);
+                return [=](Meter &meter) {
+                    uint64_t sum = 0;
+                    meter.time([&] { sum = dispatch->fire(); });
+                    evecs_stats stats = evecs_stats_of(dispatch->world.get());
+                    meter.figures["cache_bytes"] = double(stats.match_bytes);
+                    return sum;
+                };
+            }};
+}
+
+void listen_in_host(DispatchWorld &dispatch) {
+    listen_to_rules(dispatch.world.get(), dispatch.workload.get(), "target");
+}
+
+} // namespace bench

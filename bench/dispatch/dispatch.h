@@ -1,0 +1,81 @@
+// The dispatch cases and their world, which several suites build on.
+#pragma once
+
+#include "bench/dispatch/rules.h"
+#include "bench/harness/harness.h"
+
+namespace bench {
+
+struct DispatchCase {
+    const char *name;
+    Shape shape;
+    double entt_ratio = 0;  // that EnTT's time divided by ours must reach
+    double cache_bytes = 0; // that the matching caches may hold
+};
+
+inline constexpr DispatchCase modpack{"modpack", {16, 1024, 256, 10000, false}, 14, 1e6};
+
+// The six cases, or the one that --shape asks for; only those that --case lets run.
+std::vector<DispatchCase> dispatch_cases(const Runner &runner);
+
+using SharedWorkload = std::shared_ptr<const Workload>;
+SharedWorkload new_workload(Shape shape, uint64_t seed);
+
+// Calls each(rule's number) for the rules that match a shot, by testing every one of its kind.
+template <class Each> void for_matching_rules(const Workload &w, const Shot &shot, Each each) {
+    for (int i = shot.kind; i < w.shape.listeners; i += w.shape.kinds) {
+        const Rule *rule = &w.rules[i];
+        if ((rule->tag == NONE || rule->tag == shot.tag) && source_matches(&w, rule, shot.source) &&
+            target_matches(&w, rule, shot.target))
+            each(i);
+    }
+}
+
+// The sum of the final amounts of the first `events` events.
+uint64_t right_checksum(const Workload &w, size_t events = EVENTS);
+
+// A workload's components and entities, with no listeners yet. Kind0... have the member `amount`,
+// Trait0... the member `value`, and Tag0... are tags.
+struct DispatchWorld {
+    explicit DispatchWorld(SharedWorkload from);
+
+    // Fires the first `events` events and returns the sum of their final amounts.
+    uint64_t fire(size_t events = EVENTS) const;
+
+    SharedWorkload workload;
+    World world = new_world();
+    std::vector<evecs_id> kinds;
+    std::vector<evecs_id> tags; // by Shot::tag + 1, so 0 comes first
+    std::vector<evecs_id> entities;
+    std::vector<evecs_id> targets; // if not empty, events aim at these in place of `entities`
+};
+
+// Makes a DispatchWorld, lets `prepare` add its listeners, and fires all events in each round.
+Contender dispatch_contender(const std::string &name, const SharedWorkload &workload,
+                             const std::function<void(DispatchWorld &)> &prepare);
+
+// A `prepare` that adds the workload's rules as C listeners of the host.
+void listen_in_host(DispatchWorld &dispatch);
+
+// What one more listener, which runs first, does to every event.
+enum class Meddling { none, tag_event, toggle_target };
+
+// Makes Peer(workload, arguments...), whose fire(shot, shot's number) returns the final amount.
+template <class Peer, class... Arguments>
+Contender peer_contender(const char *name, const SharedWorkload &workload, Arguments... arguments) {
+    return {name, [=]() -> Round {
+                return [workload, peer = std::make_shared<Peer>(*workload, arguments...)](Meter &) {
+                    const Shot *shots = workload->shots;
+                    uint64_t sum = 0;
+                    for (size_t i = 0; i < EVENTS; i++) sum += peer->fire(shots[i], i);
+                    return sum;
+                };
+            }};
+}
+
+// The peers. The first needs WITH_ENTT.
+Contender entt_dispatch(const SharedWorkload &workload, Meddling meddling = Meddling::none);
+Contender lists_dispatch(const SharedWorkload &workload);
+Contender floor_dispatch(const SharedWorkload &workload);
+
+} // namespace bench

@@ -1,0 +1,39 @@
+// A workload's rules as evecs listeners. Compiles as C and C++, so that a native mod can use it.
+#pragma once
+
+#include "bench/harness/workload.h"
+
+#include <evecs.h>
+#include <stdio.h>
+
+typedef struct {
+    char text[128];
+} Pattern;
+
+// Fields 0, 1 and 2 are the amount and the two values. `target` is the path to the target's traits.
+static inline Pattern rule_pattern(const Rule *rule, const char *target) {
+    Pattern pattern;
+    char *end = pattern.text;
+    end += sprintf(end, "Kind%d, source.Trait%d, %s.Trait%d", rule->kind, rule->source, target,
+                   rule->target);
+    if (rule->with != NONE) end += sprintf(end, ", %s.Trait%d", target, rule->with);
+    if (rule->without != NONE) end += sprintf(end, ", !%s.Trait%d", target, rule->without);
+    if (rule->tag != NONE) sprintf(end, ", Tag%d", rule->tag);
+    return pattern;
+}
+
+static inline void apply_rule(evecs_ctx *ctx) {
+    uint32_t *amount = evecs_field(ctx, uint32_t, 0);
+    uint32_t source = *evecs_field(ctx, uint32_t, 1);
+    uint32_t target = *evecs_field(ctx, uint32_t, 2);
+    *amount += (source ^ target) + (uint32_t)(uintptr_t)ctx->user;
+}
+
+static inline void listen_to_rules(evecs_world *world, const Workload *w, const char *target) {
+    for (int i = 0; i < w->shape.listeners; i++) {
+        Pattern pattern = rule_pattern(&w->rules[i], target);
+        void *number = (void *)(uintptr_t)i; // NOLINT(performance-no-int-to-ptr)
+        evecs_listener_desc desc = {.match = pattern.text, .run = apply_rule, .user = number};
+        evecs_listen(world, &desc);
+    }
+}

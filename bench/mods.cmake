@@ -1,4 +1,0 @@
-evecs_native_mod(bench_rules_mod mods/rules.c)
-add_dependencies(evecs_bench bench_rules_mod)
-target_compile_definitions(evecs_bench PRIVATE
-  RULES_MOD="$<TARGET_FILE:bench_rules_mod>" LUA_SOURCES="${CMAKE_CURRENT_LIST_DIR}/mods")
