@@ -75,9 +75,9 @@ std::vector<DispatchCase> dispatch_cases(const Runner &runner) {
     std::vector<DispatchCase> cases{
         {"one", {1, 1, 1, 1000, true}, 0.4},
         {"fan", {1, 16, 1, 1000, true}, 1},
-        {"small", {8, 64, 32, 1000, false}, 5},
+        small,
         modpack,
-        {"wide", {256, 16384, 1024, 100000, false}, 8, 16e6},
+        wide,
         {"dense", {4, 4096, 256, 10000, false}, 30},
     };
     if (runner.options.shape) cases = {{"custom", *runner.options.shape}};
@@ -96,10 +96,8 @@ uint64_t right_checksum(const Workload &w, size_t events) {
     uint64_t sum = 0;
     for (const Shot *shot = w.shots; shot < w.shots + events; shot++) {
         uint32_t amount = 0;
-        for_matching_rules(w, *shot, [&](int i) {
-            uint32_t source = trait_value(shot->source, w.rules[i].source);
-            amount += (source ^ trait_value(shot->target, w.rules[i].target)) + uint32_t(i);
-        });
+        for_matching_rules(w, *shot,
+                           [&](int i) { amount += rule_amount(w, i, shot->source, shot->target); });
         sum += amount;
     }
     return sum;

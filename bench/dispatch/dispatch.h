@@ -13,13 +13,24 @@ struct DispatchCase {
     double cache_bytes = 0; // that the matching caches may hold
 };
 
+inline constexpr DispatchCase small{"small", {8, 64, 32, 1000, false}, 5};
 inline constexpr DispatchCase modpack{"modpack", {16, 1024, 256, 10000, false}, 14, 1e6};
+inline constexpr DispatchCase wide{"wide", {256, 16384, 1024, 100000, false}, 8, 16e6};
 
 // The six cases, or the one that --shape asks for; only those that --case lets run.
 std::vector<DispatchCase> dispatch_cases(const Runner &runner);
 
 using SharedWorkload = std::shared_ptr<const Workload>;
 SharedWorkload new_workload(Shape shape, uint64_t seed);
+
+// A tag or a status as a member of a bit set, in which NONE is the empty set.
+constexpr uint32_t bit_of(int number) { return (1U << (number - NONE)) >> 1; }
+
+// What a rule adds to the amount of an event that it matches.
+inline uint32_t rule_amount(const Workload &w, int number, int source, int target) {
+    const Rule &rule = w.rules[number];
+    return (trait_value(source, rule.source) ^ trait_value(target, rule.target)) + uint32_t(number);
+}
 
 // Calls each(rule's number) for the rules that match a shot, by testing every one of its kind.
 template <class Each> void for_matching_rules(const Workload &w, const Shot &shot, Each each) {

@@ -22,11 +22,15 @@ static inline Pattern rule_pattern(const Rule *rule, const char *target) {
     return pattern;
 }
 
-static inline void apply_rule(evecs_ctx *ctx) {
+static inline void add_rule_amount(evecs_ctx *ctx, uint32_t number) {
     uint32_t *amount = evecs_field(ctx, uint32_t, 0);
     uint32_t source = *evecs_field(ctx, uint32_t, 1);
     uint32_t target = *evecs_field(ctx, uint32_t, 2);
-    *amount += (source ^ target) + (uint32_t)(uintptr_t)ctx->user;
+    *amount += (source ^ target) + number;
+}
+
+static inline void apply_rule(evecs_ctx *ctx) {
+    add_rule_amount(ctx, (uint32_t)(uintptr_t)ctx->user);
 }
 
 static inline void listen_to_rules(evecs_world *world, const Workload *w, const char *target) {

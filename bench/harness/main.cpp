@@ -16,7 +16,7 @@ void print_usage(FILE *to) {
           "  --json            print one object per line\n"
           "  --seed N          generate other workloads (default 1)\n"
           "  --shape KINDS,LISTENERS,ARCHETYPES,ENTITIES\n"
-          "                    run one dispatch case, named custom\n"
+          "                    run dispatch and gameplay on this shape, named custom\n"
           "  --case NAME       run only this case\n"
           "  --contender NAME  run only this contender\n"
           "  --rounds N        run exactly this many rounds\n"
@@ -88,7 +88,7 @@ int main(int argc, char **argv) {
     std::vector<std::string> suites(argv + optind, argv + argc);
     for (const std::string &name : suites)
         if (!Suite::all().contains(name)) refuse("there is no suite named " + name);
-    if (suites.empty() && runner.options.shape) suites = {"dispatch"};
+    if (suites.empty() && runner.options.shape) suites = {"dispatch", "gameplay"};
     if (suites.empty())
         for (const auto &[name, run] : Suite::all()) suites.push_back(name);
 
