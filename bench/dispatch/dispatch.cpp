@@ -4,31 +4,6 @@
 namespace bench {
 namespace {
 
-evecs_id marked(const evecs_ctx *ctx) { return *static_cast<const evecs_id *>(ctx->user); }
-
-void do_nothing(evecs_ctx *) {}
-
-void tag_event(evecs_ctx *ctx) { evecs_add(ctx->world, ctx->event, marked(ctx)); }
-
-void toggle_target(evecs_ctx *ctx) {
-    bool has = evecs_has(ctx->world, ctx->target, marked(ctx));
-    (has ? evecs_remove : evecs_add)(ctx->world, ctx->target, marked(ctx));
-}
-
-Contender with_meddler(const char *name, const SharedWorkload &workload, evecs_callback *meddle) {
-    return dispatch_contender(name, workload, [=](DispatchWorld &dispatch) {
-        listen_in_host(dispatch);
-        evecs_listener_desc desc{
-            .match = "",
-            .run = meddle,
-            .user = new evecs_id(evecs_tag(dispatch.world.get(), "Marked")),
-            .free_user = [](void *user) { delete static_cast<evecs_id *>(user); },
-            .order = -1,
-        };
-        evecs_listen(dispatch.world.get(), &desc);
-    });
-}
-
 void run_shape(Runner &runner, const DispatchCase &about) {
     SharedWorkload workload = new_workload(about.shape, runner.options.seed);
     // There is one way to fire, so the fastest way and the plain way are the same code.
@@ -47,24 +22,8 @@ void run_shape(Runner &runner, const DispatchCase &about) {
     runner.run(job);
 }
 
-// `unchanged` has the extra listener too, but it does nothing.
-void run_meddling(Runner &runner, const char *name, evecs_callback *meddle, Meddling meddling) {
-    if (!runner.wants(name) || runner.options.shape) return;
-    SharedWorkload workload = new_workload(modpack.shape, runner.options.seed);
-    Case job{.name = name,
-             .operations = EVENTS,
-             .contenders = {with_meddler("evecs", workload, meddle),
-                            with_meddler("unchanged", workload, do_nothing)},
-             .checksum = right_checksum(*workload),
-             .show_start = true};
-    if constexpr (WITH_ENTT) job.contenders.push_back(entt_dispatch(workload, meddling));
-    runner.run(job);
-}
-
 void run(Runner &runner) {
     for (const DispatchCase &about : dispatch_cases(runner)) run_shape(runner, about);
-    run_meddling(runner, "tag-event", tag_event, Meddling::tag_event);
-    run_meddling(runner, "toggle-target", toggle_target, Meddling::toggle_target);
 }
 
 const Suite suite{"dispatch", run};

@@ -68,14 +68,10 @@ Contender dispatch_contender(const std::string &name, const SharedWorkload &work
 // A `prepare` that adds the workload's rules as C listeners of the host.
 void listen_in_host(DispatchWorld &dispatch);
 
-// What one more listener, which runs first, does to every event.
-enum class Meddling { none, tag_event, toggle_target };
-
-// Makes Peer(workload, arguments...), whose fire(shot, shot's number) returns the final amount.
-template <class Peer, class... Arguments>
-Contender peer_contender(const char *name, const SharedWorkload &workload, Arguments... arguments) {
+// Makes Peer(workload), whose fire(shot, shot's number) returns the final amount.
+template <class Peer> Contender peer_contender(const char *name, const SharedWorkload &workload) {
     return {name, [=]() -> Round {
-                return [workload, peer = std::make_shared<Peer>(*workload, arguments...)](Meter &) {
+                return [workload, peer = std::make_shared<Peer>(*workload)](Meter &) {
                     const Shot *shots = workload->shots;
                     uint64_t sum = 0;
                     for (size_t i = 0; i < EVENTS; i++) sum += peer->fire(shots[i], i);
@@ -85,7 +81,7 @@ Contender peer_contender(const char *name, const SharedWorkload &workload, Argum
 }
 
 // The peers. The first needs WITH_ENTT.
-Contender entt_dispatch(const SharedWorkload &workload, Meddling meddling = Meddling::none);
+Contender entt_dispatch(const SharedWorkload &workload);
 Contender lists_dispatch(const SharedWorkload &workload);
 Contender floor_dispatch(const SharedWorkload &workload);
 
