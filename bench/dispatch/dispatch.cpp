@@ -14,10 +14,9 @@ void run_shape(Runner &runner, const DispatchCase &about) {
              .bounds = {{"evecs-plain", "evecs", 0, 1.5}},
              .checksum = right_checksum(*workload),
              .show_start = true};
-    if constexpr (WITH_ENTT) job.contenders.push_back(entt_dispatch(workload));
+    compare_with_entt(job, about, workload);
     job.contenders.push_back(lists_dispatch(workload));
     job.contenders.push_back(floor_dispatch(workload));
-    if (about.entt_ratio > 0) job.bounds.push_back({"entt", "evecs", about.entt_ratio});
     if (about.cache_bytes > 0) job.caps.push_back({"cache_bytes", about.cache_bytes});
     runner.run(job);
 }
@@ -33,15 +32,21 @@ const Suite suite{"dispatch", run};
 std::vector<DispatchCase> dispatch_cases(const Runner &runner) {
     std::vector<DispatchCase> cases{
         {"one", {1, 1, 1, 1000, true}, 0.4},
-        {"fan", {1, 16, 1, 1000, true}, 1},
+        {"fan", {1, 16, 1, 1000, true}, 0.9},
         small,
         modpack,
         wide,
-        {"dense", {4, 4096, 256, 10000, false}, 30},
+        {"dense", {4, 4096, 256, 10000, false}, 18},
     };
     if (runner.options.shape) cases = {{"custom", *runner.options.shape}};
     std::erase_if(cases, [&](const DispatchCase &about) { return !runner.wants(about.name); });
     return cases;
+}
+
+void compare_with_entt(Case &job, const DispatchCase &about, const SharedWorkload &workload) {
+    if constexpr (WITH_ENTT)
+        for (const Contender &form : entt_dispatch(workload)) job.contenders.push_back(form);
+    if (about.entt_ratio > 0) job.bounds.push_back({"entt", "evecs", about.entt_ratio});
 }
 
 SharedWorkload new_workload(Shape shape, uint64_t seed) {

@@ -13,9 +13,9 @@ struct DispatchCase {
     double cache_bytes = 0; // that the matching caches may hold
 };
 
-inline constexpr DispatchCase small{"small", {8, 64, 32, 1000, false}, 5};
-inline constexpr DispatchCase modpack{"modpack", {16, 1024, 256, 10000, false}, 14, 1e6};
-inline constexpr DispatchCase wide{"wide", {256, 16384, 1024, 100000, false}, 8, 16e6};
+inline constexpr DispatchCase small{"small", {8, 64, 32, 1000, false}, 4.5};
+inline constexpr DispatchCase modpack{"modpack", {16, 1024, 256, 10000, false}, 10, 1e6};
+inline constexpr DispatchCase wide{"wide", {256, 16384, 1024, 100000, false}, 6, 16e6};
 
 // The six cases, or the one that --shape asks for; only those that --case lets run.
 std::vector<DispatchCase> dispatch_cases(const Runner &runner);
@@ -69,19 +69,24 @@ Contender dispatch_contender(const std::string &name, const SharedWorkload &work
 void listen_in_host(DispatchWorld &dispatch);
 
 // Makes Peer(workload), whose fire(shot, shot's number) returns the final amount.
-template <class Peer> Contender peer_contender(const char *name, const SharedWorkload &workload) {
-    return {name, [=]() -> Round {
-                return [workload, peer = std::make_shared<Peer>(*workload)](Meter &) {
-                    const Shot *shots = workload->shots;
-                    uint64_t sum = 0;
-                    for (size_t i = 0; i < EVENTS; i++) sum += peer->fire(shots[i], i);
-                    return sum;
-                };
-            }};
+template <class Peer>
+Contender peer_contender(const char *name, const SharedWorkload &workload, const char *form = "") {
+    auto set_up = [=]() -> Round {
+        return [workload, peer = std::make_shared<Peer>(*workload)](Meter &) {
+            const Shot *shots = workload->shots;
+            uint64_t sum = 0;
+            for (size_t i = 0; i < EVENTS; i++) sum += peer->fire(shots[i], i);
+            return sum;
+        };
+    };
+    return {.name = name, .set_up = set_up, .form = form};
 }
 
+// Adds EnTT, if it was found, and the case's bound on it.
+void compare_with_entt(Case &job, const DispatchCase &about, const SharedWorkload &workload);
+
 // The peers. The first needs WITH_ENTT.
-Contender entt_dispatch(const SharedWorkload &workload);
+std::vector<Contender> entt_dispatch(const SharedWorkload &workload);
 Contender lists_dispatch(const SharedWorkload &workload);
 Contender floor_dispatch(const SharedWorkload &workload);
 

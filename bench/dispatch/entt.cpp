@@ -4,8 +4,19 @@
 namespace bench {
 namespace {
 
-struct Listener : EnttRule {
-    // Each combination of terms is its own function, as it would be if written by hand.
+using Signal = entt::sigh<void(EnttEvent &)>;
+
+// All listeners are one function, whose call the processor predicts.
+struct Branching : EnttRule {
+    void hear(EnttEvent &event) const {
+        if (matches(event)) apply(event);
+    }
+
+    void connect(Signal &signal) const { entt::sink{signal}.connect<&Branching::hear>(*this); }
+};
+
+// Each combination of terms is its own function, as it would be if written by hand.
+struct Specialised : EnttRule {
     template <bool Tagged, bool With, bool Without> void hear(EnttEvent &event) const {
         if (Tagged && !(event.tags & tag)) return;
         if (!source->contains(event.source) || !target->contains(event.target)) return;
@@ -14,9 +25,9 @@ struct Listener : EnttRule {
         apply(event);
     }
 
-    template <bool... Known> void connect(entt::sigh<void(EnttEvent &)> &signal) const {
+    template <bool... Known> void connect(Signal &signal) const {
         if constexpr (sizeof...(Known) == 3) {
-            entt::sink{signal}.template connect<&Listener::hear<Known...>>(*this);
+            entt::sink{signal}.template connect<&Specialised::hear<Known...>>(*this);
         } else {
             const bool asked[] = {tag != 0, with != nullptr, without != nullptr};
             if (asked[sizeof...(Known)]) connect<Known..., true>(signal);
@@ -25,7 +36,7 @@ struct Listener : EnttRule {
     }
 };
 
-class Signals {
+template <class Listener> class Signals {
   public:
     explicit Signals(const Workload &w) : world(w), signals(size_t(w.shape.kinds)) {
         listeners.reserve(size_t(w.shape.listeners));
@@ -44,13 +55,14 @@ class Signals {
   private:
     EnttWorld world;
     std::vector<Listener> listeners;
-    std::vector<entt::sigh<void(EnttEvent &)>> signals;
+    std::vector<Signal> signals;
 };
 
 } // namespace
 
-Contender entt_dispatch(const SharedWorkload &workload) {
-    return peer_contender<Signals>("entt", workload);
+std::vector<Contender> entt_dispatch(const SharedWorkload &workload) {
+    return {peer_contender<Signals<Branching>>("entt", workload, "branching"),
+            peer_contender<Signals<Specialised>>("entt", workload, "specialised")};
 }
 
 } // namespace bench

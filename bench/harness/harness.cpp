@@ -48,11 +48,29 @@ void play(const Case &job, Result &result, bool first) {
     for (const auto &[name, value] : meter.figures) result.figures[name] = value;
 }
 
+void keep_fastest_forms(std::vector<Result> &results) {
+    std::vector<Result> kept;
+    for (Result &result : results) {
+        auto rival = std::find_if(kept.begin(), kept.end(), [&](const Result &other) {
+            return other.contender->name == result.contender->name;
+        });
+        if (rival == kept.end()) kept.push_back(std::move(result));
+        else if (result.ns < rival->ns) *rival = std::move(result);
+    }
+    results = std::move(kept);
+}
+
+std::string label_of(const Contender &contender) {
+    return contender.form.empty() ? contender.name : contender.name + " (" + contender.form + ")";
+}
+
 void print_json(const std::string &suite, const Case &job, const std::vector<Result> &results) {
     for (const Result &result : results) {
         printf(R"({"suite":"%s","case":"%s","contender":"%s","ns":%.3f,"checksum":"%)" PRIu64 "\"",
                suite.c_str(), job.name.c_str(), result.contender->name.c_str(), result.ns,
                result.checksum);
+        if (!result.contender->form.empty())
+            printf(R"(,"form":"%s")", result.contender->form.c_str());
         for (const auto &[name, value] : result.figures)
             printf(",\"%s\":%.10g", name.c_str(), std::round(value * 1e3) / 1e3);
         puts("}");
@@ -70,7 +88,7 @@ void print_table(const std::string &suite, const Case &job, const std::vector<Re
     std::map<std::string, const Result *> named;
     for (const Result &result : results) {
         named[result.contender->name] = &result;
-        printf("  %-32s %12.2f %9.2f %21" PRIu64, result.contender->name.c_str(), result.ns,
+        printf("  %-32s %12.2f %9.2f %21" PRIu64, label_of(*result.contender).c_str(), result.ns,
                result.ns / results[0].ns, result.checksum);
         for (const auto &[name, value] : result.figures)
             printf("  %s %.10g", name.c_str(), std::round(value * 10) / 10);
@@ -123,11 +141,12 @@ void Runner::run(const Case &job) {
             uint64_t right = result.contender->checksum ? *result.contender->checksum : *agreed;
             if (result.checksum == right) continue;
             fprintf(stderr, "%s %s: %s has checksum %" PRIu64 " in round %u, not %" PRIu64 "\n",
-                    suite.c_str(), job.name.c_str(), result.contender->name.c_str(),
+                    suite.c_str(), job.name.c_str(), label_of(*result.contender).c_str(),
                     result.checksum, round + 1, right);
             checksums_agree = false;
         }
     }
+    keep_fastest_forms(results);
     (options.json ? print_json : print_table)(suite, job, results);
     fflush(stdout);
     cases_run++;

@@ -32,6 +32,9 @@ struct Contender {
     // For a contender that does another amount of work than its case says.
     size_t operations = 0;
     std::optional<uint64_t> checksum;
+
+    // Contenders of one name are forms of it. All are timed and checked; the fastest is reported.
+    std::string form;
 };
 
 // A goal for the time of contender `top` divided by that of `bottom`. Missing it fails no run.

@@ -98,8 +98,7 @@ void run_engine_cases(Runner &runner) {
                                 dispatch_contender("endpoint-off", workload, listen_in_host)},
                  .bounds = {{"evecs", "endpoint-off", 0, 1.1}},
                  .checksum = right_checksum(*workload)};
-        if constexpr (WITH_ENTT) job.contenders.push_back(entt_dispatch(workload));
-        if (about.entt_ratio > 0) job.bounds.push_back({"entt", "evecs", about.entt_ratio});
+        compare_with_entt(job, about, workload);
         runner.run(job);
     }
     auto serve = [](evecs_world *world) { serve_unsubscribed(world, "Hit0"); };
