@@ -56,14 +56,17 @@ SharedWorkload new_workload(Shape shape, uint64_t seed) {
             }};
 }
 
-uint64_t right_checksum(const Workload &w, size_t events) {
+uint32_t right_amount(const Workload &w, size_t shot) {
+    const Shot &fired = w.shots[shot];
+    uint32_t amount = 0;
+    for_matching_rules(w, fired,
+                       [&](int i) { amount += rule_amount(w, i, fired.source, fired.target); });
+    return amount;
+}
+
+uint64_t right_checksum(const Workload &w, size_t events, Amount *amount) {
     uint64_t sum = 0;
-    for (const Shot *shot = w.shots; shot < w.shots + events; shot++) {
-        uint32_t amount = 0;
-        for_matching_rules(w, *shot,
-                           [&](int i) { amount += rule_amount(w, i, shot->source, shot->target); });
-        sum += amount;
-    }
+    for (size_t shot = 0; shot < events; shot++) sum += amount(w, shot);
     return sum;
 }
 
@@ -72,37 +75,26 @@ DispatchWorld::DispatchWorld(SharedWorkload from) : workload(std::move(from)), t
         kinds.push_back(declare(world.get(), "Kind" + std::to_string(kind), "amount: u32"));
     for (int tag = 0; tag < TAGS; tag++)
         tags.push_back(evecs_tag(world.get(), ("Tag" + std::to_string(tag)).c_str()));
-    evecs_id traits[TRAITS];
     for (int trait = 0; trait < TRAITS; trait++)
-        traits[trait] = declare(world.get(), "Trait" + std::to_string(trait), "value: u32");
+        traits.push_back(declare(world.get(), "Trait" + std::to_string(trait), "value: u32"));
+    for (int entity = 0; entity < workload->shape.entities; entity++)
+        entities.push_back(spawn(entity));
+}
 
-    for (int entity = 0; entity < workload->shape.entities; entity++) {
-        uint32_t data[TRAITS];
-        evecs_value values[TRAITS];
-        size_t count = 0;
-        for (int trait = 0; trait < TRAITS; trait++) {
-            data[trait] = trait_value(entity, trait);
-            if (has_trait(workload.get(), entity, trait))
-                values[count++] = {traits[trait], &data[trait]};
-        }
-        entities.push_back(evecs_spawn_with(world.get(), values, count));
+evecs_id DispatchWorld::spawn(int entity) const {
+    uint32_t data[TRAITS];
+    evecs_value values[TRAITS];
+    size_t count = 0;
+    for (int trait = 0; trait < TRAITS; trait++) {
+        data[trait] = trait_value(entity, trait);
+        if (has_trait(workload.get(), entity, trait))
+            values[count++] = {traits[size_t(trait)], &data[trait]};
     }
+    return evecs_spawn_with(world.get(), values, count);
 }
 
 uint64_t DispatchWorld::fire(size_t events) const {
-    evecs_world *into = world.get();
-    const evecs_id *kind = kinds.data(), *tag = tags.data() + 1, *source = entities.data();
-    const evecs_id *target = targets.empty() ? source : targets.data();
-    uint64_t sum = 0;
-    for (const Shot *shot = workload->shots, *end = shot + events; shot < end; shot++) {
-        uint32_t amount = 0;
-        evecs_event event{.source = source[shot->source],
-                          .target = target[shot->target],
-                          .with = {{kind[shot->kind], &amount}, {tag[shot->tag], nullptr}}};
-        evecs_fire(into, &event);
-        sum += amount;
-    }
-    return sum;
+    return fire(0, events, [](evecs_event &, size_t) {});
 }
 
 Contender dispatch_contender(const std::string &name, const SharedWorkload &workload,
@@ -122,6 +114,19 @@ Contender dispatch_contender(const std::string &name, const SharedWorkload &work
 
 void listen_in_host(DispatchWorld &dispatch) {
     listen_to_rules(dispatch.world.get(), dispatch.workload.get(), "target");
+}
+
+void run_beside_plain(Runner &runner, const char *name, const DispatchCase &plain, double at_most,
+                      const std::function<Contender(const SharedWorkload &)> &vary) {
+    if (!runner.wants(name)) return;
+    SharedWorkload workload = new_workload(plain.shape, runner.options.seed);
+    Contender varied = vary(workload);
+    runner.run({.name = name,
+                .operations = EVENTS,
+                .contenders = {varied, dispatch_contender(plain.name, workload, listen_in_host)},
+                .bounds = {{varied.name, plain.name, 0, at_most}},
+                .checksum = right_checksum(*workload),
+                .show_start = true});
 }
 
 } // namespace bench

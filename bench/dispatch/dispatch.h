@@ -42,8 +42,12 @@ template <class Each> void for_matching_rules(const Workload &w, const Shot &sho
     }
 }
 
+// The final amount of a shot's event.
+using Amount = uint32_t(const Workload &w, size_t shot);
+uint32_t right_amount(const Workload &w, size_t shot);
+
 // The sum of the final amounts of the first `events` events.
-uint64_t right_checksum(const Workload &w, size_t events = EVENTS);
+uint64_t right_checksum(const Workload &w, size_t events = EVENTS, Amount *amount = right_amount);
 
 // A workload's components and entities, with no listeners yet. Kind0... have the member `amount`,
 // Trait0... the member `value`, and Tag0... are tags.
@@ -53,9 +57,31 @@ struct DispatchWorld {
     // Fires the first `events` events and returns the sum of their final amounts.
     uint64_t fire(size_t events = EVENTS) const;
 
+    // The same from shot `first` on, after vary(event, shot's number) has edited each event.
+    template <class Vary> uint64_t fire(size_t first, size_t events, Vary vary) const {
+        evecs_world *into = world.get();
+        const evecs_id *kind = kinds.data(), *tag = tags.data() + 1, *source = entities.data();
+        const evecs_id *target = targets.empty() ? source : targets.data();
+        const Shot *shots = workload->shots;
+        uint64_t sum = 0;
+        for (const Shot *shot = shots + first, *end = shot + events; shot < end; shot++) {
+            uint32_t amount = 0;
+            evecs_event event{.source = source[shot->source],
+                              .target = target[shot->target],
+                              .with = {{kind[shot->kind], &amount}, {tag[shot->tag], nullptr}}};
+            vary(event, size_t(shot - shots));
+            evecs_fire(into, &event);
+            sum += amount;
+        }
+        return sum;
+    }
+
+    // A new entity with the traits of the workload's entity of that number.
+    evecs_id spawn(int entity) const;
+
     SharedWorkload workload;
     World world = new_world();
-    std::vector<evecs_id> kinds;
+    std::vector<evecs_id> kinds, traits;
     std::vector<evecs_id> tags; // by Shot::tag + 1, so 0 comes first
     std::vector<evecs_id> entities;
     std::vector<evecs_id> targets; // if not empty, events aim at these in place of `entities`
@@ -67,6 +93,10 @@ Contender dispatch_contender(const std::string &name, const SharedWorkload &work
 
 // A `prepare` that adds the workload's rules as C listeners of the host.
 void listen_in_host(DispatchWorld &dispatch);
+
+// Runs the contender that `vary` makes of a workload, beside the plain case of that workload.
+void run_beside_plain(Runner &runner, const char *name, const DispatchCase &plain, double at_most,
+                      const std::function<Contender(const SharedWorkload &)> &vary);
 
 // Makes Peer(workload), whose fire(shot, shot's number) returns the final amount.
 template <class Peer>

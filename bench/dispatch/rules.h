@@ -33,11 +33,16 @@ static inline void apply_rule(evecs_ctx *ctx) {
     add_rule_amount(ctx, (uint32_t)(uintptr_t)ctx->user);
 }
 
+static inline evecs_listener_desc rule_listener(const char *pattern, int number) {
+    void *user = (void *)(uintptr_t)number; // NOLINT(performance-no-int-to-ptr)
+    evecs_listener_desc desc = {.match = pattern, .run = apply_rule, .user = user};
+    return desc;
+}
+
 static inline void listen_to_rules(evecs_world *world, const Workload *w, const char *target) {
     for (int i = 0; i < w->shape.listeners; i++) {
         Pattern pattern = rule_pattern(&w->rules[i], target);
-        void *number = (void *)(uintptr_t)i; // NOLINT(performance-no-int-to-ptr)
-        evecs_listener_desc desc = {.match = pattern.text, .run = apply_rule, .user = number};
+        evecs_listener_desc desc = rule_listener(pattern.text, i);
         evecs_listen(world, &desc);
     }
 }

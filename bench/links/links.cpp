@@ -32,15 +32,27 @@ void listen_with_bystanders(DispatchWorld &dispatch) {
 
 void run_modpack(Runner &runner, const char *name, void (*prepare)(DispatchWorld &),
                  double at_most) {
-    if (!runner.wants(name)) return;
-    SharedWorkload workload = new_workload(modpack.shape, runner.options.seed);
-    runner.run({.name = name,
-                .operations = EVENTS,
-                .contenders = {dispatch_contender("evecs", workload, prepare),
-                               dispatch_contender("modpack", workload, listen_in_host)},
-                .bounds = {{"evecs", "modpack", 0, at_most}},
-                .checksum = right_checksum(*workload),
-                .show_start = true});
+    run_beside_plain(runner, name, modpack, at_most, [=](const SharedWorkload &workload) {
+        return dispatch_contender("evecs", workload, prepare);
+    });
+}
+
+constexpr DispatchCase unbound{"unbound", {1, 1, 1, 100, true}};
+
+// Each entity has the one rule for itself, under its own number, so the checksum tells whose ran.
+Contender bound_to_each(const SharedWorkload &workload) {
+    Contender contender = dispatch_contender("evecs", workload, [](DispatchWorld &dispatch) {
+        Pattern pattern = rule_pattern(dispatch.workload->rules, "target");
+        for (int i = 0; i < dispatch.workload->shape.entities; i++) {
+            evecs_listener_desc desc = rule_listener(pattern.text, i);
+            desc.entity = dispatch.entities[size_t(i)];
+            listen(dispatch.world.get(), desc);
+        }
+    });
+    contender.checksum = right_checksum(*workload, EVENTS, [](const Workload &w, size_t shot) {
+        return right_amount(w, shot) + uint32_t(w.shots[shot].target);
+    });
+    return contender;
 }
 
 void weigh_children(evecs_ctx *ctx) {
@@ -82,10 +94,10 @@ void run_families(Runner &runner, const char *name, bool shuffled) {
     Case job{.name = name,
              .operations = births.size(),
              .contenders = {{"evecs", [&] { return set_up_families(births); }}},
+             .bounds = {{"entt", "evecs", 1}},
              .checksum = 0};
     for (uint32_t i = 0; i < births.size(); i++) *job.checksum += weigh({births[i], 1}, {i, 2});
     if constexpr (WITH_ENTT) job.contenders.push_back(entt_families(births));
-    if (!shuffled) job.bounds = {{"entt", "evecs", 1}};
     runner.run(job);
 }
 
@@ -106,6 +118,7 @@ void run_despawn(Runner &runner, const char *name, size_t width) {
 void run(Runner &runner) {
     run_modpack(runner, "parent-terms", listen_through_parents, 1.5);
     run_modpack(runner, "bound-listeners", listen_with_bystanders, 1.25);
+    run_beside_plain(runner, "bound-target", unbound, 2.5, bound_to_each);
     run_families(runner, "families", false);
     run_families(runner, "families-shuffled", true);
     run_despawn(runner, "despawn-deep", 1);
