@@ -36,6 +36,19 @@ void stress_listeners(Stress stress) {
                   [](Scene &s, evecs_ctx *ctx) { evecs_despawn_later(s.world, ctx->target); });
     with_listener(stress, "listener-sends",
                   [](Scene &s, evecs_ctx *) { evecs_send(s.world, s.team, nullptr); });
+    stress("listener-edits-string", 10'000, [](Scene &s) { // beside n lists of the event's type
+        evecs_id item = declare(s.world, "Item", "name: string");
+        evecs_id bag = declare(s.world, "Bag", "items: Item[]");
+        for (size_t i = 0; i < s.n; i++) evecs_resize(s.world, s.spawn_with(bag), bag, "items", 3);
+        s.listen({.match = "Item"}, [&](evecs_ctx *ctx) {
+            evecs_set_string(s.world, ctx->event, item, "name", "polished");
+        });
+        return s.sample([&] {
+            const char *name = "rusty";
+            fire(s.world, {.with = {{item, &name}}});
+            return std::string_view(name) == "polished";
+        });
+    });
     stress("listeners-all-change", 1000, [](Scene &s) { // per listener of one fire
         for (size_t i = 0; i < s.n; i++)
             s.listen({.match = "Damage, target.Health"}, [&s, i](evecs_ctx *ctx) {

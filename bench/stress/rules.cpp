@@ -14,6 +14,16 @@ std::vector<evecs_rule> add_bystanders(Scene &s) {
     return rules;
 }
 
+// Each listener runs once and leaves. They are bound to `target`, unless that is 0.
+uint64_t fire_one_shots(Scene &s, evecs_id target) {
+    std::vector<evecs_rule> rules(s.n);
+    for (evecs_rule &rule : rules)
+        rule = s.listen({.match = "Damage", .entity = target},
+                        [&](evecs_ctx *) { evecs_unregister(s.world, rule); });
+    s.meter.time([&] { s.hit(target); });
+    return s.calls + s.hit(target);
+}
+
 void stress_listening(Stress stress) {
     stress("listen-many-kinds", 10'000, [](Scene &s) {
         s.meter.time([&] { add_bystanders(s); });
@@ -31,14 +41,9 @@ void stress_listening(Stress stress) {
         s.each([&](size_t i) { return !evecs_unregister(s.world, rules[i]); });
         return s.n - s.hit();
     });
-    stress("unregister-while-firing", 1000, [](Scene &s) { // each listener runs once and leaves
-        std::vector<evecs_rule> rules(s.n);
-        for (evecs_rule &rule : rules)
-            rule = s.listen({.match = "Damage"},
-                            [&](evecs_ctx *) { evecs_unregister(s.world, rule); });
-        s.meter.time([&] { s.hit(); });
-        return s.calls + s.hit();
-    });
+    stress("unregister-while-firing", 1000, [](Scene &s) { return fire_one_shots(s, 0); });
+    stress("unregister-bound-while-firing", 1000,
+           [](Scene &s) { return fire_one_shots(s, s.spawn_with(s.health)); });
     stress("listen-between-fires", 1000, [](Scene &s) {
         add_bystanders(s);
         evecs_id target = s.spawn_with(s.health);
@@ -79,19 +84,6 @@ void stress_listening(Stress stress) {
             (i % 2 ? evecs_enable : evecs_disable)(s.world, "toggled");
             return s.hit() == i % 2;
         });
-    });
-    stress("bound-listen-and-fire", 10'000, [](Scene &s) {
-        auto ids = s.spawn(s.n);
-        return s.each([&](size_t i) {
-            s.listen({.match = "Damage", .entity = ids[i]});
-            return s.hit(ids[i]) == 1;
-        });
-    });
-    stress("bound-despawn", 10'000, [](Scene &s) {
-        auto ids = s.spawn(s.n);
-        for (evecs_id id : ids) s.listen({.match = "Damage", .entity = id});
-        s.each([&](size_t i) { return s.hit(ids[i]) && !evecs_despawn(s.world, ids[i]); });
-        return s.n - evecs_stats_of(s.world).listeners;
     });
 }
 
@@ -191,23 +183,13 @@ void stress_systems(Stress stress) {
 
 // Each has a listener that runs after all of the previous mod's, a system and a prefab.
 bool load_mod(Scene &s, size_t number) {
-    std::function<void()> load = [&] {
+    return s.load_mod(numbered("mod", number), [&] {
         std::string previous = numbered("mod", number - 1);
         const char *after[] = {previous.c_str(), nullptr};
         s.listen({.name = "listener", .match = "Damage", .after = after});
         s.system({.name = "system", .match = "Health"});
         evecs_prefab(s.world, numbered("Unit", number).c_str());
-    };
-    std::string name = numbered("mod", number);
-    evecs_mod_desc desc{.name = name.c_str(),
-                        .version = "1.0.0",
-                        .load =
-                            [](evecs_world *, void *user) {
-                                (*static_cast<decltype(load) *>(user))();
-                                return true;
-                            },
-                        .user = &load};
-    return !evecs_mod_load(s.world, &desc);
+    });
 }
 
 void stress_hosting(Stress stress) {

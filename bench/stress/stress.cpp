@@ -12,7 +12,8 @@ void run(Runner &runner) {
     // Keep freed memory, or the larger size alone would pay for new pages in every round.
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, INT_MAX);
-    for (auto part : {stress_entities, stress_queries, stress_events, stress_rules}) part({runner});
+    for (auto part : {stress_entities, stress_queries, stress_events, stress_rules, stress_bound})
+        part({runner});
 }
 
 const Suite suite{"stress", run};
@@ -35,6 +36,17 @@ void Stress::operator()(const std::string &name, size_t size,
     });
     job.seconds = 0.1;
     runner.run(job);
+}
+
+uint64_t Scene::sample(const std::function<bool()> &operation) {
+    constexpr size_t count = 100;
+    bool right = operation();
+    Meter part;
+    part.time([&] {
+        for (size_t i = 0; i < count; i++) right &= operation();
+    });
+    meter.ns = meter.ns.value_or(0) + *part.ns * double(n) / count;
+    return right ? n : 0;
 }
 
 uint64_t Scene::time_query(const evecs_query_desc &desc, const Callback &run) {
@@ -70,6 +82,15 @@ evecs_rule Scene::system(evecs_system_desc desc, const Callback &run) {
     desc.run = call_hook;
     desc.user = &hooks.emplace_back(Hook{this, run});
     return evecs_system(world, &desc);
+}
+
+bool Scene::load_mod(const std::string &name, std::function<void()> load) const {
+    auto call = [](evecs_world *, void *user) {
+        (*static_cast<std::function<void()> *>(user))();
+        return true;
+    };
+    evecs_mod_desc desc{.name = name.c_str(), .version = "1.0.0", .load = call, .user = &load};
+    return !evecs_mod_load(world, &desc);
 }
 
 uint32_t Scene::hit(evecs_id target) {

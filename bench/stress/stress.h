@@ -23,6 +23,10 @@ class Scene {
         return count;
     }
 
+    // The same for an operation that would take minutes n times if it did grow: after one to warm
+    // up, it times a hundred and scales that to n. Returns n if all returned true.
+    uint64_t sample(const std::function<bool()> &operation);
+
     // Each times one call and returns the rows, or the calls, that it handed to callbacks.
     uint64_t time_query(const evecs_query_desc &desc, const Callback &run = {});
     uint64_t time_step(uint64_t ticks = 1);
@@ -30,6 +34,9 @@ class Scene {
     // These count into `calls`, and then call `run` if there is one.
     evecs_rule listen(evecs_listener_desc desc, const Callback &run = {});
     evecs_rule system(evecs_system_desc desc, const Callback &run = {});
+
+    // What `load` registers belongs to the mod.
+    bool load_mod(const std::string &name, std::function<void()> load) const;
 
     // Fires a Damage and returns how many listeners ran.
     uint32_t hit(evecs_id target = 0);
@@ -84,5 +91,6 @@ void stress_entities(Stress stress);
 void stress_queries(Stress stress);
 void stress_events(Stress stress);
 void stress_rules(Stress stress);
+void stress_bound(Stress stress);
 
 } // namespace bench
