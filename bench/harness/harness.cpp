@@ -1,5 +1,7 @@
 #include "bench/harness/harness.h"
 
+#include "bench/harness/processor.h"
+
 #include <algorithm>
 #include <chrono>
 #include <cinttypes>
@@ -73,7 +75,7 @@ void print_json(const std::string &suite, const Case &job, const std::vector<Res
             printf(R"(,"form":"%s")", result.contender->form.c_str());
         for (const auto &[name, value] : result.figures)
             printf(",\"%s\":%.10g", name.c_str(), std::round(value * 1e3) / 1e3);
-        puts("}");
+        printf(",\"processor\":\"%s\"}\n", processor().c_str());
     }
 }
 
@@ -147,6 +149,7 @@ void Runner::run(const Case &job) {
         }
     }
     keep_fastest_forms(results);
+    if (!options.json && !cases_run) printf("Times on %s\n", processor().c_str());
     (options.json ? print_json : print_table)(suite, job, results);
     fflush(stdout);
     cases_run++;
