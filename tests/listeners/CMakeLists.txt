@@ -1,7 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 evecs_test(listeners ${sources} LINK evecs_test_support)
 
-evecs_test(dispatch_property property/dispatch_test.c property/engine.c property/model.c
+evecs_test(dispatch_property property/dispatch_test.c property/program.c property/choices.c
+  property/engine.c property/observers.c property/model.c property/model_order.c
   LINK evecs_test_support)
 evecs_test(queue_property property/queues_test.c LINK evecs_test_support)
 evecs_thread_test(determinism threads/determinism.c)

@@ -8,27 +8,31 @@ evecs_id ids[HANDLES];
 static const char *const names[] = {"source", "target",  "parent",    "Owner", "PartOf",
                                     "A",      "B",       "C",         "T",     "U",
                                     "V",      "Spawned", "Despawning"};
+static const char *const mod_names[MODS] = {"host", "red", "blue"};
 static evecs_id components[COMPONENTS];
 static evecs_rule rules[MOST_LISTENERS];
 static evecs_ctx *contexts[HANDLES - FIRST_EVENT];
 static int being_spawned;
 static evecs_id wanderer;
 
-static void ignore_trace(const evecs_trace *trace, void *user) { (void)trace, (void)user; }
-
-void open_engine(uint64_t seed) {
+void open_engine(watching how, uint64_t seed) {
     open_world(NULL);
     memset(ids, 0, sizeof ids);
+    memset(rules, 0, sizeof rules);
     evecs_link(world, "Owner", EVECS_REMOVE_LINK);
     evecs_link(world, "PartOf", EVECS_DESPAWN_HOLDER);
-    for (int i = FIRST_NUMBER; i < COMPONENTS; i++)
-        evecs_component(world,
-                        &(evecs_component_desc){.name = names[i],
-                                                .declaration = i < FIRST_TAG ? "n: i32" : NULL});
+    for (int i = FIRST_NUMBER; i < FIRST_TAG; i++)
+        evecs_component(world, &(evecs_component_desc){.name = names[i],
+                                                       .declaration = "n: i32",
+                                                       .default_value = &(int32_t){default_of(i)}});
+    for (int i = FIRST_TAG; i < COMPONENTS; i++) evecs_tag(world, names[i]);
     for (int i = 0; i < COMPONENTS; i++) components[i] = evecs_lookup(world, names[i]);
-    wanderer = seed % 25 == 3 ? evecs_prefab(world, "Wanderer") : 0;
-    if (seed % 7 == 5) evecs_profile(world, true);
-    if (seed % 7 == 6) evecs_observe(world, &(evecs_observer_desc){.trace = ignore_trace});
+    wanderer = seed % 25 == 12 ? evecs_prefab(world, "Wanderer") : 0;
+    open_observers(how, seed);
+}
+
+static bool in_dry_run(void) {
+    return listeners_running && contexts[listeners_running - 1]->dry_run;
 }
 
 static void print_component(char **text, int component) {
@@ -76,7 +80,7 @@ static void put(thing *into, int component, const void *data) {
 
 static thing look(int entity) {
     thing seen = {.alive = evecs_alive(world, ids[entity])};
-    for (int i = 0; i < COMPONENTS; i++)
+    for (int i = 0; seen.alive && i < COMPONENTS; i++)
         if (evecs_has(world, ids[entity], components[i]))
             put(&seen, i, evecs_get(world, ids[entity], components[i]));
     return seen;
@@ -86,43 +90,51 @@ static thing look(int entity) {
 typedef struct packet {
     thing contents;
     evecs_id links[FIRST_NUMBER];
-    evecs_value values[COMPONENTS];
-    uint32_t count;
+    evecs_value values[WITH + COMPONENTS];
 } packet;
 
-static void pack(packet *into, const thing *contents, int first) {
-    *into = (packet){.contents = *contents};
-    for (int i = first; i < COMPONENTS; i++) {
-        if (!(contents->has & BIT(i))) continue;
-        void *data = i < FIRST_TAG ? &into->contents.values[i] : NULL;
-        if (i < FIRST_NUMBER)
-            data = memcpy(&into->links[i], &ids[contents->values[i]], sizeof *ids);
-        into->values[into->count++] = (evecs_value){components[i], data};
+static evecs_value lend(packet *from, int component) {
+    void *data = is_number(component) ? &from->contents.values[component] : NULL;
+    if (component < FIRST_NUMBER) {
+        from->links[component] = ids[from->contents.values[component]];
+        data = &from->links[component];
     }
+    return (evecs_value){components[component], data};
 }
 
-static evecs_event pack_event(packet *into, const thing *contents, bool dry_run) {
-    pack(into, contents, PARENT);
-    evecs_event event = {.source = ids[contents->values[SOURCE]],
-                         .target = ids[contents->values[TARGET]],
-                         .dry_run = dry_run};
-    for (uint32_t i = 0; i < into->count && i < COUNT(event.with); i++)
-        event.with[i] = into->values[i];
-    if (into->count > COUNT(event.with)) {
-        event.more = into->values + COUNT(event.with);
-        event.more_count = into->count - (uint32_t)COUNT(event.with);
+static evecs_event pack_event(packet *into, const firing *given) {
+    *into = (packet){.contents = given->contents};
+    for (int i = 0; i < given->entries; i++) {
+        int component = given->layout[i];
+        if (component == UNUSED) continue;
+        into->values[i] = lend(into, component);
+        if (!(given->defaults & BIT(component))) continue;
+        into->values[i].data = NULL;
+        into->contents.values[component] = 0;
+    }
+    evecs_event event = {.source = ids[given->contents.values[SOURCE]],
+                         .target = ids[given->contents.values[TARGET]],
+                         .with = {into->values[0], into->values[1], into->values[2]},
+                         .dry_run = given->dry_run};
+    if (given->entries > WITH) {
+        event.more = into->values + WITH;
+        event.more_count = (uint32_t)(given->entries - WITH);
     }
     return event;
 }
 
 static void spawn(int entity, const thing *contents) {
-    if (wanderer && !(listeners_running && contexts[listeners_running - 1]->dry_run))
-        wander(wanderer, 600);
-    packet values;
-    pack(&values, contents, 0);
+    // Enough empty archetypes for a collection.
+    if (wanderer && !in_dry_run()) wander(wanderer, 600);
+    packet lent = {.contents = *contents};
+    size_t count = 0;
+    for (int i = 0; i < COMPONENTS; i++)
+        if (contents->has & BIT(i)) lent.values[count++] = lend(&lent, i);
     being_spawned = entity;
-    ids[entity] = evecs_spawn_with(world, values.values, values.count);
+    ids[entity] = evecs_spawn_with(world, lent.values, count);
     being_spawned = 0;
+    fprintf(transcript, "%c %d has the id %llx\n", UNPREDICTED, entity,
+            (unsigned long long)ids[entity]);
 }
 
 static void despawn(int entity, bool later) {
@@ -144,9 +156,14 @@ static bool remove_component(int entity, int component) {
     return allowed(evecs_remove(world, ids[entity], components[component]));
 }
 
+static void poke(int entity, int component) {
+    int32_t *value = evecs_get(world, ids[entity], components[component]);
+    if (value) *value += 1000;
+}
+
 static int32_t *number_field(const evecs_ctx *ctx, size_t index) {
     int found = index_of(evecs_term(ctx, index).component);
-    if (found >= FIRST_NUMBER && found < FIRST_TAG) return evecs_field(ctx, int32_t, index);
+    if (is_number(found)) return evecs_field(ctx, int32_t, index);
     if (found >= FIRST_TAG) expect_eq(evecs_field_checked(ctx, index, 0), NULL);
     return NULL;
 }
@@ -155,6 +172,7 @@ static void relay(evecs_ctx *ctx) {
     // Its listeners run before a spawn returns the id.
     if (being_spawned) ids[being_spawned] = ctx->target;
     being_spawned = 0;
+    if (!ctx->dry_run) stir_observers();
     call heard = {.listener = (int)((listener *)ctx->user - listeners),
                   .event = FIRST_EVENT + listeners_running,
                   .source = handle_of(ctx->source),
@@ -179,41 +197,79 @@ static void relay(evecs_ctx *ctx) {
     }
 }
 
-static const char *name_of(int number) { return text_of("l%d", number); }
-static int number_named(const char *name) { return (int)strtol(name + strlen("host:l"), NULL, 10); }
+static const char *bare_name(int number) { return text_of("l%d", number); }
+
+static const char *full_name(int mod, int number) {
+    return text_of("%s:l%d", mod_names[mod], number);
+}
+
+// NULL for nobody. A listener of the same mod goes by either of its names.
+static const char *spell(mention name, int mod) {
+    if (name.listener == NOBODY) return NULL;
+    if (name.listener == WHOLE_MOD) return mod_names[name.mod];
+    return name.mod == mod && name.listener % 2 ? bare_name(name.listener)
+                                                : full_name(name.mod, name.listener);
+}
 
 static bool listen(int number) {
     listener *it = &listeners[number];
-    rules[number] = evecs_listen(
-        world,
-        &(evecs_listener_desc){.name = name_of(number),
-                               .match = pattern_text(&it->match),
-                               .run = relay,
-                               .user = it,
-                               .stage = it->stage,
-                               .hears = it->hears,
-                               .order = it->order,
-                               .before = it->before < 0 ? NULL : EVECS_NAMES(name_of(it->before)),
-                               .after = it->after < 0 ? NULL : EVECS_NAMES(name_of(it->after)),
-                               .entity = ids[it->entity],
-                               .role = it->entity ? components[it->role] : 0});
-    if (!rules[number]) expect_error(EVECS_CYCLE);
+    const char *before = spell(it->before, it->mod), *after = spell(it->after, it->mod);
+    // An error that reached the handler would fail the load of a mod.
+    uint32_t catching = evecs_catch_begin(world);
+    rules[number] =
+        evecs_listen(world, &(evecs_listener_desc){.name = it->named ? bare_name(number) : NULL,
+                                                   .match = pattern_text(&it->match),
+                                                   .run = relay,
+                                                   .user = it,
+                                                   .stage = it->stage,
+                                                   .hears = it->hears,
+                                                   .order = it->order,
+                                                   .cancel_on_failure = it->cancel_on_failure,
+                                                   .before = before ? EVECS_NAMES(before) : NULL,
+                                                   .after = after ? EVECS_NAMES(after) : NULL,
+                                                   .entity = ids[it->entity],
+                                                   .role = it->entity ? components[it->role] : 0});
+    evecs_catch_end(world, catching);
+    if (!rules[number]) expect_eq(evecs_last_error(world).status, EVECS_CYCLE);
     return rules[number];
 }
 
 static void unregister(int number) { expect_ok(evecs_unregister(world, rules[number])); }
 
-static void toggle(int number) {
-    expect_ok((listeners[number].disabled ? evecs_disable : evecs_enable)(world, name_of(number)));
+static void disable(int number, bool off) {
+    const char *name = full_name(listeners[number].mod, number);
+    expect_ok((off ? evecs_disable : evecs_enable)(world, name));
 }
 
-static result fire(const thing *contents, bool dry_run) {
+static bool run_body(evecs_world *loading, void *body) {
+    (void)loading;
+    (*(void (**)(void))body)();
+    return true;
+}
+
+static void load(int mod, void (*body)(void)) {
+    expect_ok(evecs_mod_load(
+        world, &(evecs_mod_desc){.name = mod_names[mod], .load = run_body, .user = &body}));
+}
+
+static void unload(int mod) { expect_ok(evecs_mod_unload(world, mod_names[mod])); }
+
+// Each listener gives its number as its reason, since some have no name to know them by.
+static int canceller(const evecs_outcome *outcome) {
+    if (!outcome->cancelled) return -1;
+    int number = (int)strtol(outcome->reason, NULL, 10), mod = listeners[number].mod;
+    if (listeners[number].named) expect_text(outcome->cancelled_by, full_name(mod, number));
+    else expect_contains(outcome->cancelled_by, text_of("%s:#", mod_names[mod]));
+    return number;
+}
+
+static result fire(const firing *given) {
+    if (!in_dry_run()) stir_observers();
     packet lent;
-    evecs_event event = pack_event(&lent, contents, dry_run);
+    evecs_event event = pack_event(&lent, given);
     evecs_outcome outcome = evecs_fire(world, &event);
     expect_ok(outcome.status);
-    result seen = {lent.contents, (int)outcome.ran,
-                   outcome.cancelled ? number_named(outcome.cancelled_by) : -1,
+    result seen = {lent.contents, (int)outcome.ran, canceller(&outcome), outcome.failed,
                    outcome.participant_gone};
     for (size_t i = 0; i < outcome.removed_count; i++)
         seen.event.has &= ~BIT(index_of(outcome.removed[i]));
@@ -222,26 +278,36 @@ static result fire(const thing *contents, bool dry_run) {
     return seen;
 }
 
-static void rule(bool cancel) {
+static void rule(ruling what) {
     evecs_ctx *ctx = contexts[listeners_running - 1];
-    expect_ok(cancel ? evecs_cancel(ctx, "no") : evecs_uncancel(ctx));
+    const char *reason = text_of("%d", (int)((listener *)ctx->user - listeners));
+    if (what == CANCEL) expect_ok(evecs_cancel(ctx, reason));
+    if (what == UNCANCEL) expect_ok(evecs_uncancel(ctx));
+    if (what != FAIL) return;
+    evecs_fail(ctx, reason);
+    expect_error(EVECS_FAILED, reason);
 }
 
 static void keep_explanation(const evecs_explanation *about, void *user) {
-    int *explanation = (int *)user + number_named(about->listener.name);
+    int number = 0;
+    while (number < MOST_LISTENERS && rules[number] != about->listener.rule) number++;
+    expect(number < MOST_LISTENERS);
+    int *explanation = (int *)user + number;
     if (about->why == EVECS_RUNS) *explanation = RUNS;
     if (about->why == EVECS_TERM_FAILS) *explanation = (int)about->term;
 }
 
-static void explain(const thing *contents, bool dry_run, int *explanations) {
+static void explain(const firing *given, int *explanations) {
     packet lent;
-    evecs_event event = pack_event(&lent, contents, dry_run);
+    evecs_event event = pack_event(&lent, given);
     expect_ok(evecs_explain(world, &event, keep_explanation, explanations));
 }
 
 static void sum_rows(evecs_ctx *ctx) {
     for (size_t row = 0; row < ctx->count; row++) {
-        int32_t *sum = (int32_t *)ctx->user + handle_of(ctx->entities[row]);
+        int entity = handle_of(ctx->entities[row]);
+        fprintf(transcript, "%c visit %d\n", UNPREDICTED, entity);
+        int32_t *sum = (int32_t *)ctx->user + entity;
         ++*sum;
         for (size_t i = 0; i < evecs_term_count(ctx); i++) {
             const int32_t *field = number_field(ctx, i);
@@ -255,11 +321,12 @@ static void query(const pattern *match, int32_t *sums) {
 }
 
 static void run_once(evecs_ctx *ctx) {
-    (*(void (**)(void))ctx->user)();
+    run_body(ctx->world, ctx->user);
     ctx->stop = true;
 }
 
 static void in_query(void (*body)(void)) { expect_ok(evecs_each(world, "", run_once, &body)); }
 
-const machine engine = {look, spawn, despawn, set,   remove_component, listen, unregister, toggle,
-                        fire, rule,  explain, query, in_query};
+const machine engine = {look,   spawn,      despawn, set,     remove_component, poke,
+                        listen, unregister, disable, load,    unload,           fire,
+                        rule,   explain,    query,   in_query};

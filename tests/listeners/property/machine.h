@@ -1,5 +1,5 @@
 // One random program runs on two machines, the engine and a naive model, and writes down all that
-// it sees. The two transcripts must be the same.
+// it sees. The two transcripts must be the same, and so must the engine's with observers on.
 #pragma once
 
 #include "tests/support/fixture.h"
@@ -29,7 +29,16 @@ enum {
 // listeners that were running when the event was fired.
 enum { FIRST_EVENT = 500, HANDLES = FIRST_EVENT + 16, MOST_LISTENERS = 1500, MOST_TERMS = 4 };
 
+enum { HOST, MODS = 3 };
+
 #define BIT(component) (UINT64_C(1) << (component))
+
+static inline bool is_number(int component) {
+    return component >= FIRST_NUMBER && component < FIRST_TAG;
+}
+
+// Not 0, so that fresh memory cannot pass for it.
+static inline int32_t default_of(int component) { return -10 * component; }
 
 typedef struct thing {
     bool alive;
@@ -48,15 +57,37 @@ typedef struct pattern {
     term terms[MOST_TERMS];
 } pattern;
 
+// A name in `before` or `after`.
+enum { NOBODY = -1, WHOLE_MOD = -2 };
+
+typedef struct mention {
+    int mod, listener; // a listener's number, or one of those two
+} mention;
+
 typedef struct listener {
     pattern match;
+    int mod;
+    bool named, cancel_on_failure;
     evecs_stage stage;
     evecs_hears hears;
     int32_t order;
-    int before, after; // other listeners' numbers, or -1
+    mention before, after;
     int entity, role;
-    bool registered, disabled; // kept by the program
+
+    // Kept by the program.
+    bool registered;
+    uint64_t disabled_by; // a bit for each mod
 } listener;
+
+enum { WITH = 3, UNUSED = -1 };
+
+// An event, and how the firer hands it over.
+typedef struct firing {
+    thing contents;
+    int entries, layout[WITH + COMPONENTS]; // the component in each entry of `with`, then of `more`
+    uint64_t defaults;                      // the numbers that are given as NULL
+    bool dry_run;
+} firing;
 
 typedef struct call {
     int listener, event, source, target;
@@ -65,10 +96,12 @@ typedef struct call {
 } call;
 
 typedef struct result {
-    thing event;
+    thing event;           // a default that the firer cannot read back is 0
     int ran, cancelled_by; // -1 if it was not cancelled
-    bool participant_gone;
+    bool failed, participant_gone;
 } result;
+
+typedef enum ruling { CANCEL, UNCANCEL, FAIL } ruling;
 
 enum { RUNS = -1, LEFT_OUT = -2 }; // else an explanation is the first term that fails
 
@@ -78,20 +111,32 @@ typedef struct machine {
     void (*despawn)(int entity, bool later);
     bool (*set)(int entity, int component, const int32_t *value); // NULL adds
     bool (*remove)(int entity, int component);
+    void (*poke)(int entity, int component); // adds 1000 to a number, through evecs_get
     bool (*listen)(int number);
     void (*unregister)(int number);
-    void (*toggle)(int number); // tells the machine of `disabled`
-    result (*fire)(const thing *event, bool dry_run);
-    void (*rule)(bool cancel); // for the running listener
-    void (*explain)(const thing *event, bool dry_run, int *explanations);
-    void (*query)(const pattern *match,
-                  int32_t *sums);         // per entity: 1 plus its fields, if it matches
-    void (*in_query)(void (*body)(void)); // runs it once if there is any entity
+    void (*disable)(int number, bool off);
+    void (*load)(int mod, void (*body)(void));
+    void (*unload)(int mod);
+    result (*fire)(const firing *event);
+    void (*rule)(ruling what); // for the running listener
+    void (*explain)(const firing *event, int *explanations);
+    void (*query)(const pattern *match, int32_t *sums); // per match: 1 plus its fields
+    void (*in_query)(void (*body)(void));               // runs it once if there is any entity
 } machine;
 
+typedef enum watching { UNWATCHED, WATCHED, ON_AND_OFF } watching;
+
 extern const machine engine, model;
-void open_engine(uint64_t seed);
+void open_engine(watching how, uint64_t seed);
 void open_model(void);
+
+void open_observers(watching how, uint64_t seed);
+void stir_observers(void); // may switch them on or off; not in a dry run
+extern int observer_calls;
+
+// The engine adds lines that start with UNPREDICTED, which only its other run has to match.
+extern FILE *transcript;
+enum { UNPREDICTED = '~' };
 
 // The engine runs first, and the model takes from it only the ids, to order holders by.
 extern evecs_id ids[HANDLES];

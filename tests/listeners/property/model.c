@@ -1,5 +1,5 @@
 // The rules of the manual, followed in the plainest way: nothing is cached but the order.
-#include "machine.h"
+#include "model_order.h"
 
 typedef struct record {
     thing is;
@@ -11,24 +11,31 @@ typedef struct flight {
     result so_far;
     bool dry_run, read_only;
     int listener;
+    uint64_t unreadable; // defaults that the firer has no pointer to
 } flight;
 
 static struct {
     record records[HANDLES];
     flight flights[HANDLES - FIRST_EVENT];
-    bool exists[MOST_LISTENERS];
-    int order[MOST_LISTENERS], ordered, numbers_used;
-    bool order_known;
+    int entities, listeners; // the numbers used so far
     int doomed[HANDLES * 8], doomed_count;
     int scopes;
 } now;
 
-void open_model(void) { memset(&now, 0, sizeof now); }
+void open_model(void) {
+    memset(&now, 0, sizeof now);
+    forget_listeners();
+}
 
 static thing *at(int entity) { return &now.records[entity].is; }
 static thing look(int entity) { return at(entity)->alive ? *at(entity) : (thing){0}; }
 static bool in_dry_run(void) {
     return listeners_running && now.flights[listeners_running - 1].dry_run;
+}
+
+// A dry run changes nothing but events that are dry too.
+static bool is_shielded(int entity) {
+    return in_dry_run() && !(entity >= FIRST_EVENT && now.flights[entity - FIRST_EVENT].dry_run);
 }
 
 static bool has(int entity, int component) {
@@ -60,60 +67,28 @@ static int failing_term(int subject, const pattern *match, int32_t **fields) {
         const term *asked = &match->terms[i];
         int entity = walk(subject, asked), found = first_present(entity, asked);
         if (asked->sign != '?' && (found >= 0) == (asked->sign == '!')) return i;
-        fields[i] = found >= FIRST_NUMBER && found < FIRST_TAG ? &at(entity)->values[found] : NULL;
+        fields[i] = is_number(found) ? &at(entity)->values[found] : NULL;
     }
     return RUNS;
 }
 
-static bool constrains(int first, int second) {
-    return first >= 0 && second >= 0 && first != second && now.exists[first] &&
-           now.exists[second] && listeners[first].stage == listeners[second].stage;
-}
-
-static bool sorts_before(const listener *a, const listener *b) {
-    return a->stage != b->stage ? a->stage < b->stage : a->order < b->order;
-}
-
-// Returns false if the constraints form a cycle.
-static bool sort_listeners(void) {
-    bool placed[MOST_LISTENERS] = {0};
-    int waits[MOST_LISTENERS] = {0}, total = 0;
-    for (int i = 0; i < now.numbers_used; i++) {
-        total += now.exists[i];
-        if (constrains(i, listeners[i].before)) waits[listeners[i].before]++;
-    }
-    for (now.ordered = 0; now.ordered < total; now.ordered++) {
-        int next = -1;
-        for (int i = 0; i < now.numbers_used; i++) {
-            if (!now.exists[i] || placed[i] || waits[i]) continue;
-            if (next >= 0 && !sorts_before(&listeners[i], &listeners[next])) continue;
-            if (!constrains(listeners[i].after, i) || placed[listeners[i].after]) next = i;
-        }
-        if (next < 0) return false;
-        placed[next] = true;
-        now.order[now.ordered] = next;
-        if (constrains(next, listeners[next].before)) waits[listeners[next].before]--;
-    }
-    return now.order_known = true;
-}
-
-static void forget(int number) {
-    now.exists[number] = false;
-    now.order_known = false;
-}
-
 static bool listen(int number) {
-    now.numbers_used = number + 1;
-    now.exists[number] = true;
-    now.order_known = false;
-    bool constrained = listeners[number].before >= 0 || listeners[number].after >= 0;
-    for (int i = 0; i < number; i++)
-        constrained |= listeners[i].before == number || listeners[i].after == number;
-    if (constrained && !sort_listeners()) forget(number);
-    return now.exists[number];
+    now.listeners = number + 1;
+    return admit_listener(number);
 }
 
-static void toggle(int number) { (void)number; }
+// The program keeps `disabled_by`.
+static void disable(int number, bool off) { (void)number, (void)off; }
+
+static void load(int mod, void (*body)(void)) {
+    (void)mod;
+    body();
+}
+
+static void unload(int mod) {
+    for (int i = 0; i < now.listeners; i++)
+        if (listeners[i].mod == mod) drop_listener(i);
+}
 
 static bool names_kind(const pattern *match, uint64_t kind) {
     for (const term *asked = match->terms; asked < match->terms + match->count; asked++)
@@ -129,7 +104,7 @@ static int judge(int number, int event, int32_t **fields) {
     uint64_t kind = at(event)->has >> COMPONENTS << COMPONENTS;
     bool hears_all = it->hears == EVECS_HEARS_ALL || (!it->hears && it->stage == EVECS_MONITOR);
     bool cancelled = state->so_far.cancelled_by >= 0;
-    if (!now.exists[number] || it->disabled || (state->dry_run && it->stage != EVECS_EDIT))
+    if (!is_listening(number) || it->disabled_by || (state->dry_run && it->stage != EVECS_EDIT))
         return LEFT_OUT;
     if (!hears_all && cancelled != (it->hears == EVECS_HEARS_CANCELLED)) return LEFT_OUT;
     if (it->entity && follow(event, it->role) != it->entity) return LEFT_OUT;
@@ -137,11 +112,15 @@ static int judge(int number, int event, int32_t **fields) {
     return failing_term(event, &it->match, fields);
 }
 
-static int launch(const thing *contents, bool dry_run) {
-    now.flights[listeners_running] =
-        (flight){.so_far.cancelled_by = -1, .dry_run = dry_run || in_dry_run()};
-    *at(FIRST_EVENT + listeners_running) = *contents;
-    return FIRST_EVENT + listeners_running;
+static int launch(const firing *given) {
+    int event = FIRST_EVENT + listeners_running;
+    now.flights[listeners_running] = (flight){.so_far.cancelled_by = -1,
+                                              .dry_run = given->dry_run || in_dry_run(),
+                                              .unreadable = given->defaults};
+    *at(event) = given->contents;
+    for (int i = FIRST_NUMBER; i < FIRST_TAG; i++)
+        if (given->defaults & BIT(i)) at(event)->values[i] = default_of(i);
+    return event;
 }
 
 static int kept_id(int event, int link) {
@@ -183,15 +162,16 @@ static void leave(void) {
     now.scopes--;
 }
 
-static result fire(const thing *contents, bool dry_run) {
-    int event = launch(contents, dry_run), order[MOST_LISTENERS];
-    if (!now.order_known) sort_listeners();
-    int count = now.ordered;
-    memcpy(order, now.order, sizeof order);
+static result fire(const firing *given) {
+    int event = launch(given);
+    const flight *state = &now.flights[event - FIRST_EVENT];
+    running_order order = present_order();
     enter();
-    for (int i = 0; i < count; i++) run_listener(order[i], event);
-    result outcome = now.flights[event - FIRST_EVENT].so_far;
+    for (int i = 0; i < order.count; i++) run_listener(order.numbers[i], event);
+    result outcome = state->so_far;
     outcome.event = *at(event);
+    for (int i = FIRST_NUMBER; i < FIRST_TAG; i++)
+        if (state->unreadable & BIT(i)) outcome.event.values[i] = 0;
     leave();
     for (int link = 0; link < FIRST_NUMBER; link++)
         outcome.participant_gone |=
@@ -199,21 +179,24 @@ static result fire(const thing *contents, bool dry_run) {
     return outcome;
 }
 
-static void rule(bool cancel) {
+static void rule(ruling what) {
     flight *state = &now.flights[listeners_running - 1];
-    if (!cancel) state->so_far.cancelled_by = -1;
-    else if (state->so_far.cancelled_by < 0) state->so_far.cancelled_by = state->listener;
+    bool cancels = what == CANCEL || (what == FAIL && !state->read_only &&
+                                      listeners[state->listener].cancel_on_failure);
+    state->so_far.failed |= what == FAIL;
+    if (what == UNCANCEL) state->so_far.cancelled_by = -1;
+    if (cancels && state->so_far.cancelled_by < 0) state->so_far.cancelled_by = state->listener;
 }
 
-static void explain(const thing *contents, bool dry_run, int *explanations) {
+static void explain(const firing *given, int *explanations) {
     int32_t *fields[MOST_TERMS];
-    int event = launch(contents, dry_run);
-    for (int i = 0; i < now.numbers_used; i++) explanations[i] = judge(i, event, fields);
+    int event = launch(given);
+    for (int i = 0; i < now.listeners; i++) explanations[i] = judge(i, event, fields);
 }
 
 static void announce(int kind, int entity) {
     if (entity >= FIRST_EVENT || !at(entity)->alive) return;
-    fire(&(thing){true, BIT(kind) | BIT(TARGET), {[TARGET] = entity}}, false);
+    fire(&(firing){.contents = {true, BIT(kind) | BIT(TARGET), {[TARGET] = entity}}});
 }
 
 static void announce_value(int entity, int component, bool added, bool given) {
@@ -223,6 +206,7 @@ static void announce_value(int entity, int component, bool added, bool given) {
 
 static void spawn(int entity, const thing *contents) {
     if (in_dry_run()) return;
+    now.entities = entity;
     *at(entity) = *contents;
     enter();
     announce(SPAWNED, entity);
@@ -237,14 +221,17 @@ static bool is_read_only(int entity) {
 }
 
 static bool set(int entity, int component, const int32_t *value) {
-    if (in_dry_run() && entity < FIRST_EVENT) return true;
+    if (is_shielded(entity)) return true;
     if (is_read_only(entity)) return false;
     for (int above = component == PARENT ? *value : 0; above; above = follow(above, PARENT))
         if (above == entity) return false;
     thing *it = at(entity);
     bool added = !(it->has & BIT(component));
     it->has |= BIT(component);
-    if (component < FIRST_TAG && (value || added)) it->values[component] = value ? *value : 0;
+    if (component < FIRST_TAG && (value || added))
+        it->values[component] = value ? *value : default_of(component);
+    if (added && entity >= FIRST_EVENT)
+        now.flights[entity - FIRST_EVENT].unreadable &= ~BIT(component);
     enter();
     announce_value(entity, component, added, value);
     leave();
@@ -253,7 +240,7 @@ static bool set(int entity, int component, const int32_t *value) {
 
 static bool remove_component(int entity, int component) {
     record *it = &now.records[entity];
-    if (in_dry_run() && entity < FIRST_EVENT) return true;
+    if (is_shielded(entity)) return true;
     if (is_read_only(entity)) return false;
     if (!(it->is.has & ~it->announced & BIT(component))) return true;
     enter();
@@ -265,10 +252,14 @@ static bool remove_component(int entity, int component) {
     return true;
 }
 
+static void poke(int entity, int component) {
+    if (has(entity, component)) at(entity)->values[component] += 1000;
+}
+
 // Finds the first holder that has yet to let go of `entity` in that way, and its link.
 static int next_holder(int entity, bool cascade, int *held_by) {
     int next = 0;
-    for (int holder = 1; holder < FIRST_EVENT; holder++) {
+    for (int holder = 1; holder <= now.entities; holder++) {
         for (int link = 0; link < FIRST_NUMBER; link++) {
             if (follow(holder, link) != entity) continue;
             bool takes_holder = link == PARENT || link == PART_OF;
@@ -296,8 +287,8 @@ static void despawn_now(int entity) {
         it->announced |= BIT(component);
         announce(REMOVING + component, entity);
     }
-    for (int i = 0; i < now.numbers_used; i++)
-        if (now.exists[i] && listeners[i].entity == entity) forget(i);
+    for (int i = 0; i < now.listeners; i++)
+        if (listeners[i].entity == entity) drop_listener(i);
     it->is.alive = false;
 }
 
@@ -310,7 +301,7 @@ static void despawn(int entity, bool later) {
 }
 
 static void query(const pattern *match, int32_t *sums) {
-    for (int entity = 1; entity < FIRST_EVENT; entity++) {
+    for (int entity = 1; entity <= now.entities; entity++) {
         int32_t *fields[MOST_TERMS] = {0};
         if (!at(entity)->alive || failing_term(entity, match, fields) != RUNS) continue;
         sums[entity] = 1;
@@ -326,5 +317,6 @@ static void in_query(void (*body)(void)) {
     leave();
 }
 
-const machine model = {look, spawn, despawn, set,   remove_component, listen, forget, toggle,
-                       fire, rule,  explain, query, in_query};
+const machine model = {look,   spawn,         despawn, set,     remove_component, poke,
+                       listen, drop_listener, disable, load,    unload,           fire,
+                       rule,   explain,       query,   in_query};
