@@ -218,7 +218,8 @@ ComponentId evecs__event_about(Core *core, Component *component, Change change) 
     evecs_printf(&name, "%s(%s)", evecs__change_names[change], component->info.name);
     Component draft = {.info = {.alignment = 1, .lifecycle = true},
                        .reserved = true,
-                       .about_removal = change == CHANGE_REMOVING};
+                       .change = change,
+                       .subject = (ComponentId)component->info.id};
     evecs_id id = register_new(core, &(evecs_component_desc){.name = name}, &draft);
     arrfree(name);
     return component->events[change] = (ComponentId)id;

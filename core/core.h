@@ -36,11 +36,17 @@ struct Component {
     bool managed;        // copying and dropping are more than memcpy and nothing
     bool reserved;       // only the engine gives it to an entity or an event
     bool retired;        // its mod failed to load
-    bool about_removal;  // Despawning, or Removing(C)
     bool aligned;        // its alignment was stated, not guessed from its size
     bool hooked_default; // its default was made by the copy hook, and is not just zeros
-    ComponentId events[CHANGE_COUNT]; // 0 until a pattern names one
-    uint32_t listeners;               // of a lifecycle event: the patterns that name it
+
+    ComponentId events[CHANGE_COUNT]; // about it; 0 until a pattern names one
+    bool heard[CHANGE_COUNT];         // some pattern names that one now
+
+    // Of a lifecycle event.
+    Change change;
+    ComponentId subject;           // 0 for Spawned and Despawning
+    uint32_t listeners, observers; // whose patterns name it
+
     uint64_t name_hash;
     uint64_t changes; // times that an entity has gained it, lost it or repointed it in a callback
     void (*copy)(void *to, const void *from, void *user);

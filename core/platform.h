@@ -10,6 +10,8 @@
 #define NOINLINE static __attribute__((noinline))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
+enum { CACHE_LINE = 64 };
+
 // For a word that is not 0.
 INLINE unsigned lowest_bit(uint64_t word) { return (unsigned)__builtin_ctzll(word); }
 INLINE unsigned highest_bit(uint64_t word) { return 63 - (unsigned)__builtin_clzll(word); }

@@ -5,17 +5,9 @@
 
 enum { DEFAULT_DEPTH = 64 };
 
-void evecs__review_quick_path(evecs_world *world) {
-    bool unusual = world->store.core.mode || world->inspection.tracing ||
-                   world->inspection.profiling || world->rules.unordered || world->fires.overflow ||
-                   (world->fires.current && world->fires.current->tracing);
-    world->fires.quick_depth =
-        unusual ? 0 : (uint32_t)MIN(arrlenu(world->fires.fired), world->store.lifecycle->max_depth);
-}
-
 const Rule *evecs__running_rule(const evecs_world *world) {
     for (const Fire *fire = world->fires.current; fire; fire = fire->outer)
-        if (rule_in(fire)) return rule_in(fire);
+        if (listener_in(fire)) return &listener_in(fire)->rule;
     return world->systems.running ? &world->systems.running->rule : NULL;
 }
 
@@ -32,7 +24,6 @@ static const char *current_mod(const Core *core) {
 static void add_component(evecs_world *world, const Component *component) {
     evecs__add_queue(world, component);
     arrput(world->matching.keyed, evecs_zalloc(sizeof(Keyed)));
-    arrput(world->fires.least_data, component && component->info.size);
     evecs__widen_fires(world);
 }
 
@@ -41,11 +32,9 @@ static void registered(Core *core, Component *component, const Component *before
     evecs__component_registered((evecs_world *)core, component, before);
 }
 
-static void unbind(Store *store, evecs_id entity) { evecs__unbind(world_of(store), entity); }
-
 static void mode_changed(Store *store) {
     evecs__close_queues(world_of(store));
-    evecs__review_quick_path(world_of(store));
+    evecs__review_shortcuts(world_of(store));
 }
 
 static void settled(Store *store) {
@@ -56,10 +45,6 @@ static void settled(Store *store) {
     evecs__free_removed_rules(world);
     evecs__release_mods(world);
     evecs__watch_end(world, outer);
-}
-
-static void release_archetypes(Store *store, bool (*goes)(const Archetype *archetype)) {
-    evecs__release_archetypes(world_of(store), goes);
 }
 
 static evecs_query **query_list(const Store *store) {
@@ -79,18 +64,21 @@ static const StoreHooks store_hooks = {
     .event_archetype = evecs__event_archetype,
     .event_value = evecs__event_value,
     .event_access = evecs__event_access,
-    .event_set = evecs__event_set,
+    .event_put = evecs__event_put,
     .event_remove = evecs__event_remove,
     .event_storage = evecs__event_storage,
     .may_announce = evecs__may_announce,
+    .may_hear = evecs__may_hear,
     .announce = evecs__announce,
-    .unbind = unbind,
+    .show = evecs__show,
+    .unbind = evecs__unbind,
+    .scratch_copy = evecs__scratch_copy,
     .columns_moved = evecs__note_starts,
     .mode_changed = mode_changed,
     .deliver = evecs__deliver,
     .settling = evecs__despawn_doomed,
     .settled = settled,
-    .release_archetypes = release_archetypes,
+    .release_archetypes = evecs__release_archetypes,
     .prefab_changing = evecs__prefab_changing,
     .may_discard_prefab = evecs__may_discard_prefab,
     .query_list = query_list,
@@ -113,31 +101,25 @@ evecs_world *evecs_world_new(const evecs_world_desc *desc) {
     evecs_world *world = evecs_zalloc(sizeof *world);
     Store *store = &world->store;
     store->links = evecs__links_new();
-    store->lifecycle = evecs_zalloc(sizeof(Lifecycle));
-    store->lifecycle->max_depth = desc->max_depth ? desc->max_depth : DEFAULT_DEPTH;
+    store->lifecycle = evecs__lifecycle_new(desc->max_depth ? desc->max_depth : DEFAULT_DEPTH);
     store->passes = evecs__passes_new(desc->threads, desc->run_tasks, desc->user);
     evecs__rules_init(&world->rules);
     evecs__systems_init(&world->systems, desc->tick_rate);
     evecs__queues_init(&world->queues, desc->queue_limit);
-    world->fires.last_event = EVENT_BIT;
-    sh_new_strdup(world->matching.candidates);
-    evecs__memo_clear(&world->fires.shortcuts);
+    evecs__fires_init(&world->fires);
     add_component(world, NULL);
     evecs__add_host(world);
     evecs__core_init(&store->core, &core_hooks, desc->on_error, desc->user);
     evecs__store_init(store, &store_hooks);
+    evecs__matching_init(world);
+    evecs__review_shortcuts(world);
     if (!check_desc(&world->store.core, desc)) return world;
     evecs_world_free(world);
     return NULL;
 }
 
 static void drop_values(evecs_world *world) {
-    for (size_t i = 0; i < arrlenu(world->fires.fired); i++) {
-        evecs__free_fire(world->fires.fired[i]);
-        evecs__free_fire(world->fires.announced[i]);
-    }
-    arrfree(world->fires.fired);
-    arrfree(world->fires.announced);
+    evecs__fires_free(&world->fires);
     evecs__empty_queues(world);
     evecs__store_drop_values(&world->store);
     evecs__prefabs_free(&world->store);
@@ -151,20 +133,7 @@ static void free_containers(evecs_world *world) {
     evecs__systems_free(&world->systems);
     evecs__queues_free(&world->queues);
     evecs__inspection_free(&world->inspection);
-    for (size_t id = 0; id < arrlenu(world->matching.keyed); id++) {
-        arrfree(world->matching.keyed[id]->listeners.rules);
-        arrfree(world->matching.keyed[id]->newcomers);
-        free(world->matching.keyed[id]);
-    }
-    arrfree(world->matching.keyed);
-    shfree(world->matching.candidates);
-    free(world->matching.starts);
-    arrfree(world->matching.free_indexes);
-    hmfree(world->matching.bound);
-    free(world->fires.shortcuts.entries);
-    arrfree(world->fires.refusal);
-    arrfree(world->fires.locations);
-    arrfree(world->fires.least_data);
+    evecs__matching_free(&world->matching);
 }
 
 void evecs_world_free(evecs_world *world) {

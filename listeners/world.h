@@ -20,17 +20,11 @@ struct evecs_world {
 _Static_assert(offsetof(evecs_world, store.core) == 0,
                "the lower layers cast a world to its start");
 
-// To be called when anything changes that the quick path takes for granted.
-void evecs__review_quick_path(evecs_world *world);
-
 const Rule *evecs__running_rule(const evecs_world *world);
 
-INLINE void enter_fire(evecs_world *world, Fire *fire, const evecs_event *event,
-                       Archetype *archetype) {
-    fire->ctx.event = ++world->fires.last_event;
-    fire->ctx.source = event->source;
-    fire->ctx.target = event->target;
-    fire->archetype = archetype;
+// Makes the event an entity.
+INLINE void enter_fire(evecs_world *world, Fire *fire, evecs_id event) {
+    fire->ctx.event = event;
     fire->outer = world->fires.current;
     world->fires.current = fire;
     hold(&world->store);

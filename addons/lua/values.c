@@ -142,7 +142,7 @@ void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *d
         const char *text =
             lua_type(L, index) == LUA_TSTRING ? lua_tolstring(L, index, &length) : NULL;
         if (!text || strlen(text) != length) evecs__lua_refuse(L, index, type, at);
-        *(const char **)data = duplicate(memory, text, length + 1);
+        *(const char **)data = duplicate(memory, type, text, length + 1);
         return;
     }
     if (!evecs_is_compound(type)) {
@@ -178,7 +178,7 @@ evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_i
     const evecs_type *type = component->type;
     if (component->link && lua_isinteger(L, index)) {
         evecs_id to = (evecs_id)lua_tointeger(L, index);
-        return (evecs_value){component->id, duplicate(memory, &to, sizeof to)};
+        return (evecs_value){component->id, duplicate(memory, type, &to, sizeof to)};
     }
     int given = lua_type(L, index);
     bool wants_default = given <= LUA_TNIL || (given == LUA_TBOOLEAN && lua_toboolean(L, index));

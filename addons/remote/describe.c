@@ -77,7 +77,7 @@ static void describe_listener(json_t *item, const evecs_rule_info *rule, const e
 }
 
 static void add_rule(const evecs_rule_info *rule, const listing *list) {
-    if (evecs__rpc_is_collector(rule->name) || !on_page(list, rule->name, rule->match)) return;
+    if (!on_page(list, rule->name, rule->match)) return;
     json_t *item = json_object();
     evecs__rpc_set_text(item, "name", rule->name);
     evecs__rpc_set_text(item, "match", rule->match);
@@ -116,9 +116,7 @@ evecs_status evecs__rpc_describe_world(rpc_call *call) {
 
 static void keep_timed(const evecs_rule_info *rule, void *user) {
     listing *list = user;
-    if (!rule->calls || evecs__rpc_is_collector(rule->name) ||
-        !evecs__rpc_passes(list->filter, rule->name, rule->match))
-        return;
+    if (!rule->calls || !evecs__rpc_passes(list->filter, rule->name, rule->match)) return;
     arrput(list->timed, *rule);
     arrlast(list->timed).name = evecs_strdup(rule->name);
 }

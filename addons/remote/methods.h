@@ -152,6 +152,3 @@ rpc_handler evecs__rpc_fire_event, evecs__rpc_send_event, evecs__rpc_explain_eve
 
 void evecs__rpc_put_clock(rpc_call *call);
 void evecs__rpc_drop_subscriptions(evecs_remote *remote);
-
-// Whether a listener is a subscription's. Replies leave those out.
-bool evecs__rpc_is_collector(const char *listener);

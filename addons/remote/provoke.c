@@ -19,7 +19,6 @@ static evecs_status read_event(rpc_call *call, evecs_event *event) {
 typedef struct tracing {
     json_t *trace;
     size_t items;
-    uint32_t collectors; // that heard the event itself
 } tracing;
 
 // Adds an empty item to the list `key` of `owner`, or else counts it as omitted and returns NULL.
@@ -69,10 +68,6 @@ static void show_fire(tracing *state, json_t *shown, const evecs_trace *trace, u
     evecs__rpc_set_text(shown, "reason", trace->reason);
     json_object_set_new(shown, "steps", json_array());
     for (size_t i = 0; i < trace->step_count; i++) {
-        if (evecs__rpc_is_collector(trace->steps[i].listener)) {
-            state->collectors += depth == 1;
-            continue;
-        }
         json_t *step = add_item(state, shown, "steps", false);
         if (step) show_step(state, step, &trace->steps[i], depth);
     }
@@ -114,7 +109,7 @@ evecs_status evecs__rpc_fire_event(rpc_call *call) {
         evecs__rpc_set_text(call->result, "reason", outcome.reason);
         evecs__rpc_set_text(call->result, "cancelled_by", outcome.cancelled_by);
         evecs__rpc_put(call, "components", final_components(call->world, &event, &outcome));
-        evecs__rpc_put_count(call, "ran", outcome.ran - state.collectors);
+        evecs__rpc_put_count(call, "ran", outcome.ran);
         evecs__rpc_put(call, "failed", json_boolean(outcome.failed));
         evecs__rpc_put(call, "participant_gone", json_boolean(outcome.participant_gone));
     }
@@ -153,7 +148,6 @@ static bool is_unrelated(const evecs_explanation *about, const evecs_event *even
 static void add_explanation(const evecs_explanation *about, void *user) {
     explaining *state = user;
     const evecs_rule_info *listener = &about->listener;
-    if (evecs__rpc_is_collector(listener->name)) return;
     bool unrelated = is_unrelated(about, &state->event);
     state->would_run += about->why == EVECS_RUNS;
     state->unrelated += unrelated;

@@ -1,19 +1,17 @@
-// Collects events as flat copies, which become JSON only when they are taken. A subscription is a
-// monitor for fired events and an observer for each type's sent ones, so without any there is
-// nothing for the engine to call.
+// Collects events as flat copies, which become JSON only when they are taken. A subscription is an
+// observer of fired events and one of each type's sent ones, so it changes nothing in the game.
 #include "methods.h"
 
 #include <inttypes.h>
 
 enum { MAX_SUBSCRIPTIONS = 32, MAX_KEPT_BYTES = 32 << 20 };
 
-#define COLLECTOR "remote subscription "
-
 // The start of one block that also holds all that it points at.
 typedef struct record {
     size_t bytes;
     uint64_t tick;
-    evecs_id latest; // the fired event itself, or the last to be fired before the send
+    evecs_id
+        latest; // the fired event itself if listeners could hear it, or else the last before it
     bool fired, cancelled;
     evecs_id source, target;
     const char *source_name, *target_name, *reason, *cancelled_by;
@@ -24,7 +22,6 @@ typedef struct record {
 struct rpc_subscription {
     evecs_world *world;
     char id[24];
-    evecs_rule listener;
     evecs_observer *observers;
     record **records; // those before `first` are gone
     size_t first, capacity, bytes;
@@ -32,10 +29,6 @@ struct rpc_subscription {
     evecs_id *components; // scratch, as is `values`
     evecs_value *values;
 };
-
-bool evecs__rpc_is_collector(const char *listener) {
-    return strncmp(listener, "host:" COLLECTOR, strlen("host:" COLLECTOR)) == 0;
-}
 
 static size_t waiting(const rpc_subscription *subscription) {
     return arrlenu(subscription->records) - subscription->first;
@@ -68,6 +61,9 @@ static void pack_record(rpc_packer *packer, const evecs_world *world, record eve
 
 static void keep(rpc_subscription *subscription, record event) {
     event.tick = evecs_clock_of(subscription->world).tick;
+    evecs_id latest = evecs_latest_event(subscription->world);
+    bool may_have_nested = event.fired && event.latest <= latest;
+    if (!may_have_nested) event.latest = latest;
     rpc_packer packer = {0};
     pack_record(&packer, subscription->world, event);
     if (packer.used > MAX_KEPT_BYTES) {
@@ -77,11 +73,13 @@ static void keep(rpc_subscription *subscription, record event) {
     packer = (rpc_packer){.block = evecs_realloc(NULL, packer.used)};
     pack_record(&packer, subscription->world, event);
 
-    // A monitor hears of a fire after all that its listeners fired and sent. It goes before those.
+    // An observer hears of a fire after all that its listeners fired and sent. It goes before
+    // those.
     size_t at = arrlenu(subscription->records);
     arrput(subscription->records, NULL);
     record **records = subscription->records;
-    for (; event.fired && at > subscription->first && records[at - 1]->latest >= event.latest; at--)
+    for (; may_have_nested && at > subscription->first && records[at - 1]->latest >= event.latest;
+         at--)
         records[at] = records[at - 1];
     records[at] = (void *)packer.block;
     subscription->bytes += packer.used;
@@ -93,9 +91,7 @@ static void keep(rpc_subscription *subscription, record event) {
 
 static void collect_sent(evecs_id component, const void *value, void *user) {
     rpc_subscription *subscription = user;
-    keep(subscription, (record){.latest = evecs_latest_event(subscription->world),
-                                .values = &(evecs_value){component, (void *)value},
-                                .count = 1});
+    keep(subscription, (record){.values = &(evecs_value){component, (void *)value}, .count = 1});
 }
 
 static void collect_fired(evecs_ctx *ctx) {
@@ -148,7 +144,6 @@ static json_t *show_record(evecs_world *world, const record *event) {
 }
 
 static void free_subscription(rpc_subscription *subscription) {
-    if (subscription->listener) evecs_unregister(subscription->world, subscription->listener);
     for (size_t i = 0; i < arrlenu(subscription->observers); i++)
         evecs_unobserve(subscription->world, subscription->observers[i]);
     for (size_t i = subscription->first; i < arrlenu(subscription->records); i++)
@@ -165,24 +160,24 @@ void evecs__rpc_drop_subscriptions(evecs_remote *remote) {
     arrfree(remote->subscriptions);
 }
 
-static bool listen_for(rpc_subscription *subscription, const json_t *types) {
-    char *name = NULL, *match = NULL;
-    evecs_printf(&name, COLLECTOR "%s", subscription->id);
-    for (size_t i = 0; i < json_array_size(types); i++)
-        evecs_printf(&match, "%s%s", i ? "|" : "", json_string_value(json_array_get(types, i)));
-    subscription->listener =
-        evecs_listen(subscription->world, &(evecs_listener_desc){.name = name,
-                                                                 .match = match,
-                                                                 .run = collect_fired,
-                                                                 .user = subscription,
-                                                                 .stage = EVECS_MONITOR,
-                                                                 .order = INT32_MIN});
-    arrfree(name);
-    arrfree(match);
-    return subscription->listener;
+static bool observe(rpc_subscription *subscription, evecs_observer_desc desc) {
+    desc.user = subscription;
+    evecs_observer observer = evecs_observe(subscription->world, &desc);
+    if (observer) arrput(subscription->observers, observer);
+    return observer;
 }
 
-// Comes after listen_for, since a type such as Added(C) exists only once a pattern has named it.
+static bool observe_fires(rpc_subscription *subscription, const json_t *types) {
+    char *match = NULL;
+    for (size_t i = 0; i < json_array_size(types); i++)
+        evecs_printf(&match, "%s%s", i ? "|" : "", json_string_value(json_array_get(types, i)));
+    bool observing =
+        observe(subscription, (evecs_observer_desc){.fired = collect_fired, .match = match});
+    arrfree(match);
+    return observing;
+}
+
+// Comes after observe_fires, since a type such as Added(C) exists only once a pattern has named it.
 static bool observe_sends(rpc_subscription *subscription, const json_t *types) {
     evecs_world *world = subscription->world;
     for (size_t i = 0; i < json_array_size(types); i++) {
@@ -192,12 +187,9 @@ static bool observe_sends(rpc_subscription *subscription, const json_t *types) {
         bool skip = evecs_component_of(world, type)->lifecycle;
         for (size_t earlier = 0; earlier < i; earlier++)
             skip |= json_equal(name, json_array_get(types, earlier)) != 0;
-        if (skip) continue;
-        evecs_observer observer = evecs_observe(
-            world,
-            &(evecs_observer_desc){.sent = collect_sent, .component = type, .user = subscription});
-        if (!observer) return false;
-        arrput(subscription->observers, observer);
+        if (!skip &&
+            !observe(subscription, (evecs_observer_desc){.sent = collect_sent, .component = type}))
+            return false;
     }
     return true;
 }
@@ -222,7 +214,7 @@ evecs_status evecs__rpc_subscribe_events(rpc_call *call) {
     snprintf(subscription->id, sizeof subscription->id, "s%" PRIu64,
              remote->subscriptions_made + 1);
     const json_t *types = evecs__rpc_argument(call, "types");
-    if (!listen_for(subscription, types) || !observe_sends(subscription, types)) {
+    if (!observe_fires(subscription, types) || !observe_sends(subscription, types)) {
         free_subscription(subscription);
         return evecs_last_error(call->world).status;
     }

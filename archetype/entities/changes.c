@@ -1,15 +1,6 @@
 // Changing one entity's components.
 #include "archetype/entities/entities.h"
 
-evecs_access evecs_access_to(const evecs_world *world, evecs_id entity) {
-    const Store *store = store_of(world);
-    uint32_t mode = store->core.mode;
-    if (mode & MODE_WATCHING) return EVECS_REFUSE_WRITE;
-    if (entity & EVENT_BIT) return store->hooks->event_access(store, entity);
-    if (mode & MODE_DRY) return EVECS_SKIP_WRITE;
-    return mode & MODE_LOADING && !(entity & PREFAB_BIT) ? EVECS_REFUSE_WRITE : EVECS_MAY_WRITE;
-}
-
 bool evecs__may_change(Store *store, evecs_id id, const char *call, evecs_status *status) {
     *status = EVECS_OK;
     uint32_t mode = store->core.mode;
@@ -39,33 +30,25 @@ static const Component *begin_change(Store *store, evecs_id id, evecs_id compone
     return component;
 }
 
-static evecs_status put(Store *store, evecs_id id, const Component *component, const void *value,
-                        bool setting) {
-    if (component->info.link) {
-        evecs_status status =
-            evecs__check_link(store, id, component, value ? *(const evecs_id *)value : 0);
+static bool has(const Store *store, evecs_id id, const Component *component) {
+    return archetype_has(locate(store, id).archetype, component->info.id);
+}
+
+static evecs_status put_and_announce(Store *store, evecs_id id, const Component *component,
+                                     const void *value, bool setting) {
+    ComponentId added = has(store, id, component) ? 0 : component->events[CHANGE_ADDED];
+    ComponentId set = setting ? component->events[CHANGE_SET] : 0;
+    if (may_be_too_deep(store) &&
+        (audience_for(store, added, id) | audience_for(store, set, id)) & LISTENERS) {
+        evecs_status status = store->hooks->may_announce(store, "change a component");
         if (status) return status;
     }
-    if (id & EVENT_BIT) {
-        store->hooks->event_set(store, id, component, value);
-        return EVECS_OK;
-    }
-    bool adding =
-        store->lifecycle->listeners && !evecs_has(world_of(store), id, component->info.id);
-    ComponentId added = adding ? component->events[CHANGE_ADDED] : 0;
-    if (!is_heard(store, added, id) &&
-        !(setting && is_heard(store, component->events[CHANGE_SET], id))) {
-        evecs__put(store, id, component, value);
-        settle_if_due(store);
-        return EVECS_OK;
-    }
-    evecs_status status = store->hooks->may_announce(store, "change a component");
-    if (status) return status;
     evecs__put(store, id, component, value);
     hold(store);
-    announce(store, added, id);
-    if (setting && evecs_has(world_of(store), id, component->info.id))
-        announce(store, component->events[CHANGE_SET], id);
+    announce(store, added, id, EVERYONE);
+    // Those listeners may have added the first one for this.
+    if (setting && has(store, id, component))
+        announce(store, component->events[CHANGE_SET], id, EVERYONE);
     let_go(store);
     return EVECS_OK;
 }
@@ -75,9 +58,15 @@ NOINLINE evecs_status put_checked(Store *store, evecs_id id, evecs_id component_
     evecs_status status;
     const Component *component = begin_change(
         store, id, component_id, setting ? "set a component" : "add a component", &status);
-    if (!component) return status;
-    if (!setting && archetype_has(locate(store, id).archetype, component_id)) return EVECS_OK;
-    return put(store, id, component, value, setting);
+    if (!component || (!setting && has(store, id, component))) return status;
+    if (component->info.link)
+        status = evecs__check_link(store, id, component, value ? *(const evecs_id *)value : 0);
+    if (status) return status;
+    if (component->heard[CHANGE_ADDED] || component->heard[CHANGE_SET])
+        return put_and_announce(store, id, component, value, setting);
+    evecs__put(store, id, component, value);
+    settle_if_due(store);
+    return EVECS_OK;
 }
 
 // Whether it is a component whose changes take no more than moving bytes.
@@ -88,63 +77,81 @@ INLINE const Component *plain_component(const Store *store, evecs_id id) {
                : NULL;
 }
 
-INLINE evecs_status put_quickly(Store *store, evecs_id id, evecs_id component_id, const void *value,
-                                bool setting) {
+NOINLINE evecs_status add_plain(Store *store, evecs_id id, Record *record,
+                                const Component *component, const void *value) {
+    if (store->core.depth) {
+        evecs__attach(store, id, component, value);
+        return EVECS_OK;
+    }
+    Archetype *from = store->archetypes[record->table];
+    Archetype *to = toggled(store, from, (ComponentId)component->info.id);
+    move_row(store, id, record, from, to, component, value);
+    settle_if_due(store);
+    return EVECS_OK;
+}
+
+INLINE evecs_status put(Store *store, evecs_id id, evecs_id component_id, const void *value,
+                        bool setting) {
+    if (UNLIKELY(id & EVENT_BIT))
+        return store->hooks->event_put(store, id, component_id, value, setting);
     Record *record = record_in(&store->entities, id);
     const Component *component = plain_component(store, component_id);
-    if (UNLIKELY(!record || record->table < ROOT || !component ||
-                 store->core.mode | store->lifecycle->listeners))
+    if (UNLIKELY(!record || record->table < ROOT || !component || store->core.mode))
         return put_checked(store, id, component_id, value, setting);
 
-    Archetype *from = store->archetypes[record->table];
-    uint16_t slot = slot_of(from, component_id);
-    if (slot == ABSENT && !store->core.depth) {
-        Archetype *to = toggled(store, from, (ComponentId)component_id);
-        move_row(store, id, record, from, to, component, value);
-        settle_if_due(store);
-    } else if (slot == ABSENT) {
-        evecs__attach(store, id, component, value);
-    } else if (setting && slot != TAG) {
-        void *to = cell(&from->columns[slot], record->row);
-        if (to != value)
-            copy_bytes(to, value ? value : component->info.default_value, component->info.size);
-    }
+    const Archetype *table = store->archetypes[record->table];
+    uint16_t slot = slot_of(table, component_id);
+    bool set_is_heard = setting && component->heard[CHANGE_SET];
+    if (slot == ABSENT)
+        return UNLIKELY(set_is_heard || component->heard[CHANGE_ADDED])
+                   ? put_checked(store, id, component_id, value, setting)
+                   : add_plain(store, id, record, component, value);
+    if (UNLIKELY(set_is_heard) && may_be_too_deep(store))
+        return put_checked(store, id, component_id, value, setting);
+    if (setting && slot != TAG)
+        copy_bytes(cell(&table->columns[slot], record->row),
+                   value ? value : component->info.default_value, component->info.size);
+    if (UNLIKELY(set_is_heard)) announce(store, component->events[CHANGE_SET], id, EVERYONE);
     return EVECS_OK;
 }
 
 evecs_status evecs_add(evecs_world *world, evecs_id entity, evecs_id component) {
-    return put_quickly(store_of(world), entity, component, NULL, false);
+    return put(store_of(world), entity, component, NULL, false);
 }
 
 evecs_status evecs_set(evecs_world *world, evecs_id entity, evecs_id component, const void *value) {
-    return put_quickly(store_of(world), entity, component, value, true);
+    return put(store_of(world), entity, component, value, true);
 }
 
 NOINLINE evecs_status remove_checked(Store *store, evecs_id id, evecs_id component_id) {
     static const char call[] = "remove a component";
+    if (id & EVENT_BIT) return store->hooks->event_remove(store, id, component_id);
     evecs_status status;
     const Component *component = begin_change(store, id, component_id, call, &status);
-    if (!component) return status;
-    if (!archetype_has(locate(store, id).archetype, component_id)) return EVECS_OK;
-    if (id & EVENT_BIT) {
-        store->hooks->event_remove(store, id, component);
-        return EVECS_OK;
-    }
-    if (is_heard(store, component->events[CHANGE_REMOVING], id))
+    if (!component || !has(store, id, component)) return status;
+    if (may_be_too_deep(store) &&
+        audience_for(store, component->events[CHANGE_REMOVING], id) & LISTENERS)
         status = store->hooks->may_announce(store, call);
     if (!status) evecs__remove(store, id, component);
     return status;
 }
 
-evecs_status evecs_remove(evecs_world *world, evecs_id entity, evecs_id component) {
+evecs_status evecs_remove(evecs_world *world, evecs_id entity, evecs_id component_id) {
     Store *store = store_of(world);
     Record *record = record_in(&store->entities, entity);
-    if (UNLIKELY(!record || record->table < ROOT || !plain_component(store, component) ||
-                 !is_idle(store)))
-        return remove_checked(store, entity, component);
+    const Component *component = plain_component(store, component_id);
+    if (UNLIKELY(!record || record->table < ROOT || !component || store->core.mode ||
+                 component->heard[CHANGE_REMOVING] ||
+                 (store->core.depth && arrlenu(store->lifecycle->removals))))
+        return remove_checked(store, entity, component_id);
     Archetype *from = store->archetypes[record->table];
-    if (!archetype_has(from, component)) return EVECS_OK;
-    move_row(store, entity, record, from, toggled(store, from, (ComponentId)component), NULL, NULL);
+    if (!archetype_has(from, component_id)) return EVECS_OK;
+    if (store->core.depth) {
+        evecs__detach(store, entity, component);
+        return EVECS_OK;
+    }
+    move_row(store, entity, record, from, toggled(store, from, (ComponentId)component_id), NULL,
+             NULL);
     settle_if_due(store);
     return EVECS_OK;
 }

@@ -9,35 +9,55 @@ typedef struct Doom {
     bool announced;
 } Doom;
 
-static bool is_announcing(const Store *store, evecs_id id, ComponentId component) {
-    for (size_t i = arrlenu(store->lifecycle->announcing); i--;)
-        if (store->lifecycle->announcing[i].entity == id &&
-            store->lifecycle->announcing[i].component == component)
-            return true;
-    return false;
+// Among the first `count`.
+static const Removal *find_removal(const Store *store, size_t count, evecs_id id,
+                                   ComponentId component) {
+    const Removal *removals = store->lifecycle->removals;
+    while (count--)
+        if (removals[count].entity == id && removals[count].component == component)
+            return &removals[count];
+    return NULL;
 }
 
-// Returns whether it had to be announced, and then leaves it marked as under way.
-static bool announce_removal(Store *store, evecs_id id, ComponentId component) {
-    ComponentId kind = store->core.components[component]->events[CHANGE_REMOVING];
-    if (!is_heard(store, kind, id) || is_announcing(store, id, component)) return false;
-    arrput(store->lifecycle->announcing, ((Removal){id, component}));
-    announce(store, kind, id);
-    return true;
+static const Removal *removal_of(const Store *store, evecs_id id, ComponentId component) {
+    return find_removal(store, arrlenu(store->lifecycle->removals), id, component);
+}
+
+// From the first listener on, the world is held until the call that began all this ends.
+static void announce_going(Store *store, ComponentId kind, evecs_id id, Audience among) {
+    if (!store->core.depth && audience_for(store, kind, id) & among & LISTENERS) hold(store);
+    announce(store, kind, id, among);
+}
+
+static void end_call(Store *store, uint32_t depth_before) {
+    store->core.depth = depth_before;
+    settle_if_due(store);
+}
+
+// Leaves it among the removals, whether or not anyone heard.
+static void announce_removal(Store *store, evecs_id id, ComponentId component, Audience among) {
+    size_t index = arrlenu(store->lifecycle->removals);
+    arrput(store->lifecycle->removals, ((Removal){id, component, true}));
+    announce_going(store, store->core.components[component]->events[CHANGE_REMOVING], id, among);
+    store->lifecycle->removals[index].under_way = false;
+}
+
+static void announce_once(Store *store, evecs_id id, ComponentId component) {
+    if (!store->core.components[component]->heard[CHANGE_REMOVING] ||
+        removal_of(store, id, component))
+        return;
+    announce_removal(store, id, component, EVERYONE);
+    (void)arrpop(store->lifecycle->removals);
 }
 
 void evecs__remove(Store *store, evecs_id id, const Component *component) {
     ComponentId removed = (ComponentId)component->info.id;
-    if (is_announcing(store, id, removed)) return;
-    if (!is_heard(store, component->events[CHANGE_REMOVING], id)) {
-        evecs__take(store, id, component);
-        settle_if_due(store);
-        return;
-    }
-    hold(store);
-    if (announce_removal(store, id, removed)) (void)arrpop(store->lifecycle->announcing);
+    const Removal *earlier = removal_of(store, id, removed);
+    if (earlier && earlier->under_way) return;
+    uint32_t depth = store->core.depth;
+    announce_once(store, id, removed);
     if (evecs_has(world_of(store), id, removed)) evecs__take(store, id, component);
-    let_go(store);
+    end_call(store, depth);
 }
 
 static bool takes_holder(const Store *store, const Edge *edge) {
@@ -66,8 +86,7 @@ static void release_holders(Store *store, evecs_id id) {
     for (size_t i = start; i < arrlenu(store->lifecycle->found_edges); i++) {
         Edge edge = store->lifecycle->found_edges[i];
         if (evecs_linked(world_of(store), edge.holder, edge.link) != id) continue;
-        if (announce_removal(store, edge.holder, edge.link))
-            (void)arrpop(store->lifecycle->announcing);
+        announce_once(store, edge.holder, edge.link);
         // A listener may have despawned the holder, or found it another target.
         if (evecs_linked(world_of(store), edge.holder, edge.link) == id)
             evecs__take(store, edge.holder, store->core.components[edge.link]);
@@ -75,17 +94,20 @@ static void release_holders(Store *store, evecs_id id) {
     arrtrim(store->lifecycle->found_edges, start);
 }
 
-// Starts over after each announcement, whose listeners may have added or removed components.
-static void announce_removals(Store *store, evecs_id id) {
-    size_t marks = arrlenu(store->lifecycle->announcing);
+// Starts over whenever listeners have added or removed components.
+static void announce_removals(Store *store, evecs_id id, Audience audience) {
+    size_t outer = arrlenu(store->lifecycle->removals), searched = outer;
     const Archetype *archetype = locate(store, id).archetype;
     for (uint32_t i = 0; i < archetype->component_count;) {
-        if (!announce_removal(store, id, archetype->components[i++])) continue;
-        const Archetype *now = locate(store, id).archetype;
-        if (now != archetype) i = 0;
-        archetype = now;
+        ComponentId component = archetype->components[i++];
+        if (find_removal(store, searched, id, component)) continue;
+        announce_removal(store, id, component, audience);
+        if (locate(store, id).archetype == archetype) continue;
+        archetype = locate(store, id).archetype;
+        searched = arrlenu(store->lifecycle->removals);
+        i = 0;
     }
-    arrtrim(store->lifecycle->announcing, marks);
+    arrtrim(store->lifecycle->removals, outer);
 }
 
 static bool is_spared(const Store *store, const Doom *doom) {
@@ -97,7 +119,7 @@ void evecs__destroy(Store *store, evecs_id id) {
     Details details = details_of(store, id);
     if (details.first_link) evecs__remove_edges_from(store, id);
     if (details.traits & NAMED) evecs__name(&store->core, id, NULL);
-    if (details.traits & BOUND) store->hooks->unbind(store, id);
+    if (details.bound) store->hooks->unbind(store, details.bound);
     if (details.traits) edit_details(store, id)->traits = 0;
     evecs__erase(store, id);
 }
@@ -111,38 +133,37 @@ static void advance_cascade(Store *store) {
             return;
         }
         doom->announced = true;
-        if (store->lifecycle->removal_listeners || details_of(store, id).first_holder) {
-            edit_details(store, id)->traits |= DYING;
-            announce(store, EVECS_DESPAWNING, id);
-            edit_details(store, id)->traits |= CLOSED;
+        Audience audience = evecs__entity_audience(store, id, GOING);
+        if (!audience && !details_of(store, id).first_holder) {
+            (void)arrpop(store->lifecycle->cascade);
+            evecs__destroy(store, id);
+            return;
         }
+        edit_details(store, id)->traits |= DYING;
+        announce_going(store, EVECS_DESPAWNING, id, audience);
+        edit_details(store, id)->traits |= CLOSED;
         if (details_of(store, id).first_holder && doom_holders(store, id)) return;
     }
     (void)arrpop(store->lifecycle->cascade);
     if (details_of(store, id).first_holder) release_holders(store, id);
-    if (store->lifecycle->removal_listeners) announce_removals(store, id);
+    Audience audience = evecs__entity_audience(store, id, GOING);
+    if (audience) announce_removals(store, id, audience);
     evecs__destroy(store, id);
 }
 
 void evecs__despawn(Store *store, evecs_id id) {
-    bool heard = store->lifecycle->removal_listeners;
-    if (heard) hold(store);
+    uint32_t depth = store->core.depth;
     size_t outer = arrlenu(store->lifecycle->cascade);
     arrput(store->lifecycle->cascade, ((Doom){.entity = id}));
     while (arrlenu(store->lifecycle->cascade) > outer) advance_cascade(store);
-    if (heard) store->core.depth--;
-    settle_if_due(store);
+    end_call(store, depth);
 }
 
 static bool despawn_is_heard(const Store *store, evecs_id id) {
-    if (!store->lifecycle->removal_listeners || details_of(store, id).traits & DYING) return false;
-    bool heard = is_heard(store, EVECS_DESPAWNING, id) || details_of(store, id).first_holder;
-    const Archetype *archetype = locate(store, id).archetype;
-    for (uint32_t i = 0; i < archetype->component_count; i++) {
-        const Component *component = store->core.components[archetype->components[i]];
-        heard |= is_heard(store, component->events[CHANGE_REMOVING], id);
-    }
-    return heard;
+    Details details = details_of(store, id);
+    if (!store->lifecycle->removal_listeners || details.traits & DYING) return false;
+    return details.first_holder ||
+           (!(id & PREFAB_BIT) && evecs__entity_audience(store, id, GOING) & LISTENERS);
 }
 
 NOINLINE evecs_status despawn_checked(Store *store, evecs_id id, bool later) {
@@ -157,7 +178,8 @@ NOINLINE evecs_status despawn_checked(Store *store, evecs_id id, bool later) {
         unsettle(store);
         return EVECS_OK;
     }
-    if (despawn_is_heard(store, id)) status = store->hooks->may_announce(store, call);
+    if (may_be_too_deep(store) && despawn_is_heard(store, id))
+        status = store->hooks->may_announce(store, call);
     if (!status) evecs__despawn(store, id);
     return status;
 }
@@ -168,10 +190,9 @@ evecs_status evecs_despawn(evecs_world *world, evecs_id entity) {
     if (UNLIKELY(!record || record->table == NOWHERE || !is_idle(store)))
         return despawn_checked(store, entity, false);
     Archetype *table = store->archetypes[record->table];
-    const Details *details = store->entities.details;
-    if (UNLIKELY(!table->plain ||
-                 ((uint32_t)entity < arrlenu(details) &&
-                  details[(uint32_t)entity].first_holder | details[(uint32_t)entity].traits)))
+    Details details = details_in(&store->entities, entity);
+    if (UNLIKELY(!table->plain || !passes_unheard(store, table, GOING) ||
+                 details.first_holder | details.traits | details.bound))
         return despawn_checked(store, entity, false);
     remove_row(store, table, record->row);
     release_id(&store->entities, entity);
@@ -203,12 +224,4 @@ void evecs__despawn_doomed(Store *store) {
                      "cannot despawn later: despawn listeners have spawned and doomed new entities "
                      "%u times over, which is the limit",
                      store->lifecycle->max_depth);
-}
-
-void evecs__lifecycle_free(Lifecycle *lifecycle) {
-    arrfree(lifecycle->doomed);
-    arrfree(lifecycle->announcing);
-    arrfree(lifecycle->cascade);
-    arrfree(lifecycle->found_edges);
-    free(lifecycle);
 }

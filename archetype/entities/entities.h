@@ -4,46 +4,75 @@
 #include "archetype/links/links.h"
 #include "archetype/storage/rows.h"
 
+// A component whose removal has been announced, or has had its turn in a despawn.
 typedef struct Removal {
     evecs_id entity;
     ComponentId component;
+    bool under_way; // its listeners are running
 } Removal;
 
+// Who may hear of something. Observers change nothing, so only LISTENERS may decide how a call
+// goes.
+typedef enum Audience { LISTENERS = 1, OBSERVERS = 2, EVERYONE = 3 } Audience;
+
+// The lifecycle events of a spawn, and those of a despawn.
+typedef enum Passage { COMING, GOING } Passage;
+
 typedef struct Lifecycle {
-    uint32_t listeners;         // patterns that name a lifecycle event
-    uint32_t removal_listeners; // those of them that a despawn could concern
+    // Moves on by more than EVERYONE when patterns that name lifecycle events come or go. An
+    // archetype's `audiences` hold this plus their Audience bits.
+    uint64_t version;
+    uint32_t removal_listeners; // patterns that a despawn could concern
     uint32_t max_depth;         // of nested events
+    uint32_t safe_depth;        // of callbacks, short of which no event can be refused
     bool quiet;                 // no lifecycle events for now
 
-    evecs_id *doomed;    // by despawn_later
-    Removal *announcing; // removals that listeners are being told of
+    evecs_id *doomed; // by despawn_later
+    Removal *removals;
     struct Doom *cascade;
     Edge *found_edges; // scratch
 } Lifecycle;
 
-// Whether a change can skip staging, guards and lifecycle events.
-INLINE bool is_idle(const Store *store) {
-    return !(store->core.depth | store->core.mode | store->lifecycle->listeners);
+// Whether a change can skip staging and guards.
+INLINE bool is_idle(const Store *store) { return !(store->core.depth | store->core.mode); }
+
+// Whether nobody is known to care when an entity of this archetype comes, or goes.
+INLINE bool passes_unheard(const Store *store, const Archetype *archetype, Passage passage) {
+    return archetype->audiences[passage] == store->lifecycle->version;
 }
 
-// Whether a lifecycle event about that entity would be heard.
-static inline bool is_heard(const Store *store, ComponentId kind, evecs_id entity) {
-    return store->lifecycle->listeners && kind && store->core.components[kind]->listeners &&
-           !store->lifecycle->quiet && evecs_range_of(entity) == EVECS_ENTITY_ID;
+// Whether hooks->may_announce has to be asked before a change that listeners would hear of.
+INLINE bool may_be_too_deep(const Store *store) {
+    return store->core.depth >= store->lifecycle->safe_depth && !store->lifecycle->quiet;
 }
 
-static inline void announce(Store *store, ComponentId kind, evecs_id entity) {
-    if (is_heard(store, kind, entity) && record_of(store, entity))
-        store->hooks->announce(store, kind, entity);
+// Of one kind of lifecycle event, or none (0), about that entity.
+INLINE Audience audience_for(const Store *store, ComponentId kind, evecs_id entity) {
+    if (!kind || store->lifecycle->quiet || entity & PREFAB_BIT) return 0;
+    const Component *event = store->core.components[kind];
+    return (event->listeners ? LISTENERS : 0) | (event->observers ? OBSERVERS : 0);
 }
+
+INLINE void announce(Store *store, ComponentId kind, evecs_id entity, Audience among) {
+    Audience audience = audience_for(store, kind, entity) & among;
+    if (audience & LISTENERS) store->hooks->announce(store, kind, entity);
+    else if (audience) store->hooks->show(store, kind, entity);
+}
+
+// lifecycle.c
+Lifecycle *evecs__lifecycle_new(uint32_t max_depth);
+void evecs__lifecycle_free(Lifecycle *lifecycle);
+void evecs__count_hearers(Store *store, ComponentId kind, Audience who, int change);
+Audience evecs__archetype_audience(const Store *store, Archetype *archetype, Passage passage);
+Audience evecs__entity_audience(const Store *store, evecs_id entity, Passage passage);
 
 // changes.c. False when the call must not go on: *status then says why, or is OK in a dry run.
 bool evecs__may_change(Store *store, evecs_id id, const char *call, evecs_status *status);
 
-// spawn.c
+// spawn.c. With no table, evecs__may_spawn checks only the number.
 evecs_id evecs__spawn_unannounced(Store *store, Archetype *table, const evecs_value *values,
                                   size_t count);
-evecs_status evecs__may_spawn(Store *store, const Archetype *table, size_t entities);
+evecs_status evecs__may_spawn(Store *store, Archetype *table, size_t entities);
 void evecs__announce_spawn(Store *store, evecs_id id, const evecs_value *values, size_t count);
 
 // despawn.c
@@ -51,7 +80,6 @@ void evecs__remove(Store *store, evecs_id id, const Component *component);
 void evecs__despawn(Store *store, evecs_id id);
 void evecs__destroy(Store *store, evecs_id id); // with no announcement and no cascade
 void evecs__despawn_doomed(Store *store);
-void evecs__lifecycle_free(Lifecycle *lifecycle);
 
 // prefabs.c. `name` is free, or NULL.
 evecs_id evecs__new_prefab(Store *store, const char *name);

@@ -96,7 +96,8 @@ evecs_id evecs_spawn_from(evecs_world *world, evecs_id prefab) {
     evecs_status status = EVECS_OK;
     bool linked = false;
     for (size_t i = 0; !status && i < count; i++) {
-        status = evecs__may_spawn(store, locate(store, tree[i].prefab).archetype, count);
+        Archetype *design = locate(store, tree[i].prefab).archetype;
+        status = evecs__may_spawn(store, toggled(store, design, EVECS_PREFAB), count);
         linked |= tree[i].links > 0;
     }
     for (size_t i = 0; !status && i < count; i++) {
@@ -106,7 +107,7 @@ evecs_id evecs_spawn_from(evecs_world *world, evecs_id prefab) {
     }
     if (!status && linked) copy_links(store, tree);
     hold(store);
-    for (size_t i = 0; !status && store->lifecycle->listeners && i < count; i++)
+    for (size_t i = 0; !status && i < count; i++)
         evecs__announce_spawn(store, tree[i].copy, tree[i].values, tree[i].count);
     let_go(store);
     evecs_id root = tree[0].copy;

@@ -47,10 +47,15 @@ evecs_status evecs__check_ids(const Store *store, const evecs_id *ids, size_t co
     return status;
 }
 
+typedef struct Binding {
+    evecs_id entity;
+    uint32_t list;
+} Binding;
+
 // What prefabs and listeners know of an entity, which holds if its id comes back.
 typedef struct Survivors {
     Edge *edges;
-    evecs_id *bound;
+    Binding *bound;
 } Survivors;
 
 static Survivors clear_entities(Store *store) {
@@ -66,9 +71,9 @@ static Survivors clear_entities(Store *store) {
     evecs__list_entities(store, &ids);
     // Last first, so that no row has to move.
     for (size_t i = arrlenu(ids); i--;) {
-        if (details_of(store, ids[i]).traits & BOUND) {
-            arrput(survivors.bound, ids[i]);
-            set_bound(store, ids[i], false);
+        if (details_of(store, ids[i]).bound) {
+            arrput(survivors.bound, ((Binding){ids[i], details_of(store, ids[i]).bound}));
+            set_bound(store, ids[i], 0);
         }
         evecs__destroy(store, ids[i]);
     }
@@ -99,9 +104,9 @@ void evecs__restore_ids(Store *store, const evecs_id *ids, size_t count, const e
             evecs__put(store, edge.holder, store->core.components[edge.link], &edge.target);
     }
     for (size_t i = 0; i < arrlenu(survivors.bound); i++) {
-        evecs_id id = survivors.bound[i];
-        if (record_of(store, id)) set_bound(store, id, true);
-        else store->hooks->unbind(store, id);
+        Binding binding = survivors.bound[i];
+        if (record_of(store, binding.entity)) set_bound(store, binding.entity, binding.list);
+        else store->hooks->unbind(store, binding.list);
     }
     arrfree(survivors.edges);
     arrfree(survivors.bound);

@@ -18,18 +18,14 @@ static Archetype *check_values(Store *store, size_t entities, const evecs_value 
     return table_for(store, values, count);
 }
 
-evecs_status evecs__may_spawn(Store *store, const Archetype *table, size_t entities) {
+evecs_status evecs__may_spawn(Store *store, Archetype *table, size_t entities) {
     const Pool *pool = &store->entities;
     if (entities > EVECS_MAX_ENTITIES - (pool->count - 1) + arrlenu(pool->free_ids))
         return evecs__error(&store->core, EVECS_LIMIT,
                             "cannot spawn %zu more: a world holds at most %d entities", entities,
                             EVECS_MAX_ENTITIES);
-    bool heard = is_heard(store, EVECS_SPAWNED, GENERATION_STEP);
-    for (uint32_t i = 0; store->lifecycle->listeners && i < table->component_count; i++) {
-        const ComponentId *events = store->core.components[table->components[i]]->events;
-        heard |= is_heard(store, events[CHANGE_ADDED], GENERATION_STEP) ||
-                 is_heard(store, events[CHANGE_SET], GENERATION_STEP);
-    }
+    bool heard = table && may_be_too_deep(store) &&
+                 evecs__archetype_audience(store, table, COMING) & LISTENERS;
     return heard ? store->hooks->may_announce(store, call) : EVECS_OK;
 }
 
@@ -59,13 +55,15 @@ evecs_id evecs__spawn_unannounced(Store *store, Archetype *table, const evecs_va
 }
 
 void evecs__announce_spawn(Store *store, evecs_id id, const evecs_value *values, size_t count) {
-    announce(store, EVECS_SPAWNED, id);
-    for (const evecs_value *value = values; count--; value++) {
-        const ComponentId *events = store->core.components[value->component]->events;
-        if (evecs_has(world_of(store), id, value->component))
-            announce(store, events[CHANGE_ADDED], id);
-        if (value->data && evecs_has(world_of(store), id, value->component))
-            announce(store, events[CHANGE_SET], id);
+    Audience audience = evecs__entity_audience(store, id, COMING);
+    announce(store, EVECS_SPAWNED, id, audience);
+    for (const evecs_value *value = values; audience && count--; value++) {
+        const Component *component = store->core.components[value->component];
+        if (component->heard[CHANGE_ADDED] && evecs_has(world_of(store), id, value->component))
+            announce(store, component->events[CHANGE_ADDED], id, audience);
+        if (component->heard[CHANGE_SET] && value->data &&
+            evecs_has(world_of(store), id, value->component))
+            announce(store, component->events[CHANGE_SET], id, audience);
     }
 }
 
@@ -97,8 +95,8 @@ static void spawn_rows(Store *store, Archetype *table, size_t entities, const ev
 static void spawn_announced(Store *store, Archetype *table, size_t entities,
                             const evecs_value *values, size_t count, evecs_id *ids) {
     // Listeners may change the caller's arrays.
-    evecs_id *spawned = NULL;
-    for (size_t i = 0; i < entities; i++) arrput(spawned, spawn_at(store, table, values, count, i));
+    evecs_id *spawned = evecs__arena_take(&store->staging, entities * sizeof *spawned);
+    for (size_t i = 0; i < entities; i++) spawned[i] = spawn_at(store, table, values, count, i);
     if (ids) memcpy(ids, spawned, entities * sizeof *ids);
     evecs_value *kept = evecs__arena_take(&store->staging, count * sizeof *values);
     if (count) memcpy(kept, values, count * sizeof *values);
@@ -106,7 +104,6 @@ static void spawn_announced(Store *store, Archetype *table, size_t entities,
     hold(store);
     for (size_t i = 0; i < entities; i++) evecs__announce_spawn(store, spawned[i], kept, count);
     let_go(store);
-    arrfree(spawned);
 }
 
 evecs_status evecs_spawn_many(evecs_world *world, size_t entities, const evecs_value *values,
@@ -117,15 +114,15 @@ evecs_status evecs_spawn_many(evecs_world *world, size_t entities, const evecs_v
         if (ids && !status) memset(ids, 0, entities * sizeof *ids);
         return status;
     }
-    evecs_status status = evecs__may_spawn(store, store->archetypes[ROOT], entities);
+    evecs_status status = evecs__may_spawn(store, NULL, entities);
     if (status) return status;
     Archetype *table = check_values(store, entities, values, count);
     if (!table) return store->core.error.status;
-    if (store->lifecycle->listeners) status = evecs__may_spawn(store, table, entities);
+    status = evecs__may_spawn(store, table, entities);
     if (status || !entities) return status;
 
     if (!store->core.depth) evecs__reserve_rows(store, table, entities);
-    if (store->lifecycle->listeners) {
+    if (evecs__archetype_audience(store, table, COMING)) {
         spawn_announced(store, table, entities, values, count, ids);
     } else if (!store->core.depth && table->plain) {
         spawn_rows(store, table, entities, values, count, ids);
@@ -150,8 +147,8 @@ evecs_id evecs_spawn_with(evecs_world *world, const evecs_value *values, size_t 
     Archetype *table =
         is_idle(store) && (values || !count) ? known_table(store, values, count) : NULL;
     // A table that has had rows holds no component of a mod that failed to load.
-    if (UNLIKELY(!table || !table->plain || table->count == table->capacity ||
-                 store->entities.count > EVECS_MAX_ENTITIES))
+    if (UNLIKELY(!table || !table->plain || !passes_unheard(store, table, COMING) ||
+                 table->count == table->capacity || store->entities.count > EVECS_MAX_ENTITIES))
         return spawn_checked(world, values, count);
 
     evecs_id id = take_id(&store->entities, 0);

@@ -31,11 +31,6 @@ evecs_id evecs__nearest(const Store *store, const Path *path, evecs_id start, Me
     return at;
 }
 
-void evecs__locate_paths(const Store *store, const Pattern *pattern, Location *locations) {
-    for (size_t i = 1; i < pattern->path_count; i++)
-        locations[i] = follow(store, &pattern->paths[i], &locations[pattern->paths[i].from], NULL);
-}
-
 void evecs__shield_fields(evecs_ctx *ctx, const Pattern *pattern, const Location *locations,
                           Arena *arena) {
     for (size_t i = 0; i < pattern->term_count; i++) {
@@ -45,14 +40,6 @@ void evecs__shield_fields(evecs_ctx *ctx, const Pattern *pattern, const Location
         ctx->fields[i] = evecs__copy_into(arena, core_of(ctx->world)->components[id],
                                           ctx->fields[i], term->path ? 1 : ctx->count);
     }
-}
-
-size_t evecs__failing_term(const Pattern *pattern, const Location *locations) {
-    size_t i = 0;
-    while (i < pattern->term_count &&
-           term_holds(&pattern->terms[i], locations[pattern->terms[i].path].archetype))
-        i++;
-    return i;
 }
 
 // The origin is a query or a listener, and each starts with its pattern.

@@ -77,7 +77,9 @@ void evecs__run_parallel(const Pass *model, size_t first) {
     arrreach(store->passes->outboxes, tasks - 1);
     uint32_t mode = store->core.mode;
     evecs__set_mode(store, mode | MODE_PARALLEL);
-    evecs__workers_run(store->passes->workers, run_task, tasks, &job);
+    // In a dry run even a read makes a copy, which is for one thread at a time.
+    for (size_t i = 0; mode & MODE_DRY && i < tasks; i++) run_task(i, &job);
+    if (!(mode & MODE_DRY)) evecs__workers_run(store->passes->workers, run_task, tasks, &job);
     evecs__set_mode(store, mode);
     // Taken out of the store meanwhile, since an observer of these sends may run a pass of its own.
     char **outboxes = store->passes->outboxes;

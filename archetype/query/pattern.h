@@ -49,6 +49,8 @@ static inline evecs_fetch fetch_from(size_t base, size_t start, size_t size) {
     return (evecs_fetch)((size * EVECS_BASES + base) << 16 | start);
 }
 
+static inline size_t base_of(evecs_fetch fetch) { return (fetch >> 16) % EVECS_BASES; }
+
 static inline void init_bases(evecs_ctx *ctx) {
     ctx->starts[RESOLVED] = ctx->fields;
     ctx->rows[RESOLVED] = 0;
@@ -109,8 +111,11 @@ INLINE void resolve_field(evecs_ctx *ctx, const Pattern *pattern, size_t term,
 void evecs__shield_fields(evecs_ctx *ctx, const Pattern *pattern, const Location *locations,
                           Arena *arena);
 
-// Fills locations[1] onwards from locations[0], the subject.
-void evecs__locate_paths(const Store *store, const Pattern *pattern, Location *locations);
-
 // The first term that fails, or term_count.
-size_t evecs__failing_term(const Pattern *pattern, const Location *locations);
+INLINE size_t failing_term(const Pattern *pattern, const Location *locations) {
+    size_t i = 0;
+    while (i < pattern->term_count &&
+           term_holds(&pattern->terms[i], locations[pattern->terms[i].path].archetype))
+        i++;
+    return i;
+}

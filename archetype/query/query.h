@@ -11,7 +11,7 @@ typedef struct Span {
 } Span;
 
 struct evecs_query {
-    Pattern *pattern; // first, for evecs_ctx.origin
+    Pattern *pattern;
     Store *store;
     bool parents_first, parallel;
     bool wants_prefabs;
@@ -30,6 +30,8 @@ struct evecs_query {
     Span *spans;               // a stack, for nested passes
     evecs_query *next, **back; // among those of its mod; `back` points at whatever points here
 };
+
+_Static_assert(offsetof(evecs_query, pattern) == 0, "evecs_ctx.origin leads to a pattern");
 
 // The nearest ancestors found so far, which hold until `parent` or what is sought changes.
 typedef struct Climbs {

@@ -30,9 +30,12 @@ bool evecs_has(const evecs_world *world, evecs_id entity, evecs_id component) {
 NOINLINE void *get_anywhere(const Store *store, evecs_id entity, evecs_id component) {
     Location location = locate(store, entity);
     void *value = value_at(store, &location, component);
-    if (!value) check_absent(store, component, "get a component");
-    // The mod may write through the pointer.
-    else if (store->core.mode == MODE_LOADING && entity & PREFAB_BIT)
+    if (!value) return check_absent(store, component, "get a component"), NULL;
+    if (LIKELY(!store->core.mode)) return value;
+    // The caller may write through the pointer.
+    if (evecs_access_to(world_of(store), entity) == EVECS_SKIP_WRITE)
+        return store->hooks->scratch_copy((Store *)store, store->core.components[component], value);
+    if (store->core.mode == MODE_LOADING && entity & PREFAB_BIT)
         store->hooks->prefab_changing((Store *)store, entity);
     return value;
 }
@@ -40,7 +43,7 @@ NOINLINE void *get_anywhere(const Store *store, evecs_id entity, evecs_id compon
 void *evecs_get(const evecs_world *world, evecs_id entity, evecs_id component) {
     const Store *store = store_of(world);
     const Record *record = record_in(&store->entities, entity);
-    if (LIKELY(record)) {
+    if (LIKELY(record && !(store->core.mode & MODE_DRY))) {
         const Archetype *table = store->archetypes[record->table];
         const Slot *slot = slot_at(table, (size_t)component);
         if (LIKELY(slot->component == component && slot->column >= FIRST_COLUMN))
@@ -68,4 +71,13 @@ evecs_status evecs__stale(const Store *store, evecs_id id, const char *call) {
     return evecs__error(core, EVECS_STALE, "cannot %s: %s #%" PRIu64 " %s", call,
                         id & EVENT_BIT ? "event" : "entity", id,
                         id & EVENT_BIT ? "is over" : "is not alive");
+}
+
+evecs_access evecs_access_to(const evecs_world *world, evecs_id entity) {
+    const Store *store = store_of(world);
+    uint32_t mode = store->core.mode;
+    if (mode & MODE_WATCHING) return EVECS_REFUSE_WRITE;
+    if (entity & EVENT_BIT) return store->hooks->event_access(store, entity);
+    if (mode & MODE_DRY) return EVECS_SKIP_WRITE;
+    return mode & MODE_LOADING && !(entity & PREFAB_BIT) ? EVECS_REFUSE_WRITE : EVECS_MAY_WRITE;
 }

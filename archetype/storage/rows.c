@@ -1,7 +1,7 @@
 // Changing what an entity has: at once outside callbacks, and by staging it inside them.
 #include "archetype/storage/rows.h"
 
-enum { FIRST_CAPACITY = 4, CACHE_LINE = 64, LONG_COLUMN = 1024 };
+enum { FIRST_CAPACITY = 4, LONG_COLUMN = 1024 };
 
 // Long columns are staggered, or one row's values would all compete for the same lines of a cache.
 static size_t column_bytes(size_t capacity, size_t size) {

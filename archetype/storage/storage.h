@@ -20,8 +20,7 @@ typedef struct Record {
     uint32_t generation;  // the upper half of the id; 0 while free
     uint32_t row;         // for a staged entity, its index in Store.staged
     uint32_t table;       // an archetype's index
-    uint32_t match_index; // a copy of its archetype's; 0 or HAS_BOUND_LISTENERS sends a fire the
-                          // long way
+    uint32_t match_index; // its table's, or 0 until a fire has looked that up, and while staged
 } Record;
 
 // In Record.match_index while listeners are bound to the entity.
@@ -29,16 +28,15 @@ typedef struct Record {
 
 typedef enum Trait {
     NAMED = 1,
-    BOUND = 2,  // listeners are bound to it
-    DYING = 4,  // its despawn has been announced
-    CLOSED = 8, // and nothing more may link to it
+    DYING = 2,  // its despawn has been announced
+    CLOSED = 4, // and nothing more may link to it
 } Trait;
 
 // What most entities never need.
 typedef struct Details {
     uint32_t first_link, first_holder; // chains through Links.edges
-
     uint32_t traits;
+    uint32_t bound; // the number of the list of listeners that are bound to it, or 0
 } Details;
 
 // One range of ids. Index 0 is nobody's.
@@ -78,13 +76,17 @@ typedef struct StoreHooks {
     Archetype *(*event_archetype)(const Store *store, evecs_id event); // NULL once it is over
     void *(*event_value)(const Store *store, evecs_id event, ComponentId component);
     evecs_access (*event_access)(const Store *store, evecs_id event);
-    void (*event_set)(Store *store, evecs_id event, const Component *component, const void *value);
-    void (*event_remove)(Store *store, evecs_id event, const Component *component);
+    evecs_status (*event_put)(Store *store, evecs_id event, evecs_id component, const void *value,
+                              bool setting);
+    evecs_status (*event_remove)(Store *store, evecs_id event, evecs_id component);
     Arena *(*event_storage)(Store *store, evecs_id event, const Component *component);
 
     evecs_status (*may_announce)(Store *store, const char *call);
+    bool (*may_hear)(const Store *store, ComponentId kind, const Archetype *target);
     void (*announce)(Store *store, ComponentId kind, evecs_id entity);
-    void (*unbind)(Store *store, evecs_id entity);
+    void (*show)(Store *store, ComponentId kind, evecs_id entity); // to observers alone
+    void (*unbind)(Store *store, uint32_t list);
+    void *(*scratch_copy)(Store *store, const Component *component, const void *value);
     void (*columns_moved)(Store *store, const Archetype *table); // that has a match_index
     void (*mode_changed)(Store *store);
     void (*deliver)(Store *store, const char *outbox); // the sends of one parallel task
@@ -157,10 +159,13 @@ static inline Archetype **archetypes_with(const Store *store, evecs_id component
     return component < arrlenu(store->holding) ? store->holding[component] : NULL;
 }
 
-// These two are for living entities and prefabs.
-INLINE Details details_of(const Store *store, evecs_id id) {
-    const Pool *pool = pool_of(store, id);
+// These are for living entities and prefabs.
+INLINE Details details_in(const Pool *pool, evecs_id id) {
     return (uint32_t)id < arrlenu(pool->details) ? pool->details[(uint32_t)id] : (Details){0};
+}
+
+INLINE Details details_of(const Store *store, evecs_id id) {
+    return details_in(pool_of(store, id), id);
 }
 
 static inline Details *edit_details(Store *store, evecs_id id) {
@@ -169,10 +174,9 @@ static inline Details *edit_details(Store *store, evecs_id id) {
     return &pool->details[(uint32_t)id];
 }
 
-static inline void set_bound(Store *store, evecs_id id, bool bound) {
-    Details *details = edit_details(store, id);
-    details->traits = bound ? details->traits | BOUND : details->traits & ~(uint32_t)BOUND;
-    record_of(store, id)->match_index = bound ? HAS_BOUND_LISTENERS : 0;
+static inline void set_bound(Store *store, evecs_id id, uint32_t list) {
+    edit_details(store, id)->bound = list;
+    record_of(store, id)->match_index = list ? HAS_BOUND_LISTENERS : 0;
 }
 
 // Any id, looked up once for several reads: an entity, a prefab, an event or a missing one.

@@ -39,6 +39,8 @@ typedef struct Archetype {
     ComponentId last_link; // the highest, or 0
     void *route;           // the listeners' cache for events of this archetype
 
+    uint64_t audiences[2]; // of the lifecycle events of its entities: see entities.h
+
     uint32_t component_count;
     ComponentId *components; // ascending
     uint64_t key;            // unique, and made from the components' names alone

@@ -1,108 +1,76 @@
-// An event in flight.
+// An event in flight. Start at fire.c.
 #pragma once
 
 #include "listeners/match/match.h"
+
+// How far the matches in hand go.
+typedef enum Progress {
+    UNEVENTFUL, // to the end, and no listener has done more than edit values
+    LAST_BATCH, // to the end
+    MORE_TO_COME,
+} Progress;
+
+// The turn that a listener had when a fire began, which it keeps although it has moved since.
+typedef struct OldTurn {
+    Listener *listener;
+    Position position;
+} OldTurn;
 
 // These are kept between fires, one for each depth of callback, so that an outcome can point into
 // its own and a fire has little to set up.
 typedef struct Fire {
     evecs_ctx ctx;
     Archetype *archetype;
-
     struct Fire *outer;
-    void **values; // by component id; only those of the archetype's columns mean anything
-
-    // The rest is as zeroed unless `dirty`.
-    bool dirty;
+    void **values;     // by component id; only those of the archetype's columns mean anything
+    uint8_t leftovers; // Leftover bits
+    uint8_t progress;
     bool announced; // a lifecycle event
+
+    // From here to `old_turns`, all is clear between fires.
     bool cancelled, failed;
+    bool bereft;    // an entity that it links to has gone
+    bool has_bound; // or one has had listeners bound to it
+    bool watched;   // traced, timed or dry
+    bool observed;  // by an observer of fires
     const char *reason, *cancelled_by;
     evecs_value *attached;
-    evecs_id *added, *removed;   // compared with the event as it was fired
+    evecs_id *added, *removed; // compared with the event as it was fired
+    OldTurn *old_turns;        // still to come, last first
+
+    evecs_outcome uneventful, outcome;
     Arena storage, last_storage; // the second only while the firer lends what is in it
-    bool frozen;                 // the order changed during the fire, which keeps to the old one
-    Rule **remaining;            // in that order, last first
+    Position old_turn;           // of the listener that ran last, if that has moved
+    Candidate wrapper;           // of the running listener, if the fire is watched
+    const Candidate *wrapped;
+    bool old_turns_unsorted;
     struct Tracing *tracing;
-    evecs_id *roles; // scratch
+    void **staged_starts; // by role and then Keyed.start, for entities with values set aside
+    evecs_id *links;      // scratch
+    evecs_id nobody;      // the value of NO_LINK
 } Fire;
 
-typedef struct Fires {
-    Memo shortcuts;            // from an event's shape to its Route
-    Fire **fired, **announced; // by depth of callback
-    uint32_t quick_depth;      // fires from this depth on cannot take the quick path
+_Static_assert(offsetof(Fire, ctx) == 0, "a listener's context is cast to its fire");
 
-    Fire *current;         // the innermost event in flight
-    uintptr_t *least_data; // by component id: 1 if a value needs a pointer, and 0 for a tag
+typedef struct Fires {
+    Fire **fired, **announced; // by depth of callback
+    uint32_t shortcut_depth;   // fires from this depth on have to be checked or watched
+    Fire *current;             // the innermost
     evecs_id last_event;
-    const char *overflow; // why every fire is refused until the outermost returns
-    char *refusal;        // the text of that
-    Location *locations;  // scratch
-    size_t width;         // components that each fire has room for
+
+    evecs_id last_unheard; // of the events that are only shown, whose ids are apart
+    char *overflow;        // why every fire is refused until the outermost returns, or NULL
+    size_t width;          // components that each has room for
+    Memo scratch_copies;   // that a dry run's listener has been given, by the value's address
 } Fires;
 
-// The listener that is running, or ran last.
-static inline Rule *rule_in(const Fire *fire) { return (Rule *)fire->ctx.origin; }
+// The listener that is running, or ran last. NULL before the first, in the general form.
+static inline Listener *listener_in(const Fire *fire) { return (Listener *)fire->ctx.origin; }
 
-static inline bool has_other_roles(const Archetype *event) {
-    return event->last_link > EVECS_TARGET;
+// Somewhere in that listener's Candidate.
+INLINE const void *call_in(const Fire *fire) {
+    return UNLIKELY(fire->watched) ? (const void *)fire->wrapped : fire->ctx.fetches;
 }
-
-static inline bool hears(const Rule *listener, bool cancelled) {
-    return listener->hears != (cancelled ? EVECS_HEARS_UNCANCELLED : EVECS_HEARS_CANCELLED);
-}
-
-// event.c
-Fire *evecs__new_fire(evecs_world *world, bool announced);
-Fire *evecs__fire_for(evecs_world *world, bool announced);
-void evecs__recycle(evecs_world *world, Fire *fire, const evecs_event *next);
-void evecs__widen_fires(evecs_world *world); // for a new component
-void evecs__free_fire(Fire *fire);
-
-// Checks an event and gives its archetype, or reports an error and gives NULL.
-Archetype *evecs__check_event(evecs_world *world, const evecs_event *event, bool firing);
-void evecs__fill_fire(evecs_world *world, Fire *fire, const evecs_event *event,
-                      Archetype *archetype);
-
-Archetype *evecs__without_dead_links(Store *store, Fire *fire);
-
-INLINE bool has_gone(const Store *store, evecs_id participant) {
-    return participant && !record_of(store, participant);
-}
-
-// The event as the matcher sees it: without its links to entities that have gone.
-INLINE Location locate_event(Store *store, Fire *fire) {
-    Archetype *archetype = fire->archetype;
-    if (UNLIKELY(has_other_roles(archetype) || has_gone(store, fire->ctx.source) ||
-                 has_gone(store, fire->ctx.target)))
-        archetype = evecs__without_dead_links(store, fire);
-    return (Location){fire->ctx.event, archetype, store->archetypes[LIMBO], 0};
-}
-
-Archetype *evecs__event_archetype(const Store *store, evecs_id event);
-void *evecs__event_value(const Store *store, evecs_id event, ComponentId component);
-evecs_access evecs__event_access(const Store *store, evecs_id event);
-void evecs__event_set(Store *store, evecs_id event, const Component *component, const void *value);
-void evecs__event_remove(Store *store, evecs_id event, const Component *component);
-Arena *evecs__event_storage(Store *store, evecs_id event, const Component *component);
-
-// lending.c. A firer may pass on what the last fire gave it, such as a string that a listener
-// lengthened. Such values move to fresh storage, to outlast this fire too. Returns whether any did.
-bool evecs__carry_over(evecs_world *world, Fire *fire, const evecs_event *next);
-Arena *evecs__storage_for(evecs_world *world, Fire *fire, const Component *component);
-
-// dispatch.c: the way that any fire can go, and on which a quick one goes on after a change.
-evecs_outcome evecs__dispatch(evecs_world *world, const evecs_event *event);
-evecs_outcome evecs__finish_fire(evecs_world *world, Fire *fire, uint32_t ran);
-void evecs__resolve_and_run(evecs_ctx *ctx);
-evecs_status evecs__may_announce(Store *store, const char *call);
-void evecs__announce(Store *store, ComponentId kind, evecs_id entity);
-
-// next.c
-void evecs__freeze_fires(evecs_world *world);
-
-// Why a listener would not run now. For EVECS_TERM_FAILS, `locations` shows on what.
-evecs_why evecs__judge(evecs_world *world, Fire *fire, const Rule *listener, Location *locations,
-                       size_t *term);
 
 // An event's components, counted over `with` and then `more`.
 static inline size_t value_count(const evecs_event *event) { return 3 + (size_t)event->more_count; }
@@ -110,3 +78,88 @@ static inline size_t value_count(const evecs_event *event) { return 3 + (size_t)
 static inline const evecs_value *event_value_at(const evecs_event *event, size_t index) {
     return index < 3 ? &event->with[index] : &event->more[index - 3];
 }
+
+INLINE bool has_gone(const Store *store, evecs_id participant) {
+    return participant && !record_of(store, participant);
+}
+
+// fire.c. Both take a fire that has the event's values.
+const evecs_outcome *evecs__run_route(evecs_world *world, Fire *fire, const Route *route,
+                                      const evecs_event *event);
+const evecs_outcome *evecs__run_general(evecs_world *world, Fire *fire, const Route *route,
+                                        const evecs_event *event);
+
+// launch.c
+void evecs__review_shortcuts(evecs_world *world); // after anything that they skip has changed
+const evecs_outcome *evecs__fire_checked(evecs_world *world, const evecs_event *event);
+evecs_status evecs__may_announce(Store *store, const char *call);
+void evecs__announce(Store *store, ComponentId kind, evecs_id entity);
+void evecs__show(Store *store, ComponentId kind, evecs_id entity);
+
+// Checks an event and gives its archetype, or reports an error and gives NULL.
+Archetype *evecs__check_event(evecs_world *world, const evecs_event *event, bool firing);
+void evecs__lend_values(evecs_world *world, Fire *fire, const evecs_event *event,
+                        Archetype *archetype);
+
+// pool.c
+void evecs__fires_init(Fires *fires);
+void evecs__fires_free(Fires *fires);
+Fire *evecs__new_fire(evecs_world *world, bool announced);
+void evecs__free_fire(Fire *fire);
+Fire *evecs__fire_for(evecs_world *world, bool announced); // at this depth
+void evecs__widen_fires(evecs_world *world);               // for a new component
+
+// event.c
+Archetype *evecs__event_archetype(const Store *store, evecs_id event);
+void *evecs__event_value(const Store *store, evecs_id event, ComponentId component);
+evecs_access evecs__event_access(const Store *store, evecs_id event);
+evecs_status evecs__event_put(Store *store, evecs_id event, evecs_id component, const void *value,
+                              bool setting);
+evecs_status evecs__event_remove(Store *store, evecs_id event, evecs_id component);
+Arena *evecs__event_storage(Store *store, evecs_id event, const Component *component);
+void *evecs__keep_value(Fire *fire, const Component *component, const void *value);
+Archetype *evecs__without_dead_links(Store *store, const Fire *fire);
+
+// The fire of an event that `call` may go on to change. Else NULL, and *status says why.
+Fire *evecs__editable(Store *store, evecs_id event, const char *call, evecs_status *status);
+
+// The event as patterns see it: without its links to entities that have gone.
+INLINE Location locate_event(Store *store, const Fire *fire) {
+    Archetype *archetype =
+        UNLIKELY(fire->bereft) ? evecs__without_dead_links(store, fire) : fire->archetype;
+    return (Location){fire->ctx.event, archetype, store->archetypes[LIMBO], 0};
+}
+
+// Fills locations[1] onwards, one for each of a listener's paths, from the event's at [0].
+INLINE void locate_paths(const Store *store, const Fire *fire, const Pattern *pattern,
+                         Location *locations) {
+    for (size_t i = 1; i < pattern->path_count; i++) {
+        const Path *path = &pattern->paths[i];
+        ComponentId own = archetype_has(locations[0].archetype, path->link) ? path->link : NO_LINK;
+        evecs_id linked = path->from ? link_at(store, &locations[path->from], path->link)
+                                     : *(const evecs_id *)fire->values[own];
+        locations[i] = arrive(store, path, linked, NULL);
+    }
+}
+
+// lending.c
+void evecs__clear_leftovers(evecs_world *world, Fire *fire, const evecs_event *next);
+Arena *evecs__storage_for(evecs_world *world, Fire *fire, const Component *component);
+bool evecs__world_holds(const evecs_world *world, const void *value);
+
+// outcome.c
+const evecs_outcome *evecs__conclude(evecs_world *world, Fire *fire, uint32_t ran);
+
+// calls.c
+void evecs__resolve_and_run(evecs_ctx *ctx);
+const Candidate *evecs__wrap(Fire *fire, const Candidate *listener);
+void evecs__begin_watching(evecs_world *world, Fire *fire);
+void evecs__end_watching(evecs_world *world, Fire *fire);
+void *evecs__scratch_copy(Store *store, const Component *component, const void *value);
+
+// singles.c
+void evecs__keep_old_turn(evecs_world *world, Listener *listener); // which is about to move
+
+// Why a listener would not run now. For EVECS_TERM_FAILS, `locations` shows on what.
+evecs_why evecs__judge(evecs_world *world, const Fire *fire, const Listener *listener,
+                       Location *locations, size_t *term);

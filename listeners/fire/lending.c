@@ -12,7 +12,9 @@ static const evecs_type *reaches_into(const Core *core, const evecs_value *value
                : NULL;
 }
 
-bool evecs__carry_over(evecs_world *world, Fire *fire, const evecs_event *next) {
+// A firer may pass on what the last fire gave it, such as a string that a listener lengthened. Such
+// values move to fresh storage, to outlast this fire too. Returns whether any did.
+static bool carry_over(evecs_world *world, Fire *fire, const evecs_event *next) {
     const Core *core = &world->store.core;
     bool any = false;
     for (size_t i = 0; next && !any && i < value_count(next); i++) {
@@ -30,6 +32,12 @@ bool evecs__carry_over(evecs_world *world, Fire *fire, const evecs_event *next) 
         if (type) evecs__copy(type, value->data, value->data, &fire->storage);
     }
     return true;
+}
+
+void evecs__clear_leftovers(evecs_world *world, Fire *fire, const evecs_event *next) {
+    evecs__arena_reset(&fire->last_storage);
+    fire->leftovers = carry_over(world, fire, next) ? LEFT_VALUES : 0;
+    if (!fire->leftovers) evecs__arena_reset(&fire->storage);
 }
 
 // A lent value, which may be a whole component or a part of one.
@@ -64,7 +72,7 @@ static bool is_among(Loan loan, const evecs_type *type, const char *values, size
     return false;
 }
 
-static bool world_holds(const evecs_world *world, const void *value) {
+bool evecs__world_holds(const evecs_world *world, const void *value) {
     for (size_t i = 0; i < arrlenu(world->queues.busy); i++) {
         const Queue *queue = world->queues.busy[i];
         size_t bytes = (size_t)(queue_end(queue) - queue->first) * queue->writer.size;
@@ -88,10 +96,10 @@ static bool carries(const Core *core, const Fire *fire, Loan loan) {
 // or to the heap (NULL) if the firer lent what the world itself holds.
 Arena *evecs__storage_for(evecs_world *world, Fire *fire, const Component *component) {
     Loan loan = {component->info.type, fire->values[component->info.id]};
-    if (world_holds(world, loan.value)) return NULL;
+    if (evecs__world_holds(world, loan.value)) return NULL;
     Fire *owner = fire;
     for (Fire *outer = fire->outer; outer; outer = outer->outer)
         if (carries(&world->store.core, outer, loan)) owner = outer;
-    owner->dirty = true;
+    owner->leftovers |= LEFT_VALUES;
     return &owner->storage;
 }

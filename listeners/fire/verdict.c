@@ -15,15 +15,15 @@ static Fire *begin_ruling(evecs_ctx *ctx, const char *call, evecs_status *status
             evecs__error(core_of(ctx->world), EVECS_NOT_NOW, "cannot %s outside a listener", call);
         return NULL;
     }
-    return evecs__may_change(store_of(ctx->world), ctx->event, call, status) ? fire : NULL;
+    return evecs__editable(store_of(ctx->world), ctx->event, call, status);
 }
 
 static void rule_on(evecs_world *world, Fire *fire, const char *reason) {
     fire->cancelled = reason;
     fire->reason = evecs__arena_string(&fire->storage, reason);
-    const char *name = rule_in(fire)->name;
+    const char *name = listener_in(fire)->rule.name;
     fire->cancelled_by = reason ? evecs__arena_text(&fire->storage, name, arrlenu(name)) : NULL;
-    fire->dirty = true;
+    fire->leftovers |= LEFT_TEXT;
     matches_may_have_changed(&world->store);
 }
 
@@ -37,7 +37,7 @@ evecs_status evecs_cancel(evecs_ctx *ctx, const char *reason) {
 evecs_status evecs_uncancel(evecs_ctx *ctx) {
     evecs_status status;
     Fire *fire = begin_ruling(ctx, "un-cancel", &status);
-    if (fire && !hears(rule_in(fire), true))
+    if (fire && !hears(listener_in(fire), true))
         return evecs__error(core_of(ctx->world), EVECS_NOT_NOW,
                             "cannot un-cancel: the listener did not ask to hear cancelled events");
     if (fire && fire->cancelled) rule_on(ctx->world, fire, NULL);
@@ -56,24 +56,19 @@ evecs_outcome evecs_verdict(const evecs_ctx *ctx) {
 void evecs_fail(evecs_ctx *ctx, const char *message) {
     evecs_world *world = ctx->world;
     message = message ? message : "failed";
-    Fire *fire = world->store.core.mode & MODE_PARALLEL ? NULL : fire_with(ctx);
+    Fire *fire = world->store.core.mode & (MODE_PARALLEL | MODE_WATCHING) ? NULL : fire_with(ctx);
     if (fire) {
         // Kept first, since it may be the latest error's own text.
         message = evecs__arena_string(&fire->storage, message);
-        if (rule_in(fire)->cancel_on_failure && !fire->announced && !fire->cancelled)
+        if (listener_in(fire)->cancel_on_failure && !fire->announced && !fire->cancelled)
             rule_on(world, fire, message);
         if (fire->tracing) evecs__trace_failure(world, fire, message);
-        fire->failed = fire->dirty = true;
+        fire->failed = true;
+        fire->leftovers |= LEFT_TEXT;
         matches_may_have_changed(&world->store);
     }
     uint32_t catching = evecs_catch_begin(world);
     evecs_catch_end(world, 0);
     evecs_report(world, EVECS_FAILED, "%s", message);
     evecs_catch_end(world, catching);
-}
-
-const evecs_value *evecs_attached(const evecs_outcome *outcome, evecs_id component) {
-    for (size_t i = 0; i < outcome->attached_count; i++)
-        if (outcome->attached[i].component == component) return &outcome->attached[i];
-    return NULL;
 }

@@ -6,6 +6,7 @@ static Rule **rules_in_order(evecs_world *world) {
     Rule **rules = NULL;
     for (size_t i = 0; i < hmlenu(world->rules.by_handle); i++)
         arrput(rules, world->rules.by_handle[i].value);
+    for (size_t i = 0; i < arrlenu(rules); i++) evecs__update_position(rules[i]);
     evecs__sort_rules(rules);
     return rules;
 }
@@ -21,11 +22,8 @@ static evecs_rule_info info_of(const evecs_world *world, const Rule *rule, Kinds
                             .mod = rule->mod->name,
                             .match = pattern->text,
                             .disabled_by = disabler ? disabler->name : NULL,
-                            .order = rule->own_position.order,
+                            .order = rule->position.own.order,
                             .is_system = is_system(rule),
-                            .hears = rule->hears,
-                            .entity = rule->entity,
-                            .role = rule->role,
                             .kinds = kinds,
                             .calls = rule->calls,
                             .nanoseconds = rule->nanoseconds};
@@ -35,6 +33,9 @@ static evecs_rule_info info_of(const evecs_world *world, const Rule *rule, Kinds
         info.offset = as_system(rule)->offset;
         return info;
     }
+    info.hears = as_listener(rule)->hears;
+    info.entity = as_listener(rule)->entity;
+    info.role = as_listener(rule)->role;
     info.stage = (evecs_stage)rule->position.stage;
     for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++)
         for (size_t i = 0; !term->path && term->demand == MUST_HAVE && i < term->components.count;
@@ -84,18 +85,18 @@ static void print_failure(const Core *core, char **text, const Pattern *pattern,
                      core->components[present ? present : term->components.first]->info.name);
 }
 
-static const char *why_unheard(const Fire *fire, const Rule *listener) {
+static const char *why_unheard(const Fire *fire, const Listener *listener) {
     if (!hears(listener, false)) return "hears only cancelled events";
-    return fire->ctx.dry_run && listener->position.stage != EVECS_EDIT
+    return fire->ctx.dry_run && listener->rule.position.stage != EVECS_EDIT
                ? "a dry run has only the edit stage"
                : "its pattern does not name this lifecycle event";
 }
 
-static evecs_explanation explain_one(evecs_world *world, Fire *fire, const Rule *listener,
+static evecs_explanation explain_one(evecs_world *world, Fire *fire, const Listener *listener,
                                      Kinds kinds, char **text) {
     const Core *core = &world->store.core;
     Location locations[EVECS_MAX_PATHS + 1];
-    evecs_explanation about = {.listener = info_of(world, listener, kinds)};
+    evecs_explanation about = {.listener = info_of(world, &listener->rule, kinds)};
     size_t term = 0;
     about.why = evecs__judge(world, fire, listener, locations, &term);
     arrclear(*text);
@@ -105,7 +106,7 @@ static evecs_explanation explain_one(evecs_world *world, Fire *fire, const Rule 
     case EVECS_NOT_HEARD: evecs_printf(text, "%s", why_unheard(fire, listener)); break;
     case EVECS_TERM_FAILS:
         about.term = term;
-        print_failure(core, text, listener->pattern, term, locations);
+        print_failure(core, text, listener->rule.pattern, term, locations);
         break;
     case EVECS_BOUND_ELSEWHERE:
         evecs_printf(text, "bound to ");
@@ -128,12 +129,13 @@ evecs_status evecs_explain(evecs_world *world, const evecs_event *event,
 
     // A fire of its own, so that the caller's last outcome stays readable.
     Fire *fire = evecs__new_fire(world, evecs__lifecycle_kind(core, archetype));
-    evecs__fill_fire(world, fire, event, archetype);
+    evecs__lend_values(world, fire, event, archetype);
+    enter_fire(world, fire, ++world->fires.last_unheard);
     Watch outer = evecs__watch_begin(world, NULL);
     char *text = NULL;
     for (size_t i = 0; i < arrlenu(rules) && !is_system(rules[i]); i++) {
         Kinds kinds;
-        evecs_explanation about = explain_one(world, fire, rules[i], kinds, &text);
+        evecs_explanation about = explain_one(world, fire, as_listener(rules[i]), kinds, &text);
         each(&about, user);
     }
     evecs__watch_end(world, outer);

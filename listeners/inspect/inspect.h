@@ -7,14 +7,21 @@ typedef struct Observer {
     evecs_observer handle;
     evecs_observer_desc desc;
     Mod *mod;
+    Listener *listener; // for `fired`; it is in no list and no order
 } Observer;
 
 typedef struct Inspection {
     Observer *observers;
     evecs_observer last_observer;
     bool tracing, profiling;
+    uint32_t open_traces;
     Arena trace_storage;
 } Inspection;
+
+// A trace that has begun takes in its nested fires, even if its observers have left.
+static inline bool is_tracing(const Inspection *inspection) {
+    return inspection->tracing || inspection->open_traces;
+}
 
 // observers.c. Callbacks between the first two may only read, and count as that mod's (NULL: as
 // they would anyway).
@@ -27,6 +34,8 @@ Watch evecs__watch_begin(evecs_world *world, Mod *watcher);
 void evecs__watch_end(evecs_world *world, Watch outer);
 void evecs__tell_error(Core *core, evecs_error_fn *handler, const evecs_error *error);
 void evecs__remove_observers_of(evecs_world *world, const Mod *mod);
+bool evecs__is_observed(const evecs_world *world, const Archetype *event); // by any `fired`
+void evecs__tell_of_fire(evecs_world *world, Fire *fire);
 void evecs__inspection_free(Inspection *inspection);
 
 // trace.c

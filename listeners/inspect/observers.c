@@ -22,20 +22,49 @@ static void observers_changed(evecs_world *world) {
     for (size_t i = 0; i < arrlenu(world->inspection.observers); i++)
         world->inspection.tracing |= world->inspection.observers[i].desc.trace != NULL;
     evecs__close_queues(world);
-    evecs__review_quick_path(world);
+    evecs__review_shortcuts(world);
+}
+
+// Its fields are all resolved before the call, so it needs nothing of a route.
+static Listener *new_listener(evecs_world *world, const evecs_observer_desc *desc, Mod *mod) {
+    Pattern *pattern = evecs__compile(&world->store, desc->match, true);
+    if (!pattern) return NULL;
+    Listener *listener = evecs_zalloc(sizeof *listener);
+    listener->hears = EVECS_HEARS_ALL;
+    listener->rule =
+        (Rule){.pattern = pattern, .position.stage = EVECS_MONITOR, .run = desc->fired, .mod = mod};
+    evecs_printf(&listener->rule.name, "%s", mod->name);
+    return listener;
+}
+
+static void count_fire_observer(evecs_world *world, const Listener *listener, int change) {
+    evecs__count_lifecycle_terms(&world->store, listener->rule.pattern, OBSERVERS, change);
+    evecs__publish_all(world, world->matching.keyed[0]->routes);
+    matches_may_have_changed(&world->store);
+}
+
+static void remove_observer(evecs_world *world, size_t index) {
+    Listener *listener = world->inspection.observers[index].listener;
+    arrdel(world->inspection.observers, index);
+    if (!listener) return;
+    count_fire_observer(world, listener, -1);
+    evecs__rule_discard(&listener->rule);
 }
 
 evecs_observer evecs_observe(evecs_world *world, const evecs_observer_desc *desc) {
     const Core *core = &world->store.core;
     if (!may_register(core)) return evecs__refuse(core, "add an observer"), 0;
-    if (!desc || (!desc->trace && !desc->sent && !desc->error))
+    if (!desc || (!desc->trace && !desc->sent && !desc->error && !desc->fired))
         return evecs__error(core, EVECS_INVALID, "an observer needs a callback"), 0;
     if (desc->component && !evecs__component(core, desc->component, "observe")) return 0;
     Mod *mod = evecs__current_mod(world);
     if (mod->unloaded)
         return evecs__error(core, EVECS_NOT_NOW, "cannot observe: the mod is unloaded"), 0;
-    arrput(world->inspection.observers,
-           ((Observer){++world->inspection.last_observer, *desc, mod}));
+    Listener *listener = desc->fired ? new_listener(world, desc, mod) : NULL;
+    if (desc->fired && !listener) return 0;
+    Observer observer = {++world->inspection.last_observer, *desc, mod, listener};
+    arrput(world->inspection.observers, observer);
+    if (listener) count_fire_observer(world, listener, 1);
     observers_changed(world);
     return world->inspection.last_observer;
 }
@@ -45,7 +74,7 @@ evecs_status evecs_unobserve(evecs_world *world, evecs_observer observer) {
     if (!may_register(core)) return evecs__refuse(core, "remove an observer");
     for (size_t i = 0; i < arrlenu(world->inspection.observers); i++) {
         if (world->inspection.observers[i].handle != observer) continue;
-        arrdel(world->inspection.observers, i);
+        remove_observer(world, i);
         observers_changed(world);
         return EVECS_OK;
     }
@@ -54,8 +83,33 @@ evecs_status evecs_unobserve(evecs_world *world, evecs_observer observer) {
 
 void evecs__remove_observers_of(evecs_world *world, const Mod *mod) {
     for (size_t i = arrlenu(world->inspection.observers); i--;)
-        if (world->inspection.observers[i].mod == mod) arrdel(world->inspection.observers, i);
+        if (world->inspection.observers[i].mod == mod) remove_observer(world, i);
     observers_changed(world);
+}
+
+bool evecs__is_observed(const evecs_world *world, const Archetype *event) {
+    for (size_t i = 0; i < arrlenu(world->inspection.observers); i++) {
+        const Listener *listener = world->inspection.observers[i].listener;
+        if (listener && path_holds(listener->rule.pattern, 0, event)) return true;
+    }
+    return false;
+}
+
+void evecs__tell_of_fire(evecs_world *world, Fire *fire) {
+    for (size_t i = 0; i < arrlenu(world->inspection.observers); i++) {
+        const Observer *observer = &world->inspection.observers[i];
+        Location locations[EVECS_MAX_PATHS + 1];
+        size_t term;
+        if (!observer->listener ||
+            evecs__judge(world, fire, observer->listener, locations, &term) != EVECS_RUNS)
+            continue;
+        fire->ctx.origin = observer->listener;
+        fire->ctx.user = observer->desc.user;
+        fire->ctx.fetches = observer->listener->rule.pattern->resolved;
+        Watch outer = evecs__watch_begin(world, observer->mod);
+        evecs__resolve_and_run(&fire->ctx);
+        evecs__watch_end(world, outer);
+    }
 }
 
 void evecs__tell_error(Core *core, evecs_error_fn *handler, const evecs_error *error) {
@@ -83,7 +137,7 @@ evecs_status evecs_profile(evecs_world *world, bool on) {
     for (size_t i = 0; on && i < hmlenu(world->rules.by_handle); i++)
         world->rules.by_handle[i].value->calls = world->rules.by_handle[i].value->nanoseconds = 0;
     world->inspection.profiling = on;
-    evecs__review_quick_path(world);
+    evecs__review_shortcuts(world);
     return EVECS_OK;
 }
 

@@ -8,13 +8,13 @@ evecs_stats evecs_stats_of(const evecs_world *world) {
                          .match_bytes = world->matching.mask_bytes +
                                         world->matching.start_rows * world->matching.start_stride *
                                             sizeof(void *) +
-                                        (world->fires.shortcuts.mask + 1) * sizeof(MemoEntry)};
+                                        (world->matching.shortcuts.mask + 1) * sizeof(MemoEntry)};
     for (size_t i = 0; i < PHASE_COUNT; i++)
         stats.systems += arrlenu(world->systems.phases[i].rules) - world->systems.phases[i].gaps;
     stats.listeners = hmlenu(world->rules.by_handle) - stats.systems;
     for (size_t i = 0; i < shlenu(world->matching.candidates); i++) {
         const Candidates *candidates = world->matching.candidates[i].value;
-        stats.match_bytes += candidates->bytes +
+        stats.match_bytes += evecs__candidate_bytes(candidates) +
                              arrlenu(candidates->routes) *
                                  (sizeof(Route) + 2 * (size_t)candidates->words * sizeof(uint64_t));
     }

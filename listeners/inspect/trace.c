@@ -71,6 +71,7 @@ void evecs__trace_begin(evecs_world *world, Fire *fire) {
         ComponentId id = event.archetype->components[i];
         print_component(&store->core, &text, id, value_at(store, &event, id));
     }
+    world->inspection.open_traces++;
     fire->tracing = evecs_zalloc(sizeof(Tracing));
     const Rule *firer = evecs__running_rule(world);
     fire->tracing->trace = heading(world, firer, fire->ctx.source, fire->ctx.target, &text);
@@ -132,11 +133,11 @@ static const char *add_witness(const Core *core, Tracing *tracing, evecs_id id, 
 static void choose_witnesses(evecs_world *world, Fire *fire) {
     const Store *store = &world->store;
     Tracing *tracing = fire->tracing;
-    const Pattern *pattern = rule_in(fire)->pattern;
+    const Pattern *pattern = listener_in(fire)->rule.pattern;
     Location locations[EVECS_MAX_PATHS + 1];
     const char *prefixes[EVECS_MAX_PATHS + 1] = {""};
     locations[0] = locate_event(&world->store, fire);
-    evecs__locate_paths(store, pattern, locations);
+    locate_paths(store, fire, pattern, locations);
     arrclear(tracing->witnesses);
     arrput(tracing->witnesses, ((Witness){fire->ctx.event, ""}));
     for (size_t i = 1; i < pattern->path_count; i++) {
@@ -194,8 +195,8 @@ void evecs__trace_after(evecs_world *world, Fire *fire) {
     Fact *after = gather(world, tracing);
     evecs_trace_change *changes = compare(arena, tracing->before, after);
     evecs_trace_step step = {
-        .listener = evecs__arena_string(arena, rule_in(fire)->name),
-        .stage = (evecs_stage)rule_in(fire)->position.stage,
+        .listener = evecs__arena_string(arena, listener_in(fire)->rule.name),
+        .stage = (evecs_stage)listener_in(fire)->rule.position.stage,
         .failure = tracing->failure,
         .changes = keep_items(world, changes, arrlenu(changes) * sizeof *changes),
         .change_count = arrlenu(changes),
@@ -243,6 +244,8 @@ void evecs__trace_end(evecs_world *world, Fire *fire) {
     evecs__arena_free(&tracing->facts);
     free(tracing);
     fire->tracing = NULL;
+    world->inspection.open_traces--;
+    evecs__review_shortcuts(world);
     file_trace(world, fire->outer, &trace);
 }
 

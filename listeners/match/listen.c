@@ -33,65 +33,109 @@ static evecs_status check_desc(evecs_world *world, const evecs_listener_desc *de
 
 evecs_rule evecs_listen(evecs_world *world, const evecs_listener_desc *desc) {
     if (check_desc(world, desc)) return 0;
-    Rule *rule =
-        evecs__rule_new(world,
-                        &(RuleDesc){desc->name, desc->run, desc->user, desc->free_user,
-                                    (int32_t)desc->stage, desc->order, desc->before, desc->after},
-                        sizeof *rule);
-    if (!rule) return 0;
+    RuleDesc common = {desc->name,           desc->run,   desc->user,   desc->free_user,
+                       (int32_t)desc->stage, desc->order, desc->before, desc->after};
+    Listener *listener = evecs__rule_new(world, &common, sizeof *listener);
+    if (!listener) return 0;
+    Rule *rule = &listener->rule;
     rule->pattern = evecs__compile(&world->store, desc->match, true);
     if (!rule->pattern) return evecs__rule_discard(rule), 0;
     evecs_hears usual = desc->stage == EVECS_MONITOR ? EVECS_HEARS_ALL : EVECS_HEARS_UNCANCELLED;
-    rule->hears = desc->hears ? desc->hears : usual;
-    rule->cancel_on_failure = desc->cancel_on_failure;
-    rule->key = key_of(&world->store.core, rule->pattern);
-    rule->entity = desc->entity;
-    if (desc->entity) rule->role = desc->role ? (ComponentId)desc->role : EVECS_TARGET;
+    listener->hears = desc->hears ? desc->hears : usual;
+    listener->cancel_on_failure = desc->cancel_on_failure;
+    listener->key = key_of(&world->store.core, rule->pattern);
+    listener->entity = desc->entity;
+    if (desc->entity) listener->role = desc->role ? (ComponentId)desc->role : EVECS_TARGET;
+    listener->since = world->matching.latest_change = world->fires.last_event;
+    evecs__plan_call_alone(world, listener);
     return evecs__rule_add(world, rule);
 }
 
-RuleList *evecs__bound_to(evecs_world *world, evecs_id entity) {
-    if (hmfind(world->matching.bound, entity) < 0)
-        hmput(world->matching.bound, entity, (RuleList){0});
-    return &world->matching.bound[hmfind(world->matching.bound, entity)].value;
+bool evecs__names_kind(const Pattern *pattern, ComponentId kind) {
+    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++)
+        for (size_t i = 0; !term->path && term->demand != MUST_LACK && i < term->components.count;
+             i++)
+            if (term->components.ids[i] == kind) return true;
+    return false;
 }
 
-// The engine raises a lifecycle event only while some pattern names it.
-static void count_lifecycle_terms(Store *store, const Pattern *pattern, uint32_t change) {
-    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++) {
-        for (size_t i = 0; term->demand != MUST_LACK && i < term->components.count; i++) {
-            Component *event = store->core.components[term->components.ids[i]];
-            if (!event->info.lifecycle) continue;
-            event->listeners += change;
-            store->lifecycle->listeners += change;
-            if (event->about_removal) store->lifecycle->removal_listeners += change;
+ComponentId evecs__lifecycle_kind(const Core *core, const Archetype *event) {
+    for (uint32_t i = 0; i < event->component_count; i++)
+        if (core->components[event->components[i]]->info.lifecycle) return event->components[i];
+    return 0;
+}
+
+void evecs__count_lifecycle_terms(Store *store, const Pattern *pattern, Audience who, int change) {
+    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++)
+        for (size_t i = 0; term->demand != MUST_LACK && i < term->components.count; i++)
+            if (store->core.components[term->components.ids[i]]->info.lifecycle)
+                evecs__count_hearers(store, term->components.ids[i], who, change);
+}
+
+static bool accepts_target(const Pattern *pattern, const Archetype *target) {
+    for (size_t i = 1; i < pattern->path_count; i++)
+        if (!pattern->paths[i].from && pattern->paths[i].link == EVECS_TARGET)
+            return path_holds(pattern, i, target);
+    return true;
+}
+
+// Leaves out bound listeners, which the entity itself knows of.
+bool evecs__may_hear(const Store *store, ComponentId kind, const Archetype *target) {
+    Keyed *const *keyed = world_of(store)->matching.keyed;
+    const RuleList *lists[] = {&keyed[kind]->listeners, &keyed[0]->listeners};
+    for (size_t i = 0; i < 2; i++) {
+        FOR_RULES(rule, lists[i]) {
+            if (evecs__names_kind(rule->pattern, kind) && accepts_target(rule->pattern, target))
+                return true;
         }
     }
+    return false;
 }
 
-void evecs__listener_enrolled(evecs_world *world, const Rule *listener) {
-    Store *store = &world->store;
-    count_lifecycle_terms(store, listener->pattern, 1);
-    if (listener->entity) set_bound(store, listener->entity, true);
+static uint32_t list_for(evecs_world *world, evecs_id entity) {
+    Matching *matching = &world->matching;
+    uint32_t list = details_of(&world->store, entity).bound;
+    if (list) return list;
+    list = arrlenu(matching->free_lists) ? arrpop(matching->free_lists)
+                                         : (uint32_t)MAX(arrlenu(matching->bound), 1);
+    arrreach(matching->bound, list);
+    set_bound(&world->store, entity, list);
+    return list;
 }
 
-void evecs__listener_withdrawn(evecs_world *world, const Rule *listener) {
-    Store *store = &world->store;
-    count_lifecycle_terms(store, listener->pattern, (uint32_t)-1);
-
-    if (!listener->entity) return;
-    RuleList *list = evecs__bound_to(world, listener->entity);
-    if (list->gaps < arrlenu(list->rules)) return;
-    arrfree(list->rules);
-    (void)hmdel(world->matching.bound, listener->entity);
-    if (record_of(store, listener->entity)) set_bound(store, listener->entity, false);
-}
-
-void evecs__unbind(evecs_world *world, evecs_id entity) {
-    // The list goes with its last listener.
-    for (size_t i = arrlenu(evecs__bound_to(world, entity)->rules);
-         hmfind(world->matching.bound, entity) >= 0;) {
-        Rule *listener = evecs__bound_to(world, entity)->rules[--i];
-        if (listener) evecs__rule_remove(world, listener);
+void evecs__listener_enrolled(evecs_world *world, Listener *listener) {
+    Rule *rule = &listener->rule;
+    evecs__count_lifecycle_terms(&world->store, rule->pattern, LISTENERS, 1);
+    rule->on_demand = listener->entity;
+    if (!listener->entity) {
+        evecs__list_add(&world->matching.keyed[listener->key]->listeners, IN_HOME, rule);
+        return;
     }
+    listener->list = list_for(world, listener->entity);
+    evecs__singles_add(&world->matching.bound[listener->list], listener);
+}
+
+void evecs__listener_withdrawn(evecs_world *world, Listener *listener) {
+    Rule *rule = &listener->rule;
+    evecs__count_lifecycle_terms(&world->store, rule->pattern, LISTENERS, -1);
+    if (!listener->entity) {
+        evecs__list_remove(&world->matching.keyed[listener->key]->listeners, IN_HOME, rule);
+        return;
+    }
+    Singles *bound = &world->matching.bound[listener->list];
+    evecs__singles_remove(bound);
+    if (arrlenu(bound->rules)) return;
+    evecs__singles_clear(bound);
+    arrput(world->matching.free_lists, listener->list);
+    if (record_of(&world->store, listener->entity)) set_bound(&world->store, listener->entity, 0);
+}
+
+void evecs__unbind(Store *store, uint32_t list) {
+    evecs_world *world = world_of(store);
+    // A copy, since the list changes as they go.
+    Rule **rules = NULL, **bound = world->matching.bound[list].rules;
+    for (size_t i = 0; i < arrlenu(bound); i++)
+        if (bound[i]->enrolled) arrput(rules, bound[i]);
+    while (arrlenu(rules)) evecs__rule_remove(world, arrpop(rules));
+    arrfree(rules);
 }

@@ -1,37 +1,67 @@
 // The caches that find an event's listeners.
 //
 // An event's archetype has a Route to its Candidates: the listeners keyed by any of its components,
-// in run order. Each entity that those listeners ask about is a role. For each role and each
-// archetype seen in it there is a bit mask over the candidates, so matching a fire is an AND of
-// masks.
+// in run order. Each entity that the event links to, or that those listeners ask about, is a role.
+// For each role and each archetype seen in it there is a bit mask over the candidates, so matching
+// a fire is an AND of masks. The few listeners that masks do not cover are Singles.
 #pragma once
 
 #include "archetype/entities/entities.h"
 #include "listeners/rules/rules.h"
 
-enum { ROLE_EVENT, ROLE_SOURCE, ROLE_TARGET, FIRST_FAR_ROLE };
-
-// What the quick path of a fire has room for.
-enum { QUICK_ROLES = RESOLVED };
+enum { ROLE_EVENT, ROLE_SOURCE, ROLE_TARGET, THIRD_ROLE };
 
 // The first word of a mask that is not built yet. A real mask that equals it is just rebuilt each
 // time.
 #define UNKNOWN_MASK 0xffffffff9d5c3a71U
 
-// One cache line.
+// How to call a listener, in one cache line.
 typedef struct Candidate {
-    evecs_fetch fetches[EVECS_FETCHES]; // each base is a role
-    Rule *rule;                         // these two lie as they do in evecs_ctx
+    Rule *rule;
     void *user;
-    // The rule's, or evecs__resolve_and_run if `fetches` do not cover its fields.
-    evecs_callback *run;
+    evecs_callback *run; // the rule's, or evecs__resolve_and_run if `fetches` need that
+    evecs_fetch fetches[EVECS_FETCHES]; // each base is a role, or RESOLVED
 } Candidate;
 
-// A candidate's need for one component to be there, or not to be.
+_Static_assert(offsetof(Candidate, rule) == offsetof(evecs_ctx, origin) &&
+                   offsetof(Candidate, user) == offsetof(evecs_ctx, user),
+               "a call copies the two at once");
+
+typedef struct Listener {
+    Rule rule;
+    evecs_hears hears;
+    bool cancel_on_failure;
+    bool single;      // it is in some Singles
+    ComponentId key;  // a component that it requires of the event, or 0
+    ComponentId role; // with `entity`, if it is bound
+    evecs_id entity;
+    uint32_t list;   // of that entity, in Matching.bound
+    evecs_id since;  // the last event to begin before it was added or moved
+    Candidate alone; // for when it is matched by itself
+} Listener;
+
+_Static_assert(offsetof(Listener, rule) == 0, "as_listener casts");
+
+static inline Listener *as_listener(const Rule *rule) { return (Listener *)rule; }
+
+static inline bool hears(const Listener *listener, bool cancelled) {
+    return listener->hears != (cancelled ? EVECS_HEARS_UNCANCELLED : EVECS_HEARS_CANCELLED);
+}
+
+// Listeners that are matched one by one: those bound to one entity, or the newcomers of one key.
+typedef struct Singles {
+    Rule **rules;
+    uint32_t sorted;          // the first that many are in run order
+    uint32_t gone;            // of all, removed since
+    evecs_id oldest_unsorted; // the lowest Listener.since of the rest
+    uint64_t ordering;        // Rules.orderings when they were sorted
+} Singles;
+
+// The candidates of one word that need a component to be there, and those that need it not to be.
 typedef struct Ask {
-    uint32_t candidate;
+    uint64_t need, refuse;
+    uint32_t word;
     ComponentId component;
-    bool wanted;
 } Ask;
 
 // A candidate's need for any of several.
@@ -55,99 +85,143 @@ typedef struct Candidates {
     size_t struck; // of those, removed since
     Role *roles;
     uint32_t words;   // in a mask
-    uint64_t *masks;  // by match_index, then role (from ROLE_SOURCE), then word
     uint32_t indexes; // that `masks` has room for
-
-    uint64_t *spare; // a mask that is not kept
-    size_t bytes;    // all but `masks`
-    char *key;       // in evecs_world.candidates
+    uint64_t *masks;  // by match index, then role (from ROLE_SOURCE), then word
+    uint64_t *spare;  // by role: a mask that is not kept
+    char *key;        // in Matching.candidates
     Route **routes;
 } Candidates;
 
-// Which of its compiled forms a quick fire takes.
-typedef enum Form {
-    FORM_PLAIN,   // one word; a source and a target
-    FORM_ONE_FAR, // one word; and one entity that one of those links to
-    FORM_MANY,    // several words; a source and a target
-    FORM_ANY,
-} Form;
+// The link that leads to a role's entity.
+typedef struct Step {
+    ComponentId link; // NO_LINK if it would be the event's, and the event has none
+    bool climbs;      // `parent*`
+    uint32_t from;    // a role
+} Step;
 
-// The first cache line copies what a quick fire needs from the candidates.
+// No event has this component, so a fire keeps an id of 0 as its value.
+enum { NO_LINK = EVECS_PREFAB };
+
+// Which of the loop's compiled forms a route's fires take.
+typedef enum FormName {
+    FORM_GENERAL,    // for anything
+    FORM_PLAIN,      // a source and a target; one word
+    FORM_THIRD_ROLE, // and one more role
+    FORM_MANY_WORDS, // a source and a target; up to MOST_WORDS
+    FORM_MANY_ROLES, // any roles; up to MOST_WORDS
+} FormName;
+
+enum { MOST_WORDS = 64 };
+
+// Most of it copies what a fire needs from the candidates, the first cache line for a warm one.
 struct Route {
-    uint64_t own; // accepts[false][0]
+    uint8_t form;  // FormName
+    uint8_t minds; // the Leftover bits of the last fire that this event could be pointing into
+    bool observed; // by an observer of fires
+    bool has_newcomers;
+    uint32_t indexes;
     const uint64_t *masks;
-    uint32_t indexes; // 0 while its fires must go the long way
-    Form form;
+    uint64_t first_words[2]; // of `accepts`
     const Candidate *all;
-    const Candidate *only; // if `own` has just one bit
     Archetype *archetype;
-    const Role *far_roles; // by role
+    Step third;
     uint32_t words, roles;
 
     uint64_t *accepts[2]; // who matches the event itself and hears it: not cancelled, and cancelled
+    size_t count;
     Candidates *candidates; // NULL while stale
     size_t slot;            // in candidates->routes
 };
 
+// What a fire's storage still holds when it is over.
+typedef enum Leftover { LEFT_TEXT = 1, LEFT_VALUES = 2 } Leftover;
+
 // The listeners that are filed under one component.
 typedef struct Keyed {
     RuleList listeners;
-    Rule **newcomers; // those that its routes do not know yet, in order
-    size_t budget;    // for matching those one by one, before a rebuild pays
-    Route **routes;   // of the events that have it
+    Singles newcomers;   // those that its routes do not know yet
+    size_t budget;       // for matching those one by one, before a rebuild pays
+    Route **routes;      // of the events that have it
+    Route *announcement; // the one of those that the engine fires, for a lifecycle event
     bool fired;
+    bool moved;     // it is among Matching.moved
     uint16_t start; // its index in each row of Matching.starts, or 0
 } Keyed;
+
+// The entity in one role, during a match.
+typedef struct Participant {
+    evecs_id id;
+    const uint64_t *mask;
+} Participant;
 
 typedef struct Matching {
     void **starts; // by match index and then Keyed.start: where that archetype's column starts
     size_t start_stride;
-    uint32_t start_rows;
-    uint16_t last_start;
-    Keyed **keyed; // by component id; at 0, for listeners without a key, and all routes
+    Participant *participants; // scratch, with room for the roles of any route
+    evecs_id latest_change;    // the highest Listener.since
+    Keyed **keyed;             // by component id; at 0, for listeners without a key, and all routes
+    Singles *bound;            // by Details.bound
+
+    uint32_t *free_lists; // of those
+    Memo shortcuts;       // from an event's shape to its Route
     struct {
         char *key;
         Candidates *value;
-    } * candidates; // by their keys' ids
-    struct {
-        evecs_id key;
-        RuleList value;
-    } * bound;
-    size_t newcomers; // of all keys
+    } * candidates;     // by their keys' ids
+    ComponentId *moved; // the keys of the listeners that an ordering has moved
     size_t mask_bytes, masks_not_kept;
+    uint32_t start_rows;
+    uint16_t last_start;
     uint32_t last_index; // that an archetype was given
     uint32_t *free_indexes;
 } Matching;
 
 // listen.c
-RuleList *evecs__bound_to(evecs_world *world, evecs_id entity);
-void evecs__listener_enrolled(evecs_world *world, const Rule *listener);
-void evecs__listener_withdrawn(evecs_world *world, const Rule *listener);
-void evecs__unbind(evecs_world *world, evecs_id entity);
+void evecs__listener_enrolled(evecs_world *world, Listener *listener);
+void evecs__listener_withdrawn(evecs_world *world, Listener *listener);
+void evecs__count_lifecycle_terms(Store *store, const Pattern *pattern, Audience who, int change);
+bool evecs__may_hear(const Store *store, ComponentId kind, const Archetype *target);
+void evecs__unbind(Store *store, uint32_t list);
+
+// A lifecycle event goes only to the patterns that name its kind.
+bool evecs__names_kind(const Pattern *pattern, ComponentId kind);
+ComponentId evecs__lifecycle_kind(const Core *core, const Archetype *event);
+
+// singles.c
+void evecs__singles_add(Singles *singles, Listener *listener);
+void evecs__singles_remove(Singles *singles); // one has just been withdrawn
+void evecs__singles_clear(Singles *singles);
+void evecs__singles_sort(const evecs_world *world, Singles *singles);
 
 // candidates.c
+Candidates *evecs__candidates_for(evecs_world *world, const Archetype *event);
+void evecs__free_candidates(evecs_world *world, Candidates *candidates);
+size_t evecs__candidate_bytes(const Candidates *candidates); // all but the masks
+void evecs__plan_call_alone(evecs_world *world, Listener *listener);
+
+// routes.c
+void evecs__matching_init(evecs_world *world);
+void evecs__matching_free(Matching *matching);
 Route *evecs__route(evecs_world *world, Archetype *event);
+void evecs__publish(const evecs_world *world, Route *route); // after anything it copies has changed
+void evecs__publish_all(const evecs_world *world, Route **routes);
 void evecs__disconnect(evecs_world *world, Route *route); // until its next use
-void evecs__release_archetypes(evecs_world *world, bool (*goes)(const Archetype *archetype));
+void evecs__release_archetypes(Store *store, bool (*goes)(const Archetype *archetype));
 void evecs__free_routes(evecs_world *world);
 
 // changes.c
 void evecs__invalidate(evecs_world *world, ComponentId key);
-void evecs__admit(evecs_world *world, Rule *listener);
-void evecs__strike_off(evecs_world *world, Rule *listener);
-void evecs__charge_newcomers(evecs_world *world, ComponentId key); // for matching them once more
+void evecs__listener_switched(evecs_world *world, Listener *listener);
+void evecs__listener_moving(evecs_world *world, Listener *listener);
+void evecs__check_candidates(evecs_world *world); // after listeners have moved
+void evecs__charge_newcomers(evecs_world *world, const Archetype *event); // for one more fire
 
-// masks.c. A mask lasts until the next call.
+// masks.c. A mask that is not kept lasts until the next call for that role.
 const uint64_t *evecs__mask(evecs_world *world, Candidates *candidates, size_t role,
                             Archetype *archetype);
 void evecs__build_mask(const Candidates *candidates, size_t role, const Archetype *archetype,
                        uint64_t *mask);
 void evecs__drop_masks(evecs_world *world, Candidates *candidates);
-void evecs__publish(const evecs_world *world, Route *route);
-
-// next.c. How many of some sorted rules, `stride` bytes apart, do not come after `rule`.
-size_t evecs__count_through(const void *rules, size_t stride, size_t count, const Rule *rule);
-size_t evecs__candidates_through(const Candidates *candidates, const Rule *rule);
 
 // starts.c
 void evecs__give_match_index(evecs_world *world, Archetype *archetype);
@@ -158,15 +232,24 @@ static inline void clear_bit(uint64_t *mask, size_t bit) {
     mask[bit / 64] &= ~((uint64_t)1 << bit % 64);
 }
 
-INLINE uint64_t *kept_mask(const Candidates *candidates, size_t role, size_t match_index) {
-    size_t others = stbds_header(candidates->roles)->length - 1;
-    return candidates->masks + (match_index * others + role - 1) * candidates->words;
+// Where the mask of a role and a match index is, in words from the first.
+INLINE size_t mask_offset(size_t roles, size_t words, size_t role, size_t index) {
+    return (index * (roles - 1) + role - 1) * words;
 }
 
-static inline size_t mask_bytes(const Candidates *candidates, size_t indexes) {
-    return indexes * (arrlenu(candidates->roles) - 1) * candidates->words * sizeof(uint64_t);
+INLINE uint64_t *kept_mask(const Candidates *candidates, size_t role, size_t index) {
+    return candidates->masks +
+           mask_offset(stbds_header(candidates->roles)->length, candidates->words, role, index);
 }
 
-// A lifecycle event goes only to the patterns that name its kind.
-bool evecs__names_kind(const Pattern *pattern, ComponentId kind);
-ComponentId evecs__lifecycle_kind(const Core *core, const Archetype *event);
+INLINE Step step_to(const Route *route, size_t role) {
+    const Path *path = &route->candidates->roles[role].path;
+    bool absent = path->from == ROLE_EVENT && !archetype_has(route->archetype, path->link);
+    return (Step){absent ? (ComponentId)NO_LINK : path->link, path->nearest.count > 0, path->from};
+}
+
+// The components whose listeners are an event's candidates: 0, and then each of its own.
+#define FOR_KEYS(key, event)                                                                       \
+    for (uint32_t key##_at = 0, key = 0; key##_at <= (event)->component_count;                     \
+         (key) = key##_at < (event)->component_count ? (event)->components[key##_at] : 0,          \
+                  key##_at++)

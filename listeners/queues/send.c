@@ -196,8 +196,7 @@ static void enqueue(evecs_world *world, Queue *queue, const void *value) {
     queue->busy = true;
     if (!queue->used) {
         queue->used = true;
-        // A tool that observes a type also listens for it, and means both.
-        if (!observed) warn_of_listeners(world, queue);
+        warn_of_listeners(world, queue);
     }
     if (size && !observed && !queue->component->managed) open_writer(world, queue);
 }

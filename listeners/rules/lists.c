@@ -44,3 +44,15 @@ void evecs__list_tidy(RuleList *list) {
     close_gaps(list, IN_HOME);
     list->unsorted = false;
 }
+
+size_t evecs__count_through(const void *items, size_t stride, size_t count,
+                            const Position *position) {
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const Rule *rule = *(Rule *const *)((const char *)items + middle * stride);
+        if (compare_positions(position, &rule->position) < 0) high = middle;
+        else low = middle + 1;
+    }
+    return low;
+}

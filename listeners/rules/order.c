@@ -1,104 +1,17 @@
-// `before` and `after`.
+// Giving rules their positions.
 //
-// The order is: take again and again the smallest rule whose predecessors are all placed. A rule
-// that no constraint concerns is taken exactly when its own position comes up, so only the others
-// need sorting, and each of those needs only the largest own position taken so far to find its
-// place.
+// The order is: take again and again the smallest rule whose predecessors are all taken. A rule
+// that waits for none is taken exactly when its own rank comes up, so each connected part of the
+// graph can be ordered by itself, and only those that have changed are.
+#include "listeners/rules/graph.h"
 #include "listeners/world.h"
 
-static Mention *mentions_of(const evecs_world *world, const char *name) {
-    ptrdiff_t found = shfind(world->rules.mentions, name);
-    return found < 0 ? NULL : world->rules.mentions[found].value;
-}
-
-static bool in_force(const evecs_world *world, const Constraint *constraint) {
-    return !constraint->fallback || !evecs__rule_named(world, constraint[-1].name);
-}
-
-static void add_neighbour(const Rule *rule, Rule *other, Rule ***found) {
-    if (other && other != rule && other->position.stage == rule->position.stage)
-        arrput(*found, other);
-}
-
-// Appends the rules that `rule` itself asks to run before, or else after.
-static void add_named(const evecs_world *world, const Rule *rule, bool before, Rule ***found) {
-    for (size_t i = 0; i < arrlenu(rule->constraints); i++) {
-        const Constraint *constraint = &rule->constraints[i];
-        if (constraint->before != before || !in_force(world, constraint)) continue;
-        const Mod *mod = constraint->fallback ? evecs__mod_named(world, constraint->name) : NULL;
-        if (mod) FOR_RULES(other, &mod->rules) add_neighbour(rule, other, found);
-        else add_neighbour(rule, evecs__rule_named(world, constraint->name), found);
-    }
-}
-
-// Appends every rule that must run after `rule`, or else before it, whichever of the two asked.
-static void add_neighbours(const evecs_world *world, const Rule *rule, bool after, Rule ***found) {
-    add_named(world, rule, after, found);
-    const char *names[] = {rule->name, rule->mod->name};
-    for (size_t k = 0; k < 2; k++) {
-        const Mention *mentions = mentions_of(world, names[k]);
-        for (size_t i = 0; i < arrlenu(mentions); i++) {
-            const Constraint *constraint = &mentions[i].rule->constraints[mentions[i].constraint];
-            if (constraint->before != after && in_force(world, constraint))
-                add_neighbour(rule, mentions[i].rule, found);
-        }
-    }
-}
-
-static void unorder(evecs_world *world) {
-    world->rules.unordered = true;
-    evecs__review_quick_path(world);
-}
-
-// Whether others may have to wait for the rule, or it for one that would otherwise come later.
-static bool shifts_order(const evecs_world *world, const Rule *rule, bool adding) {
-    if (mentions_of(world, rule->name)) return true;
-    Rule **neighbours = NULL;
-    add_neighbours(world, rule, true, &neighbours);
-    bool shifts = arrlenu(neighbours);
-    if (adding && !shifts) add_neighbours(world, rule, false, &neighbours);
-    for (size_t i = 0; !shifts && i < arrlenu(neighbours); i++)
-        shifts = !runs_before(neighbours[i], rule);
-    arrfree(neighbours);
-    return shifts;
-}
-
-void evecs__order_add(evecs_world *world, Rule *rule) {
-    for (uint32_t i = 0; i < arrlenu(rule->constraints); i++) {
-        Constraint *constraint = &rule->constraints[i];
-        Mention *mentions = mentions_of(world, constraint->name);
-        constraint->slot = (uint32_t)arrlenu(mentions);
-        arrput(mentions, ((Mention){rule, i}));
-        shput(world->rules.mentions, constraint->name, mentions);
-    }
-    if (rule->constraints || mentions_of(world, rule->name) ||
-        mentions_of(world, rule->mod->name)) {
-        evecs__list_add(&world->rules.constrained, IN_CONSTRAINED, rule);
-        if (!world->rules.unordered && shifts_order(world, rule, true)) unorder(world);
-    }
-}
-
-void evecs__order_remove(evecs_world *world, Rule *rule) {
-    if (!world->rules.unordered && shifts_order(world, rule, false)) unorder(world);
-    for (size_t i = 0; i < arrlenu(rule->constraints); i++) {
-        const Constraint *constraint = &rule->constraints[i];
-        Mention *mentions = mentions_of(world, constraint->name);
-        Mention last = mentions[constraint->slot] = arrpop(mentions);
-        last.rule->constraints[last.constraint].slot = constraint->slot;
-        if (arrlenu(mentions)) continue;
-        arrfree(mentions);
-        (void)shdel(world->rules.mentions, constraint->name);
-    }
-
-    evecs__list_remove(&world->rules.constrained, IN_CONSTRAINED, rule);
-}
-
-static evecs_status report_cycle(evecs_world *world, const Rule *rule, const Rule *last) {
-    const Rule **chain = NULL;
-    for (; last != rule; last = last->via) arrput(chain, last);
+static evecs_status report_cycle(evecs_world *world, const Rule *rule, const Node *last) {
+    const Node **chain = NULL;
+    for (; last != rule->node; last = last->via) arrput(chain, last);
     char *message = NULL;
     evecs_printf(&message, "%s", rule->name);
-    for (size_t i = arrlenu(chain); i--;) evecs_printf(&message, " -> %s", chain[i]->name);
+    for (size_t i = arrlenu(chain); i--;) evecs_printf(&message, " -> %s", chain[i]->first->name);
     evecs__error(&world->store.core, EVECS_CYCLE,
                  "cannot add %s: `before` and `after` would form the cycle %s -> %s", rule->name,
                  message, rule->name);
@@ -107,74 +20,59 @@ static evecs_status report_cycle(evecs_world *world, const Rule *rule, const Rul
     return EVECS_CYCLE;
 }
 
-evecs_status evecs__check_cycle(evecs_world *world, Rule *rule) {
-    if (!rule->slots[IN_CONSTRAINED]) return EVECS_OK;
-    Rule **reached = NULL, **next = NULL;
-    add_neighbours(world, rule, false, &next);
-    // With no predecessor it is on no cycle, however much comes after it.
-    if (arrlenu(next)) arrput(reached, rule);
-    uint64_t visit = ++world->rules.last_visit;
-    evecs_status status = EVECS_OK;
-    for (size_t i = 0; !status && i < arrlenu(reached); i++) {
+// Appends the nodes that can be reached on that side of those already in the array, and returns one
+// that leads to `goal` if there is any.
+static Node *reach(Graph *graph, Node ***nodes, Side side, const Node *goal) {
+    uint64_t visit = ++graph->last_visit;
+    Node **next = NULL, *found = NULL;
+    for (size_t i = 0; i < arrlenu(*nodes); i++) (*nodes)[i]->visit = visit;
+    for (size_t i = 0; !found && i < arrlenu(*nodes); i++) {
+        Node *node = (*nodes)[i];
         arrclear(next);
-        add_neighbours(world, reached[i], true, &next);
-        for (size_t k = 0; !status && k < arrlenu(next); k++) {
-            if (next[k] == rule) status = report_cycle(world, rule, reached[i]);
+        evecs__add_neighbours(node, side, &next);
+        for (size_t k = 0; k < arrlenu(next); k++) {
+            if (next[k] == goal) found = node;
             if (next[k]->visit == visit) continue;
             next[k]->visit = visit;
-            next[k]->via = reached[i];
-            arrput(reached, next[k]);
+            next[k]->via = node;
+            arrput(*nodes, next[k]);
         }
     }
-    arrfree(reached);
     arrfree(next);
-    return status;
+    return found;
 }
 
-typedef struct Node {
-    Rule *rule;
-    Position position;
-    uint32_t *later; // nodes
-    uint32_t waiting;
-    bool placed;
-} Node;
-
-static int by_own_position(const void *a, const void *b) {
-    return compare_positions(&((const Node *)a)->rule->own_position,
-                             &((const Node *)b)->rule->own_position);
+evecs_status evecs__check_cycle(evecs_world *world, const Rule *rule) {
+    if (rule->previous_twin) return EVECS_OK;
+    Node **nodes = NULL, *last = NULL;
+    evecs__add_neighbours(rule->node, EARLIER, &nodes);
+    // With no predecessor it is on no cycle, however much comes after it.
+    if (arrlenu(nodes)) {
+        arrclear(nodes);
+        arrput(nodes, rule->node);
+        last = reach(world->rules.graph, &nodes, LATER, rule->node);
+    }
+    arrfree(nodes);
+    return last ? report_cycle(world, rule, last) : EVECS_OK;
 }
 
-// The constrained rules in their own order, with their edges.
-static Node *build_graph(evecs_world *world) {
-    Node *nodes = NULL;
-    Rule **named = NULL;
-    FOR_RULES(rule, &world->rules.constrained) arrput(nodes, ((Node){.rule = rule}));
-    for (size_t i = 0; i < arrlenu(nodes); i++) {
-        arrclear(named);
-        add_named(world, nodes[i].rule, true, &named);
-        add_named(world, nodes[i].rule, false, &named);
-        for (size_t k = 0; k < arrlenu(named); k++) {
-            if (named[k]->slots[IN_CONSTRAINED]) continue;
-            evecs__list_add(&world->rules.constrained, IN_CONSTRAINED, named[k]);
-            arrput(nodes, ((Node){.rule = named[k]}));
-        }
+// A rule comes once its node is free, before the first node taken after that which is larger.
+static Position position_of(const Rule *rule) {
+    const Node *node = rule->node, *passed = node->freed_by;
+    Position own = own_position(rule), position = node->position;
+    if (!node->forced && (!passed || compare_positions(&passed->position, &own) < 0)) return own;
+    if (!node->forced && compare_ranks(&position.own, &own.own)) {
+        while (passed->next && compare_ranks(&passed->next->position.own, &own.own) < 0)
+            passed = passed->next;
+        position = passed->position;
+        position.delay++;
     }
-    if (nodes) qsort(nodes, arrlenu(nodes), sizeof *nodes, by_own_position);
-    for (uint32_t i = 0; i < arrlenu(nodes); i++) nodes[i].rule->node = i;
-    for (size_t i = 0; i < 2 * arrlenu(nodes); i++) {
-        Rule *rule = nodes[i / 2].rule;
-        bool before = i % 2;
-        arrclear(named);
-        add_named(world, rule, before, &named);
-        for (size_t k = 0; k < arrlenu(named); k++) {
-            uint32_t first = (before ? rule : named[k])->node,
-                     second = (before ? named[k] : rule)->node;
-            arrput(nodes[first].later, second);
-            nodes[second].waiting++;
-        }
-    }
-    arrfree(named);
-    return nodes;
+    position.own = own.own;
+    return position;
+}
+
+void evecs__update_position(Rule *rule) {
+    if (rule->on_demand && rule->node) rule->position = position_of(rule);
 }
 
 static void heap_push(uint32_t **heap, uint32_t value) {
@@ -197,54 +95,91 @@ static uint32_t heap_pop(uint32_t *heap) {
     return least;
 }
 
-// Takes node `first`, and then each earlier one that this frees.
-static void place_from(Node *nodes, uint32_t first, uint32_t passed, Position *position,
-                       uint32_t **ready) {
-    heap_push(ready, first);
-    for (; arrlenu(*ready); position->delay++) {
-        Node *node = &nodes[heap_pop(*ready)];
-        node->position = *position;
-        node->placed = true;
-        for (size_t i = 0; i < arrlenu(node->later); i++) {
-            uint32_t later = node->later[i];
-            if (!--nodes[later].waiting && later < passed && !nodes[later].placed)
-                heap_push(ready, later);
+// Takes node `first`, and then each that this frees among the first `passed`.
+static void take_from(Node **nodes, uint32_t first, uint32_t passed, Position position) {
+    uint32_t *ready = NULL;
+    Node **later = NULL, *previous = NULL;
+    for (heap_push(&ready, first); arrlenu(ready); position.delay++) {
+        Node *node = nodes[heap_pop(ready)];
+        position.own = node->last->position.own;
+        node->position = position;
+        node->taken = true;
+        if (previous) previous->next = node;
+        previous = node;
+        arrclear(later);
+        evecs__add_neighbours(node, LATER, &later);
+        for (size_t i = 0; i < arrlenu(later); i++) {
+            if (--later[i]->waiting || later[i]->taken) continue;
+            Position earliest = own_position(later[i]->first);
+            if (compare_positions(&position, &earliest) > 0) later[i]->freed_by = node;
+            if (later[i]->index < passed) heap_push(&ready, later[i]->index);
         }
     }
+    arrfree(ready);
+    arrfree(later);
 }
 
-static void place_nodes(Node *nodes) {
-    uint32_t *ready = NULL, count = (uint32_t)arrlenu(nodes);
+static int by_own_position(const void *a, const void *b) {
+    Position first = own_position((*(Node *const *)a)->last);
+    Position second = own_position((*(Node *const *)b)->last);
+    return compare_positions(&first, &second);
+}
+
+static void order_nodes(Node **nodes) {
+    uint32_t count = (uint32_t)arrlenu(nodes);
+    if (count) qsort(nodes, count, sizeof(Node *), by_own_position);
+    Node **earlier = NULL;
     for (uint32_t i = 0; i < count; i++) {
-        Position position = nodes[i].rule->own_position;
-        if (!nodes[i].waiting) place_from(nodes, i, i, &position, &ready);
+        arrclear(earlier);
+        evecs__add_neighbours(nodes[i], EARLIER, &earlier);
+        nodes[i]->index = i;
+        nodes[i]->waiting = (uint32_t)arrlenu(earlier);
+        nodes[i]->freed_by = nodes[i]->next = NULL;
+        nodes[i]->forced = nodes[i]->taken = false;
     }
+    arrfree(earlier);
+    for (uint32_t i = 0; i < count; i++)
+        if (!nodes[i]->waiting) take_from(nodes, i, i, own_position(nodes[i]->last));
     // Removing a rule can turn a bare name into a mod's, and close a cycle that nobody could
     // refuse.
     for (uint32_t i = 0; i < count; i++) {
-        if (nodes[i].placed) continue;
-        Position position = {nodes[i].rule->position.stage, INT32_MAX, UINT64_MAX - count + i, 0};
-        place_from(nodes, i, count, &position, &ready);
+        if (nodes[i]->taken) continue;
+        Position position = own_position(nodes[i]->last);
+        position.last = nodes[i]->forced = true;
+        take_from(nodes, i, count, position);
     }
-    arrfree(ready);
+}
+
+// Positions that are given on demand can wait, unless a fire in flight has to know the old ones.
+static void move_rules(evecs_world *world, const Node *node) {
+    bool on_demand = node->last->on_demand;
+    if (node->key && !node->waited && !waits(node)) return;
+    if (on_demand && !world->fires.current) return;
+    for (Rule *rule = node->first; rule; rule = rule->next_twin) {
+        if (on_demand && !node->waited) rule->position = own_position(rule);
+        evecs__move_rule(world, rule, position_of(rule));
+    }
 }
 
 void evecs__order_rules(evecs_world *world) {
     if (!world->rules.unordered) return;
-    Node *nodes = build_graph(world);
-    place_nodes(nodes);
-    // A fire in flight cares only about the listeners that are older than it.
-    bool disturbs = false;
-    for (size_t i = 0; world->fires.current && i < arrlenu(nodes); i++)
-        disturbs |= !is_system(nodes[i].rule) &&
-                    nodes[i].rule->born < world->fires.current->ctx.event &&
-                    compare_positions(&nodes[i].position, &nodes[i].rule->position);
-    if (disturbs) evecs__freeze_fires(world);
+    Graph *graph = world->rules.graph;
+    Node **nodes = NULL;
+    for (size_t i = 0; i < arrlenu(graph->changed); i++)
+        if (graph->changed[i]->last) arrput(nodes, graph->changed[i]);
+    reach(graph, &nodes, EITHER, NULL);
     for (size_t i = 0; i < arrlenu(nodes); i++) {
-        evecs__move_rule(world, nodes[i].rule, nodes[i].position);
-        arrfree(nodes[i].later);
+        nodes[i]->waited = waits(nodes[i]);
+        if (!world->fires.current || !nodes[i]->waited) continue;
+        for (Rule *rule = nodes[i]->first; rule; rule = rule->next_twin)
+            evecs__update_position(rule);
     }
+    order_nodes(nodes);
+    for (size_t i = 0; i < arrlenu(nodes); i++) move_rules(world, nodes[i]);
     arrfree(nodes);
+    evecs__forget_changes(graph);
     world->rules.unordered = false;
-    evecs__review_quick_path(world);
+    world->rules.orderings++;
+    evecs__check_candidates(world);
+    evecs__review_shortcuts(world);
 }

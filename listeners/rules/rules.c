@@ -1,19 +1,19 @@
 // Registering and removing rules: what listeners and systems have in common.
+#include "listeners/rules/graph.h"
 #include "listeners/world.h"
 
 #include <inttypes.h>
 
 void evecs__rules_init(Rules *rules) {
-    sh_new_strdup(rules->mentions);
+    rules->graph = evecs__graph_new();
     sh_new_strdup(rules->disabled);
 }
 
 void evecs__rules_free(Rules *rules) {
     shfree(rules->by_name);
     hmfree(rules->by_handle);
-    shfree(rules->mentions);
     shfree(rules->disabled);
-    arrfree(rules->constrained.rules);
+    evecs__graph_free(rules->graph);
     arrfree(rules->removed);
 }
 
@@ -48,14 +48,8 @@ static evecs_status check_desc(const evecs_world *world, const RuleDesc *desc, c
 }
 
 static void add_constraints(Rule *rule, const char *const *names, bool before) {
-    for (; names && *names; names++) {
-        Constraint exact = {.before = before}, fallback = {.before = before, .fallback = true};
-        evecs__qualify(&exact.name, rule->mod, *names);
-        arrput(rule->constraints, exact);
-        if (strchr(*names, ':')) continue;
-        evecs_printf(&fallback.name, "%s", *names);
-        arrput(rule->constraints, fallback);
-    }
+    for (; names && *names; names++)
+        arrput(rule->constraints, ((Constraint){evecs_strdup(*names), before}));
 }
 
 void *evecs__rule_new(evecs_world *world, const RuleDesc *desc, size_t size) {
@@ -77,7 +71,7 @@ void *evecs__rule_new(evecs_world *world, const RuleDesc *desc, size_t size) {
     rule->run = desc->run;
     rule->user = desc->user;
     rule->free_user = desc->free_user;
-    rule->own_position = rule->position = (Position){.stage = desc->stage, .order = desc->order};
+    rule->position = (Position){.stage = (uint8_t)desc->stage, .own.order = desc->order};
     add_constraints(rule, desc->before, true);
     add_constraints(rule, desc->after, false);
     if (!evecs__rule_named(world, rule->name)) return rule;
@@ -91,7 +85,7 @@ void *evecs__rule_new(evecs_world *world, const RuleDesc *desc, size_t size) {
 void evecs__rule_discard(Rule *rule) {
     rule->discarded = true;
     if (rule->listings) return;
-    for (size_t i = 0; i < arrlenu(rule->constraints); i++) arrfree(rule->constraints[i].name);
+    for (size_t i = 0; i < arrlenu(rule->constraints); i++) free(rule->constraints[i].name);
     arrfree(rule->constraints);
     arrfree(rule->name);
     if (is_system(rule)) evecs__system_discarded(as_system(rule));
@@ -99,36 +93,37 @@ void evecs__rule_discard(Rule *rule) {
     free(rule);
 }
 
-static RuleList *home_of(evecs_world *world, const Rule *rule) {
-    if (is_system(rule)) return &world->systems.phases[rule->position.stage - STAGE_SETUP];
-    return rule->entity ? evecs__bound_to(world, rule->entity)
-                        : &world->matching.keyed[rule->key]->listeners;
+void evecs__drop_listing(Rule *rule) {
+    if (!--rule->listings && rule->discarded) evecs__rule_discard(rule);
+}
+
+static RuleList *phase_of(evecs_world *world, const Rule *system) {
+    return &world->systems.phases[system->position.stage - STAGE_SETUP];
 }
 
 void evecs__rule_switched(evecs_world *world, Rule *rule) {
     if (is_system(rule)) evecs__system_switched(world, as_system(rule));
-    else if (rule->entity) matches_may_have_changed(&world->store);
-    else if (rule->enrolled && !rule->disabled) evecs__admit(world, rule);
-    else evecs__strike_off(world, rule);
+    else evecs__listener_switched(world, as_listener(rule));
 }
 
 void evecs__move_rule(evecs_world *world, Rule *rule, Position position) {
     if (!compare_positions(&rule->position, &position)) return;
+    if (is_system(rule)) phase_of(world, rule)->unsorted = true;
+    else evecs__listener_moving(world, as_listener(rule));
     rule->position = position;
-    if (rule->enrolled) home_of(world, rule)->unsorted = true;
-    if (rule->listings || rule->newcomer) evecs__invalidate(world, rule->key);
-    matches_may_have_changed(&world->store);
 }
 
 void evecs__enrol(evecs_world *world, Rule *rule) {
-    evecs__move_rule(world, rule, rule->own_position);
     rule->enrolled = true;
     rule->disabled = evecs__disabler(world, rule->name);
     shput(world->rules.by_name, rule->name, rule);
     hmput(world->rules.by_handle, rule->handle, rule);
-    evecs__list_add(home_of(world, rule), IN_HOME, rule);
-    evecs__order_add(world, rule);
-    if (!is_system(rule)) evecs__listener_enrolled(world, rule);
+    // It is back after a reload that failed.
+    if (rule->listings) evecs__invalidate(world, as_listener(rule)->key);
+    rule->position = own_position(rule);
+    if (is_system(rule)) evecs__list_add(phase_of(world, rule), IN_HOME, rule);
+    else evecs__listener_enrolled(world, as_listener(rule));
+    evecs__graph_add(world, rule);
     evecs__rule_switched(world, rule);
 }
 
@@ -136,19 +131,18 @@ void evecs__withdraw(evecs_world *world, Rule *rule) {
     rule->enrolled = false;
     (void)shdel(world->rules.by_name, rule->name);
     (void)hmdel(world->rules.by_handle, rule->handle);
-    evecs__list_remove(home_of(world, rule), IN_HOME, rule);
-    evecs__order_remove(world, rule);
-    if (!is_system(rule)) evecs__listener_withdrawn(world, rule);
+    if (is_system(rule)) evecs__list_remove(phase_of(world, rule), IN_HOME, rule);
+    else evecs__listener_withdrawn(world, as_listener(rule));
     evecs__rule_switched(world, rule);
+    evecs__graph_remove(world, rule);
 }
 
 evecs_rule evecs__rule_add(evecs_world *world, Rule *rule) {
     // Bit 31 is skipped: in a key, it would hide the upper half from stb_ds's hash.
     if (++world->rules.last_handle >> 31 & 1) world->rules.last_handle += (uint64_t)1 << 31;
     rule->handle = world->rules.last_handle;
-    rule->born = world->fires.last_event;
     Mod *mod = rule->mod;
-    rule->own_position.serial = mod == world->mods.loading ? mod->first_serial + mod->registered++
+    rule->position.own.serial = mod == world->mods.loading ? mod->first_serial + mod->registered++
                                                            : world->rules.next_serial++;
     evecs__enrol(world, rule);
     evecs__list_add(&mod->rules, IN_MOD, rule);

@@ -8,24 +8,37 @@
 // Rules are ordered within these. The first three are evecs_stage.
 enum { STAGE_SETUP = EVECS_MONITOR + 1, STAGE_SIMULATION, STAGE_FRAME, STAGE_COUNT };
 
-// Rules run in ascending order of this. A rule that has to wait for one that would come later takes
-// that one's order and serial, and a `delay`; every other keeps its own.
-typedef struct Position {
-    int32_t stage, order;
+// Where a rule would come if there were no `before` and `after`.
+typedef struct Rank {
+    int32_t order;
     uint64_t serial;
+} Rank;
+
+// Rules run in ascending order of this. One that has to wait for a later one takes that one's rank,
+// and a `delay`; every other has its own.
+typedef struct Position {
+    uint8_t stage;
+    bool last; // it is on a cycle, or after one
     uint32_t delay;
+    Rank rank, own;
 } Position;
 
-static inline int compare_positions(const Position *a, const Position *b) {
-    if (a->stage != b->stage) return a->stage < b->stage ? -1 : 1;
+INLINE int compare_ranks(const Rank *a, const Rank *b) {
     if (a->order != b->order) return a->order < b->order ? -1 : 1;
-    if (a->serial != b->serial) return a->serial < b->serial ? -1 : 1;
-    return (a->delay > b->delay) - (a->delay < b->delay);
+    return (a->serial > b->serial) - (a->serial < b->serial);
 }
 
-// The lists that a rule is in: its kind's, entity's or phase's; its mod's; and that of the rules
-// which `before` or `after` concern.
-typedef enum Membership { IN_HOME, IN_MOD, IN_CONSTRAINED, MEMBERSHIPS } Membership;
+INLINE int compare_positions(const Position *a, const Position *b) {
+    if (a->stage != b->stage) return a->stage - b->stage;
+    if (a->last != b->last) return a->last - b->last;
+    int ranks = compare_ranks(&a->rank, &b->rank);
+    if (ranks) return ranks;
+    if (a->delay != b->delay) return a->delay < b->delay ? -1 : 1;
+    return compare_ranks(&a->own, &b->own);
+}
+
+// The lists that a rule is in: its key's or its phase's, and its mod's.
+typedef enum Membership { IN_HOME, IN_MOD, MEMBERSHIPS } Membership;
 
 typedef struct Rule Rule;
 typedef struct Mod Mod;
@@ -38,68 +51,42 @@ typedef struct RuleList {
     bool walking; // so it must not be tidied
 } RuleList;
 
-// A bare name makes two of these: the rule of that name in one's own mod, and then a fallback.
+// One entry of `before` or `after`, as it was given.
 typedef struct Constraint {
     char *name;
     bool before;
-    bool fallback; // names a mod, and counts only while the previous constraint names nothing
-    uint32_t slot; // among the mentions of that name
 } Constraint;
-
-typedef struct Mention {
-    Rule *rule;
-    uint32_t constraint;
-} Mention;
 
 typedef struct NameSet {
     char *key;
     bool value;
 } NameSet;
 
+// The start of a Listener or a System.
 struct Rule {
-    Pattern *pattern; // first, for evecs_ctx.origin
+    Pattern *pattern;
+    char *name;
+    Position position;
+    bool enrolled; // false once removed, and while its mod's next version loads
+    bool disabled;
+    bool on_demand;    // `position` is out of date until evecs__update_position
+    bool discarded;    // and waiting for its listings to go
+    uint32_t listings; // in lists that may outlast its removal
+
     evecs_callback *run;
     void *user;
-    Position position, own_position;
-    uint64_t born; // the id of the last event before it, none of which it hears
-    uint32_t hint; // its index in the candidate list that was built last
-    evecs_hears hears;
-    uint32_t listings; // in candidate lists, which may outlast its removal
-    bool discarded;    // and waiting for those to go
-    bool newcomer;     // and so matched by itself, not by masks
-    bool disabled;
-    bool enrolled; // false once removed, and while its mod's next version loads
-    bool cancel_on_failure;
-
-    evecs_rule handle;
-    char *name;
-    Mod *mod;
     void (*free_user)(void *user);
+    evecs_rule handle;
+    Mod *mod;
     uint32_t slots[MEMBERSHIPS]; // 1 + its index in each list, or 0
-    Constraint *constraints;
     uint64_t calls, nanoseconds;
 
-    // Scratch for walks over the constraints.
-    uint64_t visit;
-    uint32_t node;
-    Rule *via;
-
-    // Listeners.
-    ComponentId key;  // a component that it requires of the event, or 0
-    ComponentId role; // with `entity`, if it is bound
-    evecs_id entity;
+    Constraint *constraints;
+    struct Node *node;               // while it is enrolled
+    Rule *previous_twin, *next_twin; // in that node
 };
 
-static inline bool is_system(const Rule *rule) { return rule->position.stage >= STAGE_SETUP; }
-
-static inline bool runs_before(const Rule *a, const Rule *b) {
-    return compare_positions(&a->position, &b->position) < 0;
-}
-
-// Visits each rule of the list. The body may add and remove rules if the list is `walking`.
-#define FOR_RULES(rule, list)                                                                      \
-    for (size_t rule##_at = 0; rule##_at < arrlenu((list)->rules); rule##_at++)                    \
-        for (Rule * (rule) = (list)->rules[rule##_at]; (rule); (rule) = NULL)
+_Static_assert(offsetof(Rule, pattern) == 0, "evecs_ctx.origin leads to a pattern");
 
 typedef struct Rules {
     struct {
@@ -112,24 +99,41 @@ typedef struct Rules {
     } * by_handle;
     struct {
         char *key;
-        Mention *value;
-    } * mentions; // the constraints that give each name
-    struct {
-        char *key;
         const Mod **value;
     } * disabled; // by whom each full name is
-    RuleList constrained;
-    bool unordered; // constraints have changed since positions were worked out
+    struct Graph *graph;
+    bool unordered;     // the graph has changed since positions were worked out
+    uint64_t orderings; // times that they have been
     evecs_rule last_handle;
-    uint64_t next_serial, last_visit;
+    uint64_t next_serial;
     Rule **removed;
 } Rules;
+
+static inline bool is_system(const Rule *rule) { return rule->position.stage >= STAGE_SETUP; }
+
+static inline Position own_position(const Rule *rule) {
+    Rank own = rule->position.own;
+    return (Position){.stage = rule->position.stage, .rank = own, .own = own};
+}
+
+INLINE bool runs_before(const Rule *a, const Rule *b) {
+    return compare_positions(&a->position, &b->position) < 0;
+}
+
+// Visits each rule of the list. The body may add and remove rules if the list is `walking`.
+#define FOR_RULES(rule, list)                                                                      \
+    for (size_t rule##_at = 0; rule##_at < arrlenu((list)->rules); rule##_at++)                    \
+        for (Rule * (rule) = (list)->rules[rule##_at]; (rule); (rule) = NULL)
 
 // lists.c
 void evecs__list_add(RuleList *list, Membership membership, Rule *rule);
 void evecs__list_remove(RuleList *list, Membership membership, Rule *rule);
 void evecs__list_tidy(RuleList *list); // of an IN_HOME list: no gaps, and in run order
 void evecs__sort_rules(Rule **rules);  // an stb_ds array
+
+// How many of some sorted items do not come after that position. Each starts with a Rule pointer.
+size_t evecs__count_through(const void *items, size_t stride, size_t count,
+                            const Position *position);
 
 // rules.c
 typedef struct RuleDesc {
@@ -149,6 +153,7 @@ void evecs__rules_free(Rules *rules);
 // starts a zeroed block of `size` bytes.
 void *evecs__rule_new(evecs_world *world, const RuleDesc *desc, size_t size);
 void evecs__rule_discard(Rule *rule);
+void evecs__drop_listing(Rule *rule);
 
 // Puts a new rule into the world, or discards it and returns 0 if it would close a cycle.
 evecs_rule evecs__rule_add(evecs_world *world, Rule *rule);
@@ -167,7 +172,5 @@ const Mod *evecs__disabler(const evecs_world *world, const char *full_name);
 void evecs__apply_disables(evecs_world *world, Mod *mod, bool on);
 
 // order.c
-void evecs__order_add(evecs_world *world, Rule *rule);
-void evecs__order_remove(evecs_world *world, Rule *rule);
-evecs_status evecs__check_cycle(evecs_world *world, Rule *rule);
-void evecs__order_rules(evecs_world *world); // if the constraints have changed
+void evecs__order_rules(evecs_world *world); // if the graph has changed
+void evecs__update_position(Rule *rule);

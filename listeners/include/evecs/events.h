@@ -71,26 +71,20 @@ EVECS_API evecs_outcome evecs_verdict(const evecs_ctx *ctx);
 // The rest is private. Inlined in its caller, much of a fire's preamble and outcome folds away.
 #define evecs_fire(...) evecs_fire_inline(__VA_ARGS__)
 
-// The first returns how many listeners ran, or else a negative number for the second to go on from.
-EVECS_API int64_t evecs_fire_quickly(evecs_world *world, const evecs_event *event, uint64_t shape);
-EVECS_API evecs_outcome evecs_fire_slowly(evecs_world *world, const evecs_event *event,
-                                          int64_t progress);
+EVECS_API const evecs_outcome *evecs_fire_shaped(evecs_world *world, const evecs_event *event,
+                                                 uint64_t shape);
 
-// What the quick path knows an event by, or 0 if it is not one for that path.
+// All that the checks of an event depend on, or 0 if that does not fit in a word.
 static inline uint64_t evecs_shape_of(const evecs_event *event) {
     if (!event || event->more_count || event->dry_run) return 0;
-    evecs_id first = event->with[0].component, second = event->with[1].component,
-             third = event->with[2].component;
-    if ((first | second | third) > UINT16_MAX) return 0;
-    uint64_t absent = (uint64_t)(event->source == 0) * 2 + (event->target == 0);
-    return first | second << 16 | third << 32 | absent << 48;
+    const evecs_value *with = event->with;
+    if ((with[0].component | with[1].component | with[2].component) > UINT16_MAX) return 0;
+    uint64_t absent = (uint64_t)!event->source | (uint64_t)!event->target << 1 |
+                      (uint64_t)!with[0].data << 2 | (uint64_t) !!with[1].data << 3 |
+                      (uint64_t) !!with[2].data << 4;
+    return with[0].component | with[1].component << 16 | with[2].component << 32 | absent << 48;
 }
 
 static inline evecs_outcome evecs_fire_inline(evecs_world *world, const evecs_event *event) {
-    int64_t progress = evecs_fire_quickly(world, event, evecs_shape_of(event));
-    if (__builtin_expect(progress < 0, 0)) return evecs_fire_slowly(world, event, progress);
-    evecs_outcome outcome;
-    __builtin_memset(&outcome, 0, sizeof outcome);
-    outcome.ran = (uint32_t)progress;
-    return outcome;
+    return *evecs_fire_shaped(world, event, evecs_shape_of(event));
 }

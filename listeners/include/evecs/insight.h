@@ -97,6 +97,10 @@ typedef struct evecs_observer_desc {
     // Each error that reaches the world's handler, on the thread that made it.
     evecs_error_fn *error;
     void *user;
+    // Each event that fits the pattern `match` once its listeners are done, dry runs aside. Unlike
+    // a monitor, it has no part in the fire: not in `ran`, the order, a trace or the depth limit.
+    evecs_callback *fired;
+    const char *match;
 } evecs_observer_desc;
 
 typedef uint64_t evecs_observer;
@@ -106,6 +110,8 @@ EVECS_API evecs_observer evecs_observe(evecs_world *world, const evecs_observer_
 EVECS_API evecs_status evecs_unobserve(evecs_world *world, evecs_observer observer);
 
 // The id of the last event to have begun, or 0. Event ids rise, so this orders a send among fires.
+// A lifecycle event that only observers hear of does not count, and has a higher id than any that
+// do.
 EVECS_API evecs_id evecs_latest_event(const evecs_world *world);
 
 // A `trace` for evecs_observe that prints a tree to the FILE * given as `user`.

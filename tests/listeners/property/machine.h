@@ -106,7 +106,7 @@ typedef enum ruling { CANCEL, UNCANCEL, FAIL } ruling;
 enum { RUNS = -1, LEFT_OUT = -2 }; // else an explanation is the first term that fails
 
 typedef struct machine {
-    thing (*look)(int entity);
+    thing (*look)(int entity); // in a dry run, its numbers may be scratch copies
     void (*spawn)(int entity, const thing *contents);
     void (*despawn)(int entity, bool later);
     bool (*set)(int entity, int component, const int32_t *value); // NULL adds

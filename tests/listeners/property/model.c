@@ -4,7 +4,8 @@
 typedef struct record {
     thing is;
     bool despawning;
-    uint64_t announced; // components whose removal has been announced
+    uint64_t announcing; // components whose removal is being announced
+    uint64_t announced;  // those that its despawn has got past, whether or not anyone listened
 } record;
 
 typedef struct flight {
@@ -238,22 +239,28 @@ static bool set(int entity, int component, const int32_t *value) {
     return true;
 }
 
+static void announce_removal(int entity, int component) {
+    record *it = &now.records[entity];
+    if (it->announced & BIT(component)) return;
+    it->announcing |= BIT(component);
+    announce(REMOVING + component, entity);
+    it->announcing &= ~BIT(component);
+}
+
 static bool remove_component(int entity, int component) {
     record *it = &now.records[entity];
     if (is_shielded(entity)) return true;
     if (is_read_only(entity)) return false;
-    if (!(it->is.has & ~it->announced & BIT(component))) return true;
+    if (!(it->is.has & ~it->announcing & BIT(component))) return true;
     enter();
-    it->announced |= BIT(component);
-    announce(REMOVING + component, entity);
-    it->announced &= ~BIT(component);
+    announce_removal(entity, component);
     it->is.has &= ~BIT(component);
     leave();
     return true;
 }
 
 static void poke(int entity, int component) {
-    if (has(entity, component)) at(entity)->values[component] += 1000;
+    if (!is_shielded(entity) && has(entity, component)) at(entity)->values[component] += 1000;
 }
 
 // Finds the first holder that has yet to let go of `entity` in that way, and its link.
@@ -283,9 +290,9 @@ static void despawn_now(int entity) {
         at(holder)->has &= ~BIT(link); // even if its announcement was already under way
     }
     for (int component = 0; component < COMPONENTS; component++) {
-        if (!(it->is.has & ~it->announced & BIT(component))) continue;
+        if (!(it->is.has & ~it->announcing & BIT(component))) continue;
+        announce_removal(entity, component);
         it->announced |= BIT(component);
-        announce(REMOVING + component, entity);
     }
     for (int i = 0; i < now.listeners; i++)
         if (listeners[i].entity == entity) drop_listener(i);

@@ -13,6 +13,11 @@ static void count_error(const evecs_error *error, void *calls) {
     expect(error->status != EVECS_OK);
 }
 
+static void count_fire(evecs_ctx *ctx) {
+    ++*(int *)ctx->user;
+    expect(evecs_alive(ctx->world, ctx->event) && !ctx->dry_run);
+}
+
 int observer_calls;
 
 // To add a kind of observer, add a row.
@@ -22,6 +27,14 @@ static const struct {
 } kinds[] = {
     {.desc = {.trace = count_trace, .user = &observer_calls}},
     {.desc = {.error = count_error, .user = &observer_calls}},
+    {.desc = {.fired = count_fire, .match = "A|T, ?target.B", .user = &observer_calls}},
+    {.desc = {.fired = count_fire,
+              .match = "Spawned|Added(A)|Set(A)|Added(T)|Set(parent)",
+              .user = &observer_calls}},
+    {.desc = {.fired = count_fire,
+              .match =
+                  "Despawning|Removing(A)|Removing(B)|Removing(T)|Removing(Owner)|Removing(parent)",
+              .user = &observer_calls}},
     {.turn = evecs_profile},
 };
 

@@ -43,21 +43,16 @@ static bool names_between(const pattern *match, int low, int high) {
     return false;
 }
 
-// Whether a running listener may be hearing a lifecycle event of those kinds about the entity, or
-// about any if that is 0.
-static bool is_hearing(int entity, int low, int high) {
+// Whether a running listener may be hearing of a despawn. The manual does not say when a despawn
+// gets to what was added during it, so nothing is.
+static bool in_teardown(void) {
     for (int i = 0; i < listeners_running; i++) {
-        const call *it = run.calls[i];
-        if (it->lifecycle && (!entity || it->target == entity) &&
-            names_between(&listeners[it->listener].match, low, high))
+        const pattern *match = &listeners[run.calls[i]->listener].match;
+        if (run.calls[i]->lifecycle && (names_between(match, DESPAWNING, DESPAWNING) ||
+                                        names_between(match, REMOVING, INT32_MAX)))
             return true;
     }
     return false;
-}
-
-// The manual does not say when a despawn gets to what was added during it, so nothing is.
-static bool in_teardown(void) {
-    return is_hearing(0, DESPAWNING, DESPAWNING) || is_hearing(0, REMOVING, INT32_MAX);
 }
 
 // Entities
@@ -112,8 +107,6 @@ static void set(int entity, int component, int32_t value) {
 }
 
 static void remove_component(int entity, int component) {
-    // The manual does not say whether a component that a despawn has got past can be removed.
-    if (is_hearing(entity, REMOVING + component + 1, INT32_MAX)) return;
     WRITE("remove %d %d", entity, component);
     write_change(entity, component, run.on->remove(entity, component));
 }
@@ -137,9 +130,9 @@ static void poke(void) {
     const call *about = listeners_running && one_in(2) ? pick_call() : NULL;
     int entity = about ? about->event : pick_entity();
     int component = FIRST_NUMBER + roll(FIRST_TAG - FIRST_NUMBER);
-    if (!entity || (about && !may_edit(about))) return;
-    // Nothing stops a write through evecs_get in a dry run.
-    if (in_dry_run() && !(about && about->dry_run)) return;
+    // Nothing stops a write to a read-only event, unless a dry run hands out a copy of it.
+    bool copied = about && in_dry_run() && !about->dry_run;
+    if (!entity || (about && !may_edit(about) && !copied)) return;
     WRITE("poke %d %d", entity, component);
     run.on->poke(entity, component);
 }
@@ -218,9 +211,6 @@ static void explain_and_fire(void) {
 static void add_listener(void) {
     if (run.listeners == MOST_LISTENERS || !may_register()) return;
     listener chosen = pick_listener(current_mod());
-    // The manual does not say whether a despawn goes back for a listener that came too late.
-    while (is_hearing(0, REMOVING, INT32_MAX) && names_between(&chosen.match, REMOVING, INT32_MAX))
-        chosen.match = pick_pattern(true);
     int number = run.listeners++;
     listener *it = &listeners[number];
     *it = chosen;

@@ -116,7 +116,7 @@ EVECS_API const char *evecs_setting_text(const evecs_mod *mod, const char *name)
 EVECS_API const evecs_setting *evecs_setting_list(const evecs_mod *mod, const char *name);
 
 // Rises whenever a library built against older headers could misread the engine's structs.
-#define EVECS_MOD_ABI 1
+#define EVECS_MOD_ABI 2
 
 // What a native mod's mod.so exports, as `evecs_mod_entry`. It links no evecs library: the host
 // supplies the engine. Each version of it starts with fresh statics.

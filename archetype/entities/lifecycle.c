@@ -1,0 +1,64 @@
+// Who hears lifecycle events, so that a listener costs nothing to the entities that it cannot
+// match.
+#include "archetype/entities/entities.h"
+
+enum { VERSION_STEP = EVERYONE + 1 };
+
+Lifecycle *evecs__lifecycle_new(uint32_t max_depth) {
+    Lifecycle *lifecycle = evecs_zalloc(sizeof *lifecycle);
+    *lifecycle = (Lifecycle){.version = VERSION_STEP, .max_depth = max_depth};
+    return lifecycle;
+}
+
+void evecs__lifecycle_free(Lifecycle *lifecycle) {
+    arrfree(lifecycle->doomed);
+    arrfree(lifecycle->removals);
+    arrfree(lifecycle->cascade);
+    arrfree(lifecycle->found_edges);
+    free(lifecycle);
+}
+
+void evecs__count_hearers(Store *store, ComponentId kind, Audience who, int change) {
+    Component *event = store->core.components[kind];
+    *(who == LISTENERS ? &event->listeners : &event->observers) += (uint32_t)change;
+    if (who == LISTENERS && event->change == CHANGE_REMOVING)
+        store->lifecycle->removal_listeners += (uint32_t)change;
+    if (event->subject)
+        store->core.components[event->subject]->heard[event->change] =
+            event->listeners || event->observers;
+    store->lifecycle->version += VERSION_STEP;
+}
+
+static Audience audience_of_kind(const Store *store, ComponentId kind, const Archetype *target) {
+    const Component *event = store->core.components[kind];
+    if (!event) return 0;
+    bool heard = event->listeners && store->hooks->may_hear(store, kind, target);
+    return (heard ? LISTENERS : 0) | (event->observers ? OBSERVERS : 0);
+}
+
+NOINLINE Audience survey(const Store *store, const Archetype *archetype, Passage passage) {
+    Audience audience =
+        audience_of_kind(store, passage == COMING ? EVECS_SPAWNED : EVECS_DESPAWNING, archetype);
+    for (uint32_t i = 0; i < archetype->component_count; i++) {
+        const ComponentId *events = store->core.components[archetype->components[i]]->events;
+        for (Change change = 0; change < CHANGE_COUNT; change++)
+            if ((change == CHANGE_REMOVING) == (passage == GOING))
+                audience |= audience_of_kind(store, events[change], archetype);
+    }
+    return audience;
+}
+
+Audience evecs__archetype_audience(const Store *store, Archetype *archetype, Passage passage) {
+    uint64_t version = store->lifecycle->version, *known = &archetype->audiences[passage];
+    if (UNLIKELY(*known < version)) *known = version + survey(store, archetype, passage);
+    return (Audience)(*known - version);
+}
+
+// Once a listener has run, anything may have changed.
+Audience evecs__entity_audience(const Store *store, evecs_id entity, Passage passage) {
+    const Record *record = record_of(store, entity);
+    if (!record) return 0;
+    if (record->match_index & HAS_BOUND_LISTENERS) return EVERYONE;
+    Audience audience = evecs__archetype_audience(store, archetype_of(store, record), passage);
+    return audience & LISTENERS ? EVERYONE : audience;
+}

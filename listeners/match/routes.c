@@ -1,0 +1,141 @@
+// Connecting an event's archetype to its candidates.
+#include "listeners/world.h"
+
+// Past this many, routes go at the next collection of archetypes, and are made again on use.
+enum { MOST_ROUTES = 1 << 15 };
+
+void evecs__matching_init(evecs_world *world) {
+    sh_new_strdup(world->matching.candidates);
+    evecs__memo_clear(&world->matching.shortcuts);
+    // So that a role with nobody in it is looked up as any other is.
+    Archetype *nowhere = world->store.archetypes[NOWHERE];
+    evecs__give_match_index(world, nowhere);
+    world->store.entities.records[0].match_index = nowhere->match_index;
+}
+
+void evecs__matching_free(Matching *matching) {
+    for (size_t id = 0; id < arrlenu(matching->keyed); id++) {
+        arrfree(matching->keyed[id]->listeners.rules);
+        free(matching->keyed[id]);
+    }
+    arrfree(matching->keyed);
+    free(matching->starts);
+    arrfree(matching->participants);
+    arrfree(matching->bound);
+    arrfree(matching->free_lists);
+    free(matching->shortcuts.entries);
+    shfree(matching->candidates);
+    arrfree(matching->moved);
+    arrfree(matching->free_indexes);
+}
+
+static FormName form_of(const Route *route) {
+    if (route->observed || route->has_newcomers || route->words > MOST_WORDS) return FORM_GENERAL;
+    if (route->roles == THIRD_ROLE) return route->words == 1 ? FORM_PLAIN : FORM_MANY_WORDS;
+    return route->roles == THIRD_ROLE + 1 && route->words == 1 ? FORM_THIRD_ROLE : FORM_MANY_ROLES;
+}
+
+void evecs__publish(const evecs_world *world, Route *route) {
+    const Candidates *candidates = route->candidates;
+    if (!candidates) return;
+    route->observed = evecs__is_observed(world, route->archetype);
+    route->has_newcomers = false;
+    FOR_KEYS(key, route->archetype)
+    route->has_newcomers |= arrlenu(world->matching.keyed[key]->newcomers.rules) > 0;
+    route->indexes = candidates->indexes;
+    route->masks = candidates->masks;
+    for (size_t i = 0; i < 2; i++) route->first_words[i] = route->accepts[i][0];
+    route->all = candidates->all;
+    route->count = candidates->count;
+    route->words = candidates->words;
+    route->roles = (uint32_t)arrlenu(candidates->roles);
+    if (route->roles > THIRD_ROLE) route->third = step_to(route, THIRD_ROLE);
+    route->form = (uint8_t)form_of(route);
+}
+
+void evecs__publish_all(const evecs_world *world, Route **routes) {
+    for (size_t i = 0; i < arrlenu(routes); i++) evecs__publish(world, routes[i]);
+}
+
+static void connect(evecs_world *world, Route *route) {
+    const Archetype *event = route->archetype;
+    Candidates *candidates = route->candidates = evecs__candidates_for(world, event);
+    route->slot = arrlenu(candidates->routes);
+    arrput(candidates->routes, route);
+
+    size_t words = candidates->words, count = candidates->count;
+    uint64_t *accepts = route->accepts[false] =
+        words == 1 ? route->first_words : evecs_realloc(NULL, 2 * words * sizeof *accepts);
+    evecs__build_mask(candidates, ROLE_EVENT, event, accepts);
+    for (size_t i = count; i < words * 64; i++) clear_bit(accepts, i);
+    route->accepts[true] = memcpy(accepts + words, accepts, words * sizeof *accepts);
+    ComponentId kind = evecs__lifecycle_kind(&world->store.core, event);
+    for (size_t i = 0; i < count; i++) {
+        const Rule *rule = candidates->all[i].rule;
+        bool listed = rule->enrolled && !rule->disabled && !as_listener(rule)->single &&
+                      (!kind || evecs__names_kind(rule->pattern, kind));
+        if (!listed || !hears(as_listener(rule), false)) clear_bit(route->accepts[false], i);
+        if (!listed || !hears(as_listener(rule), true)) clear_bit(route->accepts[true], i);
+    }
+    evecs__publish(world, route);
+}
+
+void evecs__disconnect(evecs_world *world, Route *route) {
+    Candidates *candidates = route->candidates;
+    if (!candidates) return;
+    Route *last = arrpop(candidates->routes);
+    if (last != route) candidates->routes[last->slot = route->slot] = last;
+    if (route->words > 1) free(route->accepts[false]);
+    route->candidates = NULL;
+    route->form = FORM_GENERAL;
+    if (!arrlenu(candidates->routes)) evecs__free_candidates(world, candidates);
+}
+
+Route *evecs__route(evecs_world *world, Archetype *event) {
+    Route *route = event->route;
+    if (!route) {
+        route = event->route = evecs_zalloc(sizeof *route);
+        route->archetype = event;
+        route->minds = event->managed ? LEFT_VALUES | LEFT_TEXT : LEFT_VALUES;
+        FOR_KEYS(key, event) {
+            arrput(world->matching.keyed[key]->routes, route);
+            world->matching.keyed[key]->fired = true;
+        }
+    }
+    if (!route->candidates) connect(world, route);
+    return route;
+}
+
+void evecs__free_routes(evecs_world *world) {
+    Keyed **keyed = world->matching.keyed;
+    evecs__invalidate(world, 0);
+    for (size_t i = 0; i < arrlenu(keyed[0]->routes); i++) {
+        keyed[0]->routes[i]->archetype->route = NULL;
+        free(keyed[0]->routes[i]);
+    }
+    for (size_t id = 0; id < arrlenu(keyed); id++) {
+        evecs__singles_clear(&keyed[id]->newcomers);
+        arrfree(keyed[id]->routes);
+        keyed[id]->announcement = NULL;
+    }
+    evecs__memo_clear(&world->matching.shortcuts);
+}
+
+void evecs__release_archetypes(Store *store, bool (*goes)(const Archetype *archetype)) {
+    Matching *matching = &world_of(store)->matching;
+    if (arrlenu(matching->keyed[0]->routes) > MOST_ROUTES) evecs__free_routes(world_of(store));
+    Archetype **all = store->holding[0];
+    size_t free_before = arrlenu(matching->free_indexes);
+    for (size_t i = 0; i < arrlenu(all); i++)
+        if (all[i]->match_index && goes(all[i]))
+            arrput(matching->free_indexes, all[i]->match_index);
+    // Those numbers will stand for other archetypes.
+    for (size_t i = 0; i < shlenu(matching->candidates); i++) {
+        const Candidates *candidates = matching->candidates[i].value;
+        for (size_t k = free_before; k < arrlenu(matching->free_indexes); k++) {
+            if (matching->free_indexes[k] >= candidates->indexes) continue;
+            for (size_t role = ROLE_SOURCE; role < arrlenu(candidates->roles); role++)
+                *kept_mask(candidates, role, matching->free_indexes[k]) = UNKNOWN_MASK;
+        }
+    }
+}
