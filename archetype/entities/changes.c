@@ -77,17 +77,24 @@ INLINE const Component *plain_component(const Store *store, evecs_id id) {
                : NULL;
 }
 
-NOINLINE evecs_status add_plain(Store *store, evecs_id id, Record *record,
-                                const Component *component, const void *value) {
-    if (store->core.depth) {
-        evecs__attach(store, id, component, value);
-        return EVECS_OK;
-    }
-    Archetype *from = store->archetypes[record->table];
-    Archetype *to = toggled(store, from, (ComponentId)component->info.id);
-    move_row(store, id, record, from, to, component, value);
+// Outside callbacks.
+INLINE evecs_status toggle_plain(Store *store, evecs_id id, Record *record,
+                                 const Component *component, bool adding, const void *value) {
+    Archetype *to = toggled_at(store, record->table, (ComponentId)component->info.id);
+    move_row(store, id, record, store->archetypes[record->table], to, adding ? component : NULL,
+             value);
     settle_if_due(store);
     return EVECS_OK;
+}
+
+NOINLINE evecs_status add_plain(Store *store, evecs_id id, Record *record,
+                                const Component *component, const void *value) {
+    return toggle_plain(store, id, record, component, true, value);
+}
+
+NOINLINE evecs_status remove_plain(Store *store, evecs_id id, Record *record,
+                                   const Component *component) {
+    return toggle_plain(store, id, record, component, false, NULL);
 }
 
 INLINE evecs_status put(Store *store, evecs_id id, evecs_id component_id, const void *value,
@@ -105,7 +112,8 @@ INLINE evecs_status put(Store *store, evecs_id id, evecs_id component_id, const 
     if (slot == ABSENT)
         return UNLIKELY(set_is_heard || component->heard[CHANGE_ADDED])
                    ? put_checked(store, id, component_id, value, setting)
-                   : add_plain(store, id, record, component, value);
+               : store->core.depth ? evecs__stage_toggle(store, id, record, component, value)
+                                   : add_plain(store, id, record, component, value);
     if (UNLIKELY(set_is_heard) && may_be_too_deep(store))
         return put_checked(store, id, component_id, value, setting);
     if (setting && slot != TAG)
@@ -144,16 +152,9 @@ evecs_status evecs_remove(evecs_world *world, evecs_id entity, evecs_id componen
                  component->heard[CHANGE_REMOVING] ||
                  (store->core.depth && arrlenu(store->lifecycle->removals))))
         return remove_checked(store, entity, component_id);
-    Archetype *from = store->archetypes[record->table];
-    if (!archetype_has(from, component_id)) return EVECS_OK;
-    if (store->core.depth) {
-        evecs__detach(store, entity, component);
-        return EVECS_OK;
-    }
-    move_row(store, entity, record, from, toggled(store, from, (ComponentId)component_id), NULL,
-             NULL);
-    settle_if_due(store);
-    return EVECS_OK;
+    if (!archetype_has(store->archetypes[record->table], component_id)) return EVECS_OK;
+    return store->core.depth ? evecs__stage_toggle(store, entity, record, component, NULL)
+                             : remove_plain(store, entity, record, component);
 }
 
 evecs_status evecs_set_name(evecs_world *world, evecs_id entity, const char *name) {

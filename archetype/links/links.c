@@ -63,7 +63,7 @@ void evecs__remove_edges_from(Store *store, evecs_id holder) {
 
 void evecs__take(Store *store, evecs_id id, const Component *component) {
     if (component->info.link) remove_edge(store, id, (ComponentId)component->info.id);
-    evecs__detach(store, id, component);
+    evecs__toggle(store, id, component, NULL);
 }
 
 void evecs__put(Store *store, evecs_id id, const Component *component, const void *value) {
@@ -78,7 +78,7 @@ void evecs__put(Store *store, evecs_id id, const Component *component, const voi
     }
     if (present)
         evecs__value_assign(component, value_at(store, &location, component_id), value, NULL);
-    else evecs__attach(store, id, component, value);
+    else evecs__toggle(store, id, component, value);
 }
 
 static int by_holder(const void *a, const void *b) {
@@ -141,8 +141,12 @@ evecs_status evecs_set_link(evecs_world *world, evecs_id entity, evecs_id link, 
     return to ? evecs_set(world, entity, link, &to) : evecs_remove(world, entity, link);
 }
 
+evecs_id evecs__follow_link(const Store *store, evecs_id from, ComponentId link) {
+    Location location = locate(store, from);
+    return link_at(store, &location, link);
+}
+
 evecs_id evecs_linked(const evecs_world *world, evecs_id entity, evecs_id link) {
     if (!is_link(world, link, "follow a link")) return 0;
-    Location location = locate(store_of(world), entity);
-    return link_at(store_of(world), &location, link);
+    return evecs__follow_link(store_of(world), entity, (ComponentId)link);
 }

@@ -27,6 +27,9 @@ void evecs__take(Store *store, evecs_id id, const Component *component);
 void evecs__add_edge(Store *store, evecs_id holder, ComponentId link, evecs_id target);
 void evecs__remove_edges_from(Store *store, evecs_id holder);
 
+// 0 if the entity has no such link, or is none.
+evecs_id evecs__follow_link(const Store *store, evecs_id from, ComponentId link);
+
 // Appends to an stb_ds array the edges into `target`, of one link or (0) all, in order of holder.
 void evecs__edges_into(const Store *store, evecs_id target, ComponentId link, Edge **edges);
 

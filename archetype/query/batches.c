@@ -164,7 +164,7 @@ INLINE void visit_whole(Pass *pass, Span span) {
     const Pattern *pattern = pass->query->pattern;
     for (size_t i = 0, count = pattern->term_count; i < count; i++)
         pass->starts[i] =
-            column_of(span.table, first_present(&pattern->terms[i].components, span.table))->data;
+            span.table->columns[slot_of(span.table, pattern->terms[i].components.first)].data;
     pass->tables[0] = NULL;
     evecs_ctx *ctx = &pass->ctx;
     ctx->starts[0] = pass->starts;

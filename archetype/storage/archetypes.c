@@ -111,7 +111,8 @@ Archetype *evecs__find_transition(Store *store, const Archetype *from, Component
 
     Archetype *to = intern(store, components, count);
     free(components);
-    evecs__memo_put(&store->transitions, transition_key(from, component), (Answer){.pointer = to});
+    evecs__memo_put(&store->transitions, transition_key(from->index, component),
+                    (Answer){.pointer = to});
     return to;
 }
 

@@ -20,11 +20,17 @@ INLINE void check_absent(const Store *store, evecs_id component, const char *cal
         evecs__component(&store->core, component, call);
 }
 
+NOINLINE bool has_anywhere(const Store *store, evecs_id entity, evecs_id component) {
+    check_absent(store, component, "test for a component");
+    return archetype_has(locate(store, entity).archetype, component);
+}
+
 bool evecs_has(const evecs_world *world, evecs_id entity, evecs_id component) {
     const Store *store = store_of(world);
-    if (archetype_has(locate(store, entity).archetype, component)) return true;
-    check_absent(store, component, "test for a component");
-    return false;
+    const Record *record = record_in(&store->entities, entity);
+    if (UNLIKELY(!record || !component_at(&store->core, component)))
+        return has_anywhere(store, entity, component);
+    return archetype_has(archetype_of(store, record), component);
 }
 
 NOINLINE void *get_anywhere(const Store *store, evecs_id entity, evecs_id component) {

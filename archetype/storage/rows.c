@@ -41,39 +41,24 @@ void evecs__drop_row(const Store *store, const Archetype *table, uint32_t row) {
     evecs__value_drop(store->core.components[column->component], cell(column, row));
 }
 
-void evecs__attach(Store *store, evecs_id id, const Component *component, const void *value) {
+void evecs__toggle(Store *store, evecs_id id, const Component *component, const void *value) {
     Record *record = record_of(store, id);
-    Archetype *from = archetype_of(store, record);
-    Archetype *to = toggled(store, from, (ComponentId)component->info.id);
-    if (!store->core.depth) {
-        move_row(store, id, record, from, to, component, value);
-        return;
-    }
-    store->core.components[component->info.id]->changes++;
-    Staged *staged = evecs__stage(store, id, record, to);
-    if (component->info.size)
-        evecs__value_copy(component, evecs__stage_value(store, staged, component), value, NULL);
-}
-
-void evecs__detach(Store *store, evecs_id id, const Component *component) {
-    ComponentId removed = (ComponentId)component->info.id;
-    Record *record = record_of(store, id);
-    Archetype *from = archetype_of(store, record), *to = toggled(store, from, removed);
     if (store->core.depth) {
-        store->core.components[removed]->changes++;
-        evecs__unstage_value(store, evecs__stage(store, id, record, to), component);
+        evecs__stage_toggle(store, id, record, component, value);
         return;
     }
-    if (component->managed)
-        evecs__value_drop(component, cell(column_of(from, removed), record->row));
-    move_row(store, id, record, from, to, NULL, NULL);
+    ComponentId toggle = (ComponentId)component->info.id;
+    Archetype *from = store->archetypes[record->table], *to = toggled(store, from, toggle);
+    bool adding = archetype_has(to, toggle);
+    if (!adding && component->managed)
+        evecs__value_drop(component, cell(column_of(from, toggle), record->row));
+    move_row(store, id, record, from, to, adding ? component : NULL, value);
 }
 
 void evecs__erase(Store *store, evecs_id id) {
     Record *record = record_of(store, id);
     if (store->core.depth) {
-        evecs__stage(store, id, record, NULL);
-        unsettle(store);
+        evecs__stage_despawn(store, id, record);
     } else {
         Archetype *table = store->archetypes[record->table];
         evecs__drop_row(store, table, record->row);

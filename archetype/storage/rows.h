@@ -28,21 +28,38 @@ INLINE void point_at(Record *record, evecs_id id, const Archetype *table, uint32
                        table->match_index | (record->match_index & HAS_BOUND_LISTENERS)};
 }
 
+// The rows of one move: `gap` is left for `to`, and the last row of its table fills it.
+typedef struct Move {
+    size_t gap, to, last;
+} Move;
+
+// `to` is NULL for a value that is lost.
+INLINE void move_cells(const Column *from, const Column *to, Move move, size_t size) {
+    char *values = from->data;
+    if (to) memcpy(to->data + move.to * size, values + move.gap * size, size);
+    memmove(values + move.gap * size, values + move.last * size, size);
+}
+
+INLINE void move_column(const Column *from, const Column *to, Move move) {
+    if (from->size == 4) move_cells(from, to, move, 4);
+    else if (from->size == 8) move_cells(from, to, move, 8);
+    else if (from->size == 12) move_cells(from, to, move, 12);
+    else if (from->size == 16) move_cells(from, to, move, 16);
+    else move_cells(from, to, move, from->size);
+}
+
 // Takes a row out of `from` and fills the gap with the last one, whose id it returns. The values
 // that `to` (or NULL) has columns for go to its row, and the others are lost.
 INLINE evecs_id take_row(Archetype *from, uint32_t row, const Archetype *to, uint32_t to_row) {
-    uint32_t last = --from->count;
+    Move move = {row, to_row, --from->count};
     const Column *kept = to ? to->columns + FIRST_COLUMN : NULL;
     FOR_COLUMNS(column, from) {
-        size_t size = column->size;
-        char *gap = cell(column, row);
-        const char *filler = cell(column, last);
-        while (to && kept->component < column->component) kept++;
-        if (to && kept->component == column->component)
-            copy_bytes((kept++)->data + to_row * size, gap, size);
-        copy_bytes(gap, filler, size);
+        // Both are in order of component, and most often alike.
+        while (to && UNLIKELY(kept->component < column->component)) kept++;
+        if (to && LIKELY(kept->component == column->component)) move_column(column, kept++, move);
+        else move_column(column, NULL, move);
     }
-    return from->ids[row] = from->ids[last];
+    return from->ids[row] = from->ids[move.last];
 }
 
 // The rest are for outside callbacks.

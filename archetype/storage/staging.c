@@ -7,42 +7,44 @@ static void check_out(Store *store, const Staged *staged) {
     else staged->archetype->first_staged = staged->next;
 }
 
-INLINE void check_in(Store *store, uint32_t index, Archetype *archetype) {
-    Staged *staged = &store->staged[index];
+// A fire can match it by its new archetype at once, if it can still read its values in its row.
+INLINE void check_in(Store *store, Record *record, Staged *staged, Archetype *archetype) {
     staged->archetype = archetype;
-    store->pending |= PENDING_ROWS;
-    matches_may_have_changed(store);
-    if (!archetype) return;
     staged->previous = 0;
     staged->next = archetype->first_staged;
-    store->staged[staged->next].previous = archetype->first_staged = index;
+    store->staged[staged->next].previous = archetype->first_staged = record->row;
+    uint32_t bound = record->match_index & HAS_BOUND_LISTENERS;
+    record->match_index = record->match_index == bound ? bound : bound | archetype->match_index;
 }
 
-INLINE Staged *begin_staging(Store *store, evecs_id id, Record *record, Archetype *home,
-                             Archetype *to) {
-    Staged *staged = arraddnptr(store->staged, 1);
-    uint32_t index = (uint32_t)(staged - store->staged);
-    *staged = (Staged){.id = id, .home = home, .row = record->row};
-    *record =
-        (Record){(uint32_t)(id >> 32), index, LIMBO, record->match_index & HAS_BOUND_LISTENERS};
-    check_in(store, index, to);
-    return staged;
+// Leaves it among the staged entities of no archetype.
+INLINE Staged *stage(Store *store, evecs_id id, Record *record) {
+    store->pending |= PENDING_ROWS;
+    matches_may_have_changed(store);
+    if (UNLIKELY(record->table == LIMBO)) {
+        check_out(store, &store->staged[record->row]);
+        return &store->staged[record->row];
+    }
+    Archetype *home = record->table == NOWHERE ? NULL : store->archetypes[record->table];
+    if (home) home->staged_rows++;
+    size_t index = stbds_header(store->staged)->length;
+    arrput(store->staged, ((Staged){.id = id, .home = home, .row = record->row}));
+    record->table = LIMBO;
+    record->row = (uint32_t)index;
+    return &store->staged[index];
 }
 
 Staged *evecs__stage_new(Store *store, evecs_id id, Archetype *archetype) {
-    return begin_staging(store, id, &pool_of(store, id)->records[(uint32_t)id], NULL, archetype);
+    Record *record = &pool_of(store, id)->records[(uint32_t)id];
+    record->generation = (uint32_t)(id >> 32);
+    Staged *staged = stage(store, id, record);
+    check_in(store, record, staged, archetype);
+    return staged;
 }
 
-Staged *evecs__stage(Store *store, evecs_id id, Record *record, Archetype *to) {
-    if (record->table == LIMBO) {
-        Staged *staged = &store->staged[record->row];
-        check_out(store, staged);
-        check_in(store, record->row, to);
-        return staged;
-    }
-    Archetype *home = store->archetypes[record->table];
-    home->staged_rows++;
-    return begin_staging(store, id, record, home, to);
+void evecs__stage_despawn(Store *store, evecs_id id, Record *record) {
+    stage(store, id, record)->archetype = NULL;
+    unsettle(store);
 }
 
 void *evecs__stage_value(Store *store, Staged *staged, const Component *component) {
@@ -59,11 +61,32 @@ static StagedValue **find_value(StagedValue **chain, ComponentId component) {
     return chain;
 }
 
-void evecs__unstage_value(Store *store, Staged *staged, const Component *component) {
+NOINLINE void toggle_value(Store *store, Record *record, const Component *component,
+                           const void *value) {
+    Staged *staged = &store->staged[record->row];
+    if (archetype_has(staged->archetype, component->info.id)) {
+        evecs__value_copy(component, evecs__stage_value(store, staged, component), value, NULL);
+        record->match_index &= HAS_BOUND_LISTENERS;
+        return;
+    }
     StagedValue **found = find_value(&staged->values, (ComponentId)component->info.id);
     if (!*found) return;
     if (component->managed) evecs__arena_defer(&store->staging, component, (*found)->data);
     *found = (*found)->next;
+}
+
+evecs_status evecs__stage_toggle(Store *store, evecs_id id, Record *record,
+                                 const Component *component, const void *value) {
+    uint32_t from = UNLIKELY(record->table == LIMBO) ? store->staged[record->row].archetype->index
+                                                     : record->table;
+    Archetype *to = toggled_at(store, from, (ComponentId)component->info.id);
+    // The row moves soon, and these are what that waits for.
+    prefetch_columns(to);
+    prefetch_columns(store->archetypes[from]);
+    store->core.components[component->info.id]->changes++;
+    check_in(store, record, stage(store, id, record), to);
+    if (component->info.size) toggle_value(store, record, component, value);
+    return EVECS_OK;
 }
 
 Archetype *evecs__archetype_elsewhere(const Store *store, evecs_id id) {

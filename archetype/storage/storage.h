@@ -17,10 +17,11 @@ enum {
 };
 
 typedef struct Record {
-    uint32_t generation;  // the upper half of the id; 0 while free
-    uint32_t row;         // for a staged entity, its index in Store.staged
-    uint32_t table;       // an archetype's index
-    uint32_t match_index; // its table's, or 0 until a fire has looked that up, and while staged
+    uint32_t generation; // the upper half of the id; 0 while free
+    uint32_t row;        // for a staged entity, its index in Store.staged
+    uint32_t table;      // an archetype's index
+    uint32_t
+        match_index; // its archetype's, or 0: not looked up yet, or its values are in no one row
 } Record;
 
 // In Record.match_index while listeners are bound to the entity.
@@ -253,15 +254,19 @@ Archetype *evecs__find_table(Store *store, const evecs_value *values, size_t cou
 void evecs__collect_archetypes(Store *store);
 void evecs__free_archetype(Store *store, Archetype *archetype);
 
-INLINE uint64_t transition_key(const Archetype *from, ComponentId component) {
-    return (uint64_t)from->index << 16 | component;
+INLINE uint64_t transition_key(uint32_t from, ComponentId component) {
+    return (uint64_t)from << 16 | component;
 }
 
-// The archetype that differs from `from` in just that component.
-INLINE Archetype *toggled(Store *store, const Archetype *from, ComponentId component) {
+// The archetype that differs in just that component from the one at that index.
+INLINE Archetype *toggled_at(Store *store, uint32_t from, ComponentId component) {
     Archetype *to =
         memo_entry(&store->transitions, transition_key(from, component))->answer.pointer;
-    return LIKELY(to) ? to : evecs__find_transition(store, from, component);
+    return LIKELY(to) ? to : evecs__find_transition(store, store->archetypes[from], component);
+}
+
+INLINE Archetype *toggled(Store *store, const Archetype *from, ComponentId component) {
+    return toggled_at(store, from->index, component);
 }
 
 // The archetype of just these values, if it is at the first place that its key could be.
@@ -286,16 +291,17 @@ INLINE Archetype *table_for(Store *store, const evecs_value *values, size_t coun
 }
 
 // rows.c and staging.c. These check nothing and announce nothing, and stage inside callbacks.
+// To toggle a component is to remove it if it is there, and else to add it with that value.
 void evecs__reserve_rows(Store *store, Archetype *table, size_t more);
-void evecs__attach(Store *store, evecs_id id, const Component *component, const void *value);
-void evecs__detach(Store *store, evecs_id id, const Component *component);
+void evecs__toggle(Store *store, evecs_id id, const Component *component, const void *value);
 void evecs__erase(Store *store, evecs_id id);
 void evecs__drop_row(const Store *store, const Archetype *table, uint32_t row);
 
 Staged *evecs__stage_new(Store *store, evecs_id id, Archetype *archetype);
-Staged *evecs__stage(Store *store, evecs_id id, Record *record, Archetype *to);
 void *evecs__stage_value(Store *store, Staged *staged, const Component *component);
-void evecs__unstage_value(Store *store, Staged *staged, const Component *component);
+evecs_status evecs__stage_toggle(Store *store, evecs_id id, Record *record,
+                                 const Component *component, const void *value);
+void evecs__stage_despawn(Store *store, evecs_id id, Record *record);
 void evecs__flush_staged(Store *store);
 
 int evecs__by_key(const void *a, const void *b); // orders Archetype pointers

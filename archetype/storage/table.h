@@ -56,9 +56,8 @@ INLINE Slot *slot_at(const Archetype *archetype, size_t choice) {
 INLINE Slot *find_slot(const Archetype *archetype, evecs_id component) {
     size_t choice = (size_t)component;
     Slot *slot = slot_at(archetype, choice);
-    // One test, which is as easy to predict for a component that is absent as for one that is
-    // there.
-    while (UNLIKELY((slot->component != component) & (slot->column != ABSENT)))
+    // One test, which goes the same way for a component that is absent as for one that is there.
+    while (UNLIKELY(MIN(slot->component ^ component, (uint64_t)slot->column)))
         slot = slot_at(archetype, choice += NEXT_CHOICE);
     return slot;
 }
@@ -71,9 +70,17 @@ INLINE bool archetype_has(const Archetype *archetype, evecs_id component) {
     return slot_of(archetype, component) != ABSENT;
 }
 
-// That of a tag or of an absent component has size 0 and no data.
+// For a component that the archetype has. A tag's has size 0 and no data.
 INLINE const Column *column_of(const Archetype *archetype, evecs_id component) {
-    return &archetype->columns[slot_of(archetype, component)];
+    size_t choice = (size_t)component;
+    while (UNLIKELY(slot_at(archetype, choice)->component != component)) choice += NEXT_CHOICE;
+    return &archetype->columns[slot_at(archetype, choice)->column];
+}
+
+// The first several.
+INLINE void prefetch_columns(const Archetype *archetype) {
+    for (size_t line = 0; line < 3; line++)
+        prefetch((const char *)(archetype->columns + FIRST_COLUMN) + line * CACHE_LINE);
 }
 
 INLINE char *cell(const Column *column, uint32_t row) {

@@ -8,11 +8,28 @@ INLINE void call(Fire *fire, const Candidate *listener) {
     listener->run(&fire->ctx);
 }
 
-// Calls the listeners that match. Whatever could alter a match (a cancel, a tag on the event, a
-// change to an entity or to the listeners) moves the world's version, and the rest are matched
-// again.
-INLINE const evecs_outcome *run_listeners(evecs_world *world, Fire *fire, Matches matches,
-                                          uint64_t *words) {
+// The listeners after the one that ran, as things stand now. While the event keeps its candidates
+// and the caches have the answers, that is the same few ANDs as at the start.
+INLINE Matches match_again(evecs_world *world, Fire *fire, Form form, uint64_t *words) {
+    const Route *route = fire->archetype->route;
+    Participant found[THIRD_ROLE + 1];
+    if (form.words != 1 || UNLIKELY(!route || route->form != form.name))
+        return evecs__match_rest(fire, words);
+    size_t passed = ((uintptr_t)fire->ctx.fetches - (uintptr_t)route->all) / sizeof(Candidate);
+    if (UNLIKELY(passed >= route->count || world->matching.latest_change >= fire->ctx.event ||
+                 !find_participants(&world->store, subject_of(fire), route, form, found)))
+        return evecs__match_rest(fire, words);
+    point_roles(&world->store, &world->matching, fire, route, form, found);
+    fire->progress = LAST_BATCH;
+    fire->observed = false;
+    uint64_t later = ~(uint64_t)1 << passed;
+    return (Matches){route->all, matching_word(route, fire->cancelled, form, found, 0) & later};
+}
+
+// The loop. Whatever could alter a match moves the world's version: a cancel, a tag on the event, a
+// change to an entity or to the listeners.
+INLINE const evecs_outcome *run_listeners(evecs_world *world, Fire *fire, Form form,
+                                          Matches matches, uint64_t *words) {
     uint32_t ran = 0;
     uint64_t version = world->store.version;
     while (matches.left) {
@@ -21,7 +38,7 @@ INLINE const evecs_outcome *run_listeners(evecs_world *world, Fire *fire, Matche
         if (LIKELY(world->store.version == version) &&
             (matches.left || LIKELY(fire->progress != MORE_TO_COME)))
             continue;
-        matches = evecs__match_rest(fire, words);
+        matches = match_again(world, fire, form, words);
         version = world->store.version;
     }
     if (UNLIKELY(fire->progress != UNEVENTFUL)) return evecs__conclude(world, fire, ran);
@@ -30,79 +47,90 @@ INLINE const evecs_outcome *run_listeners(evecs_world *world, Fire *fire, Matche
     return &fire->uneventful;
 }
 
-INLINE bool links_live(Store *store, const Fire *fire) {
-    if (fire->archetype->last_link > EVECS_TARGET)
-        return evecs__without_dead_links(store, fire) == fire->archetype;
-    return !has_gone(store, fire->ctx.source) && !has_gone(store, fire->ctx.target);
-}
-
-// For a first fire, a watched one, or one about an entity that the caches cannot answer for.
-const evecs_outcome *evecs__run_general(evecs_world *world, Fire *fire, const Route *route,
-                                        const evecs_event *event) {
-    if (UNLIKELY(!links_live(&world->store, fire))) return evecs__fire_checked(world, event);
-    if (UNLIKELY(route->has_newcomers)) evecs__charge_newcomers(world, fire->archetype);
-    enter_fire(world, fire, ++world->fires.last_event);
-    fire->ctx.origin = NULL;
-    if (UNLIKELY(fire->watched)) evecs__begin_watching(world, fire);
-    uint64_t words[MOST_WORDS];
-    return run_listeners(world, fire, evecs__match_rest(fire, words), words);
-}
-
-// For all others: AND the mask of the event with that of the entity in each role.
-INLINE const evecs_outcome *run_warm(evecs_world *world, Fire *fire, const Route *route,
-                                     const evecs_event *event, Form form) {
-    static const evecs_outcome unheard;
-    Participant few[THIRD_ROLE + 1], *found = form.roles ? few : world->matching.participants;
-    if (UNLIKELY(!find_participants(&world->store, &world->matching, fire, route, form, found)))
-        return evecs__run_general(world, fire, route, event);
-
-    uint64_t many[MOST_WORDS], *words = form.words == 1 ? NULL : many;
-    Matches matches = words ? gather_words(route, false, form, found, 0, route->words, words)
-                            : (Matches){route->all, matching_word(route, false, form, found, 0)};
-    evecs_id id = ++world->fires.last_event;
-    if (!matches.left) return &unheard;
-    enter_fire(world, fire, id);
-    return run_listeners(world, fire, matches, words);
-}
-
-#define WARM_FORM(name, roles, words)                                                              \
-    static const evecs_outcome *name(evecs_world *world, Fire *fire, const Route *route,           \
-                                     const evecs_event *event) {                                   \
-        return run_warm(world, fire, route, event, (Form){roles, words, true});                    \
-    }
-
-WARM_FORM(run_plain, THIRD_ROLE, 1)
-WARM_FORM(run_third_role, THIRD_ROLE + 1, 1)
-WARM_FORM(run_many_words, THIRD_ROLE, 0)
-WARM_FORM(run_many_roles, 0, 0)
-
-const evecs_outcome *evecs__run_route(evecs_world *world, Fire *fire, const Route *route,
-                                      const evecs_event *event) {
-    static const evecs_outcome *(*const forms[])(evecs_world *, Fire *, const Route *,
-                                                 const evecs_event *) = {
-        [FORM_GENERAL] = evecs__run_general, [FORM_PLAIN] = run_plain,
-        [FORM_THIRD_ROLE] = run_third_role,  [FORM_MANY_WORDS] = run_many_words,
-        [FORM_MANY_ROLES] = run_many_roles,
-    };
-    return forms[route->form](world, fire, route, event);
-}
-
-// An event of a shape that has passed the checks before goes straight to its route.
-const evecs_outcome *evecs_fire_shaped(evecs_world *world, const evecs_event *event,
-                                       uint64_t shape) {
-    const Route *route = memo_entry(&world->matching.shortcuts, shape)->answer.pointer;
-    uint32_t depth = world->store.core.depth;
-    if (UNLIKELY(!route || depth >= world->fires.shortcut_depth))
-        return evecs__fire_checked(world, event);
-    Fire *fire = world->fires.fired[depth];
-    if (UNLIKELY(fire->leftovers & route->minds)) return evecs__fire_checked(world, event);
-
+// Makes the event an entity, with the values that the firer lends.
+INLINE Fire *begin(evecs_world *world, const evecs_event *event, const Route *route, evecs_id id) {
+    Fire *fire = world->fires.by_depth[world->store.core.depth][route->announced];
+    if (UNLIKELY(fire->leftovers & route->minds)) evecs__clear_leftovers(world, fire, event);
     fire->archetype = route->archetype;
     fire->ctx.source = event->source;
     fire->ctx.target = event->target;
     void **values = fire->values;
     for (size_t i = 0; i < 3; i++) values[event->with[i].component] = event->with[i].data;
-    return evecs__run_route(world, fire, route, event);
+    for (size_t i = 0; UNLIKELY(i < event->more_count); i++)
+        values[event->more[i].component] = event->more[i].data;
+    enter_fire(world, fire, id);
+    return fire;
+}
+
+const evecs_outcome *evecs__run_general(evecs_world *world, Fire *fire, const evecs_event *event) {
+    uint64_t words[MOST_WORDS];
+    fire->ctx.origin = NULL;
+    if (UNLIKELY(fire->watched)) evecs__begin_watching(world, fire);
+    Matches matches = evecs__match_rest(fire, words);
+    if (UNLIKELY(fire->bereft)) return evecs__refuse_stale(world, fire, event);
+    return run_listeners(world, fire, (Form){FORM_GENERAL, 0, 0}, matches, words);
+}
+
+NOINLINE const evecs_outcome *fire_general(evecs_world *world, const evecs_event *event,
+                                           const Route *route) {
+    if (UNLIKELY(route->has_newcomers)) evecs__charge_newcomers(world, route->archetype);
+    return evecs__run_general(world, begin(world, event, route, ++world->fires.last_event), event);
+}
+
+// ANDs the event's mask with that of the entity in each role, and calls those that are left.
+INLINE const evecs_outcome *fire_warm(evecs_world *world, const evecs_event *event,
+                                      const Route *route, evecs_id source, evecs_id target,
+                                      Form form) {
+    static const evecs_outcome unheard;
+    Participant few[THIRD_ROLE + 1], *found = form.roles ? few : world->matching.participants;
+    if (!find_participants(&world->store, (Subject){source, target, event, NULL}, route, form,
+                           found))
+        return fire_general(world, event, route);
+    uint64_t many[MOST_WORDS], *words = form.words == 1 ? NULL : many;
+    Matches matches = words ? gather_words(route, false, form, found, 0, route->words, words)
+                            : (Matches){route->all, matching_word(route, false, form, found, 0)};
+    evecs_id id = ++world->fires.last_event;
+    if (!matches.left) return &unheard;
+
+    Fire *fire = begin(world, event, route, id);
+    point_roles(&world->store, &world->matching, fire, route, form, found);
+    return run_listeners(world, fire, form, matches, words);
+}
+
+#define COMPILE_FORM(function, name, roles, words)                                                 \
+    NOINLINE const evecs_outcome *function(evecs_world *world, const evecs_event *event,           \
+                                           const Route *route, evecs_id source, evecs_id target) { \
+        return fire_warm(world, event, route, source, target, (Form){name, roles, words});         \
+    }
+
+COMPILE_FORM(fire_plain, FORM_PLAIN, THIRD_ROLE, 1)
+COMPILE_FORM(fire_event_link, FORM_EVENT_LINK, THIRD_ROLE + 1, 1)
+COMPILE_FORM(fire_far_role, FORM_FAR_ROLE, THIRD_ROLE + 1, 1)
+COMPILE_FORM(fire_many_words, FORM_MANY_WORDS, THIRD_ROLE, 0)
+COMPILE_FORM(fire_many_roles, FORM_MANY_ROLES, 0, 0)
+
+INLINE const evecs_outcome *take_route(evecs_world *world, const evecs_event *event,
+                                       const Route *route, evecs_id source, evecs_id target) {
+    if (LIKELY(route->form == FORM_PLAIN)) return fire_plain(world, event, route, source, target);
+    if (route->form == FORM_EVENT_LINK) return fire_event_link(world, event, route, source, target);
+    if (route->form == FORM_FAR_ROLE) return fire_far_role(world, event, route, source, target);
+    if (route->form == FORM_MANY_WORDS) return fire_many_words(world, event, route, source, target);
+    if (route->form == FORM_MANY_ROLES) return fire_many_roles(world, event, route, source, target);
+    return fire_general(world, event, route);
+}
+
+const evecs_outcome *evecs__take_route(evecs_world *world, const evecs_event *event,
+                                       const Route *route) {
+    return take_route(world, event, route, event->source, event->target);
+}
+
+// An event of a shape that has passed the checks before goes straight to its route.
+const evecs_outcome *evecs_fire_shaped(evecs_world *world, const evecs_event *event, uint64_t shape,
+                                       evecs_id source, evecs_id target) {
+    const Route *route = memo_entry(&world->matching.shortcuts, shape)->answer.pointer;
+    if (UNLIKELY(!route || world->store.core.depth >= world->fires.shortcut_depth))
+        return evecs__fire_checked(world, event);
+    return take_route(world, event, route, source, target);
 }
 
 evecs_outcome(evecs_fire)(evecs_world *world, const evecs_event *event) {

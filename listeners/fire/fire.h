@@ -29,10 +29,9 @@ typedef struct Fire {
 
     // From here to `old_turns`, all is clear between fires.
     bool cancelled, failed;
-    bool bereft;    // an entity that it links to has gone
-    bool has_bound; // or one has had listeners bound to it
-    bool watched;   // traced, timed or dry
-    bool observed;  // by an observer of fires
+    bool bereft;   // an entity that it links to has gone
+    bool watched;  // traced, timed or dry
+    bool observed; // by an observer of fires
     const char *reason, *cancelled_by;
     evecs_value *attached;
     evecs_id *added, *removed; // compared with the event as it was fired
@@ -53,9 +52,9 @@ typedef struct Fire {
 _Static_assert(offsetof(Fire, ctx) == 0, "a listener's context is cast to its fire");
 
 typedef struct Fires {
-    Fire **fired, **announced; // by depth of callback
-    uint32_t shortcut_depth;   // fires from this depth on have to be checked or watched
-    Fire *current;             // the innermost
+    Fire *(*by_depth)[2];    // of callback, and then by Route.announced
+    uint32_t shortcut_depth; // fires from this depth on have to be checked or watched
+    Fire *current;           // the innermost
     evecs_id last_event;
 
     evecs_id last_unheard; // of the events that are only shown, whose ids are apart
@@ -79,19 +78,16 @@ static inline const evecs_value *event_value_at(const evecs_event *event, size_t
     return index < 3 ? &event->with[index] : &event->more[index - 3];
 }
 
-INLINE bool has_gone(const Store *store, evecs_id participant) {
-    return participant && !record_of(store, participant);
-}
-
-// fire.c. Both take a fire that has the event's values.
-const evecs_outcome *evecs__run_route(evecs_world *world, Fire *fire, const Route *route,
-                                      const evecs_event *event);
-const evecs_outcome *evecs__run_general(evecs_world *world, Fire *fire, const Route *route,
-                                        const evecs_event *event);
+// fire.c. The first is for an event whose values can be lent just as they are, and the second for
+// one that has been entered.
+const evecs_outcome *evecs__take_route(evecs_world *world, const evecs_event *event,
+                                       const Route *route);
+const evecs_outcome *evecs__run_general(evecs_world *world, Fire *fire, const evecs_event *event);
 
 // launch.c
 void evecs__review_shortcuts(evecs_world *world); // after anything that they skip has changed
 const evecs_outcome *evecs__fire_checked(evecs_world *world, const evecs_event *event);
+const evecs_outcome *evecs__refuse_stale(evecs_world *world, Fire *fire, const evecs_event *event);
 evecs_status evecs__may_announce(Store *store, const char *call);
 void evecs__announce(Store *store, ComponentId kind, evecs_id entity);
 void evecs__show(Store *store, ComponentId kind, evecs_id entity);
@@ -130,14 +126,19 @@ INLINE Location locate_event(Store *store, const Fire *fire) {
     return (Location){fire->ctx.event, archetype, store->archetypes[LIMBO], 0};
 }
 
-// Fills locations[1] onwards, one for each of a listener's paths, from the event's at [0].
+// 0 if the event has no such link. Its entity may have gone.
+INLINE evecs_id own_link(const Fire *fire, ComponentId link) {
+    if (link > EVECS_TARGET && !archetype_has(fire->archetype, link)) return 0;
+    return *(const evecs_id *)fire->values[link];
+}
+
+// Fills locations[1] onwards, one for each of a listener's paths.
 INLINE void locate_paths(const Store *store, const Fire *fire, const Pattern *pattern,
                          Location *locations) {
     for (size_t i = 1; i < pattern->path_count; i++) {
         const Path *path = &pattern->paths[i];
-        ComponentId own = archetype_has(locations[0].archetype, path->link) ? path->link : NO_LINK;
         evecs_id linked = path->from ? link_at(store, &locations[path->from], path->link)
-                                     : *(const evecs_id *)fire->values[own];
+                                     : own_link(fire, path->link);
         locations[i] = arrive(store, path, linked, NULL);
     }
 }

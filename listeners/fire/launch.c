@@ -12,7 +12,7 @@ void evecs__review_shortcuts(evecs_world *world) {
     lifecycle->safe_depth = fires->overflow ? 0 : lifecycle->max_depth;
     bool closed = world->store.core.mode || world->rules.unordered || is_watching(world);
     fires->shortcut_depth =
-        closed ? 0 : (uint32_t)MIN(arrlenu(fires->fired), lifecycle->safe_depth);
+        closed ? 0 : (uint32_t)MIN(arrlenu(fires->by_depth), lifecycle->safe_depth);
 }
 
 static Archetype *add_to_event(Store *store, Archetype *archetype, const evecs_value *value,
@@ -125,26 +125,39 @@ static const evecs_outcome *refuse(evecs_world *world, const evecs_event *event,
     return &fire->outcome;
 }
 
-// Only for an event whose values can be lent just as they are.
-static void add_shortcut(evecs_world *world, const evecs_event *event, Route *route) {
-    uint64_t shape = evecs_shape_of(event);
-    if (!shape || memo_entry(&world->matching.shortcuts, shape)->key) return;
-    for (size_t i = 0; i < 3; i++) {
-        evecs_value value = event->with[i];
-        if (slot_of(route->archetype, value.component) >= FIRST_COLUMN &&
-            (!value.data || value.component <= EVECS_TARGET))
-            return;
-    }
-    evecs__memo_put(&world->matching.shortcuts, shape, (Answer){.pointer = route});
+// Undoes the start of a fire that took a shortcut with a stale link, for the checks to report.
+const evecs_outcome *evecs__refuse_stale(evecs_world *world, Fire *fire, const evecs_event *event) {
+    fire->bereft = fire->observed = false;
+    fire->progress = UNEVENTFUL;
+    leave_fire(world, fire);
+    world->fires.last_event--;
+    return evecs__fire_checked(world, event);
 }
 
-static const evecs_outcome *launch(evecs_world *world, const evecs_event *event, Route *route,
-                                   bool announced) {
-    Fire *fire = evecs__fire_for(world, announced);
+static bool lends_as_given(const evecs_event *event, const Archetype *archetype) {
+    for (size_t i = 0; i < value_count(event); i++) {
+        const evecs_value *value = event_value_at(event, i);
+        if (value->component && (!value->data || value->component <= EVECS_TARGET) &&
+            column_of(archetype, value->component)->size)
+            return false;
+    }
+    return !event->dry_run;
+}
+
+static const evecs_outcome *launch(evecs_world *world, const evecs_event *event, Route *route) {
+    Fire *fire = evecs__fire_for(world, route->announced);
+    bool watched = is_watching(world) || world->store.core.mode & MODE_DRY;
+    if (!watched && lends_as_given(event, route->archetype)) {
+        uint64_t shape = route->announced ? 0 : evecs_shape_of(event);
+        if (shape) evecs__memo_put(&world->matching.shortcuts, shape, (Answer){.pointer = route});
+        return evecs__take_route(world, event, route);
+    }
+    if (route->has_newcomers) evecs__charge_newcomers(world, route->archetype);
     if (fire->leftovers & route->minds) evecs__clear_leftovers(world, fire, event);
     evecs__lend_values(world, fire, event, route->archetype);
-    fire->watched = fire->ctx.dry_run || is_watching(world);
-    return (fire->watched ? evecs__run_general : evecs__run_route)(world, fire, route, event);
+    fire->watched = watched || event->dry_run;
+    enter_fire(world, fire, ++world->fires.last_event);
+    return evecs__run_general(world, fire, event);
 }
 
 static Route *route_in_order(evecs_world *world, Archetype *archetype) {
@@ -161,34 +174,20 @@ const evecs_outcome *evecs__fire_checked(evecs_world *world, const evecs_event *
         return refuse(world, event, EVECS_TOO_DEEP);
     Archetype *archetype = evecs__check_event(world, event, true);
     if (!archetype) return refuse(world, event, store->core.error.status);
-    Route *route = route_in_order(world, archetype);
-    add_shortcut(world, event, route);
-    return launch(world, event, route, false);
+    return launch(world, event, route_in_order(world, archetype));
 }
 
 static Archetype *announcement_of(Store *store, ComponentId kind) {
     return toggled(store, toggled(store, store->archetypes[ROOT], kind), EVECS_TARGET);
 }
 
-NOINLINE void announce_checked(evecs_world *world, ComponentId kind, evecs_id entity) {
-    Route *route = route_in_order(world, announcement_of(&world->store, kind));
-    world->matching.keyed[kind]->announcement = route;
-    launch(world, &(evecs_event){.target = entity}, route, true);
-}
-
 void evecs__announce(Store *store, ComponentId kind, evecs_id entity) {
     evecs_world *world = world_of(store);
-    const Route *route = world->matching.keyed[kind]->announcement;
-    uint32_t depth = store->core.depth;
-    if (UNLIKELY(!route || depth >= world->fires.shortcut_depth ||
-                 world->fires.announced[depth]->leftovers & LEFT_VALUES)) {
-        announce_checked(world, kind, entity);
-        return;
-    }
-    Fire *fire = world->fires.announced[depth];
-    fire->archetype = route->archetype;
-    fire->ctx.target = entity;
-    evecs__run_route(world, fire, route, NULL);
+    evecs_event event = {.target = entity};
+    Route **route = &world->matching.keyed[kind]->announcement;
+    if (LIKELY(*route && store->core.depth < world->fires.shortcut_depth))
+        evecs__take_route(world, &event, *route);
+    else launch(world, &event, *route = route_in_order(world, announcement_of(store, kind)));
 }
 
 void evecs__show(Store *store, ComponentId kind, evecs_id entity) {

@@ -1,14 +1,13 @@
 // Which listeners of a fire match as the world stands: the AND of the event's mask and one for each
-// role. These steps are inlined into each compiled form of the loop, and into the match after a
-// change.
+// role. These steps are inlined into each compiled form of the loop.
 #pragma once
 
 #include "listeners/fire/fire.h"
 
 // What is known when a form is compiled. 0 stands for any number.
 typedef struct Form {
+    FormName name; // all but the general one give up where a cache has no answer
     size_t roles, words;
-    bool warm; // it gives up where a cache has no answer
 } Form;
 
 // Listeners in run order. With one word, bit i of `left` is first[i]. With many, it says that word
@@ -18,8 +17,16 @@ typedef struct Matches {
     uint64_t left;
 } Matches;
 
-// roles.c. For an entity that is new to the caches, staged, a prefab, gone or listened to.
-const uint64_t *evecs__look_up_role(Fire *fire, const Route *route, size_t role, evecs_id id);
+// An event's links: in what the firer gave until the fire begins, and then in the Fire.
+typedef struct Subject {
+    evecs_id source, target;
+    const evecs_event *given;
+    Fire *fire;
+} Subject;
+
+// roles.c. For an entity that is new to the caches, a prefab, gone, or has values set aside.
+Participant evecs__look_up_role(Fire *fire, const Route *route, size_t role, evecs_id id);
+void evecs__point_at_staged(Fire *fire, size_t role, const Staged *staged);
 
 // rematch.c. Those after the listener that ran last. `words` has MOST_WORDS, or is NULL for one.
 Matches evecs__match_rest(Fire *fire, uint64_t *words);
@@ -32,76 +39,122 @@ typedef struct Single {
 } Single;
 
 // The first that matches after `passed` (or NULL), of the listeners that masks do not cover.
-Single evecs__next_single(Fire *fire, const Route *route, const Position *passed);
+void evecs__next_single(Fire *fire, const Route *route, const Position *passed, Single *next);
 
-INLINE evecs_id follow_link(const Store *store, evecs_id from, ComponentId link) {
-    // The record of a parent is found without a look at the child's table.
+INLINE Subject subject_of(Fire *fire) {
+    return (Subject){fire->ctx.source, fire->ctx.target, NULL, fire};
+}
+
+INLINE evecs_id link_of(Subject event, ComponentId link) {
+    if (event.fire) return *(const evecs_id *)event.fire->values[link];
+    if (link == NO_LINK) return 0;
+    const evecs_value *value = &event.given->with[2];
+    if (value->component != link)
+        value = &event.given->with[event.given->with[0].component != link];
+    if (UNLIKELY(value->component != link))
+        for (value = event.given->more; value->component != link;) value++;
+    // One that is given as 0 is as wrong as a stale one.
+    evecs_id id = *(const evecs_id *)value->data;
+    return LIKELY(id) ? id : EVENT_BIT;
+}
+
+INLINE evecs_id follow_link(const Store *store, const Participant *from, ComponentId link) {
+    // A parent is found without a look at the child's table.
     const Pool *pool = &store->entities;
-    if (LIKELY(link == EVECS_PARENT && record_in(pool, from))) {
-        uint32_t parent = parent_at(pool, (uint32_t)from);
+    if (LIKELY(link == EVECS_PARENT && !(from->id & PREFAB_BIT))) {
+        uint32_t parent = parent_at(pool, (uint32_t)from->id);
         return (evecs_id)pool->records[parent].generation << 32 | parent;
     }
-    Location location = locate(store, from);
-    return link_at(store, &location, link);
+    return evecs__follow_link(store, from->id, link);
 }
 
 INLINE Step step_in(const Route *route, size_t role) {
     return role == THIRD_ROLE ? route->third : step_to(route, role);
 }
 
-INLINE evecs_id entity_in(const Fire *fire, const Route *route, size_t role,
-                          const Participant *earlier) {
-    if (role < THIRD_ROLE) return role == ROLE_SOURCE ? fire->ctx.source : fire->ctx.target;
-    const Store *store = store_of(fire->ctx.world);
+INLINE evecs_id further_entity(const Store *store, Subject event, const Route *route, Form form,
+                               size_t role, const Participant *found) {
     Step step = step_in(route, role);
-    evecs_id id = step.from == ROLE_EVENT ? *(const evecs_id *)fire->values[step.link]
-                                          : follow_link(store, earlier[step.from].id, step.link);
-    // An event's link that is given as 0 is as wrong as a stale one.
-    if (UNLIKELY(!id) && step.from == ROLE_EVENT && step.link != NO_LINK) return EVENT_BIT;
+    if (form.name == FORM_EVENT_LINK) return link_of(event, step.link);
+    evecs_id id;
+    if (form.name != FORM_FAR_ROLE && step.from == ROLE_EVENT) id = link_of(event, step.link);
+    else if (form.name != FORM_FAR_ROLE) id = follow_link(store, &found[step.from], step.link);
+    else if (step.from == ROLE_TARGET) id = follow_link(store, &found[ROLE_TARGET], step.link);
+    else id = follow_link(store, &found[ROLE_SOURCE], step.link);
     if (LIKELY(!step.climbs)) return id;
     return evecs__nearest(store, &route->candidates->roles[role].path, id, NULL);
 }
 
+INLINE size_t roles_in(const Route *route, Form form) {
+    return form.roles ? form.roles : route->roles;
+}
+INLINE size_t words_in(const Route *route, Form form) {
+    return form.words ? form.words : route->words;
+}
+
+INLINE bool find_participant(const Store *store, Subject event, const Route *route, Form form,
+                             size_t role, evecs_id id, Participant *found) {
+    const Record *record = record_in(&store->entities, id);
+    if (LIKELY(record)) {
+        uint32_t index = record->match_index;
+        if (form.name == FORM_GENERAL) index &= ~HAS_BOUND_LISTENERS;
+        if (LIKELY(index < route->indexes)) {
+            const uint64_t *mask = route->masks + mask_offset(roles_in(route, form),
+                                                              words_in(route, form), role, index);
+            found[role] = (Participant){id, record, mask};
+            if (LIKELY(*mask != UNKNOWN_MASK)) return true;
+        }
+    }
+    if (form.name == FORM_GENERAL) found[role] = evecs__look_up_role(event.fire, route, role, id);
+    return form.name == FORM_GENERAL;
+}
+
+// Finds the entity in each role, and its mask. Returns false if the form has to give up.
+INLINE bool find_participants(const Store *store, Subject event, const Route *route, Form form,
+                              Participant *found) {
+    if (!find_participant(store, event, route, form, ROLE_SOURCE, event.source, found) ||
+        !find_participant(store, event, route, form, ROLE_TARGET, event.target, found))
+        return false;
+    for (size_t role = THIRD_ROLE; role < roles_in(route, form); role++) {
+        evecs_id id = further_entity(store, event, route, form, role, found);
+        if (!find_participant(store, event, route, form, role, id, found)) return false;
+    }
+    return true;
+}
+
 // Tells evecs_field where the values of the entity in a role are.
-INLINE void point_role(Fire *fire, size_t role, void **starts, size_t row) {
-    if (role >= RESOLVED) return;
-    fire->ctx.starts[role] = starts;
+INLINE void point_role(const Store *store, const Matching *matching, Fire *fire, Form form,
+                       size_t role, const Record *record) {
+    size_t index = record->match_index, row = record->row;
+    if (form.name == FORM_GENERAL) index &= ~HAS_BOUND_LISTENERS;
+    if (record->table == LIMBO) {
+        const Staged *staged = &store->staged[row];
+        if (form.name == FORM_GENERAL && !index) {
+            evecs__point_at_staged(fire, role, staged);
+            return;
+        }
+        index = staged->home->match_index;
+        row = staged->row;
+    }
+    fire->ctx.starts[role] = matching->starts + index * matching->start_stride;
     fire->ctx.rows[role] = row;
 }
 
-INLINE void **starts_of(const Matching *matching, size_t match_index) {
-    return matching->starts + match_index * matching->start_stride;
-}
-
-// Finds the entity in each role, its mask and its values. False if a warm form has to give up.
-INLINE bool find_participants(const Store *store, const Matching *matching, Fire *fire,
-                              const Route *route, Form form, Participant *found) {
-    size_t roles = form.roles ? form.roles : route->roles;
-    size_t words = form.words ? form.words : route->words;
-#pragma GCC unroll 3
-    for (size_t role = ROLE_SOURCE; role < roles; role++) {
-        evecs_id id = entity_in(fire, route, role, found);
-        const Record *record = record_in(&store->entities, id);
-        const uint64_t *mask =
-            LIKELY(record && record->match_index < route->indexes)
-                ? route->masks + mask_offset(roles, words, role, record->match_index)
-                : NULL;
-        if (LIKELY(mask && *mask != UNKNOWN_MASK))
-            point_role(fire, role, starts_of(matching, record->match_index), record->row);
-        else if (form.warm) return false;
-        else mask = evecs__look_up_role(fire, route, role, id);
-        found[role] = (Participant){id, mask};
-    }
-    return true;
+INLINE void point_roles(const Store *store, const Matching *matching, Fire *fire,
+                        const Route *route, Form form, const Participant *found) {
+    point_role(store, matching, fire, form, ROLE_SOURCE, found[ROLE_SOURCE].record);
+    point_role(store, matching, fire, form, ROLE_TARGET, found[ROLE_TARGET].record);
+    for (size_t role = THIRD_ROLE; role < MIN(roles_in(route, form), RESOLVED); role++)
+        point_role(store, matching, fire, form, role, found[role].record);
 }
 
 INLINE uint64_t matching_word(const Route *route, bool cancelled, Form form,
                               const Participant *found, size_t word) {
     uint64_t bits =
         form.words == 1 ? route->first_words[cancelled] : route->accepts[cancelled][word];
-    size_t roles = form.roles ? form.roles : route->roles;
-#pragma GCC unroll 3
-    for (size_t role = ROLE_SOURCE; role < roles; role++) bits &= found[role].mask[word];
+    bits &= found[ROLE_SOURCE].mask[word] & found[ROLE_TARGET].mask[word];
+    for (size_t role = THIRD_ROLE; role < roles_in(route, form); role++)
+        bits &= found[role].mask[word];
     return bits;
 }
 
@@ -121,7 +174,8 @@ INLINE const Candidate *take_next(Matches *matches, uint64_t *words) {
     unsigned bit = lowest_bit(matches->left);
     if (!words) {
         matches->left &= matches->left - 1;
-        return matches->first + bit;
+        return (const Candidate *)(const void *)((const char *)matches->first +
+                                                 bit * (unsigned)sizeof(Candidate));
     }
     uint64_t bits = words[bit];
     words[bit] = bits & (bits - 1);

@@ -12,14 +12,14 @@ static void note_links(const Core *core, Fire *fire) {
 
 static bool any_gone(const Store *store, const evecs_id *ids) {
     for (size_t i = 0; i < arrlenu(ids); i++)
-        if (has_gone(store, ids[i])) return true;
+        if (!record_of(store, ids[i])) return true;
     return false;
 }
 
 // What the outcome points at stays as it is until the next fire at this depth writes there.
 INLINE void clear(Fire *fire) {
     fire->progress = UNEVENTFUL;
-    fire->cancelled = fire->failed = fire->bereft = fire->has_bound = fire->observed = false;
+    fire->cancelled = fire->failed = fire->bereft = fire->observed = false;
     fire->reason = fire->cancelled_by = NULL;
     arrclear(fire->attached);
     arrclear(fire->added);

@@ -8,12 +8,9 @@ void evecs__fires_init(Fires *fires) {
 }
 
 void evecs__fires_free(Fires *fires) {
-    while (arrlenu(fires->fired)) {
-        evecs__free_fire(arrpop(fires->fired));
-        evecs__free_fire(arrpop(fires->announced));
-    }
-    arrfree(fires->fired);
-    arrfree(fires->announced);
+    for (size_t i = 0; i < 2 * arrlenu(fires->by_depth); i++)
+        evecs__free_fire(fires->by_depth[i / 2][i % 2]);
+    arrfree(fires->by_depth);
     free(fires->scratch_copies.entries);
 }
 
@@ -52,20 +49,18 @@ void evecs__free_fire(Fire *fire) {
 Fire *evecs__fire_for(evecs_world *world, bool announced) {
     Fires *fires = &world->fires;
     uint32_t depth = world->store.core.depth;
-    while (UNLIKELY(arrlenu(fires->fired) <= depth)) {
-        arrput(fires->fired, evecs__new_fire(world, false));
-        arrput(fires->announced, evecs__new_fire(world, true));
+    while (UNLIKELY(arrlenu(fires->by_depth) <= depth)) {
+        Fire **pair = *arraddnptr(fires->by_depth, 1);
+        for (size_t i = 0; i < 2; i++) pair[i] = evecs__new_fire(world, i);
         evecs__review_shortcuts(world);
     }
-    return (announced ? fires->announced : fires->fired)[depth];
+    return fires->by_depth[depth][announced];
 }
 
 void evecs__widen_fires(evecs_world *world) {
     Fires *fires = &world->fires;
     if (arrlenu(world->store.core.components) <= fires->width) return;
     fires->width = 2 * arrlenu(world->store.core.components);
-    for (size_t depth = 0; depth < arrlenu(fires->fired); depth++) {
-        widen(fires->fired[depth], fires->width);
-        widen(fires->announced[depth], fires->width);
-    }
+    for (size_t i = 0; i < 2 * arrlenu(fires->by_depth); i++)
+        widen(fires->by_depth[i / 2][i % 2], fires->width);
 }

@@ -3,56 +3,37 @@
 #include "listeners/world.h"
 
 // The values of an entity that got some in a callback are in no one row.
-static void point_at_staged(Fire *fire, size_t role, const Staged *staged) {
+void evecs__point_at_staged(Fire *fire, size_t role, const Staged *staged) {
     const Matching *matching = &fire->ctx.world->matching;
-    if (role >= RESOLVED) return;
-    if (arrlenu(fire->staged_starts) < RESOLVED * matching->start_stride) {
-        arrsetlen(fire->staged_starts, RESOLVED * matching->start_stride);
-        matches_may_have_changed(store_of(fire->ctx.world));
-    }
+    arrreach(fire->staged_starts, RESOLVED * matching->start_stride);
     void **starts = fire->staged_starts + role * matching->start_stride;
     if (staged->home) {
-        FOR_COLUMNS(column, staged->home)
-        starts[matching->keyed[column->component]->start] = cell(column, staged->row);
+        FOR_COLUMNS(column, staged->home) {
+            starts[matching->keyed[column->component]->start] = cell(column, staged->row);
+        }
     }
     for (StagedValue *value = staged->values; value; value = value->next)
         starts[matching->keyed[value->component]->start] = value->data;
-    point_role(fire, role, starts, 0);
+    fire->ctx.starts[role] = starts;
+    fire->ctx.rows[role] = 0;
 }
 
-// An event keeps a link whose entity has gone, but matches as if it had none.
-static void note_missing(Store *store, Fire *fire, evecs_id id) {
-    if (!id || fire->bereft) return;
-    fire->bereft = true;
-    matches_may_have_changed(store);
-}
-
-const uint64_t *evecs__look_up_role(Fire *fire, const Route *route, size_t role, evecs_id id) {
+Participant evecs__look_up_role(Fire *fire, const Route *route, size_t role, evecs_id id) {
     evecs_world *world = fire->ctx.world;
     Store *store = &world->store;
     Record *record = record_of(store, id);
-    if (UNLIKELY(!record)) {
-        note_missing(store, fire, id);
-        return evecs__mask(world, route->candidates, role, store->archetypes[NOWHERE]);
+    // An event keeps a link whose entity has gone, but matches as if it had none.
+    if (!record && id && !fire->bereft) {
+        fire->bereft = true;
+        matches_may_have_changed(store);
     }
-    uint32_t bound = record->match_index & HAS_BOUND_LISTENERS;
-    fire->has_bound |= bound != 0;
-    const Staged *staged = record->table == LIMBO ? &store->staged[record->row] : NULL;
-    Archetype *table = staged ? staged->home : store->archetypes[record->table];
-    Archetype *archetype = staged ? staged->archetype : table;
+    if (!record) record = store->entities.records, id = 0;
+    Archetype *archetype = archetype_of(store, record);
+    const uint64_t *mask = evecs__mask(world, route->candidates, role, archetype);
 
-    if (staged && (staged->values || !table)) {
-        point_at_staged(fire, role, staged);
-    } else {
-        if (UNLIKELY(!table->match_index)) evecs__give_match_index(world, table);
-        if (!staged) record->match_index = table->match_index | bound;
-        point_role(fire, role, starts_of(&world->matching, table->match_index),
-                   staged ? staged->row : record->row);
-    }
-    if (LIKELY(archetype->match_index < route->indexes)) {
-        const uint64_t *mask =
-            route->masks + mask_offset(route->roles, route->words, role, archetype->match_index);
-        if (LIKELY(*mask != UNKNOWN_MASK)) return mask;
-    }
-    return evecs__mask(world, route->candidates, role, archetype);
+    const Staged *staged = record->table == LIMBO ? &store->staged[record->row] : NULL;
+    if (staged && (staged->values || !staged->home)) return (Participant){id, record, mask};
+    if (staged && !staged->home->match_index) evecs__give_match_index(world, staged->home);
+    record->match_index |= archetype->match_index;
+    return (Participant){id, record, mask};
 }

@@ -8,8 +8,7 @@ INLINE evecs_why judge(Store *store, const Fire *fire, const Listener *listener,
     const Rule *rule = &listener->rule;
     if (rule->disabled) return EVECS_DISABLED;
     locations[0] = locate_event(store, fire);
-    if (listener->entity && (!archetype_has(locations[0].archetype, listener->role) ||
-                             *(evecs_id *)fire->values[listener->role] != listener->entity))
+    if (listener->entity && own_link(fire, listener->role) != listener->entity)
         return EVECS_BOUND_ELSEWHERE;
     locate_paths(store, fire, rule->pattern, locations);
     *term = failing_term(rule->pattern, locations);
@@ -77,23 +76,23 @@ static void search_old_turns(Fire *fire, const Position *passed, Single *best) {
     }
 }
 
-Single evecs__next_single(Fire *fire, const Route *route, const Position *passed) {
+void evecs__next_single(Fire *fire, const Route *route, const Position *passed, Single *next) {
     evecs_world *world = fire->ctx.world;
     Matching *matching = &world->matching;
-    Single best = {0};
-    for (size_t role = ROLE_SOURCE; fire->has_bound && role < route->roles; role++) {
-        if (role >= THIRD_ROLE && step_in(route, role).from != ROLE_EVENT) continue;
-        evecs_id id = matching->participants[role].id;
-        uint32_t list = details_of(&world->store, id).bound;
-        if (list) search(fire, &matching->bound[list], passed, &best);
+    *next = (Single){0};
+    for (size_t role = ROLE_SOURCE; role < route->roles; role++) {
+        const Participant *found = &matching->participants[role];
+        if (found->record->match_index & HAS_BOUND_LISTENERS &&
+            (role < THIRD_ROLE || step_in(route, role).from == ROLE_EVENT))
+            search(fire, &matching->bound[details_of(&world->store, found->id).bound], passed,
+                   next);
     }
     if (UNLIKELY(route->has_newcomers)) {
         FOR_KEYS(key, route->archetype) {
-            search(fire, &matching->keyed[key]->newcomers, passed, &best);
+            search(fire, &matching->keyed[key]->newcomers, passed, next);
         }
     }
-    if (UNLIKELY(arrlenu(fire->old_turns))) search_old_turns(fire, passed, &best);
-    return best;
+    if (UNLIKELY(arrlenu(fire->old_turns))) search_old_turns(fire, passed, next);
 }
 
 void evecs__keep_old_turn(evecs_world *world, Listener *listener) {

@@ -106,7 +106,8 @@ enum { NO_LINK = EVECS_PREFAB };
 typedef enum FormName {
     FORM_GENERAL,    // for anything
     FORM_PLAIN,      // a source and a target; one word
-    FORM_THIRD_ROLE, // and one more role
+    FORM_EVENT_LINK, // and one more link of the event
+    FORM_FAR_ROLE,   // or one of the source or the target
     FORM_MANY_WORDS, // a source and a target; up to MOST_WORDS
     FORM_MANY_ROLES, // any roles; up to MOST_WORDS
 } FormName;
@@ -115,20 +116,21 @@ enum { MOST_WORDS = 64 };
 
 // Most of it copies what a fire needs from the candidates, the first cache line for a warm one.
 struct Route {
-    uint8_t form;  // FormName
-    uint8_t minds; // the Leftover bits of the last fire that this event could be pointing into
-    bool observed; // by an observer of fires
-    bool has_newcomers;
+    uint8_t form;   // FormName
+    uint8_t minds;  // the Leftover bits of the last fire that this event could be pointing into
+    bool announced; // it is a lifecycle event
+    bool observed;  // by an observer of fires
     uint32_t indexes;
     const uint64_t *masks;
     uint64_t first_words[2]; // of `accepts`
     const Candidate *all;
     Archetype *archetype;
     Step third;
-    uint32_t words, roles;
+    uint32_t count, words;
 
+    uint32_t roles;
+    bool has_newcomers;
     uint64_t *accepts[2]; // who matches the event itself and hears it: not cancelled, and cancelled
-    size_t count;
     Candidates *candidates; // NULL while stale
     size_t slot;            // in candidates->routes
 };
@@ -151,6 +153,7 @@ typedef struct Keyed {
 // The entity in one role, during a match.
 typedef struct Participant {
     evecs_id id;
+    const Record *record;
     const uint64_t *mask;
 } Participant;
 

@@ -32,7 +32,10 @@ void evecs__matching_free(Matching *matching) {
 static FormName form_of(const Route *route) {
     if (route->observed || route->has_newcomers || route->words > MOST_WORDS) return FORM_GENERAL;
     if (route->roles == THIRD_ROLE) return route->words == 1 ? FORM_PLAIN : FORM_MANY_WORDS;
-    return route->roles == THIRD_ROLE + 1 && route->words == 1 ? FORM_THIRD_ROLE : FORM_MANY_ROLES;
+    bool from_event = route->third.from == ROLE_EVENT;
+    if (route->roles > THIRD_ROLE + 1 || route->words > 1 || (from_event && route->third.climbs))
+        return FORM_MANY_ROLES;
+    return from_event ? FORM_EVENT_LINK : FORM_FAR_ROLE;
 }
 
 void evecs__publish(const evecs_world *world, Route *route) {
@@ -46,7 +49,7 @@ void evecs__publish(const evecs_world *world, Route *route) {
     route->masks = candidates->masks;
     for (size_t i = 0; i < 2; i++) route->first_words[i] = route->accepts[i][0];
     route->all = candidates->all;
-    route->count = candidates->count;
+    route->count = (uint32_t)candidates->count;
     route->words = candidates->words;
     route->roles = (uint32_t)arrlenu(candidates->roles);
     if (route->roles > THIRD_ROLE) route->third = step_to(route, THIRD_ROLE);
@@ -96,6 +99,7 @@ Route *evecs__route(evecs_world *world, Archetype *event) {
     if (!route) {
         route = event->route = evecs_zalloc(sizeof *route);
         route->archetype = event;
+        route->announced = evecs__lifecycle_kind(&world->store.core, event);
         route->minds = event->managed ? LEFT_VALUES | LEFT_TEXT : LEFT_VALUES;
         FOR_KEYS(key, event) {
             arrput(world->matching.keyed[key]->routes, route);

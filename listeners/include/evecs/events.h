@@ -72,7 +72,7 @@ EVECS_API evecs_outcome evecs_verdict(const evecs_ctx *ctx);
 #define evecs_fire(...) evecs_fire_inline(__VA_ARGS__)
 
 EVECS_API const evecs_outcome *evecs_fire_shaped(evecs_world *world, const evecs_event *event,
-                                                 uint64_t shape);
+                                                 uint64_t shape, evecs_id source, evecs_id target);
 
 // All that the checks of an event depend on, or 0 if that does not fit in a word.
 static inline uint64_t evecs_shape_of(const evecs_event *event) {
@@ -86,5 +86,6 @@ static inline uint64_t evecs_shape_of(const evecs_event *event) {
 }
 
 static inline evecs_outcome evecs_fire_inline(evecs_world *world, const evecs_event *event) {
-    return *evecs_fire_shaped(world, event, evecs_shape_of(event));
+    return *evecs_fire_shaped(world, event, evecs_shape_of(event), event ? event->source : 0,
+                              event ? event->target : 0);
 }
