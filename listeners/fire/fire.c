@@ -48,7 +48,7 @@ INLINE const evecs_outcome *run_listeners(evecs_world *world, Fire *fire, Form f
 }
 
 // Makes the event an entity, with the values that the firer lends.
-INLINE Fire *begin(evecs_world *world, const evecs_event *event, const Route *route, evecs_id id) {
+INLINE Fire *begin(evecs_world *world, const evecs_event *event, const Route *route) {
     Fire *fire = world->fires.by_depth[world->store.core.depth][route->announced];
     if (UNLIKELY(fire->leftovers & route->minds)) evecs__clear_leftovers(world, fire, event);
     fire->archetype = route->archetype;
@@ -58,7 +58,7 @@ INLINE Fire *begin(evecs_world *world, const evecs_event *event, const Route *ro
     for (size_t i = 0; i < 3; i++) values[event->with[i].component] = event->with[i].data;
     for (size_t i = 0; UNLIKELY(i < event->more_count); i++)
         values[event->more[i].component] = event->more[i].data;
-    enter_fire(world, fire, id);
+    enter_fire(world, fire, world->fires.last_event);
     return fire;
 }
 
@@ -74,40 +74,77 @@ const evecs_outcome *evecs__run_general(evecs_world *world, Fire *fire, const ev
 NOINLINE const evecs_outcome *fire_general(evecs_world *world, const evecs_event *event,
                                            const Route *route) {
     if (UNLIKELY(route->has_newcomers)) evecs__charge_newcomers(world, route->archetype);
-    return evecs__run_general(world, begin(world, event, route, ++world->fires.last_event), event);
+    return evecs__run_general(world, begin(world, event, route), event);
+}
+
+// The rest of a fire that has matches. Only the records of `found` are used.
+INLINE const evecs_outcome *run_warm(evecs_world *world, const evecs_event *event,
+                                     const Route *route, Form form, const Participant *found,
+                                     Matches matches, uint64_t *words) {
+    Fire *fire = begin(world, event, route);
+    point_roles(&world->store, &world->matching, fire, route, form, found);
+    return run_listeners(world, fire, form, matches, words);
+}
+
+// For one word that is a call of its own, so that a fire which nobody hears saves no registers.
+typedef const evecs_outcome *RunWord(evecs_world *world, const evecs_event *event,
+                                     const Route *route, uint64_t bits, const Record *third);
+
+INLINE const evecs_outcome *run_word(evecs_world *world, const evecs_event *event,
+                                     const Route *route, uint64_t bits, const Record *third,
+                                     Form form) {
+    const Record *records = world->store.entities.records;
+    Participant found[] = {[ROLE_SOURCE].record = &records[(uint32_t)event->source],
+                           [ROLE_TARGET].record = &records[(uint32_t)event->target],
+                           [THIRD_ROLE].record = third};
+    return run_warm(world, event, route, form, found, (Matches){route->all, bits}, NULL);
 }
 
 // ANDs the event's mask with that of the entity in each role, and calls those that are left.
 INLINE const evecs_outcome *fire_warm(evecs_world *world, const evecs_event *event,
                                       const Route *route, evecs_id source, evecs_id target,
-                                      Form form) {
+                                      Form form, RunWord *run) {
     static const evecs_outcome unheard;
     Participant few[THIRD_ROLE + 1], *found = form.roles ? few : world->matching.participants;
+    world->fires.last_event++;
     if (!find_participants(&world->store, (Subject){source, target, event, NULL}, route, form,
                            found))
         return fire_general(world, event, route);
-    uint64_t many[MOST_WORDS], *words = form.words == 1 ? NULL : many;
-    Matches matches = words ? gather_words(route, false, form, found, 0, route->words, words)
-                            : (Matches){route->all, matching_word(route, false, form, found, 0)};
-    evecs_id id = ++world->fires.last_event;
-    if (!matches.left) return &unheard;
-
-    Fire *fire = begin(world, event, route, id);
-    point_roles(&world->store, &world->matching, fire, route, form, found);
-    return run_listeners(world, fire, form, matches, words);
+    if (run) {
+        uint64_t bits = matching_word(route, false, form, found, 0);
+        if (!bits) return &unheard;
+        // A lone listener is known before the masks are, and its call need not wait for them.
+        if (route->lone)
+            return run(world, event, route, route->first_words[false],
+                       form.roles > THIRD_ROLE ? few[THIRD_ROLE].record : NULL);
+        return run(world, event, route, bits,
+                   form.roles > THIRD_ROLE ? few[THIRD_ROLE].record : NULL);
+    }
+    uint64_t words[MOST_WORDS];
+    Matches matches = gather_words(route, false, form, found, 0, route->words, words);
+    return matches.left ? run_warm(world, event, route, form, found, matches, words) : &unheard;
 }
 
-#define COMPILE_FORM(function, name, roles, words)                                                 \
+#define COMPILE_RUN(function, name, roles)                                                         \
     NOINLINE const evecs_outcome *function(evecs_world *world, const evecs_event *event,           \
-                                           const Route *route, evecs_id source, evecs_id target) { \
-        return fire_warm(world, event, route, source, target, (Form){name, roles, words});         \
+                                           const Route *route, uint64_t bits,                      \
+                                           const Record *third) {                                  \
+        return run_word(world, event, route, bits, third, (Form){name, roles, 1});                 \
+    }
+#define COMPILE_FORM(function, name, roles, words, run)                                            \
+    const evecs_outcome *function(evecs_world *world, const evecs_event *event,                    \
+                                  const Route *route, evecs_id source, evecs_id target) {          \
+        return fire_warm(world, event, route, source, target, (Form){name, roles, words}, run);    \
     }
 
-COMPILE_FORM(fire_plain, FORM_PLAIN, THIRD_ROLE, 1)
-COMPILE_FORM(fire_event_link, FORM_EVENT_LINK, THIRD_ROLE + 1, 1)
-COMPILE_FORM(fire_far_role, FORM_FAR_ROLE, THIRD_ROLE + 1, 1)
-COMPILE_FORM(fire_many_words, FORM_MANY_WORDS, THIRD_ROLE, 0)
-COMPILE_FORM(fire_many_roles, FORM_MANY_ROLES, 0, 0)
+COMPILE_RUN(run_plain, FORM_PLAIN, THIRD_ROLE)
+COMPILE_RUN(run_event_link, FORM_EVENT_LINK, THIRD_ROLE + 1)
+COMPILE_RUN(run_far_role, FORM_FAR_ROLE, THIRD_ROLE + 1)
+INLINE COMPILE_FORM(fire_plain, FORM_PLAIN, THIRD_ROLE, 1, run_plain)
+NOINLINE COMPILE_FORM(fire_event_link, FORM_EVENT_LINK, THIRD_ROLE + 1, 1, run_event_link)
+NOINLINE COMPILE_FORM(fire_far_role, FORM_FAR_ROLE, THIRD_ROLE + 1, 1, run_far_role)
+NOINLINE COMPILE_FORM(fire_many_words, FORM_MANY_WORDS, THIRD_ROLE, 0, NULL)
+NOINLINE COMPILE_FORM(fire_many_roles, FORM_MANY_ROLES, 0, 0, NULL)
 
 INLINE const evecs_outcome *take_route(evecs_world *world, const evecs_event *event,
                                        const Route *route, evecs_id source, evecs_id target) {
@@ -116,6 +153,7 @@ INLINE const evecs_outcome *take_route(evecs_world *world, const evecs_event *ev
     if (route->form == FORM_FAR_ROLE) return fire_far_role(world, event, route, source, target);
     if (route->form == FORM_MANY_WORDS) return fire_many_words(world, event, route, source, target);
     if (route->form == FORM_MANY_ROLES) return fire_many_roles(world, event, route, source, target);
+    world->fires.last_event++;
     return fire_general(world, event, route);
 }
 

@@ -42,10 +42,12 @@ static Candidate plan_call(evecs_world *world, Rule *rule, const uint32_t *roles
 void evecs__plan_call_alone(evecs_world *world, Listener *listener) {
     const Pattern *pattern = listener->rule.pattern;
     uint32_t roles[EVECS_MAX_PATHS + 1] = {ROLE_EVENT};
+    listener->direct = true;
     for (size_t i = 1; i < pattern->path_count; i++) {
         const Path *path = &pattern->paths[i];
         if (path->from || path->link > EVECS_TARGET) roles[i] = RESOLVED;
-        else roles[i] = path->link == EVECS_SOURCE ? ROLE_SOURCE : ROLE_TARGET;
+        else roles[i] = path->link;
+        listener->direct &= roles[i] != RESOLVED;
     }
     listener->alone = plan_call(world, &listener->rule, roles);
 }

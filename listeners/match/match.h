@@ -9,7 +9,8 @@
 #include "archetype/entities/entities.h"
 #include "listeners/rules/rules.h"
 
-enum { ROLE_EVENT, ROLE_SOURCE, ROLE_TARGET, THIRD_ROLE };
+// The two that every route has are numbered as their links are.
+enum { ROLE_EVENT, ROLE_SOURCE = EVECS_SOURCE, ROLE_TARGET = EVECS_TARGET, THIRD_ROLE };
 
 // The first word of a mask that is not built yet. A real mask that equals it is just rebuilt each
 // time.
@@ -31,6 +32,7 @@ typedef struct Listener {
     Rule rule;
     evecs_hears hears;
     bool cancel_on_failure;
+    bool direct;      // it asks only about the event, its source and its target
     bool single;      // it is in some Singles
     ComponentId key;  // a component that it requires of the event, or 0
     ComponentId role; // with `entity`, if it is bound
@@ -119,7 +121,7 @@ struct Route {
     uint8_t form;   // FormName
     uint8_t minds;  // the Leftover bits of the last fire that this event could be pointing into
     bool announced; // it is a lifecycle event
-    bool observed;  // by an observer of fires
+    bool lone;      // it accepts just one listener
     uint32_t indexes;
     const uint64_t *masks;
     uint64_t first_words[2]; // of `accepts`
@@ -129,6 +131,7 @@ struct Route {
     uint32_t count, words;
 
     uint32_t roles;
+    bool observed; // by an observer of fires
     bool has_newcomers;
     uint64_t *accepts[2]; // who matches the event itself and hears it: not cancelled, and cancelled
     Candidates *candidates; // NULL while stale

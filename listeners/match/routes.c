@@ -48,6 +48,7 @@ void evecs__publish(const evecs_world *world, Route *route) {
     route->indexes = candidates->indexes;
     route->masks = candidates->masks;
     for (size_t i = 0; i < 2; i++) route->first_words[i] = route->accepts[i][0];
+    route->lone = !(route->first_words[false] & (route->first_words[false] - 1));
     route->all = candidates->all;
     route->count = (uint32_t)candidates->count;
     route->words = candidates->words;
