@@ -4,18 +4,12 @@
 
 enum { FIRST_BLOCK = 256 };
 
-static void add_block(Arena *arena, size_t size) {
-    arrput(arena->blocks, ((ArenaBlock){evecs_realloc(NULL, size), size}));
-    arena->used = 0;
-}
-
-void *evecs__arena_take(Arena *arena, size_t size) {
-    size = round_up(size ? size : 1, EVECS_MAX_ALIGNMENT);
-    size_t last = arrlenu(arena->blocks) ? arrlast(arena->blocks).size : 0;
-    if (!last || size > last - arena->used) add_block(arena, MAX(MAX(2 * last, size), FIRST_BLOCK));
-    char *memory = arrlast(arena->blocks).start + arena->used;
-    arena->used += size;
-    return memory;
+void *evecs__arena_grow(Arena *arena, size_t size) {
+    if (arena->last.size) arrput(arena->full, arena->last);
+    size_t room = MAX(MAX(2 * arena->last.size, size), FIRST_BLOCK);
+    arena->last = (ArenaBlock){evecs_realloc(NULL, room), room};
+    arena->used = size;
+    return arena->last.start;
 }
 
 char *evecs__arena_text(Arena *arena, const char *text, size_t length) {
@@ -30,9 +24,9 @@ const char *evecs__arena_string(Arena *arena, const char *text) {
 }
 
 bool evecs__arena_holds(const Arena *arena, const void *address) {
-    for (size_t i = 0; i < arrlenu(arena->blocks); i++)
-        if (within(address, arena->blocks[i].start, arena->blocks[i].size)) return true;
-    return false;
+    for (size_t i = 0; i < arrlenu(arena->full); i++)
+        if (within(address, arena->full[i].start, arena->full[i].size)) return true;
+    return within(address, arena->last.start, arena->last.size);
 }
 
 void evecs__arena_defer(Arena *arena, const Component *component, void *memory) {
@@ -49,25 +43,26 @@ static void clean_up(Arena *arena) {
 }
 
 static size_t free_blocks(Arena *arena) {
-    size_t total = 0;
-    for (size_t i = 0; i < arrlenu(arena->blocks); i++) {
-        total += arena->blocks[i].size;
-        free(arena->blocks[i].start);
+    size_t total = arena->last.size;
+    free(arena->last.start);
+    arena->last = (ArenaBlock){0};
+    while (arrlenu(arena->full)) {
+        total += arrlast(arena->full).size;
+        free(arrpop(arena->full).start);
     }
-    arrclear(arena->blocks);
     return total;
 }
 
 void evecs__arena_reset(Arena *arena) {
     clean_up(arena);
-    if (arrlenu(arena->blocks) > 1) add_block(arena, free_blocks(arena));
+    if (arrlenu(arena->full)) evecs__arena_grow(arena, free_blocks(arena));
     arena->used = 0;
 }
 
 void evecs__arena_free(Arena *arena) {
     clean_up(arena);
     free_blocks(arena);
-    arrfree(arena->blocks);
+    arrfree(arena->full);
     arrfree(arena->cleanups);
     arena->used = 0;
 }

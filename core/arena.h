@@ -4,8 +4,7 @@
 
 #include "core/platform.h"
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <evecs/base.h>
 
 typedef struct Component Component;
 
@@ -20,13 +19,22 @@ typedef struct Cleanup {
 } Cleanup;
 
 typedef struct Arena {
-    ArenaBlock *blocks; // the last is the one in use
-    size_t used;        // of the last block
+    ArenaBlock last; // the one in use
+    size_t used;     // of that
+    ArenaBlock *full;
     Cleanup *cleanups;
 } Arena;
 
+NEVER_NULL void *evecs__arena_grow(Arena *arena, size_t size); // and takes that
+
 // Aligned for any component, and not cleared.
-NEVER_NULL void *evecs__arena_take(Arena *arena, size_t size);
+NEVER_NULL INLINE void *evecs__arena_take(Arena *arena, size_t size) {
+    size = (size + !size + EVECS_MAX_ALIGNMENT - 1) & ~(size_t)(EVECS_MAX_ALIGNMENT - 1);
+    if (UNLIKELY(size > arena->last.size - arena->used)) return evecs__arena_grow(arena, size);
+    arena->used += size;
+    return arena->last.start + arena->used - size;
+}
+
 char *evecs__arena_text(Arena *arena, const char *text, size_t length);
 const char *evecs__arena_string(Arena *arena, const char *text); // NULL stays NULL
 bool evecs__arena_holds(const Arena *arena, const void *address);

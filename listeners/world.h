@@ -35,3 +35,10 @@ INLINE void leave_fire(evecs_world *world, const Fire *fire) {
     world->fires.current = fire->outer;
     world->store.core.depth--;
 }
+
+// For a fire whose outcome has nothing to say but `ran`.
+INLINE const evecs_outcome *end_uneventful(evecs_world *world, Fire *fire, uint32_t ran) {
+    leave_fire(world, fire);
+    fire->uneventful.ran = ran;
+    return &fire->uneventful;
+}

@@ -27,7 +27,7 @@ void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run
 }
 
 void evecs__pass_end(Pass *pass) {
-    if (UNLIKELY(pass->copies.blocks)) evecs__arena_free(&pass->copies);
+    if (UNLIKELY(pass->copies.last.size)) evecs__arena_free(&pass->copies);
     if (!pass->climbs) return;
     for (size_t i = 0; i < pass->query->pattern->path_count; i++)
         free(pass->climbs[i].answers.entries);

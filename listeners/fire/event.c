@@ -27,22 +27,10 @@ Archetype *evecs__without_dead_links(Store *store, const Fire *fire) {
     return archetype;
 }
 
-INLINE bool is_being_edited(const Fire *fire) {
-    return fire && !fire->announced && listener_in(fire) &&
-           listener_in(fire)->rule.position.stage == EVECS_EDIT;
-}
-
 evecs_access evecs__event_access(const Store *store, evecs_id event) {
     const Fire *fire = fire_of(store, event);
     if (store->core.mode & MODE_DRY && !(fire && fire->ctx.dry_run)) return EVECS_SKIP_WRITE;
     return is_being_edited(fire) ? EVECS_MAY_WRITE : EVECS_REFUSE_WRITE;
-}
-
-Fire *evecs__editable(Store *store, evecs_id event, const char *call, evecs_status *status) {
-    Fire *fire = fire_of(store, event);
-    *status = EVECS_OK;
-    if (LIKELY(!store->core.mode && is_being_edited(fire))) return fire;
-    return evecs__may_change(store, event, call, status) ? fire : NULL;
 }
 
 Arena *evecs__event_storage(Store *store, evecs_id event, const Component *component) {
@@ -96,8 +84,8 @@ evecs_status evecs__event_put(Store *store, evecs_id event, evecs_id id, const v
                               bool setting) {
     const char *call = setting ? "set a component" : "add a component";
     evecs_status status;
-    Fire *fire = evecs__editable(store, event, call, &status);
-    if (UNLIKELY(!fire)) return status;
+    Fire *fire = fire_of(store, event);
+    if (!may_edit(store, fire, event, call, &status)) return status;
     const Component *component = component_at(&store->core, id);
     if (UNLIKELY(!component || component->reserved))
         return evecs__ordinary_component(&store->core, id, call), EVECS_INVALID;
@@ -119,8 +107,8 @@ evecs_status evecs__event_put(Store *store, evecs_id event, evecs_id id, const v
 evecs_status evecs__event_remove(Store *store, evecs_id event, evecs_id id) {
     static const char call[] = "remove a component";
     evecs_status status;
-    Fire *fire = evecs__editable(store, event, call, &status);
-    if (!fire) return status;
+    Fire *fire = fire_of(store, event);
+    if (!may_edit(store, fire, event, call, &status)) return status;
     if (!evecs__ordinary_component(&store->core, id, call)) return EVECS_INVALID;
     if (!archetype_has(fire->archetype, id)) return EVECS_OK;
     if (id <= EVECS_TARGET) *(evecs_id *)fire->values[id] = 0;

@@ -12,16 +12,15 @@ INLINE void call(Fire *fire, const Candidate *listener) {
 // and the caches have the answers, that is the same few ANDs as at the start.
 INLINE Matches match_again(evecs_world *world, Fire *fire, Form form, uint64_t *words) {
     const Route *route = fire->archetype->route;
-    Participant found[THIRD_ROLE + 1];
     if (form.words != 1 || UNLIKELY(!route || route->form != form.name))
         return evecs__match_rest(fire, words);
     size_t passed = ((uintptr_t)fire->ctx.fetches - (uintptr_t)route->all) / sizeof(Candidate);
+    Participant found[THIRD_ROLE + 1];
     if (UNLIKELY(passed >= route->count || world->matching.latest_change >= fire->ctx.event ||
                  !find_participants(&world->store, subject_of(fire), route, form, found)))
         return evecs__match_rest(fire, words);
     point_roles(&world->store, &world->matching, fire, route, form, found);
     fire->progress = LAST_BATCH;
-    fire->observed = false;
     uint64_t later = ~(uint64_t)1 << passed;
     return (Matches){route->all, matching_word(route, fire->cancelled, form, found, 0) & later};
 }
@@ -31,33 +30,28 @@ INLINE Matches match_again(evecs_world *world, Fire *fire, Form form, uint64_t *
 INLINE const evecs_outcome *run_listeners(evecs_world *world, Fire *fire, Form form,
                                           Matches matches, uint64_t *words) {
     uint32_t ran = 0;
-    uint64_t version = world->store.version;
-    while (matches.left) {
-        call(fire, take_next(&matches, words));
-        ran++;
-        if (LIKELY(world->store.version == version) &&
-            (matches.left || LIKELY(fire->progress != MORE_TO_COME)))
-            continue;
-        matches = match_again(world, fire, form, words);
-        version = world->store.version;
+    for (; matches.left; matches = match_again(world, fire, form, words)) {
+        uint64_t version = world->store.version;
+        do {
+            call(fire, take_next(&matches, words));
+            ran++;
+        } while (LIKELY(world->store.version == version) && matches.left);
+        if (UNLIKELY(world->store.version != version)) continue;
+        if (LIKELY(fire->progress == UNEVENTFUL)) return end_uneventful(world, fire, ran);
+        if (fire->progress == LAST_BATCH) break;
     }
-    if (UNLIKELY(fire->progress != UNEVENTFUL)) return evecs__conclude(world, fire, ran);
-    leave_fire(world, fire);
-    fire->uneventful.ran = ran;
-    return &fire->uneventful;
+    return evecs__conclude(world, fire, ran);
 }
 
 // Makes the event an entity, with the values that the firer lends.
 INLINE Fire *begin(evecs_world *world, const evecs_event *event, const Route *route) {
-    Fire *fire = world->fires.by_depth[world->store.core.depth][route->announced];
+    Fire *fire = world->fires.pools[route->announced][world->store.core.depth];
     if (UNLIKELY(fire->leftovers & route->minds)) evecs__clear_leftovers(world, fire, event);
     fire->archetype = route->archetype;
     fire->ctx.source = event->source;
     fire->ctx.target = event->target;
     void **values = fire->values;
     for (size_t i = 0; i < 3; i++) values[event->with[i].component] = event->with[i].data;
-    for (size_t i = 0; UNLIKELY(i < event->more_count); i++)
-        values[event->more[i].component] = event->more[i].data;
     enter_fire(world, fire, world->fires.last_event);
     return fire;
 }
@@ -68,16 +62,24 @@ const evecs_outcome *evecs__run_general(evecs_world *world, Fire *fire, const ev
     if (UNLIKELY(fire->watched)) evecs__begin_watching(world, fire);
     Matches matches = evecs__match_rest(fire, words);
     if (UNLIKELY(fire->bereft)) return evecs__refuse_stale(world, fire, event);
-    return run_listeners(world, fire, (Form){FORM_GENERAL, 0, 0}, matches, words);
+    return run_listeners(world, fire, GENERAL_FORM, matches, words);
 }
 
-NOINLINE const evecs_outcome *fire_general(evecs_world *world, const evecs_event *event,
-                                           const Route *route) {
+// Each form is one of these. The two ids are the event's own, a moment sooner.
+typedef const evecs_outcome *FireForm(evecs_world *world, const evecs_event *event,
+                                      const Route *route, evecs_id source, evecs_id target);
+
+#define FORM(function)                                                                             \
+    const evecs_outcome *function(evecs_world *world, const evecs_event *event,                    \
+                                  const Route *route, evecs_id source, evecs_id target)
+
+NOINLINE FORM(fire_general) {
+    (void)source, (void)target;
     if (UNLIKELY(route->has_newcomers)) evecs__charge_newcomers(world, route->archetype);
     return evecs__run_general(world, begin(world, event, route), event);
 }
 
-// The rest of a fire that has matches. Only the records of `found` are used.
+// The rest of a fire that has matches.
 INLINE const evecs_outcome *run_warm(evecs_world *world, const evecs_event *event,
                                      const Route *route, Form form, const Participant *found,
                                      Matches matches, uint64_t *words) {
@@ -86,19 +88,21 @@ INLINE const evecs_outcome *run_warm(evecs_world *world, const evecs_event *even
     return run_listeners(world, fire, form, matches, words);
 }
 
-// For one word that is a call of its own, so that a fire which nobody hears saves no registers.
+// Where most fires match nobody, that is a call of its own, so that they need save no registers.
 typedef const evecs_outcome *RunWord(evecs_world *world, const evecs_event *event,
-                                     const Route *route, uint64_t bits, const Record *third);
+                                     const Route *route, uint64_t bits, const Record *target,
+                                     const Record *last);
 
-INLINE const evecs_outcome *run_word(evecs_world *world, const evecs_event *event,
-                                     const Route *route, uint64_t bits, const Record *third,
-                                     Form form) {
-    const Record *records = world->store.entities.records;
-    Participant found[] = {[ROLE_SOURCE].record = &records[(uint32_t)event->source],
-                           [ROLE_TARGET].record = &records[(uint32_t)event->target],
-                           [THIRD_ROLE].record = third};
-    return run_warm(world, event, route, form, found, (Matches){route->all, bits}, NULL);
-}
+#define RUN_WORD(function, form)                                                                   \
+    NOINLINE const evecs_outcome *function(evecs_world *world, const evecs_event *event,           \
+                                           const Route *route, uint64_t bits,                      \
+                                           const Record *target, const Record *last) {             \
+        const Record *source = (form).roles == THIRD_ROLE                                          \
+                                   ? last                                                          \
+                                   : &world->store.entities.records[(uint32_t)event->source];      \
+        Participant found[] = {{0}, {.record = source}, {.record = target}, {.record = last}};     \
+        return run_warm(world, event, route, form, found, (Matches){route->all, bits}, NULL);      \
+    }
 
 // ANDs the event's mask with that of the entity in each role, and calls those that are left.
 INLINE const evecs_outcome *fire_warm(evecs_world *world, const evecs_event *event,
@@ -106,55 +110,48 @@ INLINE const evecs_outcome *fire_warm(evecs_world *world, const evecs_event *eve
                                       Form form, RunWord *run) {
     static const evecs_outcome unheard;
     Participant few[THIRD_ROLE + 1], *found = form.roles ? few : world->matching.participants;
-    world->fires.last_event++;
-    if (!find_participants(&world->store, (Subject){source, target, event, NULL}, route, form,
-                           found))
-        return fire_general(world, event, route);
-    if (run) {
-        uint64_t bits = matching_word(route, false, form, found, 0);
-        if (!bits) return &unheard;
-        // A lone listener is known before the masks are, and its call need not wait for them.
-        if (route->lone)
-            return run(world, event, route, route->first_words[false],
-                       form.roles > THIRD_ROLE ? few[THIRD_ROLE].record : NULL);
-        return run(world, event, route, bits,
-                   form.roles > THIRD_ROLE ? few[THIRD_ROLE].record : NULL);
-    }
-    uint64_t words[MOST_WORDS];
-    Matches matches = gather_words(route, false, form, found, 0, route->words, words);
-    return matches.left ? run_warm(world, event, route, form, found, matches, words) : &unheard;
+    Subject subject = {source, target, event, NULL};
+    if (!find_participants(&world->store, subject, route, form, found))
+        return fire_general(world, event, route, 0, 0);
+    uint64_t many[MOST_WORDS], *words = form.words == 1 ? NULL : many;
+    Matches matches = {route->all,
+                       words ? gather_words(route, false, form, found, 0, route->words, words)
+                             : matching_word(route, false, form, found, 0)};
+    if (run ? LIKELY(!matches.left) : UNLIKELY(!matches.left)) return &unheard;
+    if (run)
+        return run(world, event, route, matches.left, found[ROLE_TARGET].record,
+                   found[form.roles == THIRD_ROLE ? ROLE_SOURCE : THIRD_ROLE].record);
+    // A lone listener is known before the masks are, and its call need not wait for them.
+    if (form.name == FORM_LONE) matches.left = route->first_words[false];
+    return run_warm(world, event, route, form, found, matches, words);
 }
 
-#define COMPILE_RUN(function, name, roles)                                                         \
-    NOINLINE const evecs_outcome *function(evecs_world *world, const evecs_event *event,           \
-                                           const Route *route, uint64_t bits,                      \
-                                           const Record *third) {                                  \
-        return run_word(world, event, route, bits, third, (Form){name, roles, 1});                 \
-    }
-#define COMPILE_FORM(function, name, roles, words, run)                                            \
-    const evecs_outcome *function(evecs_world *world, const evecs_event *event,                    \
-                                  const Route *route, evecs_id source, evecs_id target) {          \
-        return fire_warm(world, event, route, source, target, (Form){name, roles, words}, run);    \
-    }
+#define PLAIN ((Form){FORM_PLAIN, THIRD_ROLE, 1})
+#define LONE ((Form){FORM_LONE, THIRD_ROLE, 1})
+#define EVENT_LINK ((Form){FORM_EVENT_LINK, THIRD_ROLE + 1, 1})
+#define FAR_ROLE ((Form){FORM_FAR_ROLE, THIRD_ROLE + 1, 1})
+#define MANY_WORDS ((Form){FORM_MANY_WORDS, THIRD_ROLE, 0})
+#define MANY_ROLES ((Form){FORM_MANY_ROLES, 0, 0})
+#define WARM(form, run) return fire_warm(world, event, route, source, target, form, run)
 
-COMPILE_RUN(run_plain, FORM_PLAIN, THIRD_ROLE)
-COMPILE_RUN(run_event_link, FORM_EVENT_LINK, THIRD_ROLE + 1)
-COMPILE_RUN(run_far_role, FORM_FAR_ROLE, THIRD_ROLE + 1)
-INLINE COMPILE_FORM(fire_plain, FORM_PLAIN, THIRD_ROLE, 1, run_plain)
-NOINLINE COMPILE_FORM(fire_event_link, FORM_EVENT_LINK, THIRD_ROLE + 1, 1, run_event_link)
-NOINLINE COMPILE_FORM(fire_far_role, FORM_FAR_ROLE, THIRD_ROLE + 1, 1, run_far_role)
-NOINLINE COMPILE_FORM(fire_many_words, FORM_MANY_WORDS, THIRD_ROLE, 0, NULL)
-NOINLINE COMPILE_FORM(fire_many_roles, FORM_MANY_ROLES, 0, 0, NULL)
+RUN_WORD(run_plain, PLAIN)
+RUN_WORD(run_event_link, EVENT_LINK)
+RUN_WORD(run_far_role, FAR_ROLE)
+INLINE FORM(fire_plain) { WARM(PLAIN, run_plain); }
+static FORM(fire_lone) { WARM(LONE, NULL); }
+static FORM(fire_event_link) { WARM(EVENT_LINK, run_event_link); }
+static FORM(fire_far_role) { WARM(FAR_ROLE, run_far_role); }
+static FORM(fire_many_words) { WARM(MANY_WORDS, NULL); }
+static FORM(fire_many_roles) { WARM(MANY_ROLES, NULL); }
 
-INLINE const evecs_outcome *take_route(evecs_world *world, const evecs_event *event,
-                                       const Route *route, evecs_id source, evecs_id target) {
-    if (LIKELY(route->form == FORM_PLAIN)) return fire_plain(world, event, route, source, target);
-    if (route->form == FORM_EVENT_LINK) return fire_event_link(world, event, route, source, target);
-    if (route->form == FORM_FAR_ROLE) return fire_far_role(world, event, route, source, target);
-    if (route->form == FORM_MANY_WORDS) return fire_many_words(world, event, route, source, target);
-    if (route->form == FORM_MANY_ROLES) return fire_many_roles(world, event, route, source, target);
+INLINE FORM(take_route) {
+    static FireForm *const forms[] = {
+        [FORM_GENERAL] = fire_general,       [FORM_LONE] = fire_lone,
+        [FORM_EVENT_LINK] = fire_event_link, [FORM_FAR_ROLE] = fire_far_role,
+        [FORM_MANY_WORDS] = fire_many_words, [FORM_MANY_ROLES] = fire_many_roles};
     world->fires.last_event++;
-    return fire_general(world, event, route);
+    if (LIKELY(route->form == FORM_PLAIN)) return fire_plain(world, event, route, source, target);
+    return forms[route->form](world, event, route, source, target);
 }
 
 const evecs_outcome *evecs__take_route(evecs_world *world, const evecs_event *event,
@@ -165,10 +162,10 @@ const evecs_outcome *evecs__take_route(evecs_world *world, const evecs_event *ev
 // An event of a shape that has passed the checks before goes straight to its route.
 const evecs_outcome *evecs_fire_shaped(evecs_world *world, const evecs_event *event, uint64_t shape,
                                        evecs_id source, evecs_id target) {
-    const Route *route = memo_entry(&world->matching.shortcuts, shape)->answer.pointer;
-    if (UNLIKELY(!route || world->store.core.depth >= world->fires.shortcut_depth))
+    const MemoEntry *shortcut = memo_entry(&world->matching.shortcuts, shape);
+    if (UNLIKELY(shortcut->key != shape || world->store.core.depth >= world->fires.shortcut_depth))
         return evecs__fire_checked(world, event);
-    return take_route(world, event, route, source, target);
+    return take_route(world, event, shortcut->answer.pointer, source, target);
 }
 
 evecs_outcome(evecs_fire)(evecs_world *world, const evecs_event *event) {

@@ -29,9 +29,8 @@ typedef struct Fire {
 
     // From here to `old_turns`, all is clear between fires.
     bool cancelled, failed;
-    bool bereft;   // an entity that it links to has gone
-    bool watched;  // traced, timed or dry
-    bool observed; // by an observer of fires
+    bool bereft;  // an entity that it links to has gone
+    bool watched; // traced, timed or dry
     const char *reason, *cancelled_by;
     evecs_value *attached;
     evecs_id *added, *removed; // compared with the event as it was fired
@@ -52,7 +51,7 @@ typedef struct Fire {
 _Static_assert(offsetof(Fire, ctx) == 0, "a listener's context is cast to its fire");
 
 typedef struct Fires {
-    Fire *(*by_depth)[2];    // of callback, and then by Route.announced
+    Fire **pools[2];         // by Route.announced, and then by depth of callback
     uint32_t shortcut_depth; // fires from this depth on have to be checked or watched
     Fire *current;           // the innermost
     evecs_id last_event;
@@ -78,8 +77,8 @@ static inline const evecs_value *event_value_at(const evecs_event *event, size_t
     return index < 3 ? &event->with[index] : &event->more[index - 3];
 }
 
-// fire.c. The first is for an event whose values can be lent just as they are, and the second for
-// one that has been entered.
+// fire.c. The first is for an event whose `with` can be lent just as it is, and whose `more` has
+// been. The second is for one that has been entered.
 const evecs_outcome *evecs__take_route(evecs_world *world, const evecs_event *event,
                                        const Route *route);
 const evecs_outcome *evecs__run_general(evecs_world *world, Fire *fire, const evecs_event *event);
@@ -116,8 +115,20 @@ Arena *evecs__event_storage(Store *store, evecs_id event, const Component *compo
 void *evecs__keep_value(Fire *fire, const Component *component, const void *value);
 Archetype *evecs__without_dead_links(Store *store, const Fire *fire);
 
-// The fire of an event that `call` may go on to change. Else NULL, and *status says why.
-Fire *evecs__editable(Store *store, evecs_id event, const char *call, evecs_status *status);
+INLINE bool is_being_edited(const Fire *fire) {
+    return fire && !fire->announced && listener_in(fire) &&
+           listener_in(fire)->rule.position.stage == EVECS_EDIT;
+}
+
+// Whether `call` may go on to change the event, whose fire is NULL if it is over.
+INLINE bool may_edit(Store *store, const Fire *fire, evecs_id event, const char *call,
+                     evecs_status *status) {
+    evecs_status refusal = EVECS_OK;
+    bool may = LIKELY(!store->core.mode && is_being_edited(fire)) ||
+               evecs__may_change(store, event, call, &refusal);
+    *status = refusal;
+    return may && fire;
+}
 
 // The event as patterns see it: without its links to entities that have gone.
 INLINE Location locate_event(Store *store, const Fire *fire) {
@@ -130,6 +141,16 @@ INLINE Location locate_event(Store *store, const Fire *fire) {
 INLINE evecs_id own_link(const Fire *fire, ComponentId link) {
     if (link > EVECS_TARGET && !archetype_has(fire->archetype, link)) return 0;
     return *(const evecs_id *)fire->values[link];
+}
+
+// Two of the things besides its pattern that a listener's turn depends on.
+INLINE bool is_its_entity(const Fire *fire, const Listener *listener) {
+    return !listener->entity || own_link(fire, listener->role) == listener->entity;
+}
+
+INLINE bool is_its_moment(const Fire *fire, const Listener *listener) {
+    return hears(listener, fire->cancelled) &&
+           (!fire->ctx.dry_run || listener->rule.position.stage == EVECS_EDIT);
 }
 
 // Fills locations[1] onwards, one for each of a listener's paths.

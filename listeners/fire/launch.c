@@ -12,7 +12,7 @@ void evecs__review_shortcuts(evecs_world *world) {
     lifecycle->safe_depth = fires->overflow ? 0 : lifecycle->max_depth;
     bool closed = world->store.core.mode || world->rules.unordered || is_watching(world);
     fires->shortcut_depth =
-        closed ? 0 : (uint32_t)MIN(arrlenu(fires->by_depth), lifecycle->safe_depth);
+        closed ? 0 : (uint32_t)MIN(arrlenu(fires->pools[0]), lifecycle->safe_depth);
 }
 
 static Archetype *add_to_event(Store *store, Archetype *archetype, const evecs_value *value,
@@ -127,7 +127,7 @@ static const evecs_outcome *refuse(evecs_world *world, const evecs_event *event,
 
 // Undoes the start of a fire that took a shortcut with a stale link, for the checks to report.
 const evecs_outcome *evecs__refuse_stale(evecs_world *world, Fire *fire, const evecs_event *event) {
-    fire->bereft = fire->observed = false;
+    fire->bereft = false;
     fire->progress = UNEVENTFUL;
     leave_fire(world, fire);
     world->fires.last_event--;
@@ -148,8 +148,13 @@ static const evecs_outcome *launch(evecs_world *world, const evecs_event *event,
     Fire *fire = evecs__fire_for(world, route->announced);
     bool watched = is_watching(world) || world->store.core.mode & MODE_DRY;
     if (!watched && lends_as_given(event, route->archetype)) {
-        uint64_t shape = route->announced ? 0 : evecs_shape_of(event);
-        if (shape) evecs__memo_put(&world->matching.shortcuts, shape, (Answer){.pointer = route});
+        uint64_t shape = evecs_shape_of(event);
+        if (shape != UINT64_MAX && !route->announced)
+            evecs__memo_put(&world->matching.shortcuts, shape, (Answer){.pointer = route});
+        for (uint8_t i = 0; i < 3; i++)
+            if (event->with[i].component == route->third.link) route->link_entry = i;
+        for (size_t i = 0; i < event->more_count; i++)
+            fire->values[event->more[i].component] = event->more[i].data;
         return evecs__take_route(world, event, route);
     }
     if (route->has_newcomers) evecs__charge_newcomers(world, route->archetype);

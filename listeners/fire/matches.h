@@ -10,6 +10,8 @@ typedef struct Form {
     size_t roles, words;
 } Form;
 
+#define GENERAL_FORM ((Form){FORM_GENERAL, 0, 0})
+
 // Listeners in run order. With one word, bit i of `left` is first[i]. With many, it says that word
 // i of an array beside this has bits left.
 typedef struct Matches {
@@ -31,28 +33,17 @@ void evecs__point_at_staged(Fire *fire, size_t role, const Staged *staged);
 // rematch.c. Those after the listener that ran last. `words` has MOST_WORDS, or is NULL for one.
 Matches evecs__match_rest(Fire *fire, uint64_t *words);
 
-// singles.c
-typedef struct Single {
-    Listener *listener; // NULL if there is none
-    const Position *turn;
-    bool others; // may follow
-} Single;
-
-// The first that matches after `passed` (or NULL), of the listeners that masks do not cover.
-void evecs__next_single(Fire *fire, const Route *route, const Position *passed, Single *next);
-
 INLINE Subject subject_of(Fire *fire) {
     return (Subject){fire->ctx.source, fire->ctx.target, NULL, fire};
 }
 
-INLINE evecs_id link_of(Subject event, ComponentId link) {
+INLINE evecs_id link_of(Subject event, const Route *route, ComponentId link) {
     if (event.fire) return *(const evecs_id *)event.fire->values[link];
-    if (link == NO_LINK) return 0;
-    const evecs_value *value = &event.given->with[2];
-    if (value->component != link)
-        value = &event.given->with[event.given->with[0].component != link];
-    if (UNLIKELY(value->component != link))
-        for (value = event.given->more; value->component != link;) value++;
+    const evecs_value *value = &event.given->with[route->link_entry];
+    if (UNLIKELY(value->component != link)) {
+        if (link == NO_LINK) return 0;
+        for (size_t i = 0; value->component != link; i++) value = event_value_at(event.given, i);
+    }
     // One that is given as 0 is as wrong as a stale one.
     evecs_id id = *(const evecs_id *)value->data;
     return LIKELY(id) ? id : EVENT_BIT;
@@ -75,9 +66,10 @@ INLINE Step step_in(const Route *route, size_t role) {
 INLINE evecs_id further_entity(const Store *store, Subject event, const Route *route, Form form,
                                size_t role, const Participant *found) {
     Step step = step_in(route, role);
-    if (form.name == FORM_EVENT_LINK) return link_of(event, step.link);
+    if (form.name == FORM_EVENT_LINK) return link_of(event, route, step.link);
     evecs_id id;
-    if (form.name != FORM_FAR_ROLE && step.from == ROLE_EVENT) id = link_of(event, step.link);
+    if (form.name != FORM_FAR_ROLE && step.from == ROLE_EVENT)
+        id = link_of(event, route, step.link);
     else if (form.name != FORM_FAR_ROLE) id = follow_link(store, &found[step.from], step.link);
     else if (step.from == ROLE_TARGET) id = follow_link(store, &found[ROLE_TARGET], step.link);
     else id = follow_link(store, &found[ROLE_SOURCE], step.link);
@@ -127,7 +119,7 @@ INLINE void point_role(const Store *store, const Matching *matching, Fire *fire,
                        size_t role, const Record *record) {
     size_t index = record->match_index, row = record->row;
     if (form.name == FORM_GENERAL) index &= ~HAS_BOUND_LISTENERS;
-    if (record->table == LIMBO) {
+    if (UNLIKELY(record->table == LIMBO)) {
         const Staged *staged = &store->staged[row];
         if (form.name == FORM_GENERAL && !index) {
             evecs__point_at_staged(fire, role, staged);
@@ -158,15 +150,16 @@ INLINE uint64_t matching_word(const Route *route, bool cancelled, Form form,
     return bits;
 }
 
-// The matches of `count` words from `start` on.
-INLINE Matches gather_words(const Route *route, bool cancelled, Form form, const Participant *found,
-                            size_t start, size_t count, uint64_t *words) {
-    Matches matches = {route->all + start * 64, 0};
+// Stores the matches of `count` words from `start` on, and returns a bit for each that has any.
+INLINE uint64_t gather_words(const Route *route, bool cancelled, Form form,
+                             const Participant *found, size_t start, size_t count,
+                             uint64_t *words) {
+    uint64_t left = 0;
     while (count--) {
         words[count] = matching_word(route, cancelled, form, found, start + count);
-        matches.left = 2 * matches.left + (words[count] != 0);
+        left = 2 * left + (words[count] != 0);
     }
-    return matches;
+    return left;
 }
 
 // A loop over each word's bits would mispredict at each word's end, so this has no branch.

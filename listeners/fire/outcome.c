@@ -19,7 +19,7 @@ static bool any_gone(const Store *store, const evecs_id *ids) {
 // What the outcome points at stays as it is until the next fire at this depth writes there.
 INLINE void clear(Fire *fire) {
     fire->progress = UNEVENTFUL;
-    fire->cancelled = fire->failed = fire->bereft = fire->observed = false;
+    fire->cancelled = fire->failed = fire->bereft = false;
     fire->reason = fire->cancelled_by = NULL;
     arrclear(fire->attached);
     arrclear(fire->added);
@@ -30,7 +30,8 @@ INLINE void clear(Fire *fire) {
 
 const evecs_outcome *evecs__conclude(evecs_world *world, Fire *fire, uint32_t ran) {
     Store *store = &world->store;
-    if (UNLIKELY(fire->observed) && !fire->ctx.dry_run) evecs__tell_of_fire(world, fire);
+    if (UNLIKELY(world->inspection.fire_observers) && !fire->ctx.dry_run)
+        evecs__tell_of_fire(world, fire);
     if (UNLIKELY(fire->watched)) evecs__end_watching(world, fire);
     bool may_despawn = store->pending & PENDING_CHORES;
     if (UNLIKELY(may_despawn)) note_links(&store->core, fire);

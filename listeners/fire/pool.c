@@ -8,9 +8,10 @@ void evecs__fires_init(Fires *fires) {
 }
 
 void evecs__fires_free(Fires *fires) {
-    for (size_t i = 0; i < 2 * arrlenu(fires->by_depth); i++)
-        evecs__free_fire(fires->by_depth[i / 2][i % 2]);
-    arrfree(fires->by_depth);
+    for (size_t pool = 0; pool < 2; pool++) {
+        while (arrlenu(fires->pools[pool])) evecs__free_fire(arrpop(fires->pools[pool]));
+        arrfree(fires->pools[pool]);
+    }
     free(fires->scratch_copies.entries);
 }
 
@@ -49,18 +50,19 @@ void evecs__free_fire(Fire *fire) {
 Fire *evecs__fire_for(evecs_world *world, bool announced) {
     Fires *fires = &world->fires;
     uint32_t depth = world->store.core.depth;
-    while (UNLIKELY(arrlenu(fires->by_depth) <= depth)) {
-        Fire **pair = *arraddnptr(fires->by_depth, 1);
-        for (size_t i = 0; i < 2; i++) pair[i] = evecs__new_fire(world, i);
+    while (UNLIKELY(arrlenu(fires->pools[0]) <= depth)) {
+        for (size_t pool = 0; pool < 2; pool++)
+            arrput(fires->pools[pool], evecs__new_fire(world, pool));
         evecs__review_shortcuts(world);
     }
-    return fires->by_depth[depth][announced];
+    return fires->pools[announced][depth];
 }
 
 void evecs__widen_fires(evecs_world *world) {
     Fires *fires = &world->fires;
     if (arrlenu(world->store.core.components) <= fires->width) return;
     fires->width = 2 * arrlenu(world->store.core.components);
-    for (size_t i = 0; i < 2 * arrlenu(fires->by_depth); i++)
-        widen(fires->by_depth[i / 2][i % 2], fires->width);
+    for (size_t pool = 0; pool < 2; pool++)
+        for (size_t i = 0; i < arrlenu(fires->pools[pool]); i++)
+            widen(fires->pools[pool][i], fires->width);
 }

@@ -8,21 +8,23 @@ static Fire *fire_with(const evecs_ctx *ctx) {
 }
 
 // The fire whose verdict `call` may go on to change, or NULL.
-static Fire *begin_ruling(evecs_ctx *ctx, const char *call, evecs_status *status) {
+INLINE Fire *begin_ruling(evecs_ctx *ctx, const char *call, evecs_status *status) {
     Fire *fire = fire_with(ctx);
-    if (!fire) {
-        *status =
-            evecs__error(core_of(ctx->world), EVECS_NOT_NOW, "cannot %s outside a listener", call);
-        return NULL;
-    }
-    return evecs__editable(store_of(ctx->world), ctx->event, call, status);
+    if (LIKELY(fire))
+        return may_edit(store_of(ctx->world), fire, ctx->event, call, status) ? fire : NULL;
+    *status =
+        evecs__error(core_of(ctx->world), EVECS_NOT_NOW, "cannot %s outside a listener", call);
+    return NULL;
 }
 
-static void rule_on(evecs_world *world, Fire *fire, const char *reason) {
-    fire->cancelled = reason;
-    fire->reason = evecs__arena_string(&fire->storage, reason);
-    const char *name = listener_in(fire)->rule.name;
-    fire->cancelled_by = reason ? evecs__arena_text(&fire->storage, name, arrlenu(name)) : NULL;
+// The name is copied too, since the listener may be gone before the outcome is.
+INLINE void cancel(evecs_world *world, Fire *fire, const char *reason) {
+    const Rule *rule = &listener_in(fire)->rule;
+    size_t reason_size = strlen(reason) + 1, name_size = rule->name_length + 1U;
+    char *text = evecs__arena_take(&fire->storage, reason_size + name_size);
+    fire->reason = memcpy(text, reason, reason_size);
+    fire->cancelled_by = memcpy(text + reason_size, rule->name, name_size);
+    fire->cancelled = true;
     fire->leftovers |= LEFT_TEXT;
     matches_may_have_changed(&world->store);
 }
@@ -30,18 +32,21 @@ static void rule_on(evecs_world *world, Fire *fire, const char *reason) {
 evecs_status evecs_cancel(evecs_ctx *ctx, const char *reason) {
     evecs_status status;
     Fire *fire = begin_ruling(ctx, "cancel", &status);
-    if (fire && !fire->cancelled) rule_on(ctx->world, fire, reason ? reason : "");
+    if (fire && !fire->cancelled) cancel(ctx->world, fire, reason ? reason : "");
     return status;
 }
 
 evecs_status evecs_uncancel(evecs_ctx *ctx) {
     evecs_status status;
     Fire *fire = begin_ruling(ctx, "un-cancel", &status);
-    if (fire && !hears(listener_in(fire), true))
+    if (!fire) return status;
+    if (!hears(listener_in(fire), true))
         return evecs__error(core_of(ctx->world), EVECS_NOT_NOW,
                             "cannot un-cancel: the listener did not ask to hear cancelled events");
-    if (fire && fire->cancelled) rule_on(ctx->world, fire, NULL);
-    return status;
+    fire->cancelled = false;
+    fire->reason = fire->cancelled_by = NULL;
+    matches_may_have_changed(store_of(ctx->world));
+    return EVECS_OK;
 }
 
 evecs_outcome evecs_verdict(const evecs_ctx *ctx) {
@@ -61,7 +66,7 @@ void evecs_fail(evecs_ctx *ctx, const char *message) {
         // Kept first, since it may be the latest error's own text.
         message = evecs__arena_string(&fire->storage, message);
         if (listener_in(fire)->cancel_on_failure && !fire->announced && !fire->cancelled)
-            rule_on(world, fire, message);
+            cancel(world, fire, message);
         if (fire->tracing) evecs__trace_failure(world, fire, message);
         fire->failed = true;
         fire->leftovers |= LEFT_TEXT;

@@ -14,7 +14,7 @@ typedef struct Inspection {
     Observer *observers;
     evecs_observer last_observer;
     bool tracing, profiling;
-    uint32_t open_traces;
+    uint32_t fire_observers, open_traces;
     Arena trace_storage;
 } Inspection;
 

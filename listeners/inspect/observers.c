@@ -39,6 +39,7 @@ static Listener *new_listener(evecs_world *world, const evecs_observer_desc *des
 
 static void count_fire_observer(evecs_world *world, const Listener *listener, int change) {
     evecs__count_lifecycle_terms(&world->store, listener->rule.pattern, OBSERVERS, change);
+    world->inspection.fire_observers += (uint32_t)change;
     evecs__publish_all(world, world->matching.keyed[0]->routes);
     matches_may_have_changed(&world->store);
 }
@@ -96,6 +97,8 @@ bool evecs__is_observed(const evecs_world *world, const Archetype *event) {
 }
 
 void evecs__tell_of_fire(evecs_world *world, Fire *fire) {
+    const Route *route = locate_event(&world->store, fire).archetype->route;
+    if (route && route->candidates && !route->observed) return;
     for (size_t i = 0; i < arrlenu(world->inspection.observers); i++) {
         const Observer *observer = &world->inspection.observers[i];
         Location locations[EVECS_MAX_PATHS + 1];

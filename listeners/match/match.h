@@ -55,7 +55,7 @@ typedef struct Singles {
     Rule **rules;
     uint32_t sorted;          // the first that many are in run order
     uint32_t gone;            // of all, removed since
-    evecs_id oldest_unsorted; // the lowest Listener.since of the rest
+    evecs_id oldest_unsorted; // no higher than the Listener.since of any of the rest
     uint64_t ordering;        // Rules.orderings when they were sorted
 } Singles;
 
@@ -108,7 +108,8 @@ enum { NO_LINK = EVECS_PREFAB };
 typedef enum FormName {
     FORM_GENERAL,    // for anything
     FORM_PLAIN,      // a source and a target; one word
-    FORM_EVENT_LINK, // and one more link of the event
+    FORM_LONE,       // of which the event accepts at most one listener
+    FORM_EVENT_LINK, // a source, a target and one more link of the event
     FORM_FAR_ROLE,   // or one of the source or the target
     FORM_MANY_WORDS, // a source and a target; up to MOST_WORDS
     FORM_MANY_ROLES, // any roles; up to MOST_WORDS
@@ -121,16 +122,16 @@ struct Route {
     uint8_t form;   // FormName
     uint8_t minds;  // the Leftover bits of the last fire that this event could be pointing into
     bool announced; // it is a lifecycle event
-    bool lone;      // it accepts just one listener
     uint32_t indexes;
     const uint64_t *masks;
     uint64_t first_words[2]; // of `accepts`
     const Candidate *all;
     Archetype *archetype;
     Step third;
-    uint32_t count, words;
+    uint32_t count;
+    uint8_t link_entry; // of `with`, where the third role's link was when a shortcut was last made
 
-    uint32_t roles;
+    uint32_t words, roles;
     bool observed; // by an observer of fires
     bool has_newcomers;
     uint64_t *accepts[2]; // who matches the event itself and hears it: not cancelled, and cancelled

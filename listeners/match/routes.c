@@ -4,8 +4,12 @@
 // Past this many, routes go at the next collection of archetypes, and are made again on use.
 enum { MOST_ROUTES = 1 << 15 };
 
+enum { SHORTCUT_SPARSENESS = 16 };
+
 void evecs__matching_init(evecs_world *world) {
     sh_new_strdup(world->matching.candidates);
+    // A shape that is not at its first choice costs each of its fires a mispredicted branch.
+    world->matching.shortcuts.sparseness = SHORTCUT_SPARSENESS;
     evecs__memo_clear(&world->matching.shortcuts);
     // So that a role with nobody in it is looked up as any other is.
     Archetype *nowhere = world->store.archetypes[NOWHERE];
@@ -31,7 +35,9 @@ void evecs__matching_free(Matching *matching) {
 
 static FormName form_of(const Route *route) {
     if (route->observed || route->has_newcomers || route->words > MOST_WORDS) return FORM_GENERAL;
-    if (route->roles == THIRD_ROLE) return route->words == 1 ? FORM_PLAIN : FORM_MANY_WORDS;
+    if (route->roles == THIRD_ROLE && route->words > 1) return FORM_MANY_WORDS;
+    uint64_t accepted = route->first_words[false];
+    if (route->roles == THIRD_ROLE) return accepted & (accepted - 1) ? FORM_PLAIN : FORM_LONE;
     bool from_event = route->third.from == ROLE_EVENT;
     if (route->roles > THIRD_ROLE + 1 || route->words > 1 || (from_event && route->third.climbs))
         return FORM_MANY_ROLES;
@@ -48,7 +54,6 @@ void evecs__publish(const evecs_world *world, Route *route) {
     route->indexes = candidates->indexes;
     route->masks = candidates->masks;
     for (size_t i = 0; i < 2; i++) route->first_words[i] = route->accepts[i][0];
-    route->lone = !(route->first_words[false] & (route->first_words[false] - 1));
     route->all = candidates->all;
     route->count = (uint32_t)candidates->count;
     route->words = candidates->words;

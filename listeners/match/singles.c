@@ -21,8 +21,7 @@ static void drop_gone(Singles *singles) {
 }
 
 void evecs__singles_add(Singles *singles, Listener *listener) {
-    if (singles->sorted == arrlenu(singles->rules) || listener->since < singles->oldest_unsorted)
-        singles->oldest_unsorted = listener->since;
+    singles->oldest_unsorted = MIN(singles->oldest_unsorted, listener->since);
     // It is back after a reload that failed.
     if (listener->single) {
         singles->gone--;
@@ -49,5 +48,6 @@ void evecs__singles_sort(const evecs_world *world, Singles *singles) {
     for (size_t i = 0; i < arrlenu(singles->rules); i++) evecs__update_position(singles->rules[i]);
     evecs__sort_rules(singles->rules);
     singles->sorted = (uint32_t)arrlenu(singles->rules);
+    singles->oldest_unsorted = UINT64_MAX;
     singles->ordering = world->rules.orderings;
 }

@@ -68,6 +68,7 @@ void *evecs__rule_new(evecs_world *world, const RuleDesc *desc, size_t size) {
     else
         evecs_printf(&rule->name, "%s:#%s%" PRIu64, mod->name,
                      desc->stage == STAGE_SETUP ? "setup" : "", ++*unnamed);
+    rule->name_length = (uint16_t)arrlenu(rule->name);
     rule->run = desc->run;
     rule->user = desc->user;
     rule->free_user = desc->free_user;

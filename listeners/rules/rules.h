@@ -67,6 +67,7 @@ struct Rule {
     Pattern *pattern;
     char *name;
     Position position;
+    uint16_t name_length;
     bool enrolled; // false once removed, and while its mod's next version loads
     bool disabled;
     bool on_demand;    // `position` is out of date until evecs__update_position

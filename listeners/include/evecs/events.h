@@ -74,15 +74,16 @@ EVECS_API evecs_outcome evecs_verdict(const evecs_ctx *ctx);
 EVECS_API const evecs_outcome *evecs_fire_shaped(evecs_world *world, const evecs_event *event,
                                                  uint64_t shape, evecs_id source, evecs_id target);
 
-// All that the checks of an event depend on, or 0 if that does not fit in a word.
+// All that the checks of an event depend on. It is never 0, and UINT64_MAX if it does not fit.
 static inline uint64_t evecs_shape_of(const evecs_event *event) {
-    if (!event || event->more_count || event->dry_run) return 0;
+    if (!event || event->more_count || event->dry_run) return UINT64_MAX;
     const evecs_value *with = event->with;
-    if ((with[0].component | with[1].component | with[2].component) > UINT16_MAX) return 0;
-    uint64_t absent = (uint64_t)!event->source | (uint64_t)!event->target << 1 |
-                      (uint64_t)!with[0].data << 2 | (uint64_t) !!with[1].data << 3 |
-                      (uint64_t) !!with[2].data << 4;
-    return with[0].component | with[1].component << 16 | with[2].component << 32 | absent << 48;
+    if ((with[0].component | with[1].component | with[2].component) > UINT16_MAX) return UINT64_MAX;
+    uint64_t lent =
+        8U + (with[0].data ? 1U : 0U) + (with[1].data ? 2U : 0U) + (with[2].data ? 4U : 0U);
+    uint64_t shape =
+        with[0].component | with[1].component << 16 | with[2].component << 32 | lent << 48;
+    return 2 * (2 * shape + !event->source) + !event->target;
 }
 
 static inline evecs_outcome evecs_fire_inline(evecs_world *world, const evecs_event *event) {
