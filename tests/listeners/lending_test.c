@@ -1,6 +1,8 @@
 // Events that carry what an entity, a queue or an earlier fire holds.
 #include "tests/support/game.h"
 
+#include <evecs/containers.h>
+
 #define FIRE_EVENT(...) evecs_fire(world, &(evecs_event){__VA_ARGS__})
 
 static void rename_item(evecs_ctx *ctx) {
@@ -133,4 +135,102 @@ GAME_TEST(lending, shortening_queued_events_never_fills_a_busy_queue) {
     evecs_system(world, &(evecs_system_desc){.match = "", .run = relay});
     expect_ok(evecs_step(world, 100));
     expect_eq(errors_waiting(), 0);
+}
+
+// The second fire reuses the storage of the first, which the world's own values must not be in.
+static void curse_and_fire_again(Item *item) {
+    FIRE_EVENT(.with = {{ITEM, item}});
+    FIRE_EVENT(.with = {{ITEM, &(Item){"decoy", 1}}});
+}
+
+static void open_curses(void) {
+    evecs_listen(world, &(evecs_listener_desc){.match = "Item", .run = curse_item});
+}
+
+static evecs_id spawn_item(const char *name) {
+    return evecs_spawn_with(world, &(evecs_value){ITEM, &(Item){name, 1}}, 1);
+}
+
+static const char *name_of(evecs_id item) { return ((Item *)evecs_get(world, item, ITEM))->name; }
+
+GAME_TEST(lending, a_row_keeps_its_edited_string_as_its_table_grows) {
+    open_curses();
+    evecs_id items[300];
+    for (size_t i = 0; i < COUNT(items); i++) {
+        items[i] = spawn_item("axe");
+        curse_and_fire_again(evecs_get(world, items[i], ITEM));
+    }
+    for (size_t i = 0; i < COUNT(items); i++) expect_text(name_of(items[i]), "cursed axe");
+}
+
+static evecs_id newborn;
+
+static void spawn_and_curse(evecs_ctx *ctx) {
+    (void)ctx;
+    newborn = spawn_item("axe");
+    curse_and_fire_again(evecs_get(world, newborn, ITEM));
+}
+
+GAME_TEST(lending, a_value_set_in_the_same_callback_keeps_its_edited_string) {
+    open_curses();
+    in_system(spawn_and_curse);
+    expect_text(name_of(newborn), "cursed axe");
+}
+
+GAME_TEST(lending, each_item_of_a_growing_list_keeps_its_edited_string) {
+    open_curses();
+    evecs_id owner = SPAWN(LOOT);
+    const Loot *loot = NULL;
+    for (size_t i = 0; i < 100; i++) {
+        expect_ok(evecs_append(world, owner, LOOT, "drops", &(Item){"axe", 1}));
+        loot = evecs_get(world, owner, LOOT);
+        curse_and_fire_again(&loot->drops.items[i]);
+    }
+    for (size_t i = 0; i < 100; i++) expect_text(loot->drops.items[i].name, "cursed axe");
+}
+
+GAME_TEST(lending, a_queued_event_and_an_item_in_one_keep_their_edited_strings) {
+    expect_ok(evecs_send(world, ITEM, &(Item){"axe", 1}));
+    expect_ok(evecs_send(world, LOOT, &(Loot){{&(Item){"gem", 1}, 1, 0}}));
+    open_curses();
+    Item *item = (Item *)evecs_peek(world, ITEM).items;
+    const Loot *loot = evecs_peek(world, LOOT).items;
+    curse_and_fire_again(item);
+    curse_and_fire_again(loot->drops.items);
+    expect_text(item->name, "cursed axe");
+    expect_text(loot->drops.items[0].name, "cursed gem");
+}
+
+GAME_TEST(lending, editing_a_copy_on_the_stack_or_the_heap_leaves_the_original) {
+    open_curses();
+    evecs_id axe = spawn_item("axe");
+    Item on_stack, *copies[] = {&on_stack, evecs_zalloc(sizeof(Item))};
+    for (size_t i = 0; i < COUNT(copies); i++) {
+        *copies[i] = *(Item *)evecs_get(world, axe, ITEM);
+        FIRE_EVENT(.with = {{ITEM, copies[i]}});
+        expect_text(copies[i]->name, "cursed axe");
+        expect_text(name_of(axe), "axe");
+    }
+    free(copies[1]);
+}
+
+static void note_chat(evecs_ctx *ctx) { note("%s", evecs_field(ctx, Chat, 0)->text); }
+
+GAME_TEST(lending, a_reason_can_be_passed_on_in_an_event_that_is_cancelled_too) {
+    const char *reasons[] = {"blocked", repeated("long", 5000)};
+    LISTEN("mute", "Chat", .run = cancel_it, .user = "muted for a while");
+    LISTEN("log", "Chat", .run = note_chat, .stage = EVECS_MONITOR, .order = 1);
+    for (size_t i = 0; i < COUNT(reasons); i++) {
+        evecs_rule rule = LISTEN("block", "Damage", .run = cancel_it, .user = (void *)reasons[i]);
+        for (int round = 0; round < 3; round++) {
+            Chat chat = {hit(0, 0).reason};
+            evecs_outcome outcome = FIRE_EVENT(.with = {{CHAT, &chat}});
+            expect_text(chat.text, reasons[i]);
+            expect_text(outcome.reason, "muted for a while");
+            forget_log();
+            outcome = FIRE_EVENT(.with = {{CHAT, &(Chat){outcome.cancelled_by}}});
+            expect_log("mute log host:mute");
+        }
+        expect_ok(evecs_unregister(world, rule));
+    }
 }

@@ -249,3 +249,26 @@ GAME_TEST(lifecycle, a_listener_added_by_one_event_hears_the_next_of_the_same_ca
         expect_log(text_of("adder %s", chain[i + 1]));
     }
 }
+
+static void take_armor(evecs_ctx *ctx) {
+    expect_ok(evecs_remove(world, ctx->target, ARMOR));
+    expect(!evecs_has(world, ctx->target, ARMOR));
+}
+
+GAME_TEST(lifecycle, a_despawn_lets_a_component_that_has_had_its_turn_be_removed_unannounced) {
+    LISTEN("first", "Removing(Health), target.Armor", .run = take_armor);
+    LISTEN("second", "Removing(Health), target.Armor", .run = take_armor);
+    expect_ok(evecs_despawn(world, SPAWN(ARMOR, HEALTH)));
+    expect_log("first");
+    LISTEN("armor", "Removing(Armor)");
+    expect_ok(evecs_despawn(world, SPAWN(ARMOR, HEALTH)));
+    expect_log("armor first");
+}
+
+GAME_TEST(lifecycle, a_despawn_announces_a_component_that_is_removed_before_its_turn_once) {
+    LISTEN("armor", "Removing(Armor)", .run = remove_from_target, .user = &HEALTH);
+    LISTEN("health", "Removing(Health)");
+    LISTEN("after", "Removing(Armor), !target.Health");
+    expect_ok(evecs_despawn(world, SPAWN(ARMOR, HEALTH)));
+    expect_log("armor health after");
+}

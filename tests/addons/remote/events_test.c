@@ -65,6 +65,49 @@ REMOTE_TEST(subscriptions, hear_lifecycle_events_and_writers) {
     expect_text(text_at(events, "2.target_name"), "imp");
 }
 
+static void pay_out(evecs_ctx *ctx) {
+    *(int32_t *)ctx->user += *evecs_field(ctx, int32_t, 1);
+    expect_ok(evecs_remove(world, ctx->target, ARMOR));
+}
+
+REMOTE_TEST(subscriptions, change_no_result_of_a_despawn) {
+    int32_t paid = 0;
+    LISTEN("a", "Removing(Health), target.Armor", .run = pay_out, .user = &paid);
+    LISTEN("b", "Removing(Health), target.Armor", .run = pay_out, .user = &paid);
+    expect_ok(evecs_despawn(world, with_number(SPAWN(HEALTH), ARMOR, 10)));
+    expect_eq(paid, 10);
+    call("subscribe_events", "{'types':['Removing(Armor)']}");
+    expect_ok(evecs_despawn(world, with_number(SPAWN(HEALTH), ARMOR, 10)));
+    expect_eq(paid, 20);
+    expect_text(texts_in(part(take(), "events"), "type"), "Removing(Armor)");
+}
+
+REMOTE_TEST(subscriptions, are_not_among_the_listeners_or_those_that_ran) {
+    call("subscribe_events", "{'types':['Damage']}");
+    expect_eq(hit(0, 0).ran, 0);
+    LISTEN("double", "Damage", .run = double_it);
+    expect_eq(hit(0, 0).ran, 1);
+    expect_text(rule_names(), "host:double");
+    expect_eq(size_at(take(), "events"), 2);
+}
+
+REMOTE_TEST(subscriptions, keep_lifecycle_events_that_no_listener_hears_in_order) {
+    LISTEN("heal", "Damage", .run = add_to_target, .user = &HEALTH);
+    LISTEN("ignite", "Damage", .run = fire_tag, .user = &FIRE);
+    LISTEN("strip", "Damage", .run = remove_from_target, .user = &HEALTH);
+    LISTEN("cry", "Despawning", .run = send_chat);
+    call("subscribe_events", "{'types':['Spawned','Added(Health)','Removing(Health)','Despawning',"
+                             "'Damage','Fire','Chat']}");
+    evecs_id imp = SPAWN();
+    hit(0, imp);
+    expect_ok(evecs_add(world, imp, HEALTH));
+    expect_ok(evecs_despawn(world, imp));
+    hit(0, SPAWN());
+    expect_text(texts_in(part(take(), "events"), "type"),
+                "Spawned Damage Added(Health) Fire Removing(Health) Added(Health) Despawning Chat "
+                "Removing(Health) Spawned Damage Added(Health) Fire Removing(Health)");
+}
+
 REMOTE_TEST(subscriptions, are_independent_and_drop_their_oldest) {
     call("subscribe_events", "{'types':['Damage']}");
     call("subscribe_events", "{'types':['Damage'],'capacity':2}");

@@ -83,6 +83,39 @@ GAME_TEST(memory, nor_does_one_that_is_added_to_nested_and_cancelled) {
     expect_no_allocation_once_warm(trade_blows);
 }
 
+static void toggle_on_target(evecs_ctx *ctx) {
+    if (evecs_has(world, ctx->target, *(evecs_id *)ctx->user)) remove_from_target(ctx);
+    else add_to_target(ctx);
+}
+
+GAME_TEST(memory, nor_does_one_that_toggles_a_tag_or_data_on_its_target) {
+    open_duel();
+    HEAR("Damage, target", .run = toggle_on_target, .user = &DEAD);
+    HEAR("Damage, target.Dead", .run = toggle_on_target, .user = &HEALTH);
+    HEAR("Damage, target.Health", .run = fire_tag, .user = &FIRE);
+    HEAR("Fire, target.Health", .run = do_nothing);
+    expect_no_allocation_once_warm(trade_blows);
+}
+
+static void swing(void) {
+    evecs_event event = {.target = knight, .with = {{DAMAGE, &(Damage){1}}, {WEAPON, &rogue}}};
+    expect_eq(evecs_fire(world, &event).ran, 4);
+}
+
+GAME_TEST(memory, nor_does_one_with_a_link_role_and_bound_listeners_that_tag_and_cancel) {
+    open_duel();
+    HEAR("Damage, weapon.Player", .run = double_it);
+    HEAR("Damage", .run = add_to_event, .user = &CRITICAL, .entity = rogue, .role = WEAPON);
+    HEAR("Critical", .run = cancel_it, .user = "blocked", .entity = knight);
+    expect_no_allocation_once_warm(swing);
+}
+
+GAME_TEST(memory, long_reasons_do_not_pile_up) {
+    open_duel();
+    HEAR("Damage", .run = cancel_it, .user = (void *)repeated("no", 5000));
+    expect_flat_once_warm(trade_blows);
+}
+
 static void lengthen(evecs_ctx *ctx) {
     expect_ok(evecs_set_string(world, ctx->event, CHAT, "text", "a longer message"));
     expect_ok(evecs_append(world, ctx->event, LOOT, "drops", &(Item){"gem", 1}));
@@ -186,4 +219,41 @@ GAME_TEST(memory, empty_archetypes_do_not_pile_up) {
         if (bytes_held > *peak) *peak = bytes_held;
     }
     expect(peaks[1] < peaks[0] + peaks[0] / 2);
+}
+
+static evecs_id declare_kind(int number) {
+    return evecs_struct(world, text_of("Kind%d", number), sizeof(int32_t), 0, NULL);
+}
+
+static int64_t bytes_for_kinds(int count, bool beside_health) {
+    open_game(NULL);
+    int64_t before = bytes_held;
+    for (int i = 0; i < count; i++) {
+        evecs_id kind = declare_kind(i);
+        hit(0, beside_health ? SPAWN(HEALTH, kind) : SPAWN(kind));
+    }
+    return bytes_held - before;
+}
+
+TEST(memory, grows_linearly_with_kinds_that_each_have_an_archetype) {
+    for (int beside_health = 0; beside_health < 2; beside_health++) {
+        int64_t few = bytes_for_kinds(1000, beside_health);
+        expect(bytes_for_kinds(8000, beside_health) < 12 * few);
+    }
+}
+
+GAME_TEST(memory, components_whose_ids_collide_modulo_powers_of_two_are_told_apart) {
+    evecs_id first = declare_kind(0);
+    for (int i = 1; i <= 1 << 14; i++) expect_eq(declare_kind(i), first + (evecs_id)i);
+    for (int32_t step = 1 << 4; step <= 1 << 12; step *= 2) {
+        evecs_id entity = SPAWN();
+        for (int32_t at = 0; at <= 4 * step; at += 2 * step)
+            with_number(entity, first + (evecs_id)at, at);
+        for (int32_t at = 0; at <= 1 << 14; at += 1 << 3) {
+            bool held = at <= 4 * step && at % (2 * step) == 0;
+            expect_eq(evecs_has(world, entity, first + (evecs_id)at), held);
+            if (held) expect_eq(number_of(entity, first + (evecs_id)at), at);
+            else expect(!evecs_get(world, entity, first + (evecs_id)at));
+        }
+    }
 }

@@ -190,6 +190,28 @@ case("a dry run changes the event and nothing else", function()
   equal(evecs.copy(evecs.get(target, "Health")), { points = 0, scars = {} })
 end)
 
+case("a dry run changes nothing through evecs.get, or through a value that it is given", function()
+  local kind, listen = new_kind()
+  local inner, listen_inner = new_kind()
+  local target = evecs.spawn { Health = { points = 5, scars = { "cut" } }, [kind] = { amount = 3 } }
+  local function harm()
+    local health = evecs.get(target, "Health")
+    health.points, health.scars[1] = 0, "gash"
+    health.scars[2] = "burn"
+  end
+  listen_inner { run = harm }
+  listen { run = function(_, event)
+    event.amount, event.text = event.amount * 2, "edited"
+    harm()
+    evecs.each("Health", harm)
+    equal(evecs.fire { [inner] = true }.ran, 1)
+  end }
+  local outcome = evecs.fire { [kind] = evecs.get(target, kind), dry_run = true }
+  equal({ outcome.failed, outcome[kind].amount }, { false, 6 })
+  equal(evecs.copy(evecs.get(target, "Health")), { points = 5, scars = { "cut" } })
+  equal(evecs.copy(evecs.get(target, kind)), { amount = 3, text = "", drops = {} })
+end)
+
 case("a failed listener is named, and cancels only if it asked to", function()
   local kind, listen = new_kind()
   local seen
