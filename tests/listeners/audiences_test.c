@@ -104,3 +104,20 @@ GAME_TEST(audiences, widen_when_a_childs_listener_changes_its_despawning_parent)
     expect_ok(evecs_despawn(world, parent));
     expect_log("child parent");
 }
+
+static evecs_id rider;
+static int riders;
+
+static void spawn_another_rider(evecs_ctx *ctx) {
+    (void)ctx;
+    if (++riders < 100) evecs_spawn_from(world, rider);
+}
+
+GAME_TEST(audiences, the_depth_limit_holds_for_a_part_of_a_prefab_spawned_without_its_parent) {
+    open_game(&(evecs_world_desc){.max_depth = 4});
+    rider = with_link(evecs_prefab(world, NULL), EVECS_PARENT, evecs_prefab(world, "Horse"));
+    LISTEN("again", "Spawned, !target.parent", .run = spawn_another_rider);
+    evecs_spawn_from(world, rider);
+    expect_eq(riders, 4);
+    expect_error(EVECS_TOO_DEEP, "host:again");
+}

@@ -190,3 +190,72 @@ GAME_TEST(dry_runs, an_item_of_a_stored_list_and_a_queued_event_can_be_lent) {
         expect_eq(lent[i]->amount, 4);
     }
 }
+
+static void take_first_drop(evecs_ctx *ctx) { evecs_field(ctx, Loot, 0)->drops.items[0].count = 0; }
+
+GAME_TEST(dry_runs, a_shallow_copy_of_an_entitys_value_can_be_lent) {
+    spawn_knight();
+    HEAR("Loot", .run = take_first_drop);
+    Loot copy = *(Loot *)evecs_get(world, knight, LOOT);
+    FIRE_EVENT(.with = {{LOOT, &copy}}, .dry_run = true);
+    expect_unharmed(knight);
+}
+
+static void ask_with_own_damage(evecs_ctx *ctx) {
+    if (!ctx->dry_run)
+        FIRE_EVENT(.with = {{DAMAGE, evecs_get(world, ctx->event, DAMAGE)}, {FIRE, NULL}},
+                   .dry_run = true);
+}
+
+GAME_TEST(dry_runs, an_outer_real_events_value_can_be_lent) {
+    HEAR("Damage", .run = ask_with_own_damage);
+    HEAR("Damage, Fire", .run = double_it);
+    expect_eq(hit(0, 0).ran, 1);
+    expect_eq(dealt.amount, 10);
+}
+
+typedef struct Attack {
+    Damage damage;
+    int32_t reach[15];
+} Attack;
+
+static evecs_id attack;
+
+static void read_part_and_whole(evecs_ctx *ctx) {
+    (void)ctx;
+    note("%d", number_of(outer_event, DAMAGE));
+    note("%d", ((Attack *)evecs_get(world, knight, attack))->reach[14]);
+}
+
+GAME_TEST(dry_runs, get_tells_a_component_from_its_first_member) {
+    attack = EVECS_COMPONENT(world, Attack);
+    knight = SPAWN();
+    expect_ok(evecs_set(world, knight, attack, &(Attack){{10}, {[14] = 3}}));
+    HEAR("Damage", .run = ask_about_fire);
+    HEAR("Fire", .run = read_part_and_whole);
+    FIRE_EVENT(.with = {{DAMAGE, &((Attack *)evecs_get(world, knight, attack))->damage}});
+    expect_log("10 3");
+}
+
+static void lengthen_chat(evecs_ctx *ctx) {
+    expect_ok(evecs_set_string(world, ctx->event, CHAT, "text", "hello there"));
+}
+
+static void lend_chat_and_fire_again(evecs_ctx *ctx) {
+    (void)ctx;
+    Chat *chat = evecs_get(world, knight, CHAT);
+    FIRE_EVENT(.with = {{CHAT, chat}});
+    FIRE_EVENT(.with = {{ICE, NULL}});
+    note("%s", chat->text);
+}
+
+GAME_TEST(dry_runs, a_string_given_to_a_lent_copy_lasts_as_it_would_in_a_real_fire) {
+    spawn_knight();
+    HEAR("Fire", .run = lend_chat_and_fire_again);
+    HEAR("Chat", .run = lengthen_chat);
+    HEAR("Ice", .run = cancel_it, .user = "too cold");
+    FIRE_EVENT(.with = {{FIRE, NULL}});
+    expect_log("hello there");
+    ask(FIRE);
+    expect_log("hello there");
+}

@@ -234,3 +234,16 @@ GAME_TEST(lending, a_reason_can_be_passed_on_in_an_event_that_is_cancelled_too) 
         expect_ok(evecs_unregister(world, rule));
     }
 }
+
+typedef struct Greeter {
+    Chat greeting;
+} Greeter;
+
+GAME_TEST(lending, a_string_in_a_component_of_plain_bytes_is_not_the_worlds_to_free) {
+    evecs_id greeter = EVECS_COMPONENT(world, Greeter);
+    evecs_id entity = evecs_spawn_with(world, &(evecs_value){greeter, &(Greeter){{"hi"}}}, 1);
+    LISTEN("censor", "Chat", .run = censor);
+    Chat *greeting = &((Greeter *)evecs_get(world, entity, greeter))->greeting;
+    FIRE_EVENT(.with = {{CHAT, greeting}});
+    expect_text(greeting->text, "*");
+}

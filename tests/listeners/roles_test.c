@@ -106,3 +106,9 @@ TEST(roles, a_stale_link_is_refused_on_a_shape_that_has_been_fired) {
     expect_refused_cold_and_warm(despawned_entity);
     expect_refused_cold_and_warm(a_component);
 }
+
+static evecs_id nobody(void) { return 0; }
+
+TEST(roles, a_link_of_0_is_refused_on_a_shape_that_has_been_fired) {
+    expect_refused_cold_and_warm(nobody);
+}
