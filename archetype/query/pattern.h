@@ -65,8 +65,10 @@ INLINE ComponentId first_present(const AnyOf *any, const Archetype *archetype) {
 }
 
 INLINE bool term_holds(const Term *term, const Archetype *archetype) {
-    bool present = first_present(&term->components, archetype);
-    return (term->demand == MAY_HAVE) | (present == (term->demand == MUST_HAVE));
+    bool present = LIKELY(term->components.count == 1)
+                       ? archetype_has(archetype, term->components.first)
+                       : first_present(&term->components, archetype);
+    return term->demand != (present ? MUST_LACK : MUST_HAVE);
 }
 
 INLINE bool path_holds(const Pattern *pattern, size_t path, const Archetype *archetype) {

@@ -1,5 +1,5 @@
 // Firing an event. Every fire runs this one loop, which is compiled in a few forms.
-#include "listeners/fire/matches.h"
+#include "listeners/fire/general.h"
 #include "listeners/world.h"
 
 INLINE void call(Fire *fire, const Candidate *listener) {
@@ -66,17 +66,29 @@ const evecs_outcome *evecs__run_general(evecs_world *world, Fire *fire, const ev
 }
 
 // Each form is one of these. The two ids are the event's own, a moment sooner.
-typedef const evecs_outcome *FireForm(evecs_world *world, const evecs_event *event,
-                                      const Route *route, evecs_id source, evecs_id target);
-
 #define FORM(function)                                                                             \
-    const evecs_outcome *function(evecs_world *world, const evecs_event *event,                    \
-                                  const Route *route, evecs_id source, evecs_id target)
+    const evecs_outcome *function(evecs_world *world, const evecs_event *event, evecs_id source,   \
+                                  const Route *route, evecs_id target)
 
 NOINLINE FORM(fire_general) {
     (void)source, (void)target;
     if (UNLIKELY(route->has_newcomers)) evecs__charge_newcomers(world, route->archetype);
     return evecs__run_general(world, begin(world, event, route), event);
+}
+
+// What a form for a source, a target and one word tries next: either may have listeners bound.
+NOINLINE FORM(fire_bound) {
+    Form form = {FORM_PLAIN, THIRD_ROLE, 1, true};
+    Participant found[THIRD_ROLE];
+    Subject subject = {event->source, event->target, event, NULL};
+    if (!find_participants(&world->store, subject, route, form, found))
+        return fire_general(world, event, source, route, target);
+    Fire *fire = begin(world, event, route);
+    point_roles(&world->store, &world->matching, fire, route, form, found);
+    Search search = {
+        &world->store, &world->matching, world->rules.orderings, fire, route, found, {0}};
+    Matches matches = next_matches(search, form, NULL);
+    return run_listeners(world, fire, GENERAL_FORM, matches, NULL);
 }
 
 // The rest of a fire that has matches.
@@ -112,7 +124,8 @@ INLINE const evecs_outcome *fire_warm(evecs_world *world, const evecs_event *eve
     Participant few[THIRD_ROLE + 1], *found = form.roles ? few : world->matching.participants;
     Subject subject = {source, target, event, NULL};
     if (!find_participants(&world->store, subject, route, form, found))
-        return fire_general(world, event, route, 0, 0);
+        return (form.roles == THIRD_ROLE && form.words == 1 ? fire_bound : fire_general)(
+            world, event, 0, route, 0);
     uint64_t many[MOST_WORDS], *words = form.words == 1 ? NULL : many;
     Matches matches = {route->all,
                        words ? gather_words(route, false, form, found, 0, route->words, words)
@@ -126,18 +139,18 @@ INLINE const evecs_outcome *fire_warm(evecs_world *world, const evecs_event *eve
     return run_warm(world, event, route, form, found, matches, words);
 }
 
-#define PLAIN ((Form){FORM_PLAIN, THIRD_ROLE, 1})
-#define LONE ((Form){FORM_LONE, THIRD_ROLE, 1})
-#define EVENT_LINK ((Form){FORM_EVENT_LINK, THIRD_ROLE + 1, 1})
-#define FAR_ROLE ((Form){FORM_FAR_ROLE, THIRD_ROLE + 1, 1})
-#define MANY_WORDS ((Form){FORM_MANY_WORDS, THIRD_ROLE, 0})
-#define MANY_ROLES ((Form){FORM_MANY_ROLES, 0, 0})
+#define PLAIN ((Form){FORM_PLAIN, THIRD_ROLE, 1, false})
+#define LONE ((Form){FORM_LONE, THIRD_ROLE, 1, false})
+#define EVENT_LINK ((Form){FORM_EVENT_LINK, THIRD_ROLE + 1, 1, false})
+#define FAR_ROLE ((Form){FORM_FAR_ROLE, THIRD_ROLE + 1, 1, false})
+#define MANY_WORDS ((Form){FORM_MANY_WORDS, THIRD_ROLE, 0, false})
+#define MANY_ROLES ((Form){FORM_MANY_ROLES, 0, 0, false})
 #define WARM(form, run) return fire_warm(world, event, route, source, target, form, run)
 
 RUN_WORD(run_plain, PLAIN)
 RUN_WORD(run_event_link, EVENT_LINK)
 RUN_WORD(run_far_role, FAR_ROLE)
-INLINE FORM(fire_plain) { WARM(PLAIN, run_plain); }
+NOINLINE FORM(fire_plain) { WARM(PLAIN, run_plain); }
 static FORM(fire_lone) { WARM(LONE, NULL); }
 static FORM(fire_event_link) { WARM(EVENT_LINK, run_event_link); }
 static FORM(fire_far_role) { WARM(FAR_ROLE, run_far_role); }
@@ -145,27 +158,27 @@ static FORM(fire_many_words) { WARM(MANY_WORDS, NULL); }
 static FORM(fire_many_roles) { WARM(MANY_ROLES, NULL); }
 
 INLINE FORM(take_route) {
-    static FireForm *const forms[] = {
+    static FORM((*const forms[])) = {
         [FORM_GENERAL] = fire_general,       [FORM_LONE] = fire_lone,
         [FORM_EVENT_LINK] = fire_event_link, [FORM_FAR_ROLE] = fire_far_role,
         [FORM_MANY_WORDS] = fire_many_words, [FORM_MANY_ROLES] = fire_many_roles};
     world->fires.last_event++;
-    if (LIKELY(route->form == FORM_PLAIN)) return fire_plain(world, event, route, source, target);
-    return forms[route->form](world, event, route, source, target);
+    if (LIKELY(route->form == FORM_PLAIN)) return fire_plain(world, event, source, route, target);
+    return forms[route->form](world, event, source, route, target);
 }
 
 const evecs_outcome *evecs__take_route(evecs_world *world, const evecs_event *event,
                                        const Route *route) {
-    return take_route(world, event, route, event->source, event->target);
+    return take_route(world, event, event->source, route, event->target);
 }
 
 // An event of a shape that has passed the checks before goes straight to its route.
-const evecs_outcome *evecs_fire_shaped(evecs_world *world, const evecs_event *event, uint64_t shape,
-                                       evecs_id source, evecs_id target) {
+const evecs_outcome *evecs_fire_shaped(evecs_world *world, const evecs_event *event,
+                                       evecs_id source, uint64_t shape, evecs_id target) {
     const MemoEntry *shortcut = memo_entry(&world->matching.shortcuts, shape);
     if (UNLIKELY(shortcut->key != shape || world->store.core.depth >= world->fires.shortcut_depth))
         return evecs__fire_checked(world, event);
-    return take_route(world, event, shortcut->answer.pointer, source, target);
+    return take_route(world, event, source, shortcut->answer.pointer, target);
 }
 
 evecs_outcome(evecs_fire)(evecs_world *world, const evecs_event *event) {

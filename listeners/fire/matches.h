@@ -8,9 +8,10 @@
 typedef struct Form {
     FormName name; // all but the general one give up where a cache has no answer
     size_t roles, words;
+    bool bound; // it takes entities that have listeners bound to them
 } Form;
 
-#define GENERAL_FORM ((Form){FORM_GENERAL, 0, 0})
+#define GENERAL_FORM ((Form){FORM_GENERAL, 0, 0, true})
 
 // Listeners in run order. With one word, bit i of `left` is first[i]. With many, it says that word
 // i of an array beside this has bits left.
@@ -30,7 +31,7 @@ typedef struct Subject {
 Participant evecs__look_up_role(Fire *fire, const Route *route, size_t role, evecs_id id);
 void evecs__point_at_staged(Fire *fire, size_t role, const Staged *staged);
 
-// rematch.c. Those after the listener that ran last. `words` has MOST_WORDS, or is NULL for one.
+// general.c. Those after the listener that ran last. `words` has MOST_WORDS, or is NULL for one.
 Matches evecs__match_rest(Fire *fire, uint64_t *words);
 
 INLINE Subject subject_of(Fire *fire) {
@@ -38,15 +39,14 @@ INLINE Subject subject_of(Fire *fire) {
 }
 
 INLINE evecs_id link_of(Subject event, const Route *route, ComponentId link) {
-    if (event.fire) return *(const evecs_id *)event.fire->values[link];
-    const evecs_value *value = &event.given->with[route->link_entry];
-    if (UNLIKELY(value->component != link)) {
+    const evecs_value *value = event.fire ? NULL : &event.given->with[route->link_entry];
+    if (value && UNLIKELY(value->component != link)) {
         if (link == NO_LINK) return 0;
         for (size_t i = 0; value->component != link; i++) value = event_value_at(event.given, i);
     }
     // One that is given as 0 is as wrong as a stale one.
-    evecs_id id = *(const evecs_id *)value->data;
-    return LIKELY(id) ? id : EVENT_BIT;
+    evecs_id id = *(const evecs_id *)(value ? value->data : event.fire->values[link]);
+    return LIKELY(id) || link == NO_LINK ? id : EVENT_BIT;
 }
 
 INLINE evecs_id follow_link(const Store *store, const Participant *from, ComponentId link) {
@@ -89,7 +89,7 @@ INLINE bool find_participant(const Store *store, Subject event, const Route *rou
     const Record *record = record_in(&store->entities, id);
     if (LIKELY(record)) {
         uint32_t index = record->match_index;
-        if (form.name == FORM_GENERAL) index &= ~HAS_BOUND_LISTENERS;
+        if (form.bound) index &= ~HAS_BOUND_LISTENERS;
         if (LIKELY(index < route->indexes)) {
             const uint64_t *mask = route->masks + mask_offset(roles_in(route, form),
                                                               words_in(route, form), role, index);
@@ -118,7 +118,7 @@ INLINE bool find_participants(const Store *store, Subject event, const Route *ro
 INLINE void point_role(const Store *store, const Matching *matching, Fire *fire, Form form,
                        size_t role, const Record *record) {
     size_t index = record->match_index, row = record->row;
-    if (form.name == FORM_GENERAL) index &= ~HAS_BOUND_LISTENERS;
+    if (form.bound) index &= ~HAS_BOUND_LISTENERS;
     if (UNLIKELY(record->table == LIMBO)) {
         const Staged *staged = &store->staged[row];
         if (form.name == FORM_GENERAL && !index) {

@@ -1,5 +1,5 @@
 // Judging one listener by itself, and the rarer sources of those that a fire has to.
-#include "listeners/fire/singles.h"
+#include "listeners/fire/general.h"
 
 #include "listeners/world.h"
 
@@ -26,21 +26,11 @@ bool evecs__would_run(const Fire *fire, const Listener *listener) {
            evecs__judge(fire->ctx.world, fire, listener, locations, &term) == EVECS_RUNS;
 }
 
-Single evecs__search_newcomers(Fire *fire, const Route *route, const Position *passed,
-                               Single best) {
-    evecs_world *world = fire->ctx.world;
-    FOR_KEYS(key, route->archetype) {
-        best = search(&world->store, &world->rules, fire, route, world->matching.participants,
-                      &world->matching.keyed[key]->newcomers, passed, best);
-    }
-    return best;
-}
-
 static int latest_first(const void *a, const void *b) {
     return compare_positions(&((const OldTurn *)b)->position, &((const OldTurn *)a)->position);
 }
 
-Single evecs__search_old_turns(Fire *fire, const Position *passed, Single best) {
+static Single search_old_turns(Fire *fire, const Position *passed, Single best) {
     if (fire->old_turns_unsorted)
         qsort(fire->old_turns, arrlenu(fire->old_turns), sizeof(OldTurn), latest_first);
     fire->old_turns_unsorted = false;
@@ -55,6 +45,19 @@ Single evecs__search_old_turns(Fire *fire, const Position *passed, Single best) 
             return (Single){old->listener, &old->position, true};
     }
     return best;
+}
+
+Single evecs__search_rarer_singles(Search search, Single best) {
+    const Route *route = search.route;
+    for (size_t role = THIRD_ROLE; role < route->roles; role++)
+        if (step_in(route, role).from == ROLE_EVENT) best = search_bound(search, role, best);
+    if (route->has_newcomers) {
+        FOR_KEYS(key, route->archetype) {
+            best = search_singles(search, &search.matching->keyed[key]->newcomers, best);
+        }
+    }
+    return arrlenu(search.fire->old_turns) ? search_old_turns(search.fire, search.passed.turn, best)
+                                           : best;
 }
 
 void evecs__keep_old_turn(evecs_world *world, Listener *listener) {

@@ -198,7 +198,7 @@ ComponentId evecs__lifecycle_kind(const Core *core, const Archetype *event);
 void evecs__singles_add(Singles *singles, Listener *listener);
 void evecs__singles_remove(Singles *singles); // one has just been withdrawn
 void evecs__singles_clear(Singles *singles);
-void evecs__singles_sort(const evecs_world *world, Singles *singles);
+void evecs__singles_sort(Singles *singles, uint64_t orderings);
 
 // candidates.c
 Candidates *evecs__candidates_for(evecs_world *world, const Archetype *event);

@@ -43,11 +43,11 @@ void evecs__singles_clear(Singles *singles) {
     *singles = (Singles){0};
 }
 
-void evecs__singles_sort(const evecs_world *world, Singles *singles) {
+void evecs__singles_sort(Singles *singles, uint64_t orderings) {
     drop_gone(singles);
     for (size_t i = 0; i < arrlenu(singles->rules); i++) evecs__update_position(singles->rules[i]);
     evecs__sort_rules(singles->rules);
     singles->sorted = (uint32_t)arrlenu(singles->rules);
     singles->oldest_unsorted = UINT64_MAX;
-    singles->ordering = world->rules.orderings;
+    singles->ordering = orderings;
 }

@@ -72,7 +72,7 @@ EVECS_API evecs_outcome evecs_verdict(const evecs_ctx *ctx);
 #define evecs_fire(...) evecs_fire_inline(__VA_ARGS__)
 
 EVECS_API const evecs_outcome *evecs_fire_shaped(evecs_world *world, const evecs_event *event,
-                                                 uint64_t shape, evecs_id source, evecs_id target);
+                                                 evecs_id source, uint64_t shape, evecs_id target);
 
 // All that the checks of an event depend on. It is never 0, and UINT64_MAX if it does not fit.
 static inline uint64_t evecs_shape_of(const evecs_event *event) {
@@ -87,6 +87,6 @@ static inline uint64_t evecs_shape_of(const evecs_event *event) {
 }
 
 static inline evecs_outcome evecs_fire_inline(evecs_world *world, const evecs_event *event) {
-    return *evecs_fire_shaped(world, event, evecs_shape_of(event), event ? event->source : 0,
+    return *evecs_fire_shaped(world, event, event ? event->source : 0, evecs_shape_of(event),
                               event ? event->target : 0);
 }

@@ -1,0 +1,140 @@
+// Matching in the general form, which merges the masks' matches with the listeners that a fire
+// judges one by one: those bound to its participants, those too new for its route, and those that
+// have moved in the order since it began.
+#pragma once
+
+#include "listeners/fire/matches.h"
+
+// The first of those that matches, as far as the search has got.
+typedef struct Single {
+    Listener *listener; // or NULL
+    const Position *turn;
+    bool others; // may follow
+} Single;
+
+// How far a fire has got.
+typedef struct Passed {
+    const Position *turn; // of the listener that ran last, or NULL
+    size_t candidates;
+} Passed;
+
+// One match under way.
+typedef struct Search {
+    const Store *store;
+    const Matching *matching;
+    uint64_t orderings;
+    Fire *fire;
+    const Route *route;
+    const Participant *found;
+    Passed passed;
+} Search;
+
+// singles.c
+bool evecs__would_run(const Fire *fire, const Listener *listener);
+Single evecs__search_rarer_singles(Search search, Single best);
+
+// general.c. Of one word's matches, those that have a turn in this fire and have it before `limit`
+// (or NULL). A watched fire gets one at a time. `left` has the rest, from the first that must wait.
+typedef struct Turns {
+    uint64_t now, left;
+} Turns;
+
+Turns evecs__with_a_turn(const Fire *fire, const Candidate *first, uint64_t bits,
+                         const Position *limit);
+
+// As evecs__would_run, and sooner for one that asks only about entities that have been found.
+INLINE bool would_run(Search search, const Listener *listener) {
+    const Fire *fire = search.fire;
+    if (!is_its_entity(fire, listener) || listener->since >= fire->ctx.event) return false;
+    if (UNLIKELY(!listener->direct || fire->announced)) return evecs__would_run(fire, listener);
+    const Archetype *archetypes[] = {search.route->archetype,
+                                     archetype_of(search.store, search.found[ROLE_SOURCE].record),
+                                     archetype_of(search.store, search.found[ROLE_TARGET].record)};
+    const Pattern *pattern = listener->rule.pattern;
+    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++)
+        if (!term_holds(term, archetypes[pattern->paths[term->path].link])) return false;
+    return listener->rule.enrolled && !listener->rule.disabled && is_its_moment(fire, listener);
+}
+
+INLINE bool comes_before(const Position *turn, Single best) {
+    return !best.listener || compare_positions(turn, best.turn) < 0;
+}
+
+INLINE Single search_singles(Search search, Singles *singles, Single best) {
+    // Those that were added during this fire have no turn in it, and so can wait to be sorted in.
+    if (UNLIKELY(singles->ordering != search.orderings ||
+                 singles->oldest_unsorted < search.fire->ctx.event))
+        evecs__singles_sort(singles, search.orderings);
+    size_t count = singles->sorted, at = 0;
+    if (search.passed.turn)
+        at = evecs__count_through(singles->rules, sizeof(Rule *), count, search.passed.turn);
+    while (at < count && comes_before(&singles->rules[at]->position, best)) {
+        Listener *listener = as_listener(singles->rules[at++]);
+        if (!would_run(search, listener)) continue;
+        best = (Single){listener, &listener->rule.position, best.listener};
+        break;
+    }
+    best.others |= at < count;
+    return best;
+}
+
+INLINE Single search_bound(Search search, size_t role, Single best) {
+    const Participant *found = &search.found[role];
+    if (!(found->record->match_index & HAS_BOUND_LISTENERS)) return best;
+    uint32_t list = pool_of(search.store, found->id)->details[(uint32_t)found->id].bound;
+    return search_singles(search, &search.matching->bound[list], best);
+}
+
+INLINE Single next_single(Search search, Form form) {
+    Single best = search_bound(search, ROLE_TARGET, search_bound(search, ROLE_SOURCE, (Single){0}));
+    bool rarer = roles_in(search.route, form) > THIRD_ROLE || search.route->has_newcomers ||
+                 (search.passed.turn && arrlenu(search.fire->old_turns));
+    return UNLIKELY(rarer) ? evecs__search_rarer_singles(search, best) : best;
+}
+
+// The first word with matches after those that have passed, or else none.
+INLINE Turns next_word(Search search, Form form, const Position *limit, bool filtered,
+                       size_t *word) {
+    uint64_t wanted = ~(uint64_t)0 << search.passed.candidates % 64;
+    for (*word = search.passed.candidates / 64; *word < words_in(search.route, form); ++*word) {
+        uint64_t bits =
+            matching_word(search.route, search.fire->cancelled, form, search.found, *word);
+        Turns turns = {bits & wanted, 0};
+        if (turns.now && filtered)
+            turns =
+                evecs__with_a_turn(search.fire, search.route->all + *word * 64, turns.now, limit);
+        if (turns.now | turns.left) return turns;
+        wanted = ~(uint64_t)0;
+    }
+    return (Turns){0};
+}
+
+// The next listeners to run: one single, or else candidates up to the next single.
+INLINE Matches next_matches(Search search, Form form, uint64_t *words) {
+    Fire *fire = search.fire;
+    const Route *route = search.route;
+    Single single = next_single(search, form);
+    bool filtered =
+        single.listener || fire->watched || search.matching->latest_change >= fire->ctx.event;
+    size_t word, count = 1;
+    Turns turns = next_word(search, form, single.turn, filtered, &word);
+    Matches matches = {turns.now ? route->all + word * 64 : NULL, turns.now};
+    bool more = single.others || turns.left;
+    if (turns.now) {
+        if (words && !filtered) count = MIN(words_in(route, form) - word, MOST_WORDS);
+        more |= single.listener || word + count < words_in(route, form);
+    } else if (single.listener) {
+        matches = (Matches){&single.listener->alone, 1};
+        if (UNLIKELY(single.turn != &single.listener->rule.position)) fire->old_turn = *single.turn;
+    }
+    bool eventful = search.passed.turn || fire->watched || route->observed;
+    fire->progress = more ? MORE_TO_COME : eventful ? LAST_BATCH : UNEVENTFUL;
+
+    if (UNLIKELY(fire->watched) && matches.left)
+        matches = (Matches){evecs__wrap(fire, matches.first + lowest_bit(matches.left)), 1};
+    if (!words) return matches;
+    words[0] = matches.left;
+    uint64_t later =
+        gather_words(route, fire->cancelled, form, search.found, word + 1, count - 1, words + 1);
+    return (Matches){matches.first, 2 * later + (matches.left != 0)};
+}
