@@ -47,14 +47,14 @@ static evecs_status draft_from(const Core *core, const evecs_component_desc *des
         info->size = (*type)->size;
         info->alignment = (*type)->alignment;
     }
-    bool owns_memory = info->type && info->type->owns_memory;
-    if (desc->copy && (owns_memory || !info->size))
+    bool has_heap_parts = info->type && info->type->owns_memory;
+    if (desc->copy && (has_heap_parts || !info->size))
         return evecs__error(core, EVECS_INVALID, "%s cannot have hooks: %s", desc->name,
-                            owns_memory ? "the world copies and frees its strings and lists"
-                                        : "it has no data");
+                            has_heap_parts ? "the world copies and frees its strings and lists"
+                                           : "it has no data");
     info->transient = desc->transient;
     info->has_hooks = desc->copy != NULL;
-    draft->managed = info->has_hooks || owns_memory;
+    draft->managed = info->has_hooks || has_heap_parts;
     return EVECS_OK;
 }
 

@@ -55,6 +55,11 @@ struct Component {
     Arena description; // holds the type
 };
 
+// Whether its values have strings or lists.
+static inline bool owns_memory(const Component *component) {
+    return component->managed && !component->info.has_hooks;
+}
+
 // Each of these narrows what calls may do. With none, everything is allowed.
 typedef enum Mode {
     MODE_DRY = 1,      // changes to anything but the event quietly do nothing

@@ -9,6 +9,8 @@
 typedef struct Range {
     uintptr_t start;
     size_t size;
+    const struct evecs_type *items; // of a list
+    const void *table;              // or else
 } Range;
 
 // Starts zeroed, but for the lock.
@@ -23,8 +25,8 @@ typedef struct Ranges {
 } Ranges;
 
 // An empty block is ignored.
-void evecs__add_range(Ranges *ranges, const void *start, size_t size);
+void evecs__add_range(Ranges *ranges, Range range);
 void evecs__remove_range(Ranges *ranges, const void *start, size_t size);
 
-// Not while other threads run.
-bool evecs__in_ranges(const Ranges *ranges, const void *address);
+// NULL if it is in none. Not while other threads run.
+const Range *evecs__range_at(const Ranges *ranges, const void *address);

@@ -11,7 +11,8 @@ static Ranges *ranges_for(const evecs_type *type) {
 static void *take(Arena *arena, const evecs_type *type, size_t size) {
     if (arena) return evecs__arena_take(arena, size);
     void *memory = evecs_realloc(NULL, size);
-    if (ranges_for(type)) evecs__add_range(ranges_for(type), memory, size);
+    if (ranges_for(type))
+        evecs__add_range(ranges_for(type), (Range){(uintptr_t)memory, size, .items = type->item});
     return memory;
 }
 

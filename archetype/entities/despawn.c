@@ -163,7 +163,7 @@ static bool despawn_is_heard(const Store *store, evecs_id id) {
     Details details = details_of(store, id);
     if (!store->lifecycle->removal_listeners || details.traits & DYING) return false;
     return details.first_holder ||
-           (!(id & PREFAB_BIT) && evecs__entity_audience(store, id, GOING) & LISTENERS);
+           (!(id & PREFAB_BIT) && evecs__raises_events(store, locate(store, id).archetype, GOING));
 }
 
 NOINLINE evecs_status despawn_checked(Store *store, evecs_id id, bool later) {

@@ -66,13 +66,16 @@ void evecs__count_hearers(Store *store, ComponentId kind, Audience who, int chan
 Audience evecs__archetype_audience(const Store *store, Archetype *archetype, Passage passage);
 Audience evecs__entity_audience(const Store *store, evecs_id entity, Passage passage);
 
+// Whether any listener names one of those events, whatever else it asks: for the depth limit.
+bool evecs__raises_events(const Store *store, const Archetype *archetype, Passage passage);
+
 // changes.c. False when the call must not go on: *status then says why, or is OK in a dry run.
 bool evecs__may_change(Store *store, evecs_id id, const char *call, evecs_status *status);
 
 // spawn.c. With no table, evecs__may_spawn checks only the number.
 evecs_id evecs__spawn_unannounced(Store *store, Archetype *table, const evecs_value *values,
                                   size_t count);
-evecs_status evecs__may_spawn(Store *store, Archetype *table, size_t entities);
+evecs_status evecs__may_spawn(Store *store, const Archetype *table, size_t entities);
 void evecs__announce_spawn(Store *store, evecs_id id, const evecs_value *values, size_t count);
 
 // despawn.c

@@ -29,28 +29,34 @@ void evecs__count_hearers(Store *store, ComponentId kind, Audience who, int chan
     store->lifecycle->version += VERSION_STEP;
 }
 
+// With no target, all who name the kind.
 static Audience audience_of_kind(const Store *store, ComponentId kind, const Archetype *target) {
     const Component *event = store->core.components[kind];
     if (!event) return 0;
-    bool heard = event->listeners && store->hooks->may_hear(store, kind, target);
+    bool heard = event->listeners && (!target || store->hooks->may_hear(store, kind, target));
     return (heard ? LISTENERS : 0) | (event->observers ? OBSERVERS : 0);
 }
 
-NOINLINE Audience survey(const Store *store, const Archetype *archetype, Passage passage) {
+NOINLINE Audience survey(const Store *store, const Archetype *archetype, Passage passage,
+                         const Archetype *target) {
     Audience audience =
-        audience_of_kind(store, passage == COMING ? EVECS_SPAWNED : EVECS_DESPAWNING, archetype);
+        audience_of_kind(store, passage == COMING ? EVECS_SPAWNED : EVECS_DESPAWNING, target);
     for (uint32_t i = 0; i < archetype->component_count; i++) {
         const ComponentId *events = store->core.components[archetype->components[i]]->events;
         for (Change change = 0; change < CHANGE_COUNT; change++)
             if ((change == CHANGE_REMOVING) == (passage == GOING))
-                audience |= audience_of_kind(store, events[change], archetype);
+                audience |= audience_of_kind(store, events[change], target);
     }
     return audience;
 }
 
+bool evecs__raises_events(const Store *store, const Archetype *archetype, Passage passage) {
+    return survey(store, archetype, passage, NULL) & LISTENERS;
+}
+
 Audience evecs__archetype_audience(const Store *store, Archetype *archetype, Passage passage) {
     uint64_t version = store->lifecycle->version, *known = &archetype->audiences[passage];
-    if (UNLIKELY(*known < version)) *known = version + survey(store, archetype, passage);
+    if (UNLIKELY(*known < version)) *known = version + survey(store, archetype, passage, archetype);
     return (Audience)(*known - version);
 }
 

@@ -96,8 +96,7 @@ evecs_id evecs_spawn_from(evecs_world *world, evecs_id prefab) {
     evecs_status status = EVECS_OK;
     bool linked = false;
     for (size_t i = 0; !status && i < count; i++) {
-        Archetype *design = locate(store, tree[i].prefab).archetype;
-        status = evecs__may_spawn(store, toggled(store, design, EVECS_PREFAB), count);
+        status = evecs__may_spawn(store, locate(store, tree[i].prefab).archetype, count);
         linked |= tree[i].links > 0;
     }
     for (size_t i = 0; !status && i < count; i++) {

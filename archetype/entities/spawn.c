@@ -18,14 +18,13 @@ static Archetype *check_values(Store *store, size_t entities, const evecs_value 
     return table_for(store, values, count);
 }
 
-evecs_status evecs__may_spawn(Store *store, Archetype *table, size_t entities) {
+evecs_status evecs__may_spawn(Store *store, const Archetype *table, size_t entities) {
     const Pool *pool = &store->entities;
     if (entities > EVECS_MAX_ENTITIES - (pool->count - 1) + arrlenu(pool->free_ids))
         return evecs__error(&store->core, EVECS_LIMIT,
                             "cannot spawn %zu more: a world holds at most %d entities", entities,
                             EVECS_MAX_ENTITIES);
-    bool heard = table && may_be_too_deep(store) &&
-                 evecs__archetype_audience(store, table, COMING) & LISTENERS;
+    bool heard = table && may_be_too_deep(store) && evecs__raises_events(store, table, COMING);
     return heard ? store->hooks->may_announce(store, call) : EVECS_OK;
 }
 

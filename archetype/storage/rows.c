@@ -26,7 +26,7 @@ void evecs__reserve_rows(Store *store, Archetype *table, size_t more) {
         next += column_bytes(capacity, column->size);
     }
     evecs__remove_range(&store->core.stored, table->ids, table->bytes);
-    evecs__add_range(&store->core.stored, block, bytes);
+    evecs__add_range(&store->core.stored, (Range){(uintptr_t)block, bytes, .table = table});
     // The value being stored may be in the old block.
     if (table->ids) free_when_settled(store, table->ids);
     table->ids = (evecs_id *)(void *)block;

@@ -48,7 +48,8 @@ void evecs__stage_despawn(Store *store, evecs_id id, Record *record) {
 }
 
 void *evecs__stage_value(Store *store, Staged *staged, const Component *component) {
-    StagedValue *value = evecs__arena_take(&store->staging, sizeof *value + component->info.size);
+    Arena *arena = owns_memory(component) ? &store->owning_values : &store->staging;
+    StagedValue *value = evecs__arena_take(arena, sizeof *value + component->info.size);
     store->pending |= PENDING_CHORES;
     value->next = staged->values;
     value->component = (ComponentId)component->info.id;
@@ -161,4 +162,9 @@ void evecs__flush_staged(Store *store) {
         if (UNLIKELY(!all[i].archetype) && all[i].home) all[i].home->ids[all[i].row] = i;
     for (size_t i = 1; i < count; i++) move_in(store, &all[i]);
     arrtrim(all, 1);
+}
+
+void evecs__clear_staging(Store *store) {
+    evecs__arena_reset(&store->staging);
+    evecs__arena_reset(&store->owning_values);
 }

@@ -35,7 +35,7 @@ void evecs__settle(Store *store) {
     bool chores = store->pending & PENDING_CHORES;
     store->pending = 0;
     if (!chores) return;
-    evecs__arena_reset(&store->staging);
+    evecs__clear_staging(store);
     if (arrlenu(store->holding[0]) >= store->collect_at) evecs__collect_archetypes(store);
     store->hooks->settled(store);
 }
@@ -48,6 +48,7 @@ void evecs__store_drop_values(Store *store) {
         table->count = 0;
     }
     evecs__arena_free(&store->staging);
+    evecs__arena_free(&store->owning_values);
 }
 
 void evecs__store_free(Store *store) {

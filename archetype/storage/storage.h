@@ -115,8 +115,9 @@ struct Store {
     size_t collect_at;    // the number of archetypes at which empty ones go
     uint64_t collections; // so far
 
-    Staged *staged; // index 0 ends a chain
-    Arena staging;  // staged values, and what must stay readable until the world settles
+    Staged *staged;      // index 0 ends a chain
+    Arena staging;       // staged values, and what must stay readable until the world settles
+    Arena owning_values; // those of the staged values that have strings or lists
 
     // What the other folders of this layer own. Only those that include its header can see one.
     struct Links *links;
@@ -303,6 +304,7 @@ evecs_status evecs__stage_toggle(Store *store, evecs_id id, Record *record,
                                  const Component *component, const void *value);
 void evecs__stage_despawn(Store *store, evecs_id id, Record *record);
 void evecs__flush_staged(Store *store);
+void evecs__clear_staging(Store *store); // after that
 
 int evecs__by_key(const void *a, const void *b); // orders Archetype pointers
 

@@ -53,12 +53,14 @@ const Candidate *evecs__wrap(Fire *fire, const Candidate *listener) {
 // The copy lasts as long as the outcome of the outermost dry run.
 void *evecs__scratch_copy(Store *store, const Component *component, const void *value) {
     Fires *fires = &world_of(store)->fires;
-    void *copy = memo_entry(&fires->scratch_copies, (uintptr_t)value)->answer.pointer;
+    // A value and its first member are at one address.
+    uint64_t key = (uintptr_t)value ^ component->info.id << 48;
+    void *copy = memo_entry(&fires->scratch_copies, key)->answer.pointer;
     if (copy) return copy;
     Fire *fire = fires->current;
     while (fire->outer && fire->outer->ctx.dry_run) fire = fire->outer;
     copy = evecs__keep_value(fire, component, value);
-    evecs__memo_put(&fires->scratch_copies, (uintptr_t)value, (Answer){.pointer = copy});
+    evecs__memo_put(&fires->scratch_copies, key, (Answer){.pointer = copy});
     return copy;
 }
 
@@ -71,6 +73,7 @@ void evecs__begin_watching(evecs_world *world, Fire *fire) {
 void evecs__end_watching(evecs_world *world, Fire *fire) {
     Store *store = &world->store;
     if (fire->tracing) evecs__trace_end(world, fire);
+    evecs__return_dry_loans(fire);
     if (fire->ctx.dry_run && !(fire->outer && fire->outer->ctx.dry_run))
         evecs__set_mode(store, store->core.mode & ~(uint32_t)MODE_DRY);
     fire->watched = fire->ctx.dry_run = false;

@@ -75,8 +75,8 @@ NOINLINE void replace(Store *store, Fire *fire, const Component *component, cons
         attach(store, fire, component, value);
         return;
     }
-    bool grows = component->managed && !component->info.has_hooks;
-    Arena *arena = grows ? evecs__storage_for(world_of(store), fire, component) : NULL;
+    Arena *arena =
+        owns_memory(component) ? evecs__storage_for(world_of(store), fire, component) : NULL;
     evecs__value_assign(component, fire->values[component->info.id], value, arena);
 }
 

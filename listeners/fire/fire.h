@@ -16,6 +16,12 @@ typedef struct OldTurn {
     Position position;
 } OldTurn;
 
+// A value with lists that a dry run edits a copy of, which the firer gets if it has changed.
+typedef struct DryLoan {
+    const evecs_type *type;
+    void *firers, *before, *edited;
+} DryLoan;
+
 // These are kept between fires, one for each depth of callback, so that an outcome can point into
 // its own and a fire has little to set up.
 typedef struct Fire {
@@ -42,6 +48,7 @@ typedef struct Fire {
     Candidate wrapper;           // of the running listener, if the fire is watched
     const Candidate *wrapped;
     bool old_turns_unsorted;
+    DryLoan *dry_loans;
     struct Tracing *tracing;
     void **staged_starts; // by role and then Keyed.start, for entities with values set aside
     evecs_id *links;      // scratch
@@ -167,7 +174,9 @@ INLINE void locate_paths(const Store *store, const Fire *fire, const Pattern *pa
 // lending.c
 void evecs__clear_leftovers(evecs_world *world, Fire *fire, const evecs_event *next);
 Arena *evecs__storage_for(evecs_world *world, Fire *fire, const Component *component);
-bool evecs__world_holds(const evecs_world *world, const void *value);
+void *evecs__lend_to_dry_run(evecs_world *world, Fire *fire, const Component *component,
+                             void *value);
+void evecs__return_dry_loans(Fire *fire);
 
 // outcome.c
 const evecs_outcome *evecs__conclude(evecs_world *world, Fire *fire, uint32_t ran);

@@ -68,9 +68,9 @@ void evecs__lend_values(evecs_world *world, Fire *fire, const evecs_event *event
         evecs_value value = *event_value_at(event, i);
         const Component *component = core->components[value.component];
         if (!component || !component->info.size) continue;
-        // Listeners edit in place, which in a dry run must not be the world's own value.
-        if (!value.data || (fire->ctx.dry_run && evecs__world_holds(world, value.data)))
-            value.data = evecs__keep_value(fire, component, value.data);
+        if (!value.data) value.data = evecs__keep_value(fire, component, NULL);
+        else if (fire->ctx.dry_run)
+            value.data = evecs__lend_to_dry_run(world, fire, component, value.data);
         if (value.component > EVECS_TARGET) fire->values[value.component] = value.data;
         else memcpy(fire->values[value.component], value.data, sizeof(evecs_id));
     }

@@ -1,4 +1,5 @@
-// Where the strings and lists go that listeners give to a value which the firer only lent.
+// Values that the firer only lent: where the strings and lists go that listeners give them, and how
+// a dry run is kept from writing through them to the world.
 #include "listeners/world.h"
 
 // The type of a lent value whose strings or lists are in that arena, else NULL.
@@ -72,34 +73,80 @@ static bool is_among(Loan loan, const evecs_type *type, const char *values, size
     return false;
 }
 
-bool evecs__world_holds(const evecs_world *world, const void *value) {
+// Where the world keeps some value: in a table, a list, a queue or among the staged ones.
+typedef struct Holder {
+    bool found;
+    const evecs_type *type; // of the values there, if they have members
+} Holder;
+
+static Holder holder_of(const evecs_world *world, const void *value) {
+    const Core *core = &world->store.core;
     for (size_t i = 0; i < arrlenu(world->queues.busy); i++) {
         const Queue *queue = world->queues.busy[i];
         size_t bytes = (size_t)(queue_end(queue) - queue->first) * queue->writer.size;
-        if (within(value, queued_at(queue, queue->first), bytes)) return true;
+        if (within(value, queued_at(queue, queue->first), bytes))
+            return (Holder){true, queue->component->info.type};
     }
-    return evecs__arena_holds(&world->store.staging, value) ||
-           evecs__in_ranges(&world->store.core.stored, value);
+    const Range *range = evecs__range_at(&core->stored, value);
+    if (!range) return (Holder){.found = evecs__arena_holds(&world->store.staging, value)};
+    const Archetype *table = range->table;
+    if (!table) return (Holder){true, range->items};
+    FOR_COLUMNS(column, table) {
+        if (within(value, column->data, (size_t)table->count * column->size))
+            return (Holder){true, core->components[column->component]->info.type};
+    }
+    return (Holder){0};
 }
 
 static bool carries(const Core *core, const Fire *fire, Loan loan) {
     FOR_COLUMNS(column, fire->archetype) {
-        const Component *component = core->components[column->component];
-        if (component->managed &&
-            is_among(loan, component->info.type, fire->values[column->component], 1))
+        const evecs_type *type = core->components[column->component]->info.type;
+        const void *value = fire->values[column->component];
+        if (within(loan.value, value, column->size) ||
+            (loan.type && is_among(loan, type, value, 1)))
             return true;
     }
-    return false;
+    return evecs__arena_holds(&fire->storage, loan.value);
 }
 
 // They must last as long as the value is used. So they go with the outermost event that carries it,
-// or to the heap (NULL) if the firer lent what the world itself holds.
+// or to the heap (NULL) if the firer lent a value whose strings and lists the world will free.
 Arena *evecs__storage_for(evecs_world *world, Fire *fire, const Component *component) {
     Loan loan = {component->info.type, fire->values[component->info.id]};
-    if (evecs__world_holds(world, loan.value)) return NULL;
+    if (evecs__arena_holds(&world->store.owning_values, loan.value) ||
+        can_contain(holder_of(world, loan.value).type, loan.type))
+        return NULL;
     Fire *owner = fire;
     for (Fire *outer = fire->outer; outer; outer = outer->outer)
         if (carries(&world->store.core, outer, loan)) owner = outer;
     owner->leftovers |= LEFT_VALUES;
     return &owner->storage;
+}
+
+// Whether it belongs to the world, or to an event that is really happening.
+static bool is_real(const evecs_world *world, Loan loan) {
+    for (const Fire *fire = world->fires.current; fire; fire = fire->outer)
+        if (!fire->ctx.dry_run && carries(&world->store.core, fire, loan)) return true;
+    return evecs__arena_holds(&world->store.owning_values, loan.value) ||
+           holder_of(world, loan.value).found;
+}
+
+void *evecs__lend_to_dry_run(evecs_world *world, Fire *fire, const Component *component,
+                             void *value) {
+    if (is_real(world, (Loan){component->info.type, value}))
+        return evecs__keep_value(fire, component, value);
+    if (!owns_memory(component) || world->store.core.mode & MODE_DRY) return value;
+    // The firer's own value may still share its lists with an entity.
+    DryLoan loan = {component->info.type, value, evecs__keep_value(fire, component, value),
+                    evecs__keep_value(fire, component, value)};
+    arrput(fire->dry_loans, loan);
+    return loan.edited;
+}
+
+void evecs__return_dry_loans(Fire *fire) {
+    while (arrlenu(fire->dry_loans)) {
+        DryLoan loan = arrpop(fire->dry_loans);
+        if (!evecs__equal(loan.type, loan.before, loan.edited))
+            memcpy(loan.firers, loan.edited, loan.type->size);
+    }
 }

@@ -43,6 +43,7 @@ void evecs__free_fire(Fire *fire) {
     arrfree(fire->removed);
     arrfree(fire->old_turns);
     arrfree(fire->staged_starts);
+    arrfree(fire->dry_loans);
     arrfree(fire->links);
     free(fire);
 }

@@ -163,7 +163,7 @@ evecs_status evecs_mod_load(evecs_world *world, const evecs_mod_desc *desc) {
     evecs__prefabs_end(&world->store, loaded);
     // The prefabs' old values go before the hooks that can drop them do.
     evecs__flush_staged(&world->store);
-    evecs__arena_reset(&world->store.staging);
+    evecs__clear_staging(&world->store);
     evecs__end_revisions(world, loaded);
     unsettle(&world->store);
     let_go(&world->store);
