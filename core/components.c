@@ -147,6 +147,7 @@ static evecs_id register_new(Core *core, const evecs_component_desc *desc, Compo
     component->info.id = id;
     component->info.name = evecs_strdup(desc->name);
     component->info.mod = core->hooks->current_mod(core);
+    component->cares = draft->managed || draft->reserved || draft->info.link ? SPECIAL : 0;
     component->aligned = desc->alignment || draft->info.type;
     component->name_hash = evecs__hash_text(desc->name);
     set_behaviour(core, component, draft->info.type, desc);

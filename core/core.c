@@ -10,6 +10,7 @@ static void register_builtins(Core *core) {
     evecs_tag(world, "Despawning");
     for (evecs_id id = EVECS_PREFAB; id <= EVECS_DESPAWNING; id++) {
         core->components[id]->reserved = true;
+        core->components[id]->cares = SPECIAL;
         core->components[id]->change = id == EVECS_DESPAWNING ? CHANGE_REMOVING : CHANGE_ADDED;
         core->components[id]->info.lifecycle = id != EVECS_PREFAB;
     }

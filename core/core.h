@@ -31,6 +31,9 @@ typedef uint16_t ComponentId;
 // The lifecycle events about one component.
 typedef enum Change { CHANGE_ADDED, CHANGE_SET, CHANGE_REMOVING, CHANGE_COUNT } Change;
 
+// In Component.cares: it is managed, reserved, retired or a link.
+enum { SPECIAL = 1 << CHANGE_COUNT };
+
 struct Component {
     evecs_component_info info;
     bool managed;        // copying and dropping are more than memcpy and nothing
@@ -40,7 +43,7 @@ struct Component {
     bool hooked_default; // its default was made by the copy hook, and is not just zeros
 
     ComponentId events[CHANGE_COUNT]; // about it; 0 until a pattern names one
-    bool heard[CHANGE_COUNT];         // some pattern names that one now
+    uint8_t cares; // a bit for each Change whose event some pattern names now, and SPECIAL
 
     // Of a lifecycle event.
     Change change;
@@ -54,6 +57,10 @@ struct Component {
     void *user;
     Arena description; // holds the type
 };
+
+static inline bool is_heard(const Component *component, Change change) {
+    return component->cares >> change & 1;
+}
 
 // Whether its values have strings or lists.
 static inline bool owns_memory(const Component *component) {

@@ -16,6 +16,9 @@ enum { CACHE_LINE = 64 };
 INLINE unsigned lowest_bit(uint64_t word) { return (unsigned)__builtin_ctzll(word); }
 INLINE unsigned highest_bit(uint64_t word) { return 63 - (unsigned)__builtin_clzll(word); }
 
+// Keeps the compiler from merging the variable's load with its neighbours'.
+#define keep_apart(variable) __extension__({ __asm__("" : "+r"(variable)); })
+
 INLINE void prefetch(const void *address) { __builtin_prefetch(address); }
 
 uint32_t evecs__processors(void);

@@ -8,24 +8,21 @@
 
 #include <evecs/values.h>
 
+INLINE void copy_words(void *to, const void *from, size_t count) {
+    uint32_t words[4];
+    for (size_t i = 0; i < count; i++)
+        memcpy(&words[i], (const char *)from + 4 * i, 4), keep_apart(words[i]);
+    for (size_t i = 0; i < count; i++) memcpy((char *)to + 4 * i, &words[i], 4);
+}
+
 // Small values move in the 4-byte pieces that callers have usually just stored them in, since a
 // wider load would wait for those stores to finish. `to` may be `from`.
 INLINE void copy_bytes(void *to, const void *from, size_t size) {
-    char *out = to;
-    const char *in = from;
-    if (size == 8) {
-        memmove(out, in, 4);
-        memmove(out + 4, in + 4, 4);
-    } else if (size == 4) {
-        memmove(out, in, 4);
-    } else if (size == 12 || size == 16) {
-        memmove(out, in, 4);
-        memmove(out + 4, in + 4, 4);
-        memmove(out + 8, in + 8, 4);
-        memmove(out + size - 4, in + size - 4, 4);
-    } else {
-        memmove(out, in, size);
-    }
+    if (size == 8) copy_words(to, from, 2);
+    else if (size == 4) copy_words(to, from, 1);
+    else if (size == 12) copy_words(to, from, 3);
+    else if (size == 16) copy_words(to, from, 4);
+    else memmove(to, from, size);
 }
 
 // Into raw memory. `to` may be `from`, which makes a borrowed value an owned one.

@@ -138,7 +138,7 @@ static void free_containers(evecs_world *world) {
 
 void evecs_world_free(evecs_world *world) {
     if (!world || evecs__outside_callbacks(&world->store.core, "free a world")) return;
-    world->store.lifecycle->quiet = true;
+    world->store.quiet = true;
     evecs__destroy_addons(&world->mods);
     evecs__watch_begin(world, NULL);
     evecs__unload_all(world);

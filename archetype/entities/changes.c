@@ -62,58 +62,55 @@ NOINLINE evecs_status put_checked(Store *store, evecs_id id, evecs_id component_
     if (component->info.link)
         status = evecs__check_link(store, id, component, value ? *(const evecs_id *)value : 0);
     if (status) return status;
-    if (component->heard[CHANGE_ADDED] || component->heard[CHANGE_SET])
+    if (is_heard(component, CHANGE_ADDED) || is_heard(component, CHANGE_SET))
         return put_and_announce(store, id, component, value, setting);
     evecs__put(store, id, component, value);
     settle_if_due(store);
     return EVECS_OK;
 }
 
-// Whether it is a component whose changes take no more than moving bytes.
-INLINE const Component *plain_component(const Store *store, evecs_id id) {
-    const Component *component = component_at(&store->core, id);
-    return component && !(component->managed | component->reserved | component->info.link)
-               ? component
-               : NULL;
+// The record of an ordinary entity that is in its table, if the component is one whose change takes
+// no more than moving bytes and that has none of these `cares`. Else NULL.
+INLINE Record *plain_change(const Store *store, evecs_id id, evecs_id component, uint32_t cares) {
+    Component *const *components = store->core.components;
+    Record *record = record_in(&store->entities, id);
+    bool plain = record && record->table >= ROOT && !store->core.mode &&
+                 component - 1 < stbds_header(components)->length - 1 &&
+                 !(components[component]->cares & (cares | SPECIAL));
+    return LIKELY(plain) ? record : NULL;
 }
 
-// Outside callbacks.
 INLINE evecs_status toggle_plain(Store *store, evecs_id id, Record *record,
                                  const Component *component, bool adding, const void *value) {
-    Archetype *to = toggled_at(store, record->table, (ComponentId)component->info.id);
-    move_row(store, id, record, store->archetypes[record->table], to, adding ? component : NULL,
-             value);
+    if (store->core.depth) return evecs__stage_toggle(store, id, record, component, value);
+    Archetype *from = store->archetypes[record->table];
+    if (UNLIKELY(from->parents)) evecs__toggle(store, id, component, value);
+    else
+        move_row(store, &store->entities, id, record, from,
+                 toggled(store, from, (ComponentId)component->info.id), adding ? component : NULL,
+                 value);
     settle_if_due(store);
     return EVECS_OK;
 }
 
-NOINLINE evecs_status add_plain(Store *store, evecs_id id, Record *record,
-                                const Component *component, const void *value) {
-    return toggle_plain(store, id, record, component, true, value);
-}
-
-NOINLINE evecs_status remove_plain(Store *store, evecs_id id, Record *record,
-                                   const Component *component) {
-    return toggle_plain(store, id, record, component, false, NULL);
+INLINE evecs_status put_elsewhere(Store *store, evecs_id id, evecs_id component, const void *value,
+                                  bool setting) {
+    return id & EVENT_BIT ? store->hooks->event_put(store, id, component, value, setting)
+                          : put_checked(store, id, component, value, setting);
 }
 
 INLINE evecs_status put(Store *store, evecs_id id, evecs_id component_id, const void *value,
                         bool setting) {
-    if (UNLIKELY(id & EVENT_BIT))
-        return store->hooks->event_put(store, id, component_id, value, setting);
-    Record *record = record_in(&store->entities, id);
-    const Component *component = plain_component(store, component_id);
-    if (UNLIKELY(!record || record->table < ROOT || !component || store->core.mode))
-        return put_checked(store, id, component_id, value, setting);
-
+    Record *record = plain_change(store, id, component_id, 0);
+    if (UNLIKELY(!record)) return put_elsewhere(store, id, component_id, value, setting);
+    const Component *component = store->core.components[component_id];
     const Archetype *table = store->archetypes[record->table];
     uint16_t slot = slot_of(table, component_id);
-    bool set_is_heard = setting && component->heard[CHANGE_SET];
+    bool set_is_heard = setting && is_heard(component, CHANGE_SET);
     if (slot == ABSENT)
-        return UNLIKELY(set_is_heard || component->heard[CHANGE_ADDED])
+        return UNLIKELY(set_is_heard || is_heard(component, CHANGE_ADDED))
                    ? put_checked(store, id, component_id, value, setting)
-               : store->core.depth ? evecs__stage_toggle(store, id, record, component, value)
-                                   : add_plain(store, id, record, component, value);
+                   : toggle_plain(store, id, record, component, true, value);
     if (UNLIKELY(set_is_heard) && may_be_too_deep(store))
         return put_checked(store, id, component_id, value, setting);
     if (setting && slot != TAG)
@@ -144,17 +141,14 @@ NOINLINE evecs_status remove_checked(Store *store, evecs_id id, evecs_id compone
     return status;
 }
 
-evecs_status evecs_remove(evecs_world *world, evecs_id entity, evecs_id component_id) {
+evecs_status evecs_remove(evecs_world *world, evecs_id entity, evecs_id component) {
     Store *store = store_of(world);
-    Record *record = record_in(&store->entities, entity);
-    const Component *component = plain_component(store, component_id);
-    if (UNLIKELY(!record || record->table < ROOT || !component || store->core.mode ||
-                 component->heard[CHANGE_REMOVING] ||
-                 (store->core.depth && arrlenu(store->lifecycle->removals))))
-        return remove_checked(store, entity, component_id);
-    if (!archetype_has(store->archetypes[record->table], component_id)) return EVECS_OK;
-    return store->core.depth ? evecs__stage_toggle(store, entity, record, component, NULL)
-                             : remove_plain(store, entity, record, component);
+    Record *record = plain_change(store, entity, component, 1U << CHANGE_REMOVING);
+    // A removal that is under way is left to finish.
+    if (UNLIKELY(!record || (store->core.depth && arrlenu(store->lifecycle->removals))))
+        return remove_checked(store, entity, component);
+    if (slot_of(store->archetypes[record->table], component) == ABSENT) return EVECS_OK;
+    return toggle_plain(store, entity, record, store->core.components[component], false, NULL);
 }
 
 evecs_status evecs_set_name(evecs_world *world, evecs_id entity, const char *name) {

@@ -43,7 +43,7 @@ static void announce_removal(Store *store, evecs_id id, ComponentId component, A
 }
 
 static void announce_once(Store *store, evecs_id id, ComponentId component) {
-    if (!store->core.components[component]->heard[CHANGE_REMOVING] ||
+    if (!is_heard(store->core.components[component], CHANGE_REMOVING) ||
         removal_of(store, id, component))
         return;
     announce_removal(store, id, component, EVERYONE);
@@ -85,10 +85,10 @@ static void release_holders(Store *store, evecs_id id) {
     evecs__edges_into(store, id, 0, &store->lifecycle->found_edges);
     for (size_t i = start; i < arrlenu(store->lifecycle->found_edges); i++) {
         Edge edge = store->lifecycle->found_edges[i];
-        if (evecs_linked(world_of(store), edge.holder, edge.link) != id) continue;
+        if (evecs__follow_link(store, edge.holder, edge.link) != id) continue;
         announce_once(store, edge.holder, edge.link);
         // A listener may have despawned the holder, or found it another target.
-        if (evecs_linked(world_of(store), edge.holder, edge.link) == id)
+        if (evecs__follow_link(store, edge.holder, edge.link) == id)
             evecs__take(store, edge.holder, store->core.components[edge.link]);
     }
     arrtrim(store->lifecycle->found_edges, start);
@@ -112,7 +112,7 @@ static void announce_removals(Store *store, evecs_id id, Audience audience) {
 
 static bool is_spared(const Store *store, const Doom *doom) {
     return !record_of(store, doom->entity) || details_of(store, doom->entity).traits & DYING ||
-           (doom->owner && evecs_linked(world_of(store), doom->entity, doom->link) != doom->owner);
+           (doom->owner && evecs__follow_link(store, doom->entity, doom->link) != doom->owner);
 }
 
 void evecs__destroy(Store *store, evecs_id id) {
@@ -133,7 +133,7 @@ static void advance_cascade(Store *store) {
             return;
         }
         doom->announced = true;
-        Audience audience = evecs__entity_audience(store, id, GOING);
+        Audience audience = entity_audience(store, id, GOING);
         if (!audience && !details_of(store, id).first_holder) {
             (void)arrpop(store->lifecycle->cascade);
             evecs__destroy(store, id);
@@ -146,7 +146,7 @@ static void advance_cascade(Store *store) {
     }
     (void)arrpop(store->lifecycle->cascade);
     if (details_of(store, id).first_holder) release_holders(store, id);
-    Audience audience = evecs__entity_audience(store, id, GOING);
+    Audience audience = entity_audience(store, id, GOING);
     if (audience) announce_removals(store, id, audience);
     evecs__destroy(store, id);
 }
@@ -190,12 +190,13 @@ evecs_status evecs_despawn(evecs_world *world, evecs_id entity) {
     if (UNLIKELY(!record || record->table == NOWHERE || !is_idle(store)))
         return despawn_checked(store, entity, false);
     Archetype *table = store->archetypes[record->table];
-    Details details = details_in(&store->entities, entity);
+    const Details *details = store->entities.details;
+    size_t index = (uint32_t)entity;
     if (UNLIKELY(!table->plain || !passes_unheard(store, table, GOING) ||
-                 details.first_holder | details.traits | details.bound))
+                 (index < arrlenu(details) &&
+                  details[index].first_holder | details[index].traits | details[index].bound)))
         return despawn_checked(store, entity, false);
-    remove_row(store, table, record->row);
-    release_id(&store->entities, entity);
+    remove_entity(&store->entities, entity, table, record->row);
     return EVECS_OK;
 }
 

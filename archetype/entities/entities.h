@@ -25,7 +25,6 @@ typedef struct Lifecycle {
     uint32_t removal_listeners; // patterns that a despawn could concern
     uint32_t max_depth;         // of nested events
     uint32_t safe_depth;        // of callbacks, short of which no event can be refused
-    bool quiet;                 // no lifecycle events for now
 
     evecs_id *doomed; // by despawn_later
     Removal *removals;
@@ -43,12 +42,12 @@ INLINE bool passes_unheard(const Store *store, const Archetype *archetype, Passa
 
 // Whether hooks->may_announce has to be asked before a change that listeners would hear of.
 INLINE bool may_be_too_deep(const Store *store) {
-    return store->core.depth >= store->lifecycle->safe_depth && !store->lifecycle->quiet;
+    return store->core.depth >= store->lifecycle->safe_depth && !store->quiet;
 }
 
 // Of one kind of lifecycle event, or none (0), about that entity.
 INLINE Audience audience_for(const Store *store, ComponentId kind, evecs_id entity) {
-    if (!kind || store->lifecycle->quiet || entity & PREFAB_BIT) return 0;
+    if (!kind || store->quiet || entity & PREFAB_BIT) return 0;
     const Component *event = store->core.components[kind];
     return (event->listeners ? LISTENERS : 0) | (event->observers ? OBSERVERS : 0);
 }
@@ -64,7 +63,17 @@ Lifecycle *evecs__lifecycle_new(uint32_t max_depth);
 void evecs__lifecycle_free(Lifecycle *lifecycle);
 void evecs__count_hearers(Store *store, ComponentId kind, Audience who, int change);
 Audience evecs__archetype_audience(const Store *store, Archetype *archetype, Passage passage);
-Audience evecs__entity_audience(const Store *store, evecs_id entity, Passage passage);
+
+// Once a listener has run anything may have changed, so that means EVERYONE.
+INLINE Audience entity_audience(const Store *store, evecs_id entity, Passage passage) {
+    const Record *record = record_of(store, entity);
+    if (!record) return 0;
+    if (record->match_index & HAS_BOUND_LISTENERS) return EVERYONE;
+    Archetype *archetype = archetype_of(store, record);
+    if (LIKELY(passes_unheard(store, archetype, passage))) return 0;
+    Audience audience = evecs__archetype_audience(store, archetype, passage);
+    return audience & LISTENERS ? EVERYONE : audience;
+}
 
 // Whether any listener names one of those events, whatever else it asks: for the depth limit.
 bool evecs__raises_events(const Store *store, const Archetype *archetype, Passage passage);

@@ -23,9 +23,9 @@ void evecs__count_hearers(Store *store, ComponentId kind, Audience who, int chan
     *(who == LISTENERS ? &event->listeners : &event->observers) += (uint32_t)change;
     if (who == LISTENERS && event->change == CHANGE_REMOVING)
         store->lifecycle->removal_listeners += (uint32_t)change;
-    if (event->subject)
-        store->core.components[event->subject]->heard[event->change] =
-            event->listeners || event->observers;
+    Component *subject = store->core.components[event->subject];
+    if (subject && is_heard(subject, event->change) != (event->listeners || event->observers))
+        subject->cares ^= (uint8_t)(1U << event->change);
     store->lifecycle->version += VERSION_STEP;
 }
 
@@ -58,13 +58,4 @@ Audience evecs__archetype_audience(const Store *store, Archetype *archetype, Pas
     uint64_t version = store->lifecycle->version, *known = &archetype->audiences[passage];
     if (UNLIKELY(*known < version)) *known = version + survey(store, archetype, passage, archetype);
     return (Audience)(*known - version);
-}
-
-// Once a listener has run, anything may have changed.
-Audience evecs__entity_audience(const Store *store, evecs_id entity, Passage passage) {
-    const Record *record = record_of(store, entity);
-    if (!record) return 0;
-    if (record->match_index & HAS_BOUND_LISTENERS) return EVERYONE;
-    Audience audience = evecs__archetype_audience(store, archetype_of(store, record), passage);
-    return audience & LISTENERS ? EVERYONE : audience;
 }

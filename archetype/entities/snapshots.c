@@ -96,7 +96,7 @@ void evecs__restore_ids(Store *store, const evecs_id *ids, size_t count, const e
         arrreach(pool->records, (uint32_t)ids[i]);
         point_at(&pool->records[(uint32_t)ids[i]], ids[i], root, add_row(store, root, ids[i]));
     }
-    pool->count = arrlenu(pool->records);
+    pool->count = pool->readable = arrlenu(pool->records);
 
     for (size_t i = 0; i < arrlenu(survivors.edges); i++) {
         Edge edge = survivors.edges[i];

@@ -45,6 +45,7 @@ static evecs_id spawn_at(Store *store, Archetype *table, const evecs_value *valu
         if (component->info.link)
             evecs__add_edge(store, id, (ComponentId)value->component, *(const evecs_id *)to);
     }
+    if (!staged && table->parents) evecs__child_joined(store, table);
     return id;
 }
 
@@ -54,13 +55,13 @@ evecs_id evecs__spawn_unannounced(Store *store, Archetype *table, const evecs_va
 }
 
 void evecs__announce_spawn(Store *store, evecs_id id, const evecs_value *values, size_t count) {
-    Audience audience = evecs__entity_audience(store, id, COMING);
+    Audience audience = entity_audience(store, id, COMING);
     announce(store, EVECS_SPAWNED, id, audience);
     for (const evecs_value *value = values; audience && count--; value++) {
         const Component *component = store->core.components[value->component];
-        if (component->heard[CHANGE_ADDED] && evecs_has(world_of(store), id, value->component))
+        if (is_heard(component, CHANGE_ADDED) && evecs_has(world_of(store), id, value->component))
             announce(store, component->events[CHANGE_ADDED], id, audience);
-        if (component->heard[CHANGE_SET] && value->data &&
+        if (is_heard(component, CHANGE_SET) && value->data &&
             evecs_has(world_of(store), id, value->component))
             announce(store, component->events[CHANGE_SET], id, audience);
     }
@@ -144,17 +145,23 @@ NOINLINE evecs_id spawn_checked(evecs_world *world, const evecs_value *values, s
 evecs_id evecs_spawn_with(evecs_world *world, const evecs_value *values, size_t count) {
     Store *store = store_of(world);
     Archetype *table =
-        is_idle(store) && (values || !count) ? known_table(store, values, count) : NULL;
+        is_idle(store) && (values || !count) ? likely_table(store, values, count) : NULL;
     // A table that has had rows holds no component of a mod that failed to load.
     if (UNLIKELY(!table || !table->plain || !passes_unheard(store, table, COMING) ||
                  table->count == table->capacity || store->entities.count > EVECS_MAX_ENTITIES))
         return spawn_checked(world, values, count);
 
+    for (size_t i = 0; i < count; i++)
+        if (UNLIKELY(slot_at(table, (size_t)values[i].component)->component != values[i].component))
+            return spawn_checked(world, values, count);
+
     evecs_id id = take_id(&store->entities, 0);
-    uint32_t row = add_row(store, table, id);
-    point_at(&store->entities.records[(uint32_t)id], id, table, row);
+    uint32_t row = table->count++;
+    table->ids[row] = id;
+    store->entities.records[(uint32_t)id] =
+        (Record){(uint32_t)(id >> 32), row, table->index, table->match_index};
     for (const evecs_value *value = values; count--; value++) {
-        const Column *column = column_of(table, value->component);
+        const Column *column = &table->columns[slot_at(table, (size_t)value->component)->column];
         if (!column->size) continue;
         const void *from = value->data;
         if (UNLIKELY(!from)) from = store->core.components[value->component]->info.default_value;

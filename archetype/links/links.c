@@ -76,9 +76,15 @@ void evecs__put(Store *store, evecs_id id, const Component *component, const voi
         store->core.components[component_id]->changes++;
         matches_may_have_changed(store);
     }
-    if (present)
-        evecs__value_assign(component, value_at(store, &location, component_id), value, NULL);
-    else evecs__toggle(store, id, component, value);
+    if (!present) {
+        evecs__toggle(store, id, component, value);
+        return;
+    }
+    void *live = value_at(store, &location, component_id);
+    if (component_id == EVECS_PARENT)
+        evecs__parent_changing(store, table_of(store, record_of(store, id)), live,
+                               *(const evecs_id *)value);
+    evecs__value_assign(component, live, value, NULL);
 }
 
 static int by_holder(const void *a, const void *b) {

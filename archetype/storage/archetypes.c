@@ -34,7 +34,7 @@ static Archetype *new_archetype(Store *store, const ComponentId *components, uin
     Slot *block = evecs_zalloc(slots * sizeof(Slot) + sizeof(Archetype) +
                                (column_end + 1) * sizeof(Column) + count * sizeof *components);
     Archetype *archetype = (Archetype *)(void *)(block + slots);
-    archetype->slot_mask = slots - 1;
+    archetype->first_slot = -(ptrdiff_t)slots;
     archetype->columns[column_end].component = UINT16_MAX;
     archetype->components = (ComponentId *)(archetype->columns + column_end + 1);
     archetype->component_count = count;
@@ -47,10 +47,13 @@ static Archetype *new_archetype(Store *store, const ComponentId *components, uin
             (Slot){id, component->info.size ? (uint16_t)archetype->column_end : TAG};
         if (component->info.size)
             archetype->columns[archetype->column_end++] = (Column){NULL, component->info.size, id};
+        archetype->reserved |= component->reserved;
         archetype->managed |= component->managed;
-        if (component->info.link) archetype->last_link = id;
         archetype->plain &= !component->managed && !component->info.link && !component->reserved;
     }
+
+    if (!archetype_has(archetype, EVECS_PREFAB))
+        archetype->parents = slot_of(archetype, EVECS_PARENT);
 
     archetype->index = arrlenu(store->free_indexes) ? arrpop(store->free_indexes)
                                                     : (uint32_t)arrlenu(store->archetypes);
@@ -61,7 +64,7 @@ static Archetype *new_archetype(Store *store, const ComponentId *components, uin
 void evecs__free_archetype(Store *store, Archetype *archetype) {
     evecs__remove_range(&store->core.stored, archetype->ids, archetype->bytes);
     free(archetype->ids);
-    free(slot_at(archetype, archetype->slot_mask));
+    free(slot_at(archetype, 0));
 }
 
 static void enlist(Store *store, Archetype *archetype) {
@@ -97,10 +100,10 @@ void evecs__first_archetypes(Store *store) {
     store->collect_at = SPARE_ARCHETYPES;
     new_archetype(store, NULL, 0);
     new_archetype(store, NULL, 0);
-    intern(store, NULL, 0);
+    store->last_spawned = intern(store, NULL, 0);
 }
 
-Archetype *evecs__find_transition(Store *store, const Archetype *from, ComponentId component) {
+static Archetype *make_neighbour(Store *store, const Archetype *from, ComponentId component) {
     ComponentId *components = evecs_realloc(NULL, (from->component_count + 1) * sizeof *components);
     uint32_t count = 0, i = 0;
     while (i < from->component_count && from->components[i] < component)
@@ -111,8 +114,17 @@ Archetype *evecs__find_transition(Store *store, const Archetype *from, Component
 
     Archetype *to = intern(store, components, count);
     free(components);
-    evecs__memo_put(&store->transitions, transition_key(from->index, component),
-                    (Answer){.pointer = to});
+    return to;
+}
+
+Archetype *evecs__find_neighbour(Store *store, Archetype *from, ComponentId component) {
+    uint64_t key = (uint64_t)from->index << 16 | component;
+    Archetype *to = memo_entry(&store->transitions, key)->answer.pointer;
+    if (!to) {
+        to = make_neighbour(store, from, component);
+        evecs__memo_put(&store->transitions, key, (Answer){.pointer = to});
+    }
+    from->neighbours[component % NEIGHBOURS] = (Neighbour){component, to->index};
     return to;
 }
 
@@ -147,6 +159,7 @@ void evecs__collect_archetypes(Store *store) {
     evecs__memo_clear(&store->transitions);
     for (size_t i = 0; i < arrlenu(all); i++) {
         if (!is_unused(all[i])) {
+            memset(all[i]->neighbours, 0, sizeof all[i]->neighbours);
             enlist(store, all[i]);
             continue;
         }
@@ -155,6 +168,7 @@ void evecs__collect_archetypes(Store *store) {
         evecs__free_archetype(store, all[i]);
     }
     arrfree(all);
+    store->last_spawned = store->archetypes[ROOT];
     store->collect_at = 2 * arrlenu(store->holding[0]) + SPARE_ARCHETYPES;
     store->collections++;
 }

@@ -30,7 +30,9 @@ bool evecs_has(const evecs_world *world, evecs_id entity, evecs_id component) {
     const Record *record = record_in(&store->entities, entity);
     if (UNLIKELY(!record || !component_at(&store->core, component)))
         return has_anywhere(store, entity, component);
-    return archetype_has(archetype_of(store, record), component);
+    const Archetype *archetype = archetype_of(store, record);
+    prefetch_archetype(archetype, -2, 2);
+    return archetype_has(archetype, component);
 }
 
 NOINLINE void *get_anywhere(const Store *store, evecs_id entity, evecs_id component) {
@@ -48,11 +50,12 @@ NOINLINE void *get_anywhere(const Store *store, evecs_id entity, evecs_id compon
 
 void *evecs_get(const evecs_world *world, evecs_id entity, evecs_id component) {
     const Store *store = store_of(world);
-    const Record *record = record_in(&store->entities, entity);
-    if (LIKELY(record && !(store->core.mode & MODE_DRY))) {
+    if (LIKELY((uint32_t)entity < store->entities.readable)) {
+        const Record *record = &store->entities.records[(uint32_t)entity];
         const Archetype *table = store->archetypes[record->table];
         const Slot *slot = slot_at(table, (size_t)component);
-        if (LIKELY(slot->component == component && slot->column >= FIRST_COLUMN))
+        if (LIKELY(record->generation == (uint32_t)(entity >> 32) && slot->component == component &&
+                   slot->column >= FIRST_COLUMN))
             return cell(&table->columns[slot->column], record->row);
     }
     return get_anywhere(store, entity, component);

@@ -52,17 +52,20 @@ void evecs__toggle(Store *store, evecs_id id, const Component *component, const 
     bool adding = archetype_has(to, toggle);
     if (!adding && component->managed)
         evecs__value_drop(component, cell(column_of(from, toggle), record->row));
-    move_row(store, id, record, from, to, adding ? component : NULL, value);
+    if (from->parents) evecs__child_leaving(store, from, record->row);
+    move_row(store, pool_of(store, id), id, record, from, to, adding ? component : NULL, value);
+    if (to->parents) evecs__child_joined(store, to);
 }
 
 void evecs__erase(Store *store, evecs_id id) {
     Record *record = record_of(store, id);
     if (store->core.depth) {
         evecs__stage_despawn(store, id, record);
-    } else {
-        Archetype *table = store->archetypes[record->table];
-        evecs__drop_row(store, table, record->row);
-        remove_row(store, table, record->row);
+        release_id(pool_of(store, id), id);
+        return;
     }
-    release_id(pool_of(store, id), id);
+    Archetype *table = store->archetypes[record->table];
+    evecs__drop_row(store, table, record->row);
+    if (table->parents) evecs__child_leaving(store, table, record->row);
+    remove_entity(pool_of(store, id), id, table, record->row);
 }

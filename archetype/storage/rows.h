@@ -6,7 +6,8 @@
 INLINE evecs_id take_id(Pool *pool, evecs_id range) {
     if (arrlenu(pool->free_ids)) return arrpop(pool->free_ids);
     arrput(pool->records, (Record){0});
-    return range | GENERATION_STEP | pool->count++;
+    pool->readable = ++pool->count;
+    return range | GENERATION_STEP | (pool->count - 1);
 }
 
 INLINE void release_id(Pool *pool, evecs_id id) {
@@ -28,60 +29,69 @@ INLINE void point_at(Record *record, evecs_id id, const Archetype *table, uint32
                        table->match_index | (record->match_index & HAS_BOUND_LISTENERS)};
 }
 
-// The rows of one move: `gap` is left for `to`, and the last row of its table fills it.
-typedef struct Move {
-    size_t gap, to, last;
-} Move;
-
-// `to` is NULL for a value that is lost.
-INLINE void move_cells(const Column *from, const Column *to, Move move, size_t size) {
-    char *values = from->data;
-    if (to) memcpy(to->data + move.to * size, values + move.gap * size, size);
-    memmove(values + move.gap * size, values + move.last * size, size);
+// The value at `gap` goes to `to`, unless it is lost, and `filler` takes its place.
+INLINE void pass_along(char *to, bool lost, char *gap, const char *filler, size_t size) {
+    if (!lost) memcpy(to, gap, size);
+    memmove(gap, filler, size);
 }
 
-INLINE void move_column(const Column *from, const Column *to, Move move) {
-    if (from->size == 4) move_cells(from, to, move, 4);
-    else if (from->size == 8) move_cells(from, to, move, 8);
-    else if (from->size == 12) move_cells(from, to, move, 12);
-    else if (from->size == 16) move_cells(from, to, move, 16);
-    else move_cells(from, to, move, from->size);
+// Spelt out by size, so that the usual ones take no call.
+INLINE void move_cell(char *to, bool lost, char *gap, const char *filler, size_t size) {
+    if (size == 8) pass_along(to, lost, gap, filler, 8);
+    else if (size == 4) pass_along(to, lost, gap, filler, 4);
+    else if (size == 12) pass_along(to, lost, gap, filler, 12);
+    else if (size == 16) pass_along(to, lost, gap, filler, 16);
+    else pass_along(to, lost, gap, filler, size);
 }
 
-// Takes a row out of `from` and fills the gap with the last one, whose id it returns. The values
-// that `to` (or NULL) has columns for go to its row, and the others are lost.
-INLINE evecs_id take_row(Archetype *from, uint32_t row, const Archetype *to, uint32_t to_row) {
-    Move move = {row, to_row, --from->count};
+// A row that leaves its table, and the last one, which fills the gap.
+typedef struct Departure {
+    uint32_t gap, last;
+    evecs_id moved; // into the gap
+} Departure;
+
+INLINE Departure take_row(Archetype *table, uint32_t row) {
+    uint32_t last = --table->count;
+    return (Departure){row, last, table->ids[row] = table->ids[last]};
+}
+
+// The values that `to` (or NULL) has columns for go to its row, and the others are lost.
+INLINE void move_values(const Archetype *from, Departure rows, const Archetype *to,
+                        uint32_t to_row) {
     const Column *kept = to ? to->columns + FIRST_COLUMN : NULL;
+    // Both lists are in order of component, and most often alike.
     FOR_COLUMNS(column, from) {
-        // Both are in order of component, and most often alike.
+        size_t size = column->size;
+        char *gap = cell(column, rows.gap), *filler = cell(column, rows.last);
         while (to && UNLIKELY(kept->component < column->component)) kept++;
-        if (to && LIKELY(kept->component == column->component)) move_column(column, kept++, move);
-        else move_column(column, NULL, move);
+        if (to && LIKELY(kept->component == column->component))
+            move_cell(kept++->data + to_row * size, false, gap, filler, size);
+        else move_cell(NULL, true, gap, filler, size);
     }
-    return from->ids[row] = from->ids[move.last];
 }
 
-// The rest are for outside callbacks.
-INLINE void note_row(Store *store, evecs_id id, uint32_t row) {
-    pool_of(store, id)->records[(uint32_t)id].row = row;
-}
+// The rest are for outside callbacks, and leave `parents` to the caller.
 
 // The row's values have been dropped.
-INLINE void remove_row(Store *store, Archetype *table, uint32_t row) {
-    note_row(store, take_row(table, row, NULL, 0), row);
+INLINE void remove_entity(Pool *pool, evecs_id id, Archetype *table, uint32_t row) {
+    Departure rows = take_row(table, row);
+    pool->records[(uint32_t)rows.moved].row = row;
+    release_id(pool, id);
+    move_values(table, rows, NULL, 0);
 }
 
 // Moves to the table `to`, where `added` (or NULL) gets a copy of `value`.
-INLINE void move_row(Store *store, evecs_id id, Record *record, Archetype *from, Archetype *to,
-                     const Component *added, const void *value) {
-    uint32_t old_row = record->row, row = add_row(store, to, id);
-    // Before the old table changes, since `value` may be in it.
+INLINE void move_row(Store *store, Pool *pool, evecs_id id, Record *record, Archetype *from,
+                     Archetype *to, const Component *added, const void *value) {
+    uint32_t row = add_row(store, to, id);
+    Departure rows = take_row(from, record->row);
+    pool->records[(uint32_t)rows.moved].row = rows.gap;
+    point_at(record, id, to, row);
+    // Before the old values move, since `value` may be among them.
     if (added && added->info.size) {
         void *fresh = cell(column_of(to, added->info.id), row);
         if (LIKELY(value && !added->managed)) copy_bytes(fresh, value, added->info.size);
         else evecs__value_copy(added, fresh, value, NULL);
     }
-    note_row(store, take_row(from, old_row, to, row), old_row);
-    point_at(record, id, to, row);
+    move_values(from, rows, to, row);
 }

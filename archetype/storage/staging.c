@@ -78,12 +78,12 @@ NOINLINE void toggle_value(Store *store, Record *record, const Component *compon
 
 evecs_status evecs__stage_toggle(Store *store, evecs_id id, Record *record,
                                  const Component *component, const void *value) {
-    uint32_t from = UNLIKELY(record->table == LIMBO) ? store->staged[record->row].archetype->index
-                                                     : record->table;
-    Archetype *to = toggled_at(store, from, (ComponentId)component->info.id);
-    // The row moves soon, and these are what that waits for.
-    prefetch_columns(to);
-    prefetch_columns(store->archetypes[from]);
+    Archetype *from = archetype_of(store, record);
+    Archetype *to = toggled(store, from, (ComponentId)component->info.id);
+    // The row moves soon, and these are what that would wait for.
+    prefetch_archetype(to, 0, 5);
+    prefetch_archetype(from, 2, 5);
+    if (from->count) prefetch(&from->ids[from->count - 1]);
     store->core.components[component->info.id]->changes++;
     check_in(store, record, stage(store, id, record), to);
     if (component->info.size) toggle_value(store, record, component, value);
@@ -141,14 +141,24 @@ INLINE void move_in(Store *store, Staged *staged) {
     if (home) {
         home->staged_rows--;
         if (UNLIKELY(home->managed)) drop_left_behind(store, staged);
-        if (to != home) note_any_row(store, take_row(home, old_row, to, row), old_row);
+    }
+    if (home && to != home) {
+        if (UNLIKELY(home->parents)) evecs__child_leaving(store, home, old_row);
+        Departure rows = take_row(home, old_row);
+        note_any_row(store, rows.moved, old_row);
+        if (to) move_values(home, rows, to, row);
+        else move_values(home, rows, NULL, 0);
     }
     for (StagedValue *value = staged->values; value; value = value->next) {
         const Column *column = to ? column_of(to, value->component) : NULL;
+        if (to && to == home && value->component == EVECS_PARENT)
+            evecs__parent_changing(store, to, (void *)cell(column, row),
+                                   *(evecs_id *)(void *)value->data);
         if (column) copy_bytes(cell(column, row), value->data, column->size);
         else evecs__value_drop(store->core.components[value->component], value->data);
     }
     if (!to) return;
+    if (to != home && UNLIKELY(to->parents)) evecs__child_joined(store, to);
     to->first_staged = 0;
     point_at(&pool_of(store, staged->id)->records[(uint32_t)staged->id], staged->id, to, row);
 }

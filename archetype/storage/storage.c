@@ -2,7 +2,7 @@
 
 static void init_pool(Pool *pool) {
     arrput(pool->records, (Record){0});
-    pool->count = 1;
+    pool->count = pool->readable = 1;
 }
 
 static void free_pool(Pool *pool) {
@@ -22,6 +22,7 @@ void evecs__store_init(Store *store, const StoreHooks *hooks) {
 
 void evecs__set_mode(Store *store, uint32_t mode) {
     store->core.mode = mode;
+    store->entities.readable = mode & MODE_DRY ? 0 : store->entities.count;
     store->hooks->mode_changed(store);
 }
 
@@ -36,6 +37,7 @@ void evecs__settle(Store *store) {
     store->pending = 0;
     if (!chores) return;
     evecs__clear_staging(store);
+    evecs__gather_families(store);
     if (arrlenu(store->holding[0]) >= store->collect_at) evecs__collect_archetypes(store);
     store->hooks->settled(store);
 }
@@ -63,4 +65,5 @@ void evecs__store_free(Store *store) {
     free_pool(&store->entities);
     free_pool(&store->prefabs);
     arrfree(store->staged);
+    arrfree(store->scattered);
 }

@@ -44,6 +44,7 @@ typedef struct Details {
 typedef struct Pool {
     Record *records;
     size_t count;
+    size_t readable;   // `count`, or 0 while evecs_get has to hand out copies
     Details *details;  // may be shorter than `records`
     uint32_t *parents; // each one's index, so that climbing reads little; may be shorter too
     evecs_id *free_ids;
@@ -110,7 +111,8 @@ struct Store {
 
     Pool prefabs;
     Memo by_key;
-    Archetype ***holding; // by component id: the archetypes that have it; at 0, all of them
+    Archetype *last_spawned; // which a spawn can start to fill before it has the key
+    Archetype ***holding;    // by component id: the archetypes that have it; at 0, all of them
     uint32_t *free_indexes;
     size_t collect_at;    // the number of archetypes at which empty ones go
     uint64_t collections; // so far
@@ -118,6 +120,9 @@ struct Store {
     Staged *staged;      // index 0 ends a chain
     Arena staging;       // staged values, and what must stay readable until the world settles
     Arena owning_values; // those of the staged values that have strings or lists
+
+    Archetype **scattered; // tables whose children are to be sorted by parent
+    bool quiet;            // no sorting and no lifecycle events, as while a save is loaded
 
     // What the other folders of this layer own. Only those that include its header can see one.
     struct Links *links;
@@ -152,6 +157,12 @@ INLINE Archetype *archetype_of(const Store *store, const Record *record) {
                                             : store->archetypes[record->table];
 }
 
+// Where its row is. NULL if it was spawned in this callback.
+static inline Archetype *table_of(const Store *store, const Record *record) {
+    return record->table == LIMBO ? store->staged[record->row].home
+                                  : store->archetypes[record->table];
+}
+
 INLINE uint32_t parent_at(const Pool *pool, size_t index) {
     return index < arrlenu(pool->parents) ? pool->parents[index] : 0;
 }
@@ -162,12 +173,9 @@ static inline Archetype **archetypes_with(const Store *store, evecs_id component
 }
 
 // These are for living entities and prefabs.
-INLINE Details details_in(const Pool *pool, evecs_id id) {
-    return (uint32_t)id < arrlenu(pool->details) ? pool->details[(uint32_t)id] : (Details){0};
-}
-
 INLINE Details details_of(const Store *store, evecs_id id) {
-    return details_in(pool_of(store, id), id);
+    const Pool *pool = pool_of(store, id);
+    return (uint32_t)id < arrlenu(pool->details) ? pool->details[(uint32_t)id] : (Details){0};
 }
 
 static inline Details *edit_details(Store *store, evecs_id id) {
@@ -250,44 +258,40 @@ INLINE void let_go(Store *store) {
 
 // archetypes.c
 void evecs__first_archetypes(Store *store);
-Archetype *evecs__find_transition(Store *store, const Archetype *from, ComponentId component);
+Archetype *evecs__find_neighbour(Store *store, Archetype *from, ComponentId component);
 Archetype *evecs__find_table(Store *store, const evecs_value *values, size_t count);
 void evecs__collect_archetypes(Store *store);
 void evecs__free_archetype(Store *store, Archetype *archetype);
 
-INLINE uint64_t transition_key(uint32_t from, ComponentId component) {
-    return (uint64_t)from << 16 | component;
+// The archetype that differs from `from` in just that component.
+INLINE Archetype *toggled(Store *store, Archetype *from, ComponentId component) {
+    Neighbour known = from->neighbours[component % NEIGHBOURS];
+    return LIKELY(known.component == component) ? store->archetypes[known.index]
+                                                : evecs__find_neighbour(store, from, component);
 }
 
-// The archetype that differs in just that component from the one at that index.
-INLINE Archetype *toggled_at(Store *store, uint32_t from, ComponentId component) {
-    Archetype *to =
-        memo_entry(&store->transitions, transition_key(from, component))->answer.pointer;
-    return LIKELY(to) ? to : evecs__find_transition(store, store->archetypes[from], component);
-}
-
-INLINE Archetype *toggled(Store *store, const Archetype *from, ComponentId component) {
-    return toggled_at(store, from->index, component);
-}
-
-// The archetype of just these values, if it is at the first place that its key could be.
-INLINE Archetype *known_table(const Store *store, const evecs_value *values, size_t count) {
+// The archetype that has as many components as these values and their key, if there is one.
+INLINE Archetype *likely_table(Store *store, const evecs_value *values, size_t count) {
     Component *const *components = store->core.components;
     uint64_t key = 0;
     for (size_t i = 0; i < count; i++) {
         if (UNLIKELY(values[i].component - 1 >= stbds_header(components)->length - 1)) return NULL;
         key += components[values[i].component]->name_hash;
     }
-    Archetype *table = memo_entry(&store->by_key, key | 1)->answer.pointer;
-    if (UNLIKELY(!table || table->component_count != count)) return NULL;
-    for (size_t i = 0; i < count; i++)
-        if (UNLIKELY(!archetype_has(table, values[i].component))) return NULL;
-    return table;
+    Archetype *table = store->last_spawned;
+    if (table->key != (key | 1)) {
+        table = memo_entry(&store->by_key, key | 1)->answer.pointer;
+        if (UNLIKELY(!table)) return NULL;
+        store->last_spawned = table;
+    }
+    return LIKELY(table->component_count == count) ? table : NULL;
 }
 
 // For sound components. Returns NULL after reporting one that comes twice.
 INLINE Archetype *table_for(Store *store, const evecs_value *values, size_t count) {
-    Archetype *table = known_table(store, values, count);
+    Archetype *table = likely_table(store, values, count);
+    for (size_t i = 0; table && i < count; i++)
+        if (!archetype_has(table, values[i].component)) table = NULL;
     return table ? table : evecs__find_table(store, values, count);
 }
 
@@ -305,6 +309,14 @@ evecs_status evecs__stage_toggle(Store *store, evecs_id id, Record *record,
 void evecs__stage_despawn(Store *store, evecs_id id, Record *record);
 void evecs__flush_staged(Store *store);
 void evecs__clear_staging(Store *store); // after that
+
+// families.c. The first two are for a table with `parents`: once its last row is filled, and before
+// a row is taken out. The third comes before a write to a `parent` link, if that may be in the
+// table.
+void evecs__child_joined(Store *store, Archetype *table);
+void evecs__child_leaving(Store *store, Archetype *table, uint32_t row);
+void evecs__parent_changing(Store *store, Archetype *table, const evecs_id *link, evecs_id parent);
+void evecs__gather_families(Store *store); // with nobody staged
 
 int evecs__by_key(const void *a, const void *b); // orders Archetype pointers
 

@@ -22,9 +22,17 @@ typedef struct Slot {
 // Far, since ids come in runs.
 enum { NEXT_CHOICE = 13 };
 
-// Its slots lie just before it, last first, which spares each read a pointer.
+// A neighbour that was asked for lately: the archetype that differs in just that component.
+typedef struct Neighbour {
+    ComponentId component;
+    uint32_t index;
+} Neighbour;
+
+enum { NEIGHBOURS = 4 };
+
+// Its slots lie just before it, which spares each read a pointer. What moving a row needs is first.
 typedef struct Archetype {
-    size_t slot_mask;     // one less than the number of slots
+    ptrdiff_t first_slot; // minus their number, which is a power of two
     uint32_t index;       // in Store.archetypes
     uint32_t match_index; // a dense number, from the first time that it takes part in a fire
     uint32_t count, capacity;
@@ -34,13 +42,16 @@ typedef struct Archetype {
     uint32_t staged_rows;  // whose entity has changed or gone since the outermost callback began
     uint32_t first_staged; // of the staged entities that now have this archetype, or 0
 
-    bool managed;          // some component is
-    bool plain;            // none is managed, a link or reserved
-    ComponentId last_link; // the highest, or 0
-    void *route;           // the listeners' cache for events of this archetype
+    uint16_t parents; // the column of `parent` if rows are kept grouped by it, else 0
+    bool managed;     // some component is
+    bool reserved;    // some component is, as in a lifecycle event
+    void *route;      // the listeners' cache for events of this archetype
+    Neighbour neighbours[NEIGHBOURS]; // by the low bits of the component
 
     uint64_t audiences[2]; // of the lifecycle events of its entities: see entities.h
-
+    bool plain;            // no component is managed, a link or reserved
+    bool scattered;        // it is among Store.scattered
+    uint32_t descents;     // rows whose parent is below that of the row before: see families.c
     uint32_t component_count;
     ComponentId *components; // ascending
     uint64_t key;            // unique, and made from the components' names alone
@@ -49,15 +60,14 @@ typedef struct Archetype {
 } Archetype;
 
 INLINE Slot *slot_at(const Archetype *archetype, size_t choice) {
-    return (Slot *)archetype + (ptrdiff_t) ~(choice & archetype->slot_mask);
+    return (Slot *)archetype + ((ptrdiff_t)choice | archetype->first_slot);
 }
 
 // The component's slot, or else the free one where it would go.
 INLINE Slot *find_slot(const Archetype *archetype, evecs_id component) {
     size_t choice = (size_t)component;
     Slot *slot = slot_at(archetype, choice);
-    // One test, which goes the same way for a component that is absent as for one that is there.
-    while (UNLIKELY(MIN(slot->component ^ component, (uint64_t)slot->column)))
+    while (slot->component != component && UNLIKELY(slot->column != ABSENT))
         slot = slot_at(archetype, choice += NEXT_CHOICE);
     return slot;
 }
@@ -66,8 +76,12 @@ INLINE uint16_t slot_of(const Archetype *archetype, evecs_id component) {
     return find_slot(archetype, component)->column;
 }
 
+// With no branch that depends on the answer, unless another component has the first choice.
 INLINE bool archetype_has(const Archetype *archetype, evecs_id component) {
-    return slot_of(archetype, component) != ABSENT;
+    Slot slot = *slot_at(archetype, (size_t)component);
+    if (UNLIKELY(MIN(slot.component ^ component, (uint64_t)slot.column)))
+        slot = *find_slot(archetype, component);
+    return slot.column != ABSENT;
 }
 
 // For a component that the archetype has. A tag's has size 0 and no data.
@@ -77,10 +91,10 @@ INLINE const Column *column_of(const Archetype *archetype, evecs_id component) {
     return &archetype->columns[slot_at(archetype, choice)->column];
 }
 
-// The first several.
-INLINE void prefetch_columns(const Archetype *archetype) {
-    for (size_t line = 0; line < 3; line++)
-        prefetch((const char *)(archetype->columns + FIRST_COLUMN) + line * CACHE_LINE);
+// Asks for the lines about its header, which a small one fits in.
+INLINE void prefetch_archetype(const Archetype *archetype, ptrdiff_t first, ptrdiff_t end) {
+    for (ptrdiff_t line = first; line < end; line++)
+        prefetch((const char *)archetype + line * CACHE_LINE);
 }
 
 INLINE char *cell(const Column *column, uint32_t row) {

@@ -45,7 +45,7 @@ INLINE const evecs_outcome *run_listeners(evecs_world *world, Fire *fire, Form f
 
 // Makes the event an entity, with the values that the firer lends.
 INLINE Fire *begin(evecs_world *world, const evecs_event *event, const Route *route) {
-    Fire *fire = world->fires.pools[route->announced][world->store.core.depth];
+    Fire *fire = world->fires.by_depth[world->store.core.depth];
     if (UNLIKELY(fire->leftovers & route->minds)) evecs__clear_leftovers(world, fire, event);
     fire->archetype = route->archetype;
     fire->ctx.source = event->source;

@@ -31,7 +31,6 @@ typedef struct Fire {
     void **values;     // by component id; only those of the archetype's columns mean anything
     uint8_t leftovers; // Leftover bits
     uint8_t progress;
-    bool announced; // a lifecycle event
 
     // From here to `old_turns`, all is clear between fires.
     bool cancelled, failed;
@@ -58,7 +57,7 @@ typedef struct Fire {
 _Static_assert(offsetof(Fire, ctx) == 0, "a listener's context is cast to its fire");
 
 typedef struct Fires {
-    Fire **pools[2];         // by Route.announced, and then by depth of callback
+    Fire **by_depth;         // of callback
     uint32_t shortcut_depth; // fires from this depth on have to be checked or watched
     Fire *current;           // the innermost
     evecs_id last_event;
@@ -71,6 +70,8 @@ typedef struct Fires {
 
 // The listener that is running, or ran last. NULL before the first, in the general form.
 static inline Listener *listener_in(const Fire *fire) { return (Listener *)fire->ctx.origin; }
+
+INLINE bool is_lifecycle(const Fire *fire) { return fire->archetype->reserved; }
 
 // Somewhere in that listener's Candidate.
 INLINE const void *call_in(const Fire *fire) {
@@ -106,10 +107,10 @@ void evecs__lend_values(evecs_world *world, Fire *fire, const evecs_event *event
 // pool.c
 void evecs__fires_init(Fires *fires);
 void evecs__fires_free(Fires *fires);
-Fire *evecs__new_fire(evecs_world *world, bool announced);
+Fire *evecs__new_fire(evecs_world *world);
 void evecs__free_fire(Fire *fire);
-Fire *evecs__fire_for(evecs_world *world, bool announced); // at this depth
-void evecs__widen_fires(evecs_world *world);               // for a new component
+Fire *evecs__fire_for(evecs_world *world);   // at this depth
+void evecs__widen_fires(evecs_world *world); // for a new component
 
 // event.c
 Archetype *evecs__event_archetype(const Store *store, evecs_id event);
@@ -123,7 +124,7 @@ void *evecs__keep_value(Fire *fire, const Component *component, const void *valu
 Archetype *evecs__without_dead_links(Store *store, const Fire *fire);
 
 INLINE bool is_being_edited(const Fire *fire) {
-    return fire && !fire->announced && listener_in(fire) &&
+    return fire && !is_lifecycle(fire) && listener_in(fire) &&
            listener_in(fire)->rule.position.stage == EVECS_EDIT;
 }
 

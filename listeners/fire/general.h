@@ -46,7 +46,7 @@ Turns evecs__with_a_turn(const Fire *fire, const Candidate *first, uint64_t bits
 INLINE bool would_run(Search search, const Listener *listener) {
     const Fire *fire = search.fire;
     if (!is_its_entity(fire, listener) || listener->since >= fire->ctx.event) return false;
-    if (UNLIKELY(!listener->direct || fire->announced)) return evecs__would_run(fire, listener);
+    if (UNLIKELY(!listener->direct || is_lifecycle(fire))) return evecs__would_run(fire, listener);
     const Archetype *archetypes[] = {search.route->archetype,
                                      archetype_of(search.store, search.found[ROLE_SOURCE].record),
                                      archetype_of(search.store, search.found[ROLE_TARGET].record)};

@@ -12,7 +12,7 @@ void evecs__review_shortcuts(evecs_world *world) {
     lifecycle->safe_depth = fires->overflow ? 0 : lifecycle->max_depth;
     bool closed = world->store.core.mode || world->rules.unordered || is_watching(world);
     fires->shortcut_depth =
-        closed ? 0 : (uint32_t)MIN(arrlenu(fires->pools[0]), lifecycle->safe_depth);
+        closed ? 0 : (uint32_t)MIN(arrlenu(fires->by_depth), lifecycle->safe_depth);
 }
 
 static Archetype *add_to_event(Store *store, Archetype *archetype, const evecs_value *value,
@@ -115,7 +115,7 @@ static const evecs_outcome *refuse(evecs_world *world, const evecs_event *event,
     const Core *core = &world->store.core;
     if (core->mode & MODE_PARALLEL) return &in_parallel;
     if (event && event->more_count && !event->more) event = NULL;
-    Fire *fire = evecs__fire_for(world, false);
+    Fire *fire = evecs__fire_for(world);
     evecs__clear_leftovers(world, fire, event);
     const char *reason = evecs__arena_string(&fire->storage, core->error.message);
     fire->leftovers |= LEFT_VALUES;
@@ -145,11 +145,11 @@ static bool lends_as_given(const evecs_event *event, const Archetype *archetype)
 }
 
 static const evecs_outcome *launch(evecs_world *world, const evecs_event *event, Route *route) {
-    Fire *fire = evecs__fire_for(world, route->announced);
+    Fire *fire = evecs__fire_for(world);
     bool watched = is_watching(world) || world->store.core.mode & MODE_DRY;
     if (!watched && lends_as_given(event, route->archetype)) {
         uint64_t shape = evecs_shape_of(event);
-        if (shape != UINT64_MAX && !route->announced)
+        if (shape != UINT64_MAX && !route->archetype->reserved)
             evecs__memo_put(&world->matching.shortcuts, shape, (Answer){.pointer = route});
         for (uint8_t i = 0; i < 3; i++)
             if (event->with[i].component == route->third.link) route->link_entry = i;
@@ -186,22 +186,26 @@ static Archetype *announcement_of(Store *store, ComponentId kind) {
     return toggled(store, toggled(store, store->archetypes[ROOT], kind), EVECS_TARGET);
 }
 
+// Both go one callback deeper, so that the outcome of the caller's last fire stays as it is.
 void evecs__announce(Store *store, ComponentId kind, evecs_id entity) {
     evecs_world *world = world_of(store);
     evecs_event event = {.target = entity};
     Route **route = &world->matching.keyed[kind]->announcement;
+    hold(store);
     if (LIKELY(*route && store->core.depth < world->fires.shortcut_depth))
         evecs__take_route(world, &event, *route);
     else launch(world, &event, *route = route_in_order(world, announcement_of(store, kind)));
+    let_go(store);
 }
 
 void evecs__show(Store *store, ComponentId kind, evecs_id entity) {
     evecs_world *world = world_of(store);
-    Fire *fire = evecs__fire_for(world, true);
-    fire->archetype = announcement_of(store, kind);
-    fire->ctx.target = entity;
+    hold(store);
+    Fire *fire = evecs__fire_for(world);
+    evecs__lend_values(world, fire, &(evecs_event){.target = entity}, announcement_of(store, kind));
     enter_fire(world, fire, ++world->fires.last_unheard);
     evecs__tell_of_fire(world, fire);
     arrclear(fire->old_turns);
     leave_fire(world, fire);
+    store->core.depth--;
 }

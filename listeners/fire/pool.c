@@ -1,4 +1,4 @@
-// The Fire structs of a world: one for each depth of callback, and another for lifecycle events.
+// The Fire structs of a world: one for each depth of callback.
 #include "listeners/world.h"
 
 void evecs__fires_init(Fires *fires) {
@@ -8,10 +8,8 @@ void evecs__fires_init(Fires *fires) {
 }
 
 void evecs__fires_free(Fires *fires) {
-    for (size_t pool = 0; pool < 2; pool++) {
-        while (arrlenu(fires->pools[pool])) evecs__free_fire(arrpop(fires->pools[pool]));
-        arrfree(fires->pools[pool]);
-    }
+    while (arrlenu(fires->by_depth)) evecs__free_fire(arrpop(fires->by_depth));
+    arrfree(fires->by_depth);
     free(fires->scratch_copies.entries);
 }
 
@@ -23,12 +21,11 @@ static void widen(Fire *fire, size_t width) {
     fire->values[NO_LINK] = &fire->nobody;
 }
 
-Fire *evecs__new_fire(evecs_world *world, bool announced) {
+Fire *evecs__new_fire(evecs_world *world) {
     Fire *fire = evecs_zalloc(sizeof *fire);
     fire->ctx.world = world;
     fire->ctx.entities = &fire->ctx.event;
     fire->ctx.count = 1;
-    fire->announced = announced;
     init_bases(&fire->ctx);
     widen(fire, world->fires.width);
     return fire;
@@ -48,22 +45,18 @@ void evecs__free_fire(Fire *fire) {
     free(fire);
 }
 
-Fire *evecs__fire_for(evecs_world *world, bool announced) {
+Fire *evecs__fire_for(evecs_world *world) {
     Fires *fires = &world->fires;
-    uint32_t depth = world->store.core.depth;
-    while (UNLIKELY(arrlenu(fires->pools[0]) <= depth)) {
-        for (size_t pool = 0; pool < 2; pool++)
-            arrput(fires->pools[pool], evecs__new_fire(world, pool));
+    while (UNLIKELY(arrlenu(fires->by_depth) <= world->store.core.depth)) {
+        arrput(fires->by_depth, evecs__new_fire(world));
         evecs__review_shortcuts(world);
     }
-    return fires->pools[announced][depth];
+    return fires->by_depth[world->store.core.depth];
 }
 
 void evecs__widen_fires(evecs_world *world) {
     Fires *fires = &world->fires;
     if (arrlenu(world->store.core.components) <= fires->width) return;
     fires->width = 2 * arrlenu(world->store.core.components);
-    for (size_t pool = 0; pool < 2; pool++)
-        for (size_t i = 0; i < arrlenu(fires->pools[pool]); i++)
-            widen(fires->pools[pool][i], fires->width);
+    for (size_t i = 0; i < arrlenu(fires->by_depth); i++) widen(fires->by_depth[i], fires->width);
 }

@@ -13,7 +13,8 @@ evecs_why evecs__judge(evecs_world *world, const Fire *fire, const Listener *lis
     locate_paths(store, fire, rule->pattern, locations);
     *term = failing_term(rule->pattern, locations);
     if (*term < rule->pattern->term_count) return EVECS_TERM_FAILS;
-    ComponentId kind = fire->announced ? evecs__lifecycle_kind(&store->core, fire->archetype) : 0;
+    ComponentId kind =
+        is_lifecycle(fire) ? evecs__lifecycle_kind(&store->core, fire->archetype) : 0;
     bool named = !kind || evecs__names_kind(rule->pattern, kind);
     return named && is_its_moment(fire, listener) ? EVECS_RUNS : EVECS_NOT_HEARD;
 }

@@ -65,7 +65,7 @@ void evecs_fail(evecs_ctx *ctx, const char *message) {
     if (fire) {
         // Kept first, since it may be the latest error's own text.
         message = evecs__arena_string(&fire->storage, message);
-        if (listener_in(fire)->cancel_on_failure && !fire->announced && !fire->cancelled)
+        if (listener_in(fire)->cancel_on_failure && !is_lifecycle(fire) && !fire->cancelled)
             cancel(world, fire, message);
         if (fire->tracing) evecs__trace_failure(world, fire, message);
         fire->failed = true;

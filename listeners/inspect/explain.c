@@ -128,7 +128,7 @@ evecs_status evecs_explain(evecs_world *world, const evecs_event *event,
     Rule **rules = rules_in_order(world);
 
     // A fire of its own, so that the caller's last outcome stays readable.
-    Fire *fire = evecs__new_fire(world, evecs__lifecycle_kind(core, archetype));
+    Fire *fire = evecs__new_fire(world);
     evecs__lend_values(world, fire, event, archetype);
     enter_fire(world, fire, ++world->fires.last_unheard);
     Watch outer = evecs__watch_begin(world, NULL);

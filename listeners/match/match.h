@@ -119,9 +119,8 @@ enum { MOST_WORDS = 64 };
 
 // Most of it copies what a fire needs from the candidates, the first cache line for a warm one.
 struct Route {
-    uint8_t form;   // FormName
-    uint8_t minds;  // the Leftover bits of the last fire that this event could be pointing into
-    bool announced; // it is a lifecycle event
+    uint8_t form;  // FormName
+    uint8_t minds; // the Leftover bits of the last fire that this event could be pointing into
     uint32_t indexes;
     const uint64_t *masks;
     uint64_t first_words[2]; // of `accepts`

@@ -105,7 +105,6 @@ Route *evecs__route(evecs_world *world, Archetype *event) {
     if (!route) {
         route = event->route = evecs_zalloc(sizeof *route);
         route->archetype = event;
-        route->announced = evecs__lifecycle_kind(&world->store.core, event);
         route->minds = event->managed ? LEFT_VALUES | LEFT_TEXT : LEFT_VALUES;
         FOR_KEYS(key, event) {
             arrput(world->matching.keyed[key]->routes, route);

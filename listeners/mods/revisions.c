@@ -41,6 +41,7 @@ static void retire(Core *core, Component *component) {
     evecs__drop_default(component);
     evecs__name(core, component->info.id, NULL);
     component->retired = true;
+    component->cares |= SPECIAL;
     for (size_t i = 0; i < CHANGE_COUNT; i++)
         if (component->events[i]) retire(core, core->components[component->events[i]]);
 }

@@ -55,12 +55,12 @@ evecs_status evecs_snapshot_restore(evecs_world *world, const evecs_snapshot *sn
     world->systems.clock.restores++;
     evecs__empty_queues(world);
 
-    store->lifecycle->quiet = true;
+    store->quiet = true;
     evecs__restore_ids(store, snapshot->entities, snapshot->entity_count, snapshot->free_ids,
                        snapshot->free_count);
     if (fill) fill(world, user);
     evecs__restore_order(store, snapshot->entities, snapshot->entity_count);
-    store->lifecycle->quiet = false;
+    store->quiet = false;
     settle_if_due(store);
     return EVECS_OK;
 }
