@@ -48,7 +48,7 @@ function(evecs_layer name)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
   evecs_settings(${name})
   target_include_directories(${name} PUBLIC include)
-  target_compile_options(${name} PRIVATE -fno-semantic-interposition)
+  target_compile_options(${name} PRIVATE -fno-semantic-interposition -falign-functions=32)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 

@@ -101,7 +101,7 @@ evecs_world *evecs_world_new(const evecs_world_desc *desc) {
     evecs_world *world = evecs_zalloc(sizeof *world);
     Store *store = &world->store;
     store->links = evecs__links_new();
-    store->lifecycle = evecs__lifecycle_new(desc->max_depth ? desc->max_depth : DEFAULT_DEPTH);
+    evecs__lifecycle_init(store, desc->max_depth ? desc->max_depth : DEFAULT_DEPTH);
     store->passes = evecs__passes_new(desc->threads, desc->run_tasks, desc->user);
     evecs__rules_init(&world->rules);
     evecs__systems_init(&world->systems, desc->tick_rate);

@@ -80,9 +80,9 @@ INLINE Record *plain_change(const Store *store, evecs_id id, evecs_id component,
     return LIKELY(plain) ? record : NULL;
 }
 
+// Outside callbacks.
 INLINE evecs_status toggle_plain(Store *store, evecs_id id, Record *record,
                                  const Component *component, bool adding, const void *value) {
-    if (store->core.depth) return evecs__stage_toggle(store, id, record, component, value);
     Archetype *from = store->archetypes[record->table];
     if (UNLIKELY(from->parents)) evecs__toggle(store, id, component, value);
     else
@@ -91,6 +91,17 @@ INLINE evecs_status toggle_plain(Store *store, evecs_id id, Record *record,
                  value);
     settle_if_due(store);
     return EVECS_OK;
+}
+
+// Calls of their own, so that the checks before them need save no registers.
+NOINLINE evecs_status add_plain(Store *store, evecs_id id, Record *record,
+                                const Component *component, const void *value) {
+    return toggle_plain(store, id, record, component, true, value);
+}
+
+NOINLINE evecs_status remove_plain(Store *store, evecs_id id, Record *record,
+                                   const Component *component) {
+    return toggle_plain(store, id, record, component, false, NULL);
 }
 
 INLINE evecs_status put_elsewhere(Store *store, evecs_id id, evecs_id component, const void *value,
@@ -110,7 +121,8 @@ INLINE evecs_status put(Store *store, evecs_id id, evecs_id component_id, const 
     if (slot == ABSENT)
         return UNLIKELY(set_is_heard || is_heard(component, CHANGE_ADDED))
                    ? put_checked(store, id, component_id, value, setting)
-                   : toggle_plain(store, id, record, component, true, value);
+               : store->core.depth ? evecs__stage_toggle(store, id, record, component, value)
+                                   : add_plain(store, id, record, component, value);
     if (UNLIKELY(set_is_heard) && may_be_too_deep(store))
         return put_checked(store, id, component_id, value, setting);
     if (setting && slot != TAG)
@@ -148,7 +160,9 @@ evecs_status evecs_remove(evecs_world *world, evecs_id entity, evecs_id componen
     if (UNLIKELY(!record || (store->core.depth && arrlenu(store->lifecycle->removals))))
         return remove_checked(store, entity, component);
     if (slot_of(store->archetypes[record->table], component) == ABSENT) return EVECS_OK;
-    return toggle_plain(store, entity, record, store->core.components[component], false, NULL);
+    const Component *removed = store->core.components[component];
+    return store->core.depth ? evecs__stage_toggle(store, entity, record, removed, NULL)
+                             : remove_plain(store, entity, record, removed);
 }
 
 evecs_status evecs_set_name(evecs_world *world, evecs_id entity, const char *name) {

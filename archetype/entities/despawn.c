@@ -187,12 +187,11 @@ NOINLINE evecs_status despawn_checked(Store *store, evecs_id id, bool later) {
 evecs_status evecs_despawn(evecs_world *world, evecs_id entity) {
     Store *store = store_of(world);
     Record *record = record_in(&store->entities, entity);
-    if (UNLIKELY(!record || record->table == NOWHERE || !is_idle(store)))
-        return despawn_checked(store, entity, false);
+    if (UNLIKELY(!record || !is_idle(store))) return despawn_checked(store, entity, false);
     Archetype *table = store->archetypes[record->table];
     const Details *details = store->entities.details;
     size_t index = (uint32_t)entity;
-    if (UNLIKELY(!table->plain || !passes_unheard(store, table, GOING) ||
+    if (UNLIKELY(!passes_plainly(store, table, GOING) ||
                  (index < arrlenu(details) &&
                   details[index].first_holder | details[index].traits | details[index].bound)))
         return despawn_checked(store, entity, false);

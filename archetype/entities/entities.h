@@ -18,10 +18,11 @@ typedef enum Audience { LISTENERS = 1, OBSERVERS = 2, EVERYONE = 3 } Audience;
 // The lifecycle events of a spawn, and those of a despawn.
 typedef enum Passage { COMING, GOING } Passage;
 
+// Store.audience_version moves on by a step when patterns that name lifecycle events come or go. An
+// archetype's `audiences` hold that, plus their Audience bits, plus NOT_PLAIN if it is not.
+enum { NOT_PLAIN = 4, VERSION_STEP = 8 };
+
 typedef struct Lifecycle {
-    // Moves on by more than EVERYONE when patterns that name lifecycle events come or go. An
-    // archetype's `audiences` hold this plus their Audience bits.
-    uint64_t version;
     uint32_t removal_listeners; // patterns that a despawn could concern
     uint32_t max_depth;         // of nested events
     uint32_t safe_depth;        // of callbacks, short of which no event can be refused
@@ -35,9 +36,9 @@ typedef struct Lifecycle {
 // Whether a change can skip staging and guards.
 INLINE bool is_idle(const Store *store) { return !(store->core.depth | store->core.mode); }
 
-// Whether nobody is known to care when an entity of this archetype comes, or goes.
-INLINE bool passes_unheard(const Store *store, const Archetype *archetype, Passage passage) {
-    return archetype->audiences[passage] == store->lifecycle->version;
+// Whether it is known that the archetype is plain, and nobody cares when its entities come, or go.
+INLINE bool passes_plainly(const Store *store, const Archetype *archetype, Passage passage) {
+    return archetype->audiences[passage] == store->audience_version;
 }
 
 // Whether hooks->may_announce has to be asked before a change that listeners would hear of.
@@ -59,7 +60,7 @@ INLINE void announce(Store *store, ComponentId kind, evecs_id entity, Audience a
 }
 
 // lifecycle.c
-Lifecycle *evecs__lifecycle_new(uint32_t max_depth);
+void evecs__lifecycle_init(Store *store, uint32_t max_depth);
 void evecs__lifecycle_free(Lifecycle *lifecycle);
 void evecs__count_hearers(Store *store, ComponentId kind, Audience who, int change);
 Audience evecs__archetype_audience(const Store *store, Archetype *archetype, Passage passage);
@@ -70,7 +71,8 @@ INLINE Audience entity_audience(const Store *store, evecs_id entity, Passage pas
     if (!record) return 0;
     if (record->match_index & HAS_BOUND_LISTENERS) return EVERYONE;
     Archetype *archetype = archetype_of(store, record);
-    if (LIKELY(passes_unheard(store, archetype, passage))) return 0;
+    if (LIKELY((archetype->audiences[passage] & ~(uint64_t)NOT_PLAIN) == store->audience_version))
+        return 0;
     Audience audience = evecs__archetype_audience(store, archetype, passage);
     return audience & LISTENERS ? EVERYONE : audience;
 }

@@ -2,12 +2,10 @@
 // match.
 #include "archetype/entities/entities.h"
 
-enum { VERSION_STEP = EVERYONE + 1 };
-
-Lifecycle *evecs__lifecycle_new(uint32_t max_depth) {
-    Lifecycle *lifecycle = evecs_zalloc(sizeof *lifecycle);
-    *lifecycle = (Lifecycle){.version = VERSION_STEP, .max_depth = max_depth};
-    return lifecycle;
+void evecs__lifecycle_init(Store *store, uint32_t max_depth) {
+    store->audience_version = VERSION_STEP;
+    store->lifecycle = evecs_zalloc(sizeof(Lifecycle));
+    store->lifecycle->max_depth = max_depth;
 }
 
 void evecs__lifecycle_free(Lifecycle *lifecycle) {
@@ -26,7 +24,7 @@ void evecs__count_hearers(Store *store, ComponentId kind, Audience who, int chan
     Component *subject = store->core.components[event->subject];
     if (subject && is_heard(subject, event->change) != (event->listeners || event->observers))
         subject->cares ^= (uint8_t)(1U << event->change);
-    store->lifecycle->version += VERSION_STEP;
+    store->audience_version += VERSION_STEP;
 }
 
 // With no target, all who name the kind.
@@ -55,7 +53,9 @@ bool evecs__raises_events(const Store *store, const Archetype *archetype, Passag
 }
 
 Audience evecs__archetype_audience(const Store *store, Archetype *archetype, Passage passage) {
-    uint64_t version = store->lifecycle->version, *known = &archetype->audiences[passage];
-    if (UNLIKELY(*known < version)) *known = version + survey(store, archetype, passage, archetype);
-    return (Audience)(*known - version);
+    uint64_t version = store->audience_version, *known = &archetype->audiences[passage];
+    if (UNLIKELY(*known < version))
+        *known = version | survey(store, archetype, passage, archetype) |
+                 (archetype->plain ? 0 : NOT_PLAIN);
+    return *known & EVERYONE;
 }

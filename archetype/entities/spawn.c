@@ -147,7 +147,7 @@ evecs_id evecs_spawn_with(evecs_world *world, const evecs_value *values, size_t 
     Archetype *table =
         is_idle(store) && (values || !count) ? likely_table(store, values, count) : NULL;
     // A table that has had rows holds no component of a mod that failed to load.
-    if (UNLIKELY(!table || !table->plain || !passes_unheard(store, table, COMING) ||
+    if (UNLIKELY(!table || !passes_plainly(store, table, COMING) ||
                  table->count == table->capacity || store->entities.count > EVECS_MAX_ENTITIES))
         return spawn_checked(world, values, count);
 

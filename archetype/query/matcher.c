@@ -92,8 +92,9 @@ evecs_term_info evecs_term(const evecs_ctx *ctx, size_t term) {
 void *evecs_field_checked(const evecs_ctx *ctx, size_t term, size_t size) {
     if (!has_term(ctx, term) || !pattern_of(ctx)->sizes[term]) return NULL;
     uint32_t known = pattern_of(ctx)->sizes[term];
-    bool fetched = term < EVECS_FETCHES && ctx->fetches[term];
-    void *field = fetched ? evecs_field_sized(ctx, term, known) : ctx->fields[term];
+    evecs_fetch fetch = term < EVECS_FETCHES ? ctx->fetches[term] : 0;
+    char *field = fetch ? ctx->starts[base_of(fetch)][fetch & UINT16_MAX] : ctx->fields[term];
+    if (fetch && field) field += ctx->rows[base_of(fetch)] * known;
     if (!size || size == known || (known == SIZE_VARIES && !ctx->components[term])) return field;
     ComponentId id = known == SIZE_VARIES ? ctx->components[term]
                                           : pattern_of(ctx)->terms[term].components.first;

@@ -35,18 +35,19 @@ static Archetype *new_archetype(Store *store, const ComponentId *components, uin
                                (column_end + 1) * sizeof(Column) + count * sizeof *components);
     Archetype *archetype = (Archetype *)(void *)(block + slots);
     archetype->first_slot = -(ptrdiff_t)slots;
+    // So that no id, not even 0, is found at a first choice that is free.
+    slot_at(archetype, 0)->component = 1;
     archetype->columns[column_end].component = UINT16_MAX;
     archetype->components = (ComponentId *)(archetype->columns + column_end + 1);
     archetype->component_count = count;
-    archetype->column_end = FIRST_COLUMN;
+    uint32_t next = FIRST_COLUMN;
     archetype->plain = true;
     for (uint32_t i = 0; i < count; i++) {
         ComponentId id = archetype->components[i] = components[i];
         const Component *component = store->core.components[id];
-        *find_slot(archetype, id) =
-            (Slot){id, component->info.size ? (uint16_t)archetype->column_end : TAG};
+        *find_slot(archetype, id) = (Slot){id, component->info.size ? (uint16_t)next : TAG};
         if (component->info.size)
-            archetype->columns[archetype->column_end++] = (Column){NULL, component->info.size, id};
+            archetype->columns[next++] = (Column){NULL, component->info.size, id};
         archetype->reserved |= component->reserved;
         archetype->managed |= component->managed;
         archetype->plain &= !component->managed && !component->info.link && !component->reserved;

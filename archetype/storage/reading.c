@@ -54,9 +54,13 @@ void *evecs_get(const evecs_world *world, evecs_id entity, evecs_id component) {
         const Record *record = &store->entities.records[(uint32_t)entity];
         const Archetype *table = store->archetypes[record->table];
         const Slot *slot = slot_at(table, (size_t)component);
-        if (LIKELY(record->generation == (uint32_t)(entity >> 32) && slot->component == component &&
-                   slot->column >= FIRST_COLUMN))
-            return cell(&table->columns[slot->column], record->row);
+        if (LIKELY(record->generation == (uint32_t)(entity >> 32) &&
+                   slot->component == component)) {
+            // By number, since a tag's column is NULL.
+            const Column *column = &table->columns[slot->column];
+            uintptr_t value = (uintptr_t)column->data + (size_t)record->row * column->size;
+            return (void *)value; // NOLINT(performance-no-int-to-ptr)
+        }
     }
     return get_anywhere(store, entity, component);
 }

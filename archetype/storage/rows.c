@@ -19,8 +19,7 @@ void evecs__reserve_rows(Store *store, Archetype *table, size_t more) {
 
     char *block = evecs_realloc(NULL, bytes), *next = block + id_bytes;
     if (table->count) memcpy(block, table->ids, table->count * sizeof(evecs_id));
-    for (uint32_t i = FIRST_COLUMN; i < table->column_end; i++) {
-        Column *column = &table->columns[i];
+    for (Column *column = table->columns + FIRST_COLUMN; column->size; column++) {
         if (table->count) memcpy(next, column->data, (size_t)table->count * column->size);
         column->data = next;
         next += column_bytes(capacity, column->size);

@@ -13,8 +13,8 @@ INLINE evecs_id take_id(Pool *pool, evecs_id range) {
 INLINE void release_id(Pool *pool, evecs_id id) {
     pool->records[(uint32_t)id] = (Record){0};
     // A slot that has used up its generations is never used again.
-    if (LIKELY((id >> 32 & LAST_GENERATION) != LAST_GENERATION))
-        arrput(pool->free_ids, id + GENERATION_STEP);
+    evecs_id next = id + GENERATION_STEP;
+    if (LIKELY(next >> 32 & LAST_GENERATION)) arrput(pool->free_ids, next);
 }
 
 // The row's values are left for the caller to fill.
@@ -75,8 +75,9 @@ INLINE void move_values(const Archetype *from, Departure rows, const Archetype *
 // The row's values have been dropped.
 INLINE void remove_entity(Pool *pool, evecs_id id, Archetype *table, uint32_t row) {
     Departure rows = take_row(table, row);
-    pool->records[(uint32_t)rows.moved].row = row;
     release_id(pool, id);
+    if (rows.gap == rows.last) return;
+    pool->records[(uint32_t)rows.moved].row = row;
     move_values(table, rows, NULL, 0);
 }
 

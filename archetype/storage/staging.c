@@ -28,7 +28,8 @@ INLINE Staged *stage(Store *store, evecs_id id, Record *record) {
     Archetype *home = record->table == NOWHERE ? NULL : store->archetypes[record->table];
     if (home) home->staged_rows++;
     size_t index = stbds_header(store->staged)->length;
-    arrput(store->staged, ((Staged){.id = id, .home = home, .row = record->row}));
+    arrput(store->staged,
+           ((Staged){.id = id, .home = home, .row = record->row, .reshaped = !home}));
     record->table = LIMBO;
     record->row = (uint32_t)index;
     return &store->staged[index];
@@ -65,9 +66,10 @@ static StagedValue **find_value(StagedValue **chain, ComponentId component) {
 NOINLINE void toggle_value(Store *store, Record *record, const Component *component,
                            const void *value) {
     Staged *staged = &store->staged[record->row];
+    staged->reshaped = true;
+    record->match_index &= HAS_BOUND_LISTENERS;
     if (archetype_has(staged->archetype, component->info.id)) {
         evecs__value_copy(component, evecs__stage_value(store, staged, component), value, NULL);
-        record->match_index &= HAS_BOUND_LISTENERS;
         return;
     }
     StagedValue **found = find_value(&staged->values, (ComponentId)component->info.id);

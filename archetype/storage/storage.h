@@ -62,6 +62,7 @@ typedef struct Staged {
     Archetype *archetype; // what it has now; NULL once despawned
     StagedValue *values;  // these win over the row's
     uint32_t row;
+    bool reshaped;           // its values are no longer just those of its row
     uint32_t previous, next; // the chain from archetype->first_staged
 } Staged;
 
@@ -103,10 +104,11 @@ typedef struct StoreHooks {
 struct Store {
     Core core;
     Pool entities;
-    Archetype **archetypes; // by index; NULL where one was collected
-    Memo transitions;       // archetype and component, to the archetype with that one toggled
-    uint64_t version;       // see matches_may_have_changed
-    uint32_t pending;       // Pending bits
+    Archetype **archetypes;    // by index; NULL where one was collected
+    Memo transitions;          // archetype and component, to the archetype with that one toggled
+    uint64_t version;          // see matches_may_have_changed
+    uint32_t pending;          // Pending bits
+    uint64_t audience_version; // see entities.h
     const StoreHooks *hooks;
 
     Pool prefabs;

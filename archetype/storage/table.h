@@ -15,8 +15,8 @@ enum { ABSENT, TAG, FIRST_COLUMN };
 // An entry of an archetype's hash table. A component's first choice is the low bits of its id, and
 // the table is made large enough that nearly every one gets that.
 typedef struct Slot {
-    ComponentId component; // 0 if it is free
-    uint16_t column;
+    ComponentId component;
+    uint16_t column; // ABSENT if it is free
 } Slot;
 
 // Far, since ids come in runs.
@@ -36,8 +36,7 @@ typedef struct Archetype {
     uint32_t index;       // in Store.archetypes
     uint32_t match_index; // a dense number, from the first time that it takes part in a fire
     uint32_t count, capacity;
-    evecs_id *ids;       // the start of one block that also holds the columns
-    uint32_t column_end; // one past the last column, where one of no component ends the list
+    evecs_id *ids; // the start of one block that also holds the columns
 
     uint32_t staged_rows;  // whose entity has changed or gone since the outermost callback began
     uint32_t first_staged; // of the staged entities that now have this archetype, or 0
@@ -56,7 +55,7 @@ typedef struct Archetype {
     ComponentId *components; // ascending
     uint64_t key;            // unique, and made from the components' names alone
     size_t bytes;            // of the block
-    Column columns[];
+    Column columns[];        // ends with one of size 0 and the highest id
 } Archetype;
 
 INLINE Slot *slot_at(const Archetype *archetype, size_t choice) {
@@ -102,6 +101,4 @@ INLINE char *cell(const Column *column, uint32_t row) {
 }
 
 #define FOR_COLUMNS(column, archetype)                                                             \
-    for (const Column *(column) = (archetype)->columns + FIRST_COLUMN,                             \
-                      *column##_end = (archetype)->columns + (archetype)->column_end;              \
-         (column) != column##_end; (column)++)
+    for (const Column *(column) = (archetype)->columns + FIRST_COLUMN; (column)->size; (column)++)

@@ -48,15 +48,16 @@ static void forget_attached(Fire *fire, evecs_id component) {
         if (fire->attached[i].component == component) arrdel(fire->attached, i);
 }
 
-// Notes that a component has come or gone, which may only undo the opposite.
-INLINE void toggle(Store *store, Fire *fire, ComponentId id, evecs_id **these, evecs_id *opposite) {
+// Returns whether the event had the component when it was fired.
+INLINE bool toggle(Store *store, Fire *fire, ComponentId id) {
+    if (!fire->as_fired) fire->as_fired = fire->archetype;
     fire->archetype = toggled(store, fire->archetype, id);
-    for (size_t i = 0; i < arrlenu(opposite); i++) {
-        if (opposite[i] != id) continue;
-        arrdel(opposite, i);
-        return;
-    }
-    arrput(*these, id);
+    return archetype_has(fire->as_fired, id);
+}
+
+NOINLINE void forget_removed(Fire *fire, evecs_id component) {
+    for (size_t i = arrlenu(fire->removed); i--;)
+        if (fire->removed[i] == component) arrdel(fire->removed, i);
 }
 
 INLINE void attach(Store *store, Fire *fire, const Component *component, const void *value) {
@@ -98,7 +99,7 @@ evecs_status evecs__event_put(Store *store, evecs_id event, evecs_id id, const v
     if (present) {
         replace(store, fire, component, value);
     } else {
-        toggle(store, fire, (ComponentId)id, &fire->added, fire->removed);
+        if (UNLIKELY(toggle(store, fire, (ComponentId)id))) forget_removed(fire, id);
         attach(store, fire, component, value);
     }
     return EVECS_OK;
@@ -112,7 +113,7 @@ evecs_status evecs__event_remove(Store *store, evecs_id event, evecs_id id) {
     if (!evecs__ordinary_component(&store->core, id, call)) return EVECS_INVALID;
     if (!archetype_has(fire->archetype, id)) return EVECS_OK;
     if (id <= EVECS_TARGET) *(evecs_id *)fire->values[id] = 0;
-    toggle(store, fire, (ComponentId)id, &fire->removed, fire->added);
+    if (toggle(store, fire, (ComponentId)id)) arrput(fire->removed, id);
     forget_attached(fire, id);
     matches_may_have_changed(store);
     return EVECS_OK;

@@ -38,7 +38,8 @@ typedef struct Fire {
     bool watched; // traced, timed or dry
     const char *reason, *cancelled_by;
     evecs_value *attached;
-    evecs_id *added, *removed; // compared with the event as it was fired
+    evecs_id *removed;
+    const Archetype *as_fired; // once it has changed
     OldTurn *old_turns;        // still to come, last first
 
     evecs_outcome uneventful, outcome;

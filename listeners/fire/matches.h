@@ -38,8 +38,9 @@ INLINE Subject subject_of(Fire *fire) {
     return (Subject){fire->ctx.source, fire->ctx.target, NULL, fire};
 }
 
-INLINE evecs_id link_of(Subject event, const Route *route, ComponentId link) {
-    const evecs_value *value = event.fire ? NULL : &event.given->with[route->link_entry];
+INLINE evecs_id link_of(Subject event, Step step) {
+    ComponentId link = step.link;
+    const evecs_value *value = event.fire ? NULL : &event.given->with[step.entry];
     if (value && UNLIKELY(value->component != link)) {
         if (link == NO_LINK) return 0;
         for (size_t i = 0; value->component != link; i++) value = event_value_at(event.given, i);
@@ -60,16 +61,15 @@ INLINE evecs_id follow_link(const Store *store, const Participant *from, Compone
 }
 
 INLINE Step step_in(const Route *route, size_t role) {
-    return role == THIRD_ROLE ? route->third : step_to(route, role);
+    return role < THIRD_ROLE + KEPT_STEPS ? route->steps[role - THIRD_ROLE] : step_to(route, role);
 }
 
 INLINE evecs_id further_entity(const Store *store, Subject event, const Route *route, Form form,
                                size_t role, const Participant *found) {
     Step step = step_in(route, role);
-    if (form.name == FORM_EVENT_LINK) return link_of(event, route, step.link);
+    if (form.name == FORM_EVENT_LINK) return link_of(event, step);
     evecs_id id;
-    if (form.name != FORM_FAR_ROLE && step.from == ROLE_EVENT)
-        id = link_of(event, route, step.link);
+    if (form.name != FORM_FAR_ROLE && step.from == ROLE_EVENT) id = link_of(event, step);
     else if (form.name != FORM_FAR_ROLE) id = follow_link(store, &found[step.from], step.link);
     else if (step.from == ROLE_TARGET) id = follow_link(store, &found[ROLE_TARGET], step.link);
     else id = follow_link(store, &found[ROLE_SOURCE], step.link);

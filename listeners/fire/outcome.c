@@ -22,7 +22,7 @@ INLINE void clear(Fire *fire) {
     fire->cancelled = fire->failed = fire->bereft = false;
     fire->reason = fire->cancelled_by = NULL;
     arrclear(fire->attached);
-    arrclear(fire->added);
+    fire->as_fired = NULL;
     arrclear(fire->removed);
     arrclear(fire->old_turns);
     if (!(fire->leftovers & LEFT_VALUES)) fire->storage.used = 0;

@@ -36,7 +36,6 @@ void evecs__free_fire(Fire *fire) {
     evecs__arena_free(&fire->last_storage);
     free(fire->values);
     arrfree(fire->attached);
-    arrfree(fire->added);
     arrfree(fire->removed);
     arrfree(fire->old_turns);
     arrfree(fire->staged_starts);

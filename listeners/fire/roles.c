@@ -2,14 +2,16 @@
 #include "listeners/fire/matches.h"
 #include "listeners/world.h"
 
-// The values of an entity that got some in a callback are in no one row.
+// The values of an entity that gained or lost some in a callback are not just those of one row.
 void evecs__point_at_staged(Fire *fire, size_t role, const Staged *staged) {
     const Matching *matching = &fire->ctx.world->matching;
     arrreach(fire->staged_starts, RESOLVED * matching->start_stride);
     void **starts = fire->staged_starts + role * matching->start_stride;
+    memset(starts, 0, matching->start_stride * sizeof *starts);
     if (staged->home) {
         FOR_COLUMNS(column, staged->home) {
-            starts[matching->keyed[column->component]->start] = cell(column, staged->row);
+            if (archetype_has(staged->archetype, column->component))
+                starts[matching->keyed[column->component]->start] = cell(column, staged->row);
         }
     }
     for (StagedValue *value = staged->values; value; value = value->next)
@@ -32,7 +34,7 @@ Participant evecs__look_up_role(Fire *fire, const Route *route, size_t role, eve
     const uint64_t *mask = evecs__mask(world, route->candidates, role, archetype);
 
     const Staged *staged = record->table == LIMBO ? &store->staged[record->row] : NULL;
-    if (staged && (staged->values || !staged->home)) return (Participant){id, record, mask};
+    if (staged && staged->reshaped) return (Participant){id, record, mask};
     if (staged && !staged->home->match_index) evecs__give_match_index(world, staged->home);
     record->match_index |= archetype->match_index;
     return (Participant){id, record, mask};

@@ -15,14 +15,18 @@ static uint32_t role_for(Candidates *candidates, Path path) {
     return role;
 }
 
-// How a listener can read a field by itself, if it is one cell that is sure to be there; else 0.
-static evecs_fetch plan_fetch(evecs_world *world, const Pattern *pattern, size_t term,
+// How a listener can read a field by itself, if it is one component's cell; else 0.
+static evecs_fetch plan_fetch(evecs_world *world, const Pattern *pattern, size_t index,
                               uint32_t role) {
-    ComponentId component = required_by(&pattern->terms[term]);
-    if (!component || term >= EVECS_FETCHES || !pattern->resolved[term] || role >= RESOLVED)
+    const Term *term = &pattern->terms[index];
+    ComponentId component = term->components.first;
+    // What an event lacks is left over from an earlier one.
+    if (term->components.count > 1 || index >= EVECS_FETCHES || role >= RESOLVED ||
+        (role == ROLE_EVENT && !pattern->resolved[index]))
         return 0;
     uint16_t start = role == ROLE_EVENT ? component : evecs__start_for(world, component);
-    return start ? fetch_from(role, start, pattern->sizes[term]) : 0;
+    size_t size = pattern->resolved[index] ? pattern->sizes[index] : 0;
+    return start ? fetch_from(role, start, size) : 0;
 }
 
 // `roles` has that of each of the pattern's paths.

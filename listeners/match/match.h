@@ -98,8 +98,11 @@ typedef struct Candidates {
 typedef struct Step {
     ComponentId link; // NO_LINK if it would be the event's, and the event has none
     bool climbs;      // `parent*`
+    uint8_t entry;    // of `with`, where the event had that link when a shortcut was last made
     uint32_t from;    // a role
 } Step;
+
+enum { KEPT_STEPS = 4 };
 
 // No event has this component, so a fire keeps an id of 0 as its value.
 enum { NO_LINK = EVECS_PREFAB };
@@ -126,10 +129,8 @@ struct Route {
     uint64_t first_words[2]; // of `accepts`
     const Candidate *all;
     Archetype *archetype;
-    Step third;
     uint32_t count;
-    uint8_t link_entry; // of `with`, where the third role's link was when a shortcut was last made
-
+    Step steps[KEPT_STEPS]; // from THIRD_ROLE on
     uint32_t words, roles;
     bool observed; // by an observer of fires
     bool has_newcomers;
@@ -251,7 +252,8 @@ INLINE uint64_t *kept_mask(const Candidates *candidates, size_t role, size_t ind
 INLINE Step step_to(const Route *route, size_t role) {
     const Path *path = &route->candidates->roles[role].path;
     bool absent = path->from == ROLE_EVENT && !archetype_has(route->archetype, path->link);
-    return (Step){absent ? (ComponentId)NO_LINK : path->link, path->nearest.count > 0, path->from};
+    return (Step){absent ? (ComponentId)NO_LINK : path->link, path->nearest.count > 0, 0,
+                  path->from};
 }
 
 // The components whose listeners are an event's candidates: 0, and then each of its own.

@@ -38,8 +38,8 @@ static FormName form_of(const Route *route) {
     if (route->roles == THIRD_ROLE && route->words > 1) return FORM_MANY_WORDS;
     uint64_t accepted = route->first_words[false];
     if (route->roles == THIRD_ROLE) return accepted & (accepted - 1) ? FORM_PLAIN : FORM_LONE;
-    bool from_event = route->third.from == ROLE_EVENT;
-    if (route->roles > THIRD_ROLE + 1 || route->words > 1 || (from_event && route->third.climbs))
+    bool from_event = route->steps[0].from == ROLE_EVENT;
+    if (route->roles > THIRD_ROLE + 1 || route->words > 1 || (from_event && route->steps[0].climbs))
         return FORM_MANY_ROLES;
     return from_event ? FORM_EVENT_LINK : FORM_FAR_ROLE;
 }
@@ -58,7 +58,11 @@ void evecs__publish(const evecs_world *world, Route *route) {
     route->count = (uint32_t)candidates->count;
     route->words = candidates->words;
     route->roles = (uint32_t)arrlenu(candidates->roles);
-    if (route->roles > THIRD_ROLE) route->third = step_to(route, THIRD_ROLE);
+    for (size_t i = 0; i < MIN(route->roles - THIRD_ROLE, KEPT_STEPS); i++) {
+        uint8_t entry = route->steps[i].entry;
+        route->steps[i] = step_to(route, THIRD_ROLE + i);
+        route->steps[i].entry = entry;
+    }
     route->form = (uint8_t)form_of(route);
 }
 

@@ -8,6 +8,7 @@ enum { MOST_STARTS = 512, FIRST_STRIDE = 8 };
 void evecs__note_starts(Store *store, const Archetype *table) {
     const Matching *matching = &world_of(store)->matching;
     void **row = matching->starts + table->match_index * matching->start_stride;
+    memset(row, 0, matching->start_stride * sizeof *row);
     FOR_COLUMNS(column, table) row[matching->keyed[column->component]->start] = column->data;
 }
 
