@@ -38,6 +38,8 @@ static void print_calls(const evecs_rule_info *rule, void *file) {
     fprintf(file, "%s: %llu calls\n", rule->name, (unsigned long long)rule->calls);
 }
 
+static void count(evecs_ctx *ctx) { *(int *)ctx->user += evecs_verdict(ctx).cancelled; }
+
 int main(void) {
     evecs_world *world = evecs_world_new(NULL);
     evecs_id damage = EVECS_REFLECT(world, Damage, EVECS_MEMBER(Damage, amount, "i32"));
@@ -60,6 +62,14 @@ int main(void) {
     evecs_fire(world, &stab);
     evecs_unobserve(world, tracer);
     puts("");
+
+    int refused = 0;
+    evecs_observer_desc counting = {.fired = count, .match = "Damage, Critical", .user = &refused};
+    evecs_observer counter = evecs_observe(world, &counting);
+    hit.amount = 10;
+    outcome = evecs_fire(world, &stab);
+    evecs_unobserve(world, counter);
+    printf("%d refused, %u listeners\n\n", refused, outcome.ran);
 
     evecs_disable(world, "fair:referee");
     evecs_explain(world, &stab, evecs_print_explanation, stdout);

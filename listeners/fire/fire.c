@@ -1,47 +1,7 @@
-// Firing an event. Every fire runs this one loop, which is compiled in a few forms.
+// From evecs_fire, at the bottom, to the loop. A route names the form of the loop that suits it:
+// the same steps, compiled for a known number of roles and words.
 #include "listeners/fire/general.h"
-#include "listeners/world.h"
-
-INLINE void call(Fire *fire, const Candidate *listener) {
-    memcpy(&fire->ctx.origin, &listener->rule, sizeof listener->rule + sizeof listener->user);
-    fire->ctx.fetches = listener->fetches;
-    listener->run(&fire->ctx);
-}
-
-// The listeners after the one that ran, as things stand now. While the event keeps its candidates
-// and the caches have the answers, that is the same few ANDs as at the start.
-INLINE Matches match_again(evecs_world *world, Fire *fire, Form form, uint64_t *words) {
-    const Route *route = fire->archetype->route;
-    if (form.words != 1 || UNLIKELY(!route || route->form != form.name))
-        return evecs__match_rest(fire, words);
-    size_t passed = ((uintptr_t)fire->ctx.fetches - (uintptr_t)route->all) / sizeof(Candidate);
-    Participant found[THIRD_ROLE + 1];
-    if (UNLIKELY(passed >= route->count || world->matching.latest_change >= fire->ctx.event ||
-                 !find_participants(&world->store, subject_of(fire), route, form, found)))
-        return evecs__match_rest(fire, words);
-    point_roles(&world->store, &world->matching, fire, route, form, found);
-    fire->progress = LAST_BATCH;
-    uint64_t later = ~(uint64_t)1 << passed;
-    return (Matches){route->all, matching_word(route, fire->cancelled, form, found, 0) & later};
-}
-
-// The loop. Whatever could alter a match moves the world's version: a cancel, a tag on the event, a
-// change to an entity or to the listeners.
-INLINE const evecs_outcome *run_listeners(evecs_world *world, Fire *fire, Form form,
-                                          Matches matches, uint64_t *words) {
-    uint32_t ran = 0;
-    for (; matches.left; matches = match_again(world, fire, form, words)) {
-        uint64_t version = world->store.version;
-        do {
-            call(fire, take_next(&matches, words));
-            ran++;
-        } while (LIKELY(world->store.version == version) && matches.left);
-        if (UNLIKELY(world->store.version != version)) continue;
-        if (LIKELY(fire->progress == UNEVENTFUL)) return end_uneventful(world, fire, ran);
-        if (fire->progress == LAST_BATCH) break;
-    }
-    return evecs__conclude(world, fire, ran);
-}
+#include "listeners/fire/loop.h"
 
 // Makes the event an entity, with the values that the firer lends.
 INLINE Fire *begin(evecs_world *world, const evecs_event *event, const Route *route) {
@@ -65,7 +25,7 @@ const evecs_outcome *evecs__run_general(evecs_world *world, Fire *fire, const ev
     return run_listeners(world, fire, GENERAL_FORM, matches, words);
 }
 
-// Each form is one of these. The two ids are the event's own, a moment sooner.
+// Each form is one of these. The two ids are the event's own, passed in registers.
 #define FORM(function)                                                                             \
     const evecs_outcome *function(evecs_world *world, const evecs_event *event, evecs_id source,   \
                                   const Route *route, evecs_id target)

@@ -1,4 +1,4 @@
-// An event in flight. Start at fire.c.
+// An event in flight. Start at loop.h and fire.c.
 #pragma once
 
 #include "listeners/match/match.h"
@@ -96,7 +96,7 @@ const evecs_outcome *evecs__run_general(evecs_world *world, Fire *fire, const ev
 void evecs__review_shortcuts(evecs_world *world); // after anything that they skip has changed
 const evecs_outcome *evecs__fire_checked(evecs_world *world, const evecs_event *event);
 const evecs_outcome *evecs__refuse_stale(evecs_world *world, Fire *fire, const evecs_event *event);
-evecs_status evecs__may_announce(Store *store, const char *call);
+evecs_status evecs__may_fire(Store *store, const char *call);
 void evecs__announce(Store *store, ComponentId kind, evecs_id entity);
 void evecs__show(Store *store, ComponentId kind, evecs_id entity);
 

@@ -91,7 +91,7 @@ static void print_chain(const evecs_world *world, char **text, const Fire *fire)
 }
 
 // Reports the first refusal alone: a loop that branches would repeat it without end.
-evecs_status evecs__may_announce(Store *store, const char *call) {
+evecs_status evecs__may_fire(Store *store, const char *call) {
     Fires *fires = &world_of(store)->fires;
     if (fires->overflow) return evecs__note_error(&store->core, EVECS_TOO_DEEP, fires->overflow);
     uint32_t depth = 0;
@@ -176,7 +176,7 @@ const evecs_outcome *evecs__fire_checked(evecs_world *world, const evecs_event *
     if (UNLIKELY(store->core.mode & ~(uint32_t)MODE_DRY))
         return refuse(world, event, evecs__refuse(&store->core, "fire"));
     if (UNLIKELY(store->core.depth >= store->lifecycle->safe_depth) &&
-        evecs__may_announce(store, "fire"))
+        evecs__may_fire(store, "fire"))
         return refuse(world, event, EVECS_TOO_DEEP);
     Archetype *archetype = evecs__check_event(world, event, true);
     if (!archetype) return refuse(world, event, store->core.error.status);

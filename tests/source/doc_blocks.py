@@ -2,24 +2,25 @@
 import os
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 BLOCK = re.compile(r"^ *```(?:c|lua|json) *\n(.*?)^ *```", re.M | re.S)
 
 
-def unindented(text):
+def unindented(text: str) -> str:
     return "\n" + "".join(line.strip() + "\n" for line in text.splitlines())
 
 
-def tested_texts():
-    for top in ["docs/examples", "tests"]:
+def tested_texts() -> Iterator[str]:
+    for top in ["docs/examples", "tests", "listeners/fire"]:
         for folder, subfolders, names in os.walk(top):
             subfolders[:] = [name for name in subfolders if name != "node_modules"]
             for name in names:
                 yield unindented(Path(folder, name).read_text(errors="replace"))
 
 
-def main():
+def main() -> bool:
     os.chdir(sys.argv[1])
     tested = list(tested_texts())
     checked = faults = 0
@@ -30,7 +31,7 @@ def main():
             wanted = unindented(block[1])
             if not any(wanted in candidate for candidate in tested):
                 line = text.count("\n", 0, block.start()) + 1
-                print(f"{page}:{line}: this block is in no file under docs/examples or tests")
+                print(f"{page}:{line}: this block is in no file that the tests build")
                 faults += 1
     print(f"{checked} blocks, {faults} untested")
     return faults > 0 or checked == 0

@@ -23,7 +23,7 @@ ENGINE = [
     "listeners",
 ]
 # Each may include the public headers of the engine and of these.
-ADDONS = {
+ADDONS: dict[str, list[str]] = {
     "addons/common": [],
     "addons/json": [],
     "addons/mods": ["addons/json"],
