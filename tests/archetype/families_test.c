@@ -289,3 +289,11 @@ GAME_TEST(families, a_loaded_world_sorts_just_when_the_saved_one_did) {
         }
     }
 }
+
+// As when each tower fires a shot in every tick: hardly a row has a lower parent than the last.
+GAME_TEST(families, children_that_parents_get_in_turn_make_few_batches) {
+    open_nursery();
+    spawn_parents();
+    for (int i = 0; i < CHILDREN; i++) spawn_child(parents[i % PARENTS], i);
+    expect(survey_families().batches < CHILDREN / 3);
+}

@@ -279,3 +279,12 @@ static void page_inside(evecs_ctx *ctx) {
 }
 
 TEST(queries, pages_are_refused_inside_callbacks) { in_query(page_inside); }
+
+GAME_TEST(queries, a_field_with_alternatives_of_one_size_is_the_one_that_is_present) {
+    evecs_id entity = with_number(SPAWN(), HEALTH, 7);
+    expect_ok(evecs_each(world, "Armor|Health", note_last_number, NULL));
+    expect_log("7");
+    with_number(entity, ARMOR, 3);
+    expect_ok(evecs_each(world, "Armor|Health", note_last_number, NULL));
+    expect_log("3");
+}

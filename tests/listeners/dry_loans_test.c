@@ -83,3 +83,16 @@ GAME_TEST(dry_loans, the_firer_sees_edits_in_a_callback_and_in_another_dry_run) 
     ask(FIRE, NULL);
     expect_log("lengthen hi! nest lengthen hi!");
 }
+
+static void double_count(evecs_ctx *ctx) { evecs_field(ctx, Item, 0)->count *= 2; }
+
+GAME_TEST(dry_loans, editing_a_number_leaves_the_firers_string_beside_it) {
+    LISTEN("double", "Item", .run = double_count);
+    const char *name = "axe";
+    Item item = {name, 2};
+    evecs_fire(world, &(evecs_event){.with = {{ITEM, &item}}});
+    expect_eq(item.name, name);
+    ask(ITEM, &item);
+    expect_eq(item.count, 8);
+    expect_eq(item.name, name);
+}

@@ -247,3 +247,18 @@ GAME_TEST(lending, a_string_in_a_component_of_plain_bytes_is_not_the_worlds_to_f
     FIRE_EVENT(.with = {{CHAT, greeting}});
     expect_text(greeting->text, "*");
 }
+
+// The second value is large, so that the event's storage takes more than one block.
+static void attach_item_and_chat(evecs_ctx *ctx) {
+    expect_ok(evecs_set(world, ctx->event, ITEM, &(Item){"axe", 1}));
+    expect_ok(evecs_set(world, ctx->event, CHAT, &(Chat){repeated("long ", 1000)}));
+}
+
+GAME_TEST(lending, an_attached_value_can_be_lent_to_a_fire_at_a_stale_target) {
+    evecs_id target = SPAWN(), gone = despawned_entity();
+    LISTEN("attach", "Damage", .run = attach_item_and_chat);
+    FIRE_EVENT(.target = target, .with = {{ITEM, &(Item){"bow", 1}}});
+    evecs_outcome outcome = hit(0, target);
+    evecs_value item = *evecs_attached(&outcome, ITEM);
+    expect_refused(FIRE_EVENT(.target = gone, .with = {item}).status, EVECS_STALE);
+}
