@@ -162,9 +162,11 @@ static uint32_t visit_families(Pass *pass, const Archetype *table, uint32_t row,
 // The commonest batch: a whole span of a table that is known to match, with no links to follow.
 INLINE void visit_whole(Pass *pass, Span span) {
     const Pattern *pattern = pass->query->pattern;
-    for (size_t i = 0, count = pattern->term_count; i < count; i++)
-        pass->starts[i] =
-            span.table->columns[slot_of(span.table, pattern->terms[i].components.first)].data;
+    for (size_t i = 0, count = pattern->term_count; i < count; i++) {
+        const AnyOf *any = &pattern->terms[i].components;
+        ComponentId id = LIKELY(any->count == 1) ? any->first : first_present(any, span.table);
+        pass->starts[i] = span.table->columns[slot_of(span.table, id)].data;
+    }
     pass->tables[0] = NULL;
     evecs_ctx *ctx = &pass->ctx;
     ctx->starts[0] = pass->starts;

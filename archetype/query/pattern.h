@@ -83,9 +83,10 @@ INLINE ComponentId required_by(const Term *term) {
 }
 
 static inline bool same_step(const Path *a, const Path *b) {
-    return a->link == b->link && a->nearest.count == b->nearest.count &&
-           (!a->nearest.count ||
-            !memcmp(a->nearest.ids, b->nearest.ids, a->nearest.count * sizeof(ComponentId)));
+    if (a->link != b->link || a->nearest.count != b->nearest.count) return false;
+    for (size_t i = 0; i < a->nearest.count; i++)
+        if (a->nearest.ids[i] != b->nearest.ids[i]) return false;
+    return true;
 }
 
 // `climbs`, if given, remembers answers so that a pass over a deep hierarchy stays linear.

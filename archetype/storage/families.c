@@ -5,22 +5,29 @@
 // a query nor anyone who watches has a say in it.
 #include "archetype/storage/rows.h"
 
-// Each change adds a descent or two, so a sort costs each a few rows' moves.
+// Each change adds a few descents, so a sort costs each a few rows' moves.
 enum { ROWS_PER_DESCENT = 8, TOLERATED_DESCENTS = 32 };
 
 static const evecs_id *parents_in(const Archetype *table) {
     return (const evecs_id *)(const void *)table->columns[table->parents].data;
 }
 
-// Between a parent in that row and its neighbours among the first `count`.
-static uint32_t descents_at(const Archetype *table, uint32_t count, uint32_t row, evecs_id parent) {
+// Adds `sign` times the descents between a parent in that row and the rest of the first `count`.
+INLINE void tally(Archetype *table, size_t count, size_t row, evecs_id parent, int sign) {
     const evecs_id *parents = parents_in(table);
-    return (uint32_t)(row && (uint32_t)parent < (uint32_t)parents[row - 1]) +
-           (row + 1 < count && (uint32_t)parents[row + 1] < (uint32_t)parent);
+    uint32_t own = (uint32_t)parent;
+    int near = (row && own < (uint32_t)parents[row - 1]) +
+               (row + 1 < count && (uint32_t)parents[row + 1] < own);
+    int far = row && own < (uint32_t)parents[row / 2];
+    for (size_t later = MAX(2 * row, 1); later < MIN(2 * row + 2, count); later++)
+        far += (uint32_t)parents[later] < own;
+    table->descents.near += (uint32_t)(sign * near);
+    table->descents.far += (uint32_t)(sign * far);
 }
 
 static bool is_scattered(const Archetype *table, uint32_t count) {
-    return table->descents > count / ROWS_PER_DESCENT + TOLERATED_DESCENTS;
+    return MAX(table->descents.near, table->descents.far) >
+           count / ROWS_PER_DESCENT + TOLERATED_DESCENTS;
 }
 
 static void review(Store *store, Archetype *table, uint32_t count) {
@@ -31,21 +38,22 @@ static void review(Store *store, Archetype *table, uint32_t count) {
 }
 
 static void replace(Store *store, Archetype *table, uint32_t count, uint32_t row, evecs_id parent) {
-    if (row < count)
-        table->descents += descents_at(table, count, row, parent) -
-                           descents_at(table, count, row, parents_in(table)[row]);
+    if (row < count) {
+        tally(table, count, row, parents_in(table)[row], -1);
+        tally(table, count, row, parent, 1);
+    }
     review(store, table, count);
 }
 
 void evecs__child_joined(Store *store, Archetype *table) {
     uint32_t last = table->count - 1;
-    table->descents += descents_at(table, table->count, last, parents_in(table)[last]);
+    tally(table, table->count, last, parents_in(table)[last], 1);
     review(store, table, table->count);
 }
 
 void evecs__child_leaving(Store *store, Archetype *table, uint32_t row) {
     uint32_t last = table->count - 1;
-    table->descents -= descents_at(table, table->count, last, parents_in(table)[last]);
+    tally(table, table->count, last, parents_in(table)[last], -1);
     replace(store, table, last, row, parents_in(table)[last]);
 }
 
@@ -87,7 +95,7 @@ static void sort_by_parent(Store *store, Archetype *table) {
     FOR_COLUMNS(column, table) rearrange(column, rows, table->count);
     for (uint32_t row = 0; row < table->count; row++)
         store->entities.records[(uint32_t)table->ids[row]].row = row;
-    table->descents = 0;
+    table->descents = (Descents){0};
     free(rows);
 }
 

@@ -30,6 +30,12 @@ typedef struct Neighbour {
 
 enum { NEIGHBOURS = 4 };
 
+// How many rows have a lower parent than an earlier row has.
+typedef struct Descents {
+    uint32_t near; // than the row before
+    uint32_t far;  // than the row half as far down, as when many parents get children in turn
+} Descents;
+
 // Its slots lie just before it, which spares each read a pointer. What moving a row needs is first.
 typedef struct Archetype {
     ptrdiff_t first_slot; // minus their number, which is a power of two
@@ -50,7 +56,7 @@ typedef struct Archetype {
     uint64_t audiences[2]; // of the lifecycle events of its entities: see entities.h
     bool plain;            // no component is managed, a link or reserved
     bool scattered;        // it is among Store.scattered
-    uint32_t descents;     // rows whose parent is below that of the row before: see families.c
+    Descents descents;     // see families.c
     uint32_t component_count;
     ComponentId *components; // ascending
     uint64_t key;            // unique, and made from the components' names alone

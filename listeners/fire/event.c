@@ -63,7 +63,7 @@ NOINLINE void forget_removed(Fire *fire, evecs_id component) {
 INLINE void attach(Store *store, Fire *fire, const Component *component, const void *value) {
     ComponentId id = (ComponentId)component->info.id;
     void *data = component->info.size ? evecs__keep_value(fire, component, value) : NULL;
-    if (UNLIKELY(id <= EVECS_TARGET)) memcpy(fire->values[id], data, sizeof(evecs_id));
+    if (UNLIKELY(id <= EVECS_TARGET && data)) memcpy(fire->values[id], data, sizeof(evecs_id));
     else fire->values[id] = data;
     arrput(fire->attached, ((evecs_value){id, data}));
     matches_may_have_changed(store);

@@ -25,19 +25,19 @@ const evecs_outcome *evecs__run_general(evecs_world *world, Fire *fire, const ev
     return run_listeners(world, fire, GENERAL_FORM, matches, words);
 }
 
-// Each form is one of these. The two ids are the event's own, passed in registers.
-#define FORM(function)                                                                             \
+// Each form is compiled into one of these. The two ids are the event's own, passed in registers.
+#define FIRE_FUNCTION(function)                                                                    \
     const evecs_outcome *function(evecs_world *world, const evecs_event *event, evecs_id source,   \
                                   const Route *route, evecs_id target)
 
-NOINLINE FORM(fire_general) {
+NOINLINE FIRE_FUNCTION(fire_general) {
     (void)source, (void)target;
     if (UNLIKELY(route->has_newcomers)) evecs__charge_newcomers(world, route->archetype);
     return evecs__run_general(world, begin(world, event, route), event);
 }
 
 // What a form for a source, a target and one word tries next: either may have listeners bound.
-NOINLINE FORM(fire_bound) {
+NOINLINE FIRE_FUNCTION(fire_bound) {
     Form form = {FORM_PLAIN, THIRD_ROLE, 1, true};
     Participant found[THIRD_ROLE];
     Subject subject = {event->source, event->target, event, NULL};
@@ -110,15 +110,15 @@ INLINE const evecs_outcome *fire_warm(evecs_world *world, const evecs_event *eve
 RUN_WORD(run_plain, PLAIN)
 RUN_WORD(run_event_link, EVENT_LINK)
 RUN_WORD(run_far_role, FAR_ROLE)
-NOINLINE FORM(fire_plain) { WARM(PLAIN, run_plain); }
-static FORM(fire_lone) { WARM(LONE, NULL); }
-static FORM(fire_event_link) { WARM(EVENT_LINK, run_event_link); }
-static FORM(fire_far_role) { WARM(FAR_ROLE, run_far_role); }
-static FORM(fire_many_words) { WARM(MANY_WORDS, NULL); }
-static FORM(fire_many_roles) { WARM(MANY_ROLES, NULL); }
+NOINLINE FIRE_FUNCTION(fire_plain) { WARM(PLAIN, run_plain); }
+static FIRE_FUNCTION(fire_lone) { WARM(LONE, NULL); }
+static FIRE_FUNCTION(fire_event_link) { WARM(EVENT_LINK, run_event_link); }
+static FIRE_FUNCTION(fire_far_role) { WARM(FAR_ROLE, run_far_role); }
+static FIRE_FUNCTION(fire_many_words) { WARM(MANY_WORDS, NULL); }
+static FIRE_FUNCTION(fire_many_roles) { WARM(MANY_ROLES, NULL); }
 
-INLINE FORM(take_route) {
-    static FORM((*const forms[])) = {
+INLINE FIRE_FUNCTION(take_route) {
+    static FIRE_FUNCTION((*const forms[])) = {
         [FORM_GENERAL] = fire_general,       [FORM_LONE] = fire_lone,
         [FORM_EVENT_LINK] = fire_event_link, [FORM_FAR_ROLE] = fire_far_role,
         [FORM_MANY_WORDS] = fire_many_words, [FORM_MANY_ROLES] = fire_many_roles};
@@ -138,6 +138,7 @@ const evecs_outcome *evecs_fire_shaped(evecs_world *world, const evecs_event *ev
     const MemoEntry *shortcut = memo_entry(&world->matching.shortcuts, shape);
     if (UNLIKELY(shortcut->key != shape || world->store.core.depth >= world->fires.shortcut_depth))
         return evecs__fire_checked(world, event);
+    ASSUME(event); // the shape of NULL has no shortcut
     return take_route(world, event, source, shortcut->answer.pointer, target);
 }
 

@@ -117,9 +117,9 @@ void evecs__widen_fires(evecs_world *world); // for a new component
 Archetype *evecs__event_archetype(const Store *store, evecs_id event);
 void *evecs__event_value(const Store *store, evecs_id event, ComponentId component);
 evecs_access evecs__event_access(const Store *store, evecs_id event);
-evecs_status evecs__event_put(Store *store, evecs_id event, evecs_id component, const void *value,
+evecs_status evecs__event_put(Store *store, evecs_id event, evecs_id id, const void *value,
                               bool setting);
-evecs_status evecs__event_remove(Store *store, evecs_id event, evecs_id component);
+evecs_status evecs__event_remove(Store *store, evecs_id event, evecs_id id);
 Arena *evecs__event_storage(Store *store, evecs_id event, const Component *component);
 void *evecs__keep_value(Fire *fire, const Component *component, const void *value);
 Archetype *evecs__without_dead_links(Store *store, const Fire *fire);

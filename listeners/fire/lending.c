@@ -13,17 +13,21 @@ static const evecs_type *reaches_into(const Core *core, const evecs_value *value
                : NULL;
 }
 
+static bool lends_from(const Core *core, const evecs_event *event, const Arena *arena) {
+    for (size_t i = 0; event && i < value_count(event); i++) {
+        const evecs_value *value = event_value_at(event, i);
+        if (value->data &&
+            (evecs__arena_holds(arena, value->data) || reaches_into(core, value, arena)))
+            return true;
+    }
+    return false;
+}
+
 // A firer may pass on what the last fire gave it, such as a string that a listener lengthened. Such
 // values move to fresh storage, to outlast this fire too. Returns whether any did.
 static bool carry_over(evecs_world *world, Fire *fire, const evecs_event *next) {
     const Core *core = &world->store.core;
-    bool any = false;
-    for (size_t i = 0; next && !any && i < value_count(next); i++) {
-        const evecs_value *value = event_value_at(next, i);
-        any = reaches_into(core, value, &fire->storage) ||
-              (value->data && evecs__arena_holds(&fire->storage, value->data));
-    }
-    if (!any) return false;
+    if (!lends_from(core, next, &fire->storage)) return false;
     Arena old = fire->storage;
     fire->storage = fire->last_storage;
     fire->last_storage = old;
@@ -36,7 +40,9 @@ static bool carry_over(evecs_world *world, Fire *fire, const evecs_event *next) 
 }
 
 void evecs__clear_leftovers(evecs_world *world, Fire *fire, const evecs_event *next) {
-    evecs__arena_reset(&fire->last_storage);
+    // A fire that is refused after it has begun comes here twice.
+    if (!lends_from(&world->store.core, next, &fire->last_storage))
+        evecs__arena_reset(&fire->last_storage);
     fire->leftovers = carry_over(world, fire, next) ? LEFT_VALUES : 0;
     if (!fire->leftovers) evecs__arena_reset(&fire->storage);
 }
@@ -143,10 +149,26 @@ void *evecs__lend_to_dry_run(evecs_world *world, Fire *fire, const Component *co
     return loan.edited;
 }
 
+// Points the copy back at each of the firer's strings and lists that no listener has changed.
+static void restore_unchanged(DryLoan loan) {
+    const evecs_type *type = loan.type;
+    if (!type->owns_memory) return;
+    if (type->kind == EVECS_LIST_OF || !evecs_is_compound(type)) {
+        if (evecs__equal(type, loan.before, loan.edited))
+            memcpy(loan.edited, loan.firers, type->size);
+        return;
+    }
+    for (uint32_t i = 0; i < type->count; i++)
+        restore_unchanged((DryLoan){
+            evecs_part_type(type, i), evecs_part_at(type, loan.firers, i).value,
+            evecs_part_at(type, loan.before, i).value, evecs_part_at(type, loan.edited, i).value});
+}
+
 void evecs__return_dry_loans(Fire *fire) {
     while (arrlenu(fire->dry_loans)) {
         DryLoan loan = arrpop(fire->dry_loans);
-        if (!evecs__equal(loan.type, loan.before, loan.edited))
+        restore_unchanged(loan);
+        if (memcmp(loan.firers, loan.edited, loan.type->size) != 0)
             memcpy(loan.firers, loan.edited, loan.type->size);
     }
 }

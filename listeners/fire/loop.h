@@ -16,6 +16,7 @@ INLINE Matches match_again(evecs_world *world, Fire *fire, Form form, uint64_t *
     const Route *route = fire->archetype->route;
     if (form.words != 1 || UNLIKELY(!route || route->form != form.name))
         return evecs__match_rest(fire, words);
+    // The context still points into the candidate that ran. For a single, this is out of range.
     size_t passed = ((uintptr_t)fire->ctx.fetches - (uintptr_t)route->all) / sizeof(Candidate);
     Participant found[THIRD_ROLE + 1];
     if (UNLIKELY(passed >= route->count || world->matching.latest_change >= fire->ctx.event ||

@@ -137,6 +137,7 @@ INLINE void point_roles(const Store *store, const Matching *matching, Fire *fire
     point_role(store, matching, fire, form, ROLE_SOURCE, found[ROLE_SOURCE].record);
     point_role(store, matching, fire, form, ROLE_TARGET, found[ROLE_TARGET].record);
     for (size_t role = THIRD_ROLE; role < MIN(roles_in(route, form), RESOLVED); role++)
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it loses count of a form's roles
         point_role(store, matching, fire, form, role, found[role].record);
 }
 

@@ -97,8 +97,8 @@ static Candidates *new_candidates(evecs_world *world, const ComponentId *keys) {
 
     Candidates *candidates = evecs_zalloc(sizeof *candidates);
     arrput(candidates->roles, (Role){0});
-    role_for(candidates, (Path){.link = EVECS_SOURCE});
-    role_for(candidates, (Path){.link = EVECS_TARGET});
+    arrput(candidates->roles, ((Role){.path = {.link = EVECS_SOURCE}}));
+    arrput(candidates->roles, ((Role){.path = {.link = EVECS_TARGET}}));
     size_t count = arrlenu(rules);
     candidates->words = (uint32_t)MAX((count + 63) / 64, 1);
     candidates->block = evecs_realloc(NULL, count * sizeof(Candidate) + CACHE_LINE);

@@ -258,6 +258,6 @@ INLINE Step step_to(const Route *route, size_t role) {
 
 // The components whose listeners are an event's candidates: 0, and then each of its own.
 #define FOR_KEYS(key, event)                                                                       \
-    for (uint32_t key##_at = 0, key = 0; key##_at <= (event)->component_count;                     \
+    for (uint32_t key##_at = 0, (key) = 0; key##_at <= (event)->component_count;                   \
          (key) = key##_at < (event)->component_count ? (event)->components[key##_at] : 0,          \
                   key##_at++)

@@ -31,7 +31,7 @@ static Node *reach(Graph *graph, Node ***nodes, Side side, const Node *goal) {
         arrclear(next);
         evecs__add_neighbours(node, side, &next);
         for (size_t k = 0; k < arrlenu(next); k++) {
-            if (next[k] == goal) found = node;
+            if (goal && next[k] == goal) found = node;
             if (next[k]->visit == visit) continue;
             next[k]->visit = visit;
             next[k]->via = node;
