@@ -82,7 +82,8 @@ INLINE Single search_bound(Search search, size_t role, Single best) {
     const Participant *found = &search.found[role];
     if (!(found->record->match_index & HAS_BOUND_LISTENERS)) return best;
     uint32_t list = pool_of(search.store, found->id)->details[(uint32_t)found->id].bound;
-    return search_singles(search, &search.matching->bound[list], best);
+    Singles *bound = &search.matching->bound[list];
+    return role == ROLE_TARGET || bound->beyond_target ? search_singles(search, bound, best) : best;
 }
 
 INLINE Single next_single(Search search, Form form) {

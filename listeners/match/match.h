@@ -55,6 +55,7 @@ typedef struct Singles {
     Rule **rules;
     uint32_t sorted;          // the first that many are in run order
     uint32_t gone;            // of all, removed since
+    bool beyond_target;       // one has been bound in some other role
     evecs_id oldest_unsorted; // no higher than the Listener.since of any of the rest
     uint64_t ordering;        // Rules.orderings when they were sorted
 } Singles;

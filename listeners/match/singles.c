@@ -21,6 +21,7 @@ static void drop_gone(Singles *singles) {
 }
 
 void evecs__singles_add(Singles *singles, Listener *listener) {
+    singles->beyond_target |= listener->role != EVECS_TARGET;
     singles->oldest_unsorted = MIN(singles->oldest_unsorted, listener->since);
     // It is back after a reload that failed.
     if (listener->single) {
