@@ -299,10 +299,10 @@ std::vector<MethodCase> method_cases() {
 Round subscribe_and_unsubscribe(const SharedGame &game) {
     return [=](Meter &) {
         Json made = game->server.call("subscribe_events", "'types':['Damage']");
-        uint64_t collectors = game->strike(game->damage).ran - 4;
-        game->server.call("unsubscribe_events",
-                          "'subscription':'" + text_of(made, "subscription") + "'");
-        return collectors;
+        game->strike(game->damage);
+        Json ended = game->server.call("unsubscribe_events",
+                                       "'subscription':'" + text_of(made, "subscription") + "'");
+        return uint64_t(json_integer_value(json_object_get(ended.get(), "discarded")));
     };
 }
 

@@ -34,6 +34,8 @@ ADDONS: dict[str, list[str]] = {
 TOPS = ["core", "archetype", "listeners", *ADDONS]
 # The sum of the structs of listeners/, through which its sources reach their own.
 WORLD = Path("listeners/world.h")
+# A part of fire.c, which alone includes it.
+LOOP = Path("listeners/fire/loop.h")
 
 
 def resolve(source: Path, name: str) -> Path | None:
@@ -59,7 +61,7 @@ def allowed(source: Path, header: Path) -> bool:
     if own in ADDONS:
         below = other in ENGINE or other in ADDONS[own]
         return other in (own, "addons/common") or (below and is_public(header))
-    if header == WORLD and source.suffix == ".c":
+    if header == WORLD and (source.suffix == ".c" or source == LOOP):
         return source.is_relative_to("listeners")
     return other in ENGINE and ENGINE.index(other) <= ENGINE.index(own)
 
