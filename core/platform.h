@@ -9,6 +9,8 @@
 #define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #define INLINE static inline __attribute__((always_inline))
 #define NOINLINE static __attribute__((noinline))
+// For a short, hot function, whose speed depends on how many cache lines it spans.
+#define LINE_ALIGNED __attribute__((aligned(64)))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
 enum { CACHE_LINE = 64 };

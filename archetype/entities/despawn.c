@@ -184,7 +184,7 @@ NOINLINE evecs_status despawn_checked(Store *store, evecs_id id, bool later) {
     return status;
 }
 
-evecs_status evecs_despawn(evecs_world *world, evecs_id entity) {
+LINE_ALIGNED evecs_status evecs_despawn(evecs_world *world, evecs_id entity) {
     Store *store = store_of(world);
     Record *record = record_in(&store->entities, entity);
     if (UNLIKELY(!record || !is_idle(store))) return despawn_checked(store, entity, false);

@@ -48,7 +48,7 @@ NOINLINE void *get_anywhere(const Store *store, evecs_id entity, evecs_id compon
     return value;
 }
 
-void *evecs_get(const evecs_world *world, evecs_id entity, evecs_id component) {
+LINE_ALIGNED void *evecs_get(const evecs_world *world, evecs_id entity, evecs_id component) {
     const Store *store = store_of(world);
     if (LIKELY((uint32_t)entity < store->entities.readable)) {
         const Record *record = &store->entities.records[(uint32_t)entity];

@@ -31,7 +31,7 @@ typedef struct Search {
 
 // singles.c
 bool evecs__would_run(const Fire *fire, const Listener *listener);
-Single evecs__search_rarer_singles(Search search, Single best);
+Single evecs__search_rarer_singles(const Search *given, Single best);
 
 // general.c. Of one word's matches, those that have a turn in this fire and have it before `limit`
 // (or NULL). A watched fire gets one at a time. `left` has the rest, from the first that must wait.
@@ -42,10 +42,10 @@ typedef struct Turns {
 Turns evecs__with_a_turn(const Fire *fire, const Candidate *first, uint64_t bits,
                          const Position *limit);
 
-// As evecs__would_run, and sooner for one that asks only about entities that have been found.
+// As evecs__would_run for one whose entity is right, and sooner for one that asks only about entities that have been found.
 INLINE bool would_run(Search search, const Listener *listener) {
     const Fire *fire = search.fire;
-    if (!is_its_entity(fire, listener) || listener->since >= fire->ctx.event) return false;
+    if (listener->since >= fire->ctx.event) return false;
     if (UNLIKELY(!listener->direct || is_lifecycle(fire))) return evecs__would_run(fire, listener);
     const Archetype *archetypes[] = {search.route->archetype,
                                      archetype_of(search.store, search.found[ROLE_SOURCE].record),
@@ -70,6 +70,7 @@ INLINE Single search_singles(Search search, Singles *singles, Single best) {
         at = evecs__count_through(singles->rules, sizeof(Rule *), count, search.passed.turn);
     while (at < count && comes_before(&singles->rules[at]->position, best)) {
         Listener *listener = as_listener(singles->rules[at++]);
+        if (singles->beyond_target && !is_its_entity(search.fire, listener)) continue;
         if (!would_run(search, listener)) continue;
         best = (Single){listener, &listener->rule.position, best.listener};
         break;
@@ -78,19 +79,27 @@ INLINE Single search_singles(Search search, Singles *singles, Single best) {
     return best;
 }
 
-INLINE Single search_bound(Search search, size_t role, Single best) {
+INLINE Single search_bound(Search search, Form form, size_t role, Single best) {
     const Participant *found = &search.found[role];
     if (!(found->record->match_index & HAS_BOUND_LISTENERS)) return best;
-    uint32_t list = pool_of(search.store, found->id)->details[(uint32_t)found->id].bound;
-    Singles *bound = &search.matching->bound[list];
+    // Only the general form takes prefabs.
+    const Pool *pool =
+        form.name == FORM_GENERAL ? pool_of(search.store, found->id) : &search.store->entities;
+    Singles *bound = &search.matching->bound[pool->details[(uint32_t)found->id].bound];
     return role == ROLE_TARGET || bound->beyond_target ? search_singles(search, bound, best) : best;
 }
 
 INLINE Single next_single(Search search, Form form) {
-    Single best = search_bound(search, ROLE_TARGET, search_bound(search, ROLE_SOURCE, (Single){0}));
+    Single best = search_bound(search, form, ROLE_SOURCE, (Single){0});
+    best = search_bound(search, form, ROLE_TARGET, best);
     bool rarer = roles_in(search.route, form) > THIRD_ROLE || search.route->has_newcomers ||
                  (search.passed.turn && arrlenu(search.fire->old_turns));
-    return UNLIKELY(rarer) ? evecs__search_rarer_singles(search, best) : best;
+    if (LIKELY(!rarer)) return best;
+    // A new one, so that the usual case can keep its own in registers.
+    return evecs__search_rarer_singles(
+        &(Search){search.store, search.matching, search.orderings, search.fire, search.route,
+                  search.found, search.passed},
+        best);
 }
 
 // The first word with matches after those that have passed, or else none.
