@@ -42,7 +42,8 @@ typedef struct Turns {
 Turns evecs__with_a_turn(const Fire *fire, const Candidate *first, uint64_t bits,
                          const Position *limit);
 
-// As evecs__would_run for one whose entity is right, and sooner for one that asks only about entities that have been found.
+// As evecs__would_run for one whose entity is right, and sooner for one that asks only about
+// entities that have been found.
 INLINE bool would_run(Search search, const Listener *listener) {
     const Fire *fire = search.fire;
     if (listener->since >= fire->ctx.event) return false;
@@ -96,10 +97,10 @@ INLINE Single next_single(Search search, Form form) {
                  (search.passed.turn && arrlenu(search.fire->old_turns));
     if (LIKELY(!rarer)) return best;
     // A new one, so that the usual case can keep its own in registers.
-    return evecs__search_rarer_singles(
-        &(Search){search.store, search.matching, search.orderings, search.fire, search.route,
-                  search.found, search.passed},
-        best);
+    return evecs__search_rarer_singles(&(Search){search.store, search.matching, search.orderings,
+                                                 search.fire, search.route, search.found,
+                                                 search.passed},
+                                       best);
 }
 
 // The first word with matches after those that have passed, or else none.
