@@ -1,4 +1,4 @@
-// Registering component types.
+// Making component types from their descriptions. Who owns one is for the layer above to say.
 #include "core/values.h"
 
 #include <inttypes.h>
@@ -10,7 +10,7 @@ static evecs_status check_desc(const Core *core, const evecs_component_desc *des
     const char *name = desc->name;
     evecs_status status = evecs__check_name(core, name, "a component");
     if (status) return status;
-    if (name[evecs__identifier_length(name)])
+    if (name[evecs__name_length(name)])
         return evecs__error(core, EVECS_INVALID,
                             "component name '%s' must be letters, digits and underscores, and not "
                             "start with a digit",
@@ -52,42 +52,26 @@ static evecs_status draft_from(const Core *core, const evecs_component_desc *des
         return evecs__error(core, EVECS_INVALID, "%s cannot have hooks: %s", desc->name,
                             has_heap_parts ? "the world copies and frees its strings and lists"
                                            : "it has no data");
+    if (desc->plain && desc->copy)
+        return evecs__error(core, EVECS_INVALID, "%s cannot be plain: it has hooks", desc->name);
     info->transient = desc->transient;
+    info->plain = desc->plain;
     info->has_hooks = desc->copy != NULL;
     draft->managed = info->has_hooks || has_heap_parts;
+    draft->aligned = desc->alignment || info->type;
     return EVECS_OK;
 }
 
-static const char *layout_difference(const Component *known, const Component *draft,
-                                     bool alignment_given) {
-    const evecs_component_info *old = &known->info, *new = &draft->info;
-    if (known->reserved) return "it is built in";
-    if (old->link != new->link) return old->link ? "it is a link" : "it is not a link";
-    if (old->cleanup != new->cleanup) return "its clean-up policy differs";
-    if (old->size != new->size) return "its size differs";
-    if (new->has_hooks && !old->has_hooks) return "it has no hooks";
-    if (old->type && new->type && !evecs__same_type(old->type, new->type))
-        return "its members differ";
-    if (!old->type && new->type &&new->type->owns_memory) return "it has no strings or lists";
-    if (alignment_given && old->size && new->alignment != old->alignment && known->aligned)
-        return "its alignment differs";
-    return NULL;
-}
-
-// `type` is the description's own, which is not a registered component's yet.
-static void set_behaviour(const Core *core, Component *component, const evecs_type *type,
-                          const evecs_component_desc *desc) {
-    if (desc->copy) {
-        component->copy = desc->copy;
-        component->drop = desc->drop;
-        component->user = desc->user;
-    }
+// `type` is the description's own, which may not be a registered component's.
+void evecs__set_default(const Core *core, Component *component, const evecs_type *type,
+                        const void *value) {
+    component->info.default_value = NULL;
     if (!component->info.size) return;
-    void *value = evecs_zalloc(component->info.size);
-    if (desc->default_value) evecs__value_copy(component, value, desc->default_value, NULL);
-    else if (type) evecs__copy(type, value, evecs__borrow_defaults(core, type, value), NULL);
-    component->info.default_value = value;
-    component->hooked_default = component->info.has_hooks && desc->default_value;
+    void *made = evecs_zalloc(component->info.size);
+    if (value) evecs__value_copy(component, made, value, NULL);
+    else if (type) evecs__copy(type, made, evecs__borrow_defaults(core, type, made), NULL);
+    component->info.default_value = made;
+    component->hooked_default = component->info.has_hooks && value;
 }
 
 void evecs__drop_default(Component *component) {
@@ -98,68 +82,41 @@ void evecs__drop_default(Component *component) {
     component->info.default_value = NULL;
 }
 
-// A later registration may describe a plain component's members, and a mod's new version may bring
-// new hooks and a new default for its own.
-static evecs_id register_again(Core *core, Component *known, const evecs_component_desc *desc,
-                               Component *draft) {
-    const char *difference = layout_difference(known, draft, desc->alignment != 0);
-    if (difference) {
-        evecs__error(
-            core, EVECS_LAYOUT,
-            "component %s is already registered (by %s, %u bytes) with another layout: %s%s",
-            desc->name, known->info.mod, known->info.size, difference,
-            core->hooks->may_revise(core, known)
-                ? ". A reload cannot change that: save, and restart"
-                : "");
-        return 0;
-    }
-    if (!may_register(core)) return known->info.id;
-    if (!known->info.type && draft->info.type) {
-        known->info.type = draft->info.type;
-        Arena withdrawn = known->description;
-        known->description = draft->description;
-        draft->description = withdrawn;
-        core->hooks->described(core, known);
-    }
-    bool describes =
-        desc->copy || (!known->info.has_hooks && (draft->info.type || desc->default_value));
-    if (describes && core->hooks->may_revise(core, known)) {
-        Component before = *known;
-        known->info.transient = desc->transient;
-        set_behaviour(core, known, draft->info.type, desc);
-        core->hooks->registered(core, known, &before);
-    }
-    return known->info.id;
+void evecs__set_cares(Component *component) {
+    bool special =
+        component->managed || component->reserved || component->dormant || component->info.link;
+    component->cares = (uint8_t)((component->cares & ~SPECIAL) | (special ? SPECIAL : 0));
 }
 
-static evecs_id register_new(Core *core, const evecs_component_desc *desc, Component *draft) {
-    if (!may_register(core)) return evecs__refuse(core, "register a component"), 0;
-    if (evecs__check_name_free(core, desc->name)) return 0;
+// The order of tables goes by the high bits, so it outlasts a mod's change of name.
+static uint64_t hash_name(const char *full_name) {
+    uint64_t hash = evecs__hash_text(bare_name(full_name));
+    return strncmp(full_name, "host:", 5) != 0 && strchr(full_name, ':')
+               ? hash + (evecs__hash_text(full_name) >> 36)
+               : hash;
+}
+
+Component *evecs__new_component(Core *core, char *full_name) {
     evecs_id id = arrlenu(core->components);
     if (id > EVECS_MAX_COMPONENTS) {
         evecs__error(core, EVECS_LIMIT, "cannot register %s: a world holds at most %d components",
-                     desc->name, EVECS_MAX_COMPONENTS);
-        return 0;
+                     bare_name(full_name), EVECS_MAX_COMPONENTS);
+        arrfree(full_name);
+        return NULL;
     }
     Component *component = evecs_zalloc(sizeof *component);
-    *component = *draft;
-    draft->description = (Arena){0};
-    component->info.id = id;
-    component->info.name = evecs_strdup(desc->name);
-    component->info.mod = core->hooks->current_mod(core);
-    component->cares = draft->managed || draft->reserved || draft->info.link ? SPECIAL : 0;
-    component->aligned = desc->alignment || draft->info.type;
-    component->name_hash = evecs__hash_text(desc->name);
-    set_behaviour(core, component, draft->info.type, desc);
+    *component = (Component){
+        .info = {.id = id, .name = bare_name(full_name), .full_name = full_name, .alignment = 1},
+        .dormant = true,
+        .cares = SPECIAL,
+        .name_hash = hash_name(full_name)};
     arrput(core->components, component);
-    evecs__name(core, id, desc->name);
-    core->hooks->registered(core, component, NULL);
-    return id;
+    core->hooks->added(core, component);
+    return component;
 }
 
 static evecs_id register_draft(Core *core, const evecs_component_desc *desc, Component *draft) {
-    Component *known = component_at(core, evecs_lookup((evecs_world *)core, desc->name));
-    return known ? register_again(core, known, desc, draft) : register_new(core, desc, draft);
+    return core->hooks->register_draft(core, desc, draft);
 }
 
 static evecs_id register_with_default(Core *core, evecs_component_desc desc, Component *draft) {
@@ -182,7 +139,6 @@ evecs_id evecs_component(evecs_world *world, const evecs_component_desc *desc) {
     evecs_type *type = NULL;
     evecs_id id =
         draft_from(core, desc, &draft, &type) ? 0 : register_with_default(core, *desc, &draft);
-    if (type) type->component = id;
     evecs__arena_free(&draft.description);
     return id;
 }
@@ -214,21 +170,54 @@ evecs_id evecs_link(evecs_world *world, const char *name, evecs_cleanup cleanup)
 }
 
 ComponentId evecs__event_about(Core *core, Component *component, Change change) {
-    if (component_at(core, component->events[change])) return component->events[change];
+    if (component->events[change]) return component->events[change];
+    if (!may_register(core)) return evecs__refuse(core, "register a component"), 0;
     char *name = NULL;
-    evecs_printf(&name, "%s(%s)", evecs__change_names[change], component->info.name);
-    Component draft = {.info = {.alignment = 1, .lifecycle = true},
-                       .reserved = true,
-                       .change = change,
-                       .subject = (ComponentId)component->info.id};
-    evecs_id id = register_new(core, &(evecs_component_desc){.name = name}, &draft);
-    arrfree(name);
-    return component->events[change] = (ComponentId)id;
+    evecs_printf(&name, "%s(%s)", evecs__change_names[change],
+                 bare_name(component->info.full_name));
+    Component *event = evecs__new_component(core, name);
+    if (!event) return 0;
+    event->info.mod = component->info.mod;
+    event->info.lifecycle = event->reserved = true;
+    event->dormant = false;
+    event->change = change;
+    event->subject = (ComponentId)component->info.id;
+    event->name_hash += component->name_hash;
+    event->birth = core->components[EVECS_DESPAWNING]->birth;
+    return component->events[change] = (ComponentId)event->info.id;
+}
+
+bool evecs_comes_before(const evecs_world *world, evecs_id a, evecs_id b) {
+    const Component *first = component_at(core_of(world), a),
+                    *second = component_at(core_of(world), b);
+    return first && second && !first->kept && !second->kept &&
+           compare_births(&first->birth, &second->birth) < 0;
+}
+
+// They are seldom far from that order.
+void evecs__list_by_birth(const Core *core, const ComponentId *ids, size_t count,
+                          ComponentId **list) {
+    size_t start = arrlenu(*list);
+    for (size_t i = 0; i < count; i++) {
+        const Component *component = core->components[ids[i]];
+        if (component->kept || component->dormant) continue;
+        size_t at = arrlenu(*list);
+        arrput(*list, ids[i]);
+        for (; at > start &&
+               compare_births(&core->components[(*list)[at - 1]]->birth, &component->birth) > 0;
+             at--)
+            (*list)[at] = (*list)[at - 1];
+        (*list)[at] = ids[i];
+    }
 }
 
 Component *evecs__component(const Core *core, evecs_id id, const char *call) {
     Component *component = component_at(core, id);
-    if (!component)
+    if (!component && id && id < arrlenu(core->components))
+        evecs__error(core, EVECS_INVALID,
+                     "cannot %s: %s is not a component while its mod is absent", call,
+                     core->components[id]->info.full_name);
+    else if (!component)
         evecs__error(core, EVECS_INVALID, "cannot %s: %" PRIu64 " is not a component's id%s", call,
                      id, id ? "" : " (did a registration or a lookup fail?)");
     return component;
@@ -244,7 +233,9 @@ Component *evecs__ordinary_component(const Core *core, evecs_id id, const char *
 
 const evecs_component_info *evecs_component_of(const evecs_world *world, evecs_id id) {
     const Component *component = component_at(core_of(world), id);
-    return component ? &component->info : NULL;
+    bool shown = component && !component->kept &&
+                 (!component->subject || component_at(core_of(world), component->subject));
+    return shown ? &component->info : NULL;
 }
 
 evecs_id evecs_last_component(const evecs_world *world) {

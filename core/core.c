@@ -1,6 +1,6 @@
 #include "core/core.h"
 
-static void register_builtins(Core *core) {
+void evecs__register_builtins(Core *core) {
     evecs_world *world = (evecs_world *)core;
     evecs_link(world, "source", EVECS_REMOVE_LINK);
     evecs_link(world, "target", EVECS_REMOVE_LINK);
@@ -32,13 +32,13 @@ void evecs__core_init(Core *core, const CoreHooks *hooks, evecs_error_fn *on_err
 
     sh_new_strdup(core->ids);
     arrput(core->components, NULL);
-    register_builtins(core);
 }
 
 void evecs__core_free(Core *core) {
     for (size_t id = 1; id < arrlenu(core->components); id++) {
         evecs__arena_free(&core->components[id]->description);
-        free((char *)core->components[id]->info.name);
+        char *name = (char *)core->components[id]->info.full_name;
+        arrfree(name);
         free(core->components[id]);
     }
     arrfree(core->components);

@@ -31,14 +31,32 @@ typedef uint16_t ComponentId;
 // The lifecycle events about one component.
 typedef enum Change { CHANGE_ADDED, CHANGE_SET, CHANGE_REMOVING, CHANGE_COUNT } Change;
 
-// In Component.cares: it is managed, reserved, retired or a link.
+// When something was registered, in the order that a fresh start would give. Seats are numbered
+// again when one is put between two others, which changes no comparison.
+struct evecs_seat {
+    uint32_t number;
+};
+
+typedef struct Birth {
+    const struct evecs_seat *seat;
+    uint64_t serial;
+} Birth;
+
+INLINE int compare_births(const Birth *a, const Birth *b) {
+    if (a->seat != b->seat) return a->seat->number < b->seat->number ? -1 : 1;
+    return (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+// In Component.cares: it is managed, reserved, dormant or a link.
 enum { SPECIAL = 1 << CHANGE_COUNT };
 
 struct Component {
     evecs_component_info info;
     bool managed;        // copying and dropping are more than memcpy and nothing
     bool reserved;       // only the engine gives it to an entity or an event
-    bool retired;        // its mod failed to load
+    bool dormant;        // no loaded mod has registered it
+    bool kept;           // it is a keeper's
+    bool final;          // it is the host's, so its layout never changes
     bool aligned;        // its alignment was stated, not guessed from its size
     bool hooked_default; // its default was made by the copy hook, and is not just zeros
 
@@ -51,6 +69,7 @@ struct Component {
     uint32_t listeners, observers; // whose patterns name it
 
     uint64_t name_hash;
+    Birth birth;
     uint64_t changes; // times that an entity has gained it, lost it or repointed it in a callback
     void (*copy)(void *to, const void *from, void *user);
     void (*drop)(void *value, void *user);
@@ -79,12 +98,15 @@ typedef struct Core Core;
 
 typedef struct CoreHooks {
     const char *(*culprit)(const Core *core);
-    const char *(*current_mod)(const Core *core); // the same pointer for the same name
-    // `before` is NULL for a new component, else the state that its reloading mod has just revised.
-    void (*registered)(Core *core, Component *component, const Component *before);
-    void (*described)(Core *core, Component *component); // it has just got its members
-    // Whether its own mod is loading again, and has not registered it yet.
-    bool (*may_revise)(const Core *core, const Component *component);
+    void (*added)(Core *core, Component *component);
+    evecs_id (*register_draft)(Core *core, const evecs_component_desc *desc, Component *draft);
+    void (*nested)(Core *core, const Component *component); // in a type that is being described
+
+    // The component or prefab that the current mod means, or 0. `rivals`, if given, then gets the
+    // text of an error if that is because several have the name.
+    evecs_id (*resolve)(const Core *core, const char *name, char **rivals);
+    const char *(*name_of)(const Core *core, evecs_id id);
+
     void (*tell_error)(Core *core, evecs_error_fn *handler, const evecs_error *error);
 } CoreHooks;
 
@@ -95,7 +117,7 @@ struct Core {
     struct {
         char *key;
         evecs_id value;
-    } * ids; // by name
+    } * ids; // of entities, by name
     struct {
         evecs_id key;
         const char *value;
@@ -116,7 +138,13 @@ struct Core {
 static inline Core *core_of(const evecs_world *world) { return (Core *)world; }
 
 void evecs__core_init(Core *core, const CoreHooks *hooks, evecs_error_fn *on_error, void *user);
+void evecs__register_builtins(Core *core);
 void evecs__core_free(Core *core);
+
+static inline const char *bare_name(const char *name) {
+    const char *colon = strchr(name, ':');
+    return colon ? colon + 1 : name;
+}
 
 // errors.c. Reporting is no change to the world, so it takes a const one.
 evecs_status evecs__error(const Core *core, evecs_status status, const char *format, ...)
@@ -134,10 +162,10 @@ static inline bool may_register(const Core *core) {
 
 // names.c
 evecs_status evecs__check_name(const Core *core, const char *name, const char *what);
-evecs_status evecs__check_name_free(const Core *core, const char *name);
 void evecs__name(Core *core, evecs_id id, const char *name); // NULL takes it away
 uint64_t evecs__hash_text(const char *text);
 size_t evecs__identifier_length(const char *text);
+size_t evecs__name_length(const char *text); // of an identifier, with any "mod:" before it
 void evecs__suggest(char **text, const char *name, const char *const *candidates, size_t count);
 void evecs__explain_unknown_component(const Core *core, char **text, const char *name);
 
@@ -147,12 +175,24 @@ void evecs__print_id(const Core *core, char **text, evecs_id id);
 // components.c
 static inline Component *component_at(const Core *core, evecs_id id) {
     Component *component = id < arrlenu(core->components) ? core->components[id] : NULL;
-    return component && !component->retired ? component : NULL;
+    return component && !component->dormant ? component : NULL;
 }
 
 // Each reports an error and returns NULL for a bad id; the second also for a reserved component.
 Component *evecs__component(const Core *core, evecs_id id, const char *call);
 Component *evecs__ordinary_component(const Core *core, evecs_id id, const char *call);
+
+// A dormant tag, or NULL after reporting that there are too many. It takes `full_name`, an stb_ds
+// array.
+Component *evecs__new_component(Core *core, char *full_name);
+void evecs__set_cares(Component *component); // after its layout or `dormant` has changed
+void evecs__set_default(const Core *core, Component *component, const evecs_type *type,
+                        const void *value);
+
+// Appends an archetype's components to an stb_ds array, by birth. Kept and dormant ones are left
+// out.
+void evecs__list_by_birth(const Core *core, const ComponentId *ids, size_t count,
+                          ComponentId **list);
 
 // The lifecycle event about `component`, registered on first use; 0 past the limit.
 ComponentId evecs__event_about(Core *core, Component *component, Change change);

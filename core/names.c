@@ -1,16 +1,34 @@
-// The one namespace of components, prefabs and entities, and help with misspellings.
+// Entities' names, looking up any name, and help with misspellings.
 #include "core/core.h"
 
 #include <inttypes.h>
 
-evecs_id evecs_lookup(const evecs_world *world, const char *name) {
+evecs_id evecs_find_entity(const evecs_world *world, const char *name) {
     const Core *core = core_of(world);
     ptrdiff_t found = name ? shfind(core->ids, name) : -1;
     return found < 0 ? 0 : core->ids[found].value;
 }
 
+evecs_id evecs_lookup(const evecs_world *world, const char *name) {
+    const Core *core = core_of(world);
+    evecs_id registered = name ? core->hooks->resolve(core, name, NULL) : 0;
+    return registered ? registered : evecs_find_entity(world, name);
+}
+
+evecs_status evecs_resolve(evecs_world *world, const char *name, evecs_id *id) {
+    const Core *core = core_of(world);
+    char *rivals = NULL;
+    *id = name ? core->hooks->resolve(core, name, &rivals) : 0;
+    if (!*id) *id = evecs_find_entity(world, name);
+    evecs_status status =
+        rivals && !*id ? evecs__error(core, EVECS_UNKNOWN, "%s", rivals) : EVECS_OK;
+    arrfree(rivals);
+    return status;
+}
+
 const char *evecs_name(const evecs_world *world, evecs_id id) {
     const Core *core = core_of(world);
+    if (id < GENERATION_STEP || id & PREFAB_BIT) return core->hooks->name_of(core, id);
     ptrdiff_t found = hmfind(core->names, id);
     return found < 0 ? NULL : core->names[found].value;
 }
@@ -28,15 +46,6 @@ evecs_status evecs__check_name(const Core *core, const char *name, const char *w
                      shown);
     arrfree(shown);
     return printable ? EVECS_OK : EVECS_INVALID;
-}
-
-evecs_status evecs__check_name_free(const Core *core, const char *name) {
-    evecs_id holder = evecs_lookup((const evecs_world *)core, name);
-    if (!holder) return EVECS_OK;
-    const char *what = holder & PREFAB_BIT         ? "a prefab"
-                       : holder >= GENERATION_STEP ? "an entity"
-                                                   : "a component";
-    return evecs__error(core, EVECS_TAKEN, "the name '%s' is taken by %s", name, what);
 }
 
 void evecs__name(Core *core, evecs_id id, const char *name) {
@@ -78,6 +87,14 @@ size_t evecs__identifier_length(const char *text) {
     }
 }
 
+size_t evecs__name_length(const char *text) {
+    size_t prefix = 0;
+    while (text[prefix] == '-' || is_digit(text[prefix]) || evecs__identifier_length(text + prefix))
+        prefix += MAX(evecs__identifier_length(text + prefix), 1);
+    size_t rest = prefix && text[prefix] == ':' ? evecs__identifier_length(text + prefix + 1) : 0;
+    return rest ? prefix + 1 + rest : evecs__identifier_length(text);
+}
+
 // Insertions, deletions, substitutions and swaps, ignoring case. Both lengths fit a name.
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
     size_t rows[3][EVECS_MAX_NAME + 1];
@@ -117,13 +134,20 @@ void evecs__suggest(char **text, const char *name, const char *const *candidates
 }
 
 void evecs__explain_unknown_component(const Core *core, char **text, const char *name) {
+    size_t before = arrlenu(*text);
+    core->hooks->resolve(core, name, text);
+    if (arrlenu(*text) > before) return;
     if (evecs_lookup((const evecs_world *)core, name)) {
         evecs_printf(text, "'%s' is an entity or a prefab, not a component", name);
         return;
     }
     const char **known = NULL;
-    for (size_t id = 1; id < arrlenu(core->components); id++)
-        if (component_at(core, id)) arrput(known, core->components[id]->info.name);
+    for (size_t id = 1; id < arrlenu(core->components); id++) {
+        const evecs_component_info *info = evecs_component_of((const evecs_world *)core, id);
+        const char *written = !info ? NULL : strchr(name, ':') ? info->full_name : info->name;
+        if (written && strcmp(bare_name(written), name) != 0 && strcmp(written, name) != 0)
+            arrput(known, written);
+    }
     evecs_printf(text, "unknown component '%.*s'", EVECS_MAX_NAME, name);
     size_t plain = arrlenu(*text);
     evecs__suggest(text, name, known, arrlenu(known));

@@ -52,13 +52,17 @@ static bool accept(Parser *parser, char expected) {
     return true;
 }
 
-static const char *read_name(Parser *parser, const char *what) {
+static const char *read_word(Parser *parser, const char *what, size_t (*measure)(const char *)) {
     skip_space(parser);
-    size_t length = evecs__identifier_length(parser->at);
+    size_t length = measure(parser->at);
     if (!length) return fail(parser, EVECS_SYNTAX, "expected %s", what);
     const char *name = evecs__arena_text(parser->arena, parser->at, length);
     parser->at += length;
     return evecs__check_name(parser->core, name, what) ? NULL : name;
+}
+
+static const char *read_name(Parser *parser, const char *what) {
+    return read_word(parser, what, evecs__identifier_length);
 }
 
 static void *keep(Parser *parser, const void *data, size_t size) {
@@ -86,13 +90,20 @@ static const evecs_type *read_enum(Parser *parser) {
 }
 
 static const evecs_type *unknown_type(const Parser *parser, const char *name) {
+    char *message = NULL;
+    parser->core->hooks->resolve(parser->core, name, &message);
+    if (message) {
+        fail(parser, EVECS_UNKNOWN, "%s", message);
+        arrfree(message);
+        return NULL;
+    }
     const char **known = NULL;
     for (size_t i = 0; i <= EVECS_STRING; i++) arrput(known, scalar_names[i]);
     for (size_t id = 1; id < arrlenu(parser->core->components); id++) {
         const Component *component = component_at(parser->core, id);
-        if (component && component->info.type) arrput(known, component->info.name);
+        if (component && component->info.type && !component->kept)
+            arrput(known, component->info.name);
     }
-    char *message = NULL;
     evecs_printf(&message, "unknown type '%s'", name);
     size_t plain = arrlenu(message);
     evecs__suggest(&message, name, known, arrlenu(known));
@@ -106,7 +117,7 @@ static const evecs_type *unknown_type(const Parser *parser, const char *name) {
 }
 
 static const evecs_type *read_base_type(Parser *parser) {
-    const char *name = read_name(parser, "a type");
+    const char *name = read_word(parser, "a type", evecs__name_length);
     if (!name) return NULL;
     for (size_t kind = 0; kind <= EVECS_STRING; kind++)
         if (!strcmp(name, scalar_names[kind])) return &evecs__scalars[kind];
@@ -121,6 +132,7 @@ static const evecs_type *read_base_type(Parser *parser) {
     if (!nested->info.type || nested->info.has_hooks)
         return fail(parser, EVECS_INVALID, "%s cannot be a member: it has %s", name,
                     nested->info.has_hooks ? "hooks" : "no members");
+    parser->core->hooks->nested((Core *)parser->core, nested);
     return nested->info.type;
 }
 
@@ -240,7 +252,7 @@ evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_componen
 bool evecs__same_type(const evecs_type *a, const evecs_type *b) {
     if (a == b) return true;
     if (a->kind != b->kind || a->size != b->size || a->count != b->count) return false;
-    if (a->component && b->component) return a->component == b->component;
+    if (a->component && b->component) return false; // two components, or two layouts of one
     if (a->item) return evecs__same_type(a->item, b->item);
     for (uint32_t i = 0; i < a->count; i++) {
         if (a->labels && strcmp(a->labels[i], b->labels[i]) != 0) return false;

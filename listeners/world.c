@@ -17,19 +17,12 @@ static const char *culprit(const Core *core) {
     return rule ? rule->name : world->mods.loading ? world->mods.loading->name : NULL;
 }
 
-static const char *current_mod(const Core *core) {
-    return evecs_current_mod((const evecs_world *)core);
-}
-
-static void add_component(evecs_world *world, const Component *component) {
+static void add_component(Core *core, Component *component) {
+    evecs_world *world = (evecs_world *)core;
     evecs__add_queue(world, component);
     arrput(world->matching.keyed, evecs_zalloc(sizeof(Keyed)));
+    arrput(world->mods.provenances, (Provenance){0});
     evecs__widen_fires(world);
-}
-
-static void registered(Core *core, Component *component, const Component *before) {
-    if (!before) add_component((evecs_world *)core, component);
-    evecs__component_registered((evecs_world *)core, component, before);
 }
 
 static void mode_changed(Store *store) {
@@ -53,10 +46,11 @@ static evecs_query **query_list(const Store *store) {
 
 static const CoreHooks core_hooks = {
     .culprit = culprit,
-    .current_mod = current_mod,
-    .registered = registered,
-    .described = evecs__component_described,
-    .may_revise = evecs__may_revise,
+    .added = add_component,
+    .register_draft = evecs__register_draft,
+    .nested = evecs__nested,
+    .resolve = evecs__resolve,
+    .name_of = evecs__name_of,
     .tell_error = evecs__tell_error,
 };
 
@@ -79,8 +73,12 @@ static const StoreHooks store_hooks = {
     .settling = evecs__despawn_doomed,
     .settled = settled,
     .release_archetypes = evecs__release_archetypes,
-    .prefab_changing = evecs__prefab_changing,
-    .may_discard_prefab = evecs__may_discard_prefab,
+    .named_in_pattern = evecs__named_in_pattern,
+    .prefab_used = evecs__prefab_used,
+    .prefab_birth = evecs__prefab_birth,
+    .name_prefab = evecs__name_prefab,
+    .discard_prefab = evecs__discard_prefab,
+    .prefab_gone = evecs__prefab_gone,
     .query_list = query_list,
 };
 
@@ -107,11 +105,12 @@ evecs_world *evecs_world_new(const evecs_world_desc *desc) {
     evecs__systems_init(&world->systems, desc->tick_rate);
     evecs__queues_init(&world->queues, desc->queue_limit);
     evecs__fires_init(&world->fires);
-    add_component(world, NULL);
+    add_component(&store->core, NULL);
     evecs__add_host(world);
     evecs__core_init(&store->core, &core_hooks, desc->on_error, desc->user);
     evecs__store_init(store, &store_hooks);
     evecs__matching_init(world);
+    evecs__register_builtins(&store->core);
     evecs__review_shortcuts(world);
     if (!check_desc(&world->store.core, desc)) return world;
     evecs_world_free(world);
@@ -122,7 +121,7 @@ static void drop_values(evecs_world *world) {
     evecs__fires_free(&world->fires);
     evecs__empty_queues(world);
     evecs__store_drop_values(&world->store);
-    evecs__prefabs_free(&world->store);
+    evecs__prefabs_free(world);
 }
 
 static void free_containers(evecs_world *world) {
@@ -138,8 +137,15 @@ static void free_containers(evecs_world *world) {
 
 void evecs_world_free(evecs_world *world) {
     if (!world || evecs__outside_callbacks(&world->store.core, "free a world")) return;
+    if (world->mods.changing) {
+        evecs__error(&world->store.core, EVECS_NOT_NOW,
+                     "cannot free a world while its mods change");
+        return;
+    }
+    // Which also refuses this call to the add-ons that are being destroyed.
+    evecs_mod_changes_begin(world);
     world->store.quiet = true;
-    evecs__destroy_addons(&world->mods);
+    evecs__destroy_addons(&world->mods, NULL);
     evecs__watch_begin(world, NULL);
     evecs__unload_all(world);
     evecs__free_routes(world);
@@ -152,3 +158,13 @@ void evecs_world_free(evecs_world *world) {
 }
 
 bool evecs_in_callback(const evecs_world *world) { return world->store.core.depth; }
+
+void evecs_watch(evecs_world *world, void (*run)(void *user), void *user) {
+    if (world->store.core.mode & MODE_PARALLEL) {
+        run(user);
+        return;
+    }
+    Watch outer = evecs__watch_begin(world, NULL);
+    run(user);
+    evecs__watch_end(world, outer);
+}

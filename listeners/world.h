@@ -3,7 +3,7 @@
 
 #include "listeners/fire/fire.h"
 #include "listeners/inspect/inspect.h"
-#include "listeners/mods/mods.h"
+#include "listeners/mods/prefabs.h"
 #include "listeners/systems/systems.h"
 
 struct evecs_world {

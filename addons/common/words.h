@@ -9,7 +9,7 @@
 
 // By evecs_stage and by evecs_phase. Each ends with NULL.
 #define STAGE_NAMES EVECS_NAMES("edit", "effect", "monitor")
-#define PHASE_NAMES EVECS_NAMES("simulation", "frame", "setup")
+#define PHASE_NAMES EVECS_NAMES("simulation", "frame", "setup", "start")
 
 // Whether all of `text` is decimal digits that fit.
 static inline bool read_digits(const char *text, uint64_t *number) {

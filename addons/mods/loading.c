@@ -1,6 +1,7 @@
 // Decides which mods load, reload and unload, and hands their code to the engine.
 #include "loader.h"
 
+#include "addons/common/versions.h"
 #include "addons/common/words.h"
 #include "settings.h"
 
@@ -123,7 +124,7 @@ static char *unmet_dependency(const mod_loader *loader, json_t *manifest) {
     for (size_t i = 0; i < arrlenu(needs) && !text; i++) {
         const running_mod *running = running_named(loader, needs[i].name);
         const char *version = running ? manifest_text(running->manifest, "version") : NULL;
-        if (running && evecs__version_is_older(version, needs[i].least))
+        if (running && version_is_older(version, needs[i].least))
             set_text(text, "it needs %s %s or later, not %s", needs[i].name, needs[i].least,
                      version ? version : "one with no version");
         else if (!running && !needs[i].optional)

@@ -1,13 +1,10 @@
 // Reads and checks mod.json.
-#define _GNU_SOURCE
 #include "manifest.h"
 
+#include "addons/common/versions.h"
 #include "addons/common/words.h"
 #include "settings.h"
 #include <evecs/containers.h>
-
-#define DIGITS "0123456789"
-#define ALPHANUMERIC DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 bool evecs__refuse_key(evecs_world *world, evecs_status status, const char *path,
                        const char *const *keys, const char *format, ...) {
@@ -22,43 +19,6 @@ bool evecs__refuse_key(evecs_world *world, evecs_status status, const char *path
     evecs_report(world, status, "%s", text);
     arrfree(text);
     return false;
-}
-
-typedef struct version {
-    unsigned long numbers[3];
-    char prerelease[EVECS_MAX_MOD_NAME + 1];
-    bool valid;
-} version;
-
-// Semantic versions, except that "1" and "1.0" may stand for "1.0.0".
-static version parse_version(const char *text) {
-    version parsed = {0};
-    if (!text || strlen(text) > EVECS_MAX_MOD_NAME) return parsed;
-    for (size_t i = 0; i < 3; i++) {
-        size_t digits = strspn(text, DIGITS);
-        if (digits == 0 || digits > 18) return parsed;
-        parsed.numbers[i] = strtoul(text, NULL, 10);
-        text += digits;
-        if (*text != '.' || i == 2) break;
-        text++;
-    }
-    for (const char *mark = "-+"; *mark; mark++) {
-        if (*text != *mark) continue;
-        size_t length = strspn(++text, ALPHANUMERIC ".-");
-        if (length == 0) return parsed;
-        if (*mark == '-') memcpy(parsed.prerelease, text, length);
-        text += length;
-    }
-    parsed.valid = *text == '\0';
-    return parsed;
-}
-
-bool evecs__version_is_older(const char *text, const char *than) {
-    version a = parse_version(text), b = parse_version(than);
-    for (size_t i = 0; i < 3; i++)
-        if (a.numbers[i] != b.numbers[i]) return a.numbers[i] < b.numbers[i];
-    if (!a.prerelease[0] || !b.prerelease[0]) return a.prerelease[0];
-    return strverscmp(a.prerelease, b.prerelease) < 0;
 }
 
 evecs_status evecs_mods_check_name(const char *name) {
@@ -86,7 +46,7 @@ static bool check_name(source file, const char *const *keys, const char *name) {
 static bool check_version(source file, const char *const *keys, const json_t *value) {
     const char *text = json_string_value(value);
     evecs_status status = text && strlen(text) > EVECS_MAX_MOD_NAME ? EVECS_LIMIT : EVECS_INVALID;
-    return parse_version(text).valid ||
+    return (status != EVECS_LIMIT && parse_version(text).valid) ||
            evecs__refuse_key(file.world, status, file.path, keys,
                              "\"%s\" must be a version in quotes, such as \"1.2.0\" or "
                              "\"2.0.0-beta.1\", of at most %d bytes",

@@ -20,8 +20,6 @@ typedef struct dependency {
 // An array to arrfree, which points into the manifest. NULL has none.
 dependency *evecs__manifest_dependencies(json_t *manifest);
 
-bool evecs__version_is_older(const char *version, const char *than);
-
 // Reports a fault at the key of a JSON file that `keys` leads to, and returns false.
 bool evecs__refuse_key(evecs_world *world, evecs_status status, const char *path,
                        const char *const *keys, const char *format, ...) EVECS_PRINTF(5, 6);

@@ -26,7 +26,7 @@ static const Component *begin_change(Store *store, evecs_id id, evecs_id compone
     if (!evecs__may_change(store, id, call, status)) return NULL;
     const Component *component = evecs__ordinary_component(&store->core, component_id, call);
     if (!component) *status = EVECS_INVALID;
-    else if (id & PREFAB_BIT) store->hooks->prefab_changing(store, id);
+    else if (id & PREFAB_BIT) store->hooks->prefab_used(store, id);
     return component;
 }
 
@@ -171,12 +171,20 @@ evecs_status evecs_set_name(evecs_world *world, evecs_id entity, const char *nam
     evecs_status status;
     if (!evecs__may_change(store, entity, call, &status)) return status;
     if (entity & EVENT_BIT) return evecs__stale(store, entity, call);
-    if (name && evecs_lookup(world, name) == entity) return EVECS_OK;
-    if (entity & PREFAB_BIT) status = store->hooks->may_discard_prefab(store, entity, call);
-    if (!status && name) status = evecs__check_name(&store->core, name, "an entity");
-    if (!status && name) status = evecs__check_name_free(&store->core, name);
-    if (status) return status;
+    if (entity & PREFAB_BIT) return store->hooks->name_prefab(store, entity, name);
+    if (name && evecs_find_entity(world, name) == entity) return EVECS_OK;
+    status = evecs__check_entity_name(store, name);
+    if (!status) evecs__name_entity(store, entity, name);
+    return status;
+}
+
+evecs_status evecs__check_entity_name(const Store *store, const char *name) {
+    evecs_status status = name ? evecs__check_name(&store->core, name, "an entity") : EVECS_OK;
+    if (status || !evecs_find_entity(world_of(store), name)) return status;
+    return evecs__error(&store->core, EVECS_TAKEN, "the name '%s' is taken by an entity", name);
+}
+
+void evecs__name_entity(Store *store, evecs_id entity, const char *name) {
     evecs__name(&store->core, entity, name);
     edit_details(store, entity)->traits |= NAMED;
-    return EVECS_OK;
 }

@@ -62,7 +62,8 @@ void evecs__remove(Store *store, evecs_id id, const Component *component) {
 
 static bool takes_holder(const Store *store, const Edge *edge) {
     // A template outlives the entities that it mentions.
-    return store->core.components[edge->link]->info.cleanup == EVECS_DESPAWN_HOLDER &&
+    const Component *link = store->core.components[edge->link];
+    return link->info.cleanup == EVECS_DESPAWN_HOLDER && !link->dormant &&
            !(edge->holder & ~edge->target & PREFAB_BIT) &&
            !(details_of(store, edge->holder).traits & DYING);
 }
@@ -97,16 +98,22 @@ static void release_holders(Store *store, evecs_id id) {
 // Starts over whenever listeners have added or removed components.
 static void announce_removals(Store *store, evecs_id id, Audience audience) {
     size_t outer = arrlenu(store->lifecycle->removals), searched = outer;
-    const Archetype *archetype = locate(store, id).archetype;
-    for (uint32_t i = 0; i < archetype->component_count;) {
-        ComponentId component = archetype->components[i++];
-        if (find_removal(store, searched, id, component)) continue;
-        announce_removal(store, id, component, audience);
-        if (locate(store, id).archetype == archetype) continue;
-        archetype = locate(store, id).archetype;
-        searched = arrlenu(store->lifecycle->removals);
-        i = 0;
+    ComponentId **order = &store->lifecycle->components;
+    size_t start = arrlenu(*order), next = start;
+    for (const Archetype *archetype = NULL;;) {
+        if (locate(store, id).archetype != archetype) {
+            archetype = locate(store, id).archetype;
+            searched = arrlenu(store->lifecycle->removals);
+            arrtrim(*order, next = start);
+            evecs__list_by_birth(&store->core, archetype->components, archetype->component_count,
+                                 order);
+        }
+        if (next == arrlenu(*order)) break;
+        ComponentId component = (*order)[next++];
+        if (!find_removal(store, searched, id, component))
+            announce_removal(store, id, component, audience);
     }
+    arrtrim(*order, start);
     arrtrim(store->lifecycle->removals, outer);
 }
 
@@ -118,7 +125,8 @@ static bool is_spared(const Store *store, const Doom *doom) {
 void evecs__destroy(Store *store, evecs_id id) {
     Details details = details_of(store, id);
     if (details.first_link) evecs__remove_edges_from(store, id);
-    if (details.traits & NAMED) evecs__name(&store->core, id, NULL);
+    if (id & PREFAB_BIT) store->hooks->prefab_gone(store, id);
+    else if (details.traits & NAMED) evecs__name(&store->core, id, NULL);
     if (details.bound) store->hooks->unbind(store, details.bound);
     if (details.traits) edit_details(store, id)->traits = 0;
     evecs__erase(store, id);
@@ -171,9 +179,8 @@ NOINLINE evecs_status despawn_checked(Store *store, evecs_id id, bool later) {
     evecs_status status;
     if (id & EVENT_BIT) return evecs__stale(store, id, call);
     if (!evecs__may_change(store, id, call, &status)) return status;
-    if (id & PREFAB_BIT) status = store->hooks->may_discard_prefab(store, id, call);
-    if (status) return status;
-    if (later && store->core.depth && !store->core.mode) {
+    if (store->core.mode) return store->hooks->discard_prefab(store, id);
+    if (later && store->core.depth) {
         arrput(store->lifecycle->doomed, id);
         unsettle(store);
         return EVECS_OK;

@@ -30,7 +30,8 @@ typedef struct Lifecycle {
     evecs_id *doomed; // by despawn_later
     Removal *removals;
     struct Doom *cascade;
-    Edge *found_edges; // scratch
+    Edge *found_edges; // scratch, as is the next
+    ComponentId *components;
 } Lifecycle;
 
 // Whether a change can skip staging and guards.
@@ -83,9 +84,14 @@ bool evecs__raises_events(const Store *store, const Archetype *archetype, Passag
 // changes.c. False when the call must not go on: *status then says why, or is OK in a dry run.
 bool evecs__may_change(Store *store, evecs_id id, const char *call, evecs_status *status);
 
+evecs_status evecs__check_entity_name(const Store *store, const char *name); // NULL is fine
+void evecs__name_entity(Store *store, evecs_id entity, const char *name);
+
 // spawn.c. With no table, evecs__may_spawn checks only the number.
 evecs_id evecs__spawn_unannounced(Store *store, Archetype *table, const evecs_value *values,
                                   size_t count);
+Archetype *evecs__check_values(Store *store, size_t entities, const evecs_value *values,
+                               size_t count);
 evecs_status evecs__may_spawn(Store *store, const Archetype *table, size_t entities);
 void evecs__announce_spawn(Store *store, evecs_id id, const evecs_value *values, size_t count);
 
@@ -95,13 +101,17 @@ void evecs__despawn(Store *store, evecs_id id);
 void evecs__destroy(Store *store, evecs_id id); // with no announcement and no cascade
 void evecs__despawn_doomed(Store *store);
 
-// prefabs.c. `name` is free, or NULL.
-evecs_id evecs__new_prefab(Store *store, const char *name);
+// prefabs.c. A prefab that is put away keeps its id from all others, and may be made with it again.
+evecs_id evecs__new_prefab(Store *store, evecs_id put_away);
+void evecs__put_prefab_away(Store *store, evecs_id prefab);
 
 // snapshots.c
 evecs_status evecs__check_ids(const Store *store, const evecs_id *ids, size_t count,
                               const evecs_id *free_ids, size_t free_count);
 void evecs__list_entities(const Store *store, evecs_id **ids);
+void evecs__clear_entities(Store *store);
 void evecs__restore_ids(Store *store, const evecs_id *ids, size_t count, const evecs_id *free_ids,
                         size_t free_count);
-void evecs__restore_order(Store *store, const evecs_id *ids, size_t count);
+
+// Puts rows in the order of `ids`: in all tables, or in those that transient components split.
+void evecs__restore_order(Store *store, const evecs_id *ids, size_t count, bool just_transient);

@@ -13,6 +13,7 @@ void evecs__lifecycle_free(Lifecycle *lifecycle) {
     arrfree(lifecycle->removals);
     arrfree(lifecycle->cascade);
     arrfree(lifecycle->found_edges);
+    arrfree(lifecycle->components);
     free(lifecycle);
 }
 

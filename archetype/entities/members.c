@@ -20,6 +20,7 @@ static Edit begin_edit(Store *store, evecs_id id, evecs_id component_id, const c
     const Component *component = evecs__component(core, component_id, call);
     if (!component) return (Edit){.status = EVECS_INVALID};
     const char *name = component->info.name;
+    if (id & PREFAB_BIT) store->hooks->prefab_used(store, id);
     Location location = locate(store, id);
     if (!archetype_has(location.archetype, component_id))
         return (Edit){.status = evecs__error(core, EVECS_INVALID, "cannot %s: the %s has no %s",
@@ -31,7 +32,6 @@ static Edit begin_edit(Store *store, evecs_id id, evecs_id component_id, const c
     if (kind != EVECS_STRUCT && edit.type->kind != kind)
         return (Edit){.status = evecs__error(core, EVECS_INVALID, "%s.%s is not a %s", name, path,
                                              kind_text(kind))};
-    if (id & PREFAB_BIT) store->hooks->prefab_changing(store, id);
     if (id & EVENT_BIT && edit.type->owns_memory)
         edit.arena = store->hooks->event_storage(store, id, component);
     if (edit.arena) edit.at = evecs__member(core, component, value, path, edit.arena, &edit.type);

@@ -7,12 +7,7 @@
 enum { MOST_RETIRED_SLOTS = 1 << 16 };
 
 void evecs__list_entities(const Store *store, evecs_id **ids) {
-    Archetype **tables = NULL;
-    for (size_t i = 0; i < arrlenu(store->holding[0]); i++) {
-        Archetype *table = store->holding[0][i];
-        if (table->count && !archetype_has(table, EVECS_PREFAB)) arrput(tables, table);
-    }
-    if (tables) qsort(tables, arrlenu(tables), sizeof(Archetype *), evecs__by_key);
+    Archetype **tables = evecs__tables_with(store, 0);
     for (size_t i = 0; i < arrlenu(tables); i++) {
         evecs_id *rows = arraddnptr(*ids, tables[i]->count);
         memcpy(rows, tables[i]->ids, tables[i]->count * sizeof *rows);
@@ -47,43 +42,21 @@ evecs_status evecs__check_ids(const Store *store, const evecs_id *ids, size_t co
     return status;
 }
 
-typedef struct Binding {
-    evecs_id entity;
-    uint32_t list;
-} Binding;
-
-// What prefabs and listeners know of an entity, which holds if its id comes back.
-typedef struct Survivors {
-    Edge *edges;
-    Binding *bound;
-} Survivors;
-
-static Survivors clear_entities(Store *store) {
-    Survivors survivors = {0};
-    for (size_t i = 1; i < arrlenu(store->links->edges); i++)
-        if (store->links->edges[i].holder & ~store->links->edges[i].target & PREFAB_BIT)
-            arrput(survivors.edges, store->links->edges[i]);
-    for (size_t i = 0; i < arrlenu(survivors.edges); i++) {
-        Edge edge = survivors.edges[i];
-        evecs__take(store, edge.holder, store->core.components[edge.link]);
+void evecs__clear_entities(Store *store) {
+    for (size_t i = 1; i < arrlenu(store->links->edges); i++) {
+        Edge edge = store->links->edges[i];
+        if (edge.holder & ~edge.target & PREFAB_BIT)
+            evecs__take(store, edge.holder, store->core.components[edge.link]);
     }
     evecs_id *ids = NULL;
     evecs__list_entities(store, &ids);
     // Last first, so that no row has to move.
-    for (size_t i = arrlenu(ids); i--;) {
-        if (details_of(store, ids[i]).bound) {
-            arrput(survivors.bound, ((Binding){ids[i], details_of(store, ids[i]).bound}));
-            set_bound(store, ids[i], 0);
-        }
-        evecs__destroy(store, ids[i]);
-    }
+    for (size_t i = arrlenu(ids); i--;) evecs__destroy(store, ids[i]);
     arrfree(ids);
-    return survivors;
 }
 
 void evecs__restore_ids(Store *store, const evecs_id *ids, size_t count, const evecs_id *free_ids,
                         size_t free_count) {
-    Survivors survivors = clear_entities(store);
     Pool *pool = &store->entities;
     arrsetlen(pool->records, 1U);
     arrclear(pool->free_ids);
@@ -97,27 +70,53 @@ void evecs__restore_ids(Store *store, const evecs_id *ids, size_t count, const e
         point_at(&pool->records[(uint32_t)ids[i]], ids[i], root, add_row(store, root, ids[i]));
     }
     pool->count = pool->readable = arrlenu(pool->records);
-
-    for (size_t i = 0; i < arrlenu(survivors.edges); i++) {
-        Edge edge = survivors.edges[i];
-        if (record_of(store, edge.target))
-            evecs__put(store, edge.holder, store->core.components[edge.link], &edge.target);
-    }
-    for (size_t i = 0; i < arrlenu(survivors.bound); i++) {
-        Binding binding = survivors.bound[i];
-        if (record_of(store, binding.entity)) set_bound(store, binding.entity, binding.list);
-        else store->hooks->unbind(store, binding.list);
-    }
-    arrfree(survivors.edges);
-    arrfree(survivors.bound);
 }
 
-// Entities reach every other table in order, but leaving shuffles those that stay bare.
-void evecs__restore_order(Store *store, const evecs_id *ids, size_t count) {
-    Archetype *root = store->archetypes[ROOT];
-    uint32_t row = 0;
-    for (size_t i = 0; i < count; i++) {
-        Record *record = record_of(store, ids[i]);
-        if (record && record->table == ROOT) root->ids[record->row = row++] = ids[i];
+static int by_number(const void *a, const void *b) {
+    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+    return (first > second) - (first < second);
+}
+
+static void sort_table(Store *store, Archetype *table, const uint32_t *places) {
+    uint32_t sorted = 1;
+    while (sorted < table->count &&
+           places[(uint32_t)table->ids[sorted - 1]] <= places[(uint32_t)table->ids[sorted]])
+        sorted++;
+    if (sorted >= table->count) return;
+    uint64_t *rows = evecs_realloc(NULL, table->count * sizeof *rows);
+    for (uint32_t row = 0; row < table->count; row++)
+        rows[row] = (uint64_t)places[(uint32_t)table->ids[row]] << 32 | row;
+    qsort(rows, table->count, sizeof *rows, by_number);
+    evecs__reorder(store, table, rows);
+    free(rows);
+}
+
+// The key of the table that a load puts its entities in.
+static uint64_t saved_key(const Store *store, const Archetype *table) {
+    uint64_t key = 0;
+    for (uint32_t i = 0; i < table->component_count; i++) {
+        const Component *component = store->core.components[table->components[i]];
+        if (!component->info.transient) key += component->name_hash;
     }
+    return key | 1;
+}
+
+void evecs__restore_order(Store *store, const evecs_id *ids, size_t count, bool just_transient) {
+    Archetype **tables = evecs__tables_with(store, 0);
+    Memo split = {0};
+    evecs__memo_clear(&split);
+    for (size_t i = 0; just_transient && i < arrlenu(tables); i++)
+        if (saved_key(store, tables[i]) != tables[i]->key)
+            evecs__memo_put(&split, saved_key(store, tables[i]), (Answer){.number = 1});
+    if (!just_transient || split.count) {
+        uint32_t *places = evecs_realloc(NULL, store->entities.count * sizeof *places);
+        memset(places, UINT8_MAX, store->entities.count * sizeof *places);
+        for (size_t i = 0; i < count; i++) places[(uint32_t)ids[i]] = (uint32_t)i;
+        for (size_t i = 0; i < arrlenu(tables); i++)
+            if (!just_transient || memo_entry(&split, saved_key(store, tables[i]))->answer.number)
+                sort_table(store, tables[i], places);
+        free(places);
+    }
+    free(split.entries);
+    arrfree(tables);
 }

@@ -4,7 +4,7 @@
 static const char call[] = "spawn";
 
 // The archetype of these values, or NULL after reporting an error.
-static Archetype *check_values(Store *store, size_t entities, const evecs_value *values,
+Archetype *evecs__check_values(Store *store, size_t entities, const evecs_value *values,
                                size_t count) {
     const Core *core = &store->core;
     if (count && !values) return evecs__error(core, EVECS_INVALID, "the values are NULL"), NULL;
@@ -116,7 +116,7 @@ evecs_status evecs_spawn_many(evecs_world *world, size_t entities, const evecs_v
     }
     evecs_status status = evecs__may_spawn(store, NULL, entities);
     if (status) return status;
-    Archetype *table = check_values(store, entities, values, count);
+    Archetype *table = evecs__check_values(store, entities, values, count);
     if (!table) return store->core.error.status;
     status = evecs__may_spawn(store, table, entities);
     if (status || !entities) return status;
@@ -146,7 +146,6 @@ evecs_id evecs_spawn_with(evecs_world *world, const evecs_value *values, size_t 
     Store *store = store_of(world);
     Archetype *table =
         is_idle(store) && (values || !count) ? likely_table(store, values, count) : NULL;
-    // A table that has had rows holds no component of a mod that failed to load.
     if (UNLIKELY(!table || !passes_plainly(store, table, COMING) ||
                  table->count == table->capacity || store->entities.count > EVECS_MAX_ENTITIES))
         return spawn_checked(world, values, count);

@@ -1,6 +1,8 @@
 // The edges, and the calls that follow links.
 #include "archetype/links/links.h"
 
+#include <inttypes.h>
+
 Links *evecs__links_new(void) {
     Links *links = evecs_zalloc(sizeof *links);
     arrput(links->edges, (Edge){0});
@@ -38,7 +40,7 @@ void evecs__add_edge(Store *store, evecs_id holder, ComponentId link, evecs_id t
     details->first_holder = index;
 }
 
-static void remove_edge(Store *store, evecs_id holder, ComponentId link) {
+void evecs__remove_edge(Store *store, evecs_id holder, ComponentId link) {
     Details *details = edit_details(store, holder);
     if (link == EVECS_PARENT) note_parent(store, holder, 0);
     uint32_t *chain = &details->first_link;
@@ -58,11 +60,11 @@ static void remove_edge(Store *store, evecs_id holder, ComponentId link) {
 
 void evecs__remove_edges_from(Store *store, evecs_id holder) {
     for (uint32_t first; (first = details_of(store, holder).first_link);)
-        remove_edge(store, holder, store->links->edges[first].link);
+        evecs__remove_edge(store, holder, store->links->edges[first].link);
 }
 
 void evecs__take(Store *store, evecs_id id, const Component *component) {
-    if (component->info.link) remove_edge(store, id, (ComponentId)component->info.id);
+    if (component->info.link) evecs__remove_edge(store, id, (ComponentId)component->info.id);
     evecs__toggle(store, id, component, NULL);
 }
 
@@ -71,7 +73,7 @@ void evecs__put(Store *store, evecs_id id, const Component *component, const voi
     Location location = locate(store, id);
     bool present = archetype_has(location.archetype, component_id);
     if (component->info.link) {
-        if (present) remove_edge(store, id, component_id);
+        if (present) evecs__remove_edge(store, id, component_id);
         evecs__add_edge(store, id, component_id, *(const evecs_id *)value);
         store->core.components[component_id]->changes++;
         matches_may_have_changed(store);
@@ -87,11 +89,35 @@ void evecs__put(Store *store, evecs_id id, const Component *component, const voi
     evecs__value_assign(component, live, value, NULL);
 }
 
+// An edge with what it is sorted by. Ordinary holders come first, and have no seat.
+typedef struct Ranked {
+    Edge edge;
+    Birth holder, link;
+} Ranked;
+
+static Ranked ranked(const Store *store, Edge edge) {
+    Birth holder = edge.holder & PREFAB_BIT ? *store->hooks->prefab_birth(store, edge.holder)
+                                            : (Birth){NULL, (uint32_t)edge.holder};
+    return (Ranked){edge, holder, store->core.components[edge.link]->birth};
+}
+
 static int by_holder(const void *a, const void *b) {
-    const Edge *x = a, *y = b;
-    uint64_t first = (x->holder & PREFAB_BIT) | (uint64_t)(uint32_t)x->holder << 16 | x->link;
-    uint64_t second = (y->holder & PREFAB_BIT) | (uint64_t)(uint32_t)y->holder << 16 | y->link;
-    return (first > second) - (first < second);
+    const Ranked *x = a, *y = b;
+    if (!x->holder.seat != !y->holder.seat) return x->holder.seat ? 1 : -1;
+    int order = compare_births(&x->holder, &y->holder);
+    return order ? order : compare_births(&x->link, &y->link);
+}
+
+static bool is_visible(const Store *store, const Edge *edge) {
+    return !(edge->holder & PREFAB_BIT) || store->hooks->prefab_birth(store, edge->holder);
+}
+
+static void sort_edges(const Store *store, Edge *edges, size_t count) {
+    Ranked *all = evecs_realloc(NULL, count * sizeof *all);
+    for (size_t i = 0; i < count; i++) all[i] = ranked(store, edges[i]);
+    qsort(all, count, sizeof *all, by_holder);
+    for (size_t i = 0; i < count; i++) edges[i] = all[i].edge;
+    free(all);
 }
 
 // Sorted, because the chain's order is history, which a save does not hold.
@@ -99,7 +125,9 @@ void evecs__edges_into(const Store *store, evecs_id target, ComponentId link, Ed
     size_t start = arrlenu(*edges);
     for (uint32_t i = details_of(store, target).first_holder; i;
          i = store->links->edges[i].next_holder)
-        if (!link || store->links->edges[i].link == link) arrput(*edges, store->links->edges[i]);
+        if ((!link || store->links->edges[i].link == link) &&
+            is_visible(store, &store->links->edges[i]))
+            arrput(*edges, store->links->edges[i]);
     size_t count = arrlenu(*edges) - start;
     if (count < 2) return;
 
@@ -111,8 +139,10 @@ void evecs__edges_into(const Store *store, evecs_id target, ComponentId link, Ed
         found[count - 1 - i] = swapped;
     }
     size_t sorted = 1;
-    while (sorted < count && by_holder(&found[sorted - 1], &found[sorted]) < 0) sorted++;
-    if (sorted < count) qsort(found, count, sizeof *found, by_holder);
+    while (sorted < count && (uint32_t)found[sorted - 1].holder < (uint32_t)found[sorted].holder &&
+           !((found[sorted - 1].holder | found[sorted].holder) & PREFAB_BIT))
+        sorted++;
+    if (sorted < count) sort_edges(store, found, count);
 }
 
 static bool is_link(const evecs_world *world, evecs_id id, const char *call) {
@@ -127,11 +157,14 @@ size_t evecs_holders(const evecs_world *world, evecs_id entity, evecs_id link, e
                      size_t capacity) {
     const Store *store = store_of(world);
     if (!is_link(world, link, "list holders") || !record_of(store, entity)) return 0;
+    if (store->core.mode & MODE_LOADING && entity & PREFAB_BIT)
+        store->hooks->prefab_used((Store *)store, 0);
     // As with queries, prefabs are seen only by those who ask about one. They sort last.
     size_t count = 0;
     for (uint32_t i = details_of(store, entity).first_holder; i;
          i = store->links->edges[i].next_holder)
         count += store->links->edges[i].link == link &&
+                 is_visible(store, &store->links->edges[i]) &&
                  !(store->links->edges[i].holder & ~entity & PREFAB_BIT);
     if (!out || !capacity || !count) return count;
     Edge *edges = NULL;
@@ -154,5 +187,29 @@ evecs_id evecs__follow_link(const Store *store, evecs_id from, ComponentId link)
 
 evecs_id evecs_linked(const evecs_world *world, evecs_id entity, evecs_id link) {
     if (!is_link(world, link, "follow a link")) return 0;
+    look_at(store_of(world), entity);
     return evecs__follow_link(store_of(world), entity, (ComponentId)link);
+}
+
+// A write through a pointer cannot be stopped, so the link is made to hold where it can, and else
+// is put back.
+void evecs__mend_links(Store *store) {
+    for (size_t i = 1; i < arrlenu(store->links->edges); i++) {
+        Edge edge = store->links->edges[i];
+        if (!edge.holder) continue;
+        Location location = locate(store, edge.holder);
+        evecs_id *value = value_at(store, &location, edge.link), written = *value;
+        if (LIKELY(written == edge.target)) continue;
+        const Component *link = store->core.components[edge.link];
+        *value = edge.target;
+        evecs__error(&store->core, EVECS_WARNING,
+                     "link %s of entity #%" PRIu64 " was written through a pointer: use "
+                     "evecs_set_link",
+                     link->info.name, edge.holder);
+        uint32_t begun = evecs_catch_begin(world_of(store));
+        if (!written || !record_of(store, written)) evecs__take(store, edge.holder, link);
+        else if (!evecs__check_link(store, edge.holder, link, written))
+            evecs__put(store, edge.holder, link, &written);
+        evecs_catch_end(world_of(store), begun);
+    }
 }

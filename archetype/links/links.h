@@ -25,6 +25,8 @@ void evecs__put(Store *store, evecs_id id, const Component *component, const voi
 void evecs__take(Store *store, evecs_id id, const Component *component);
 
 void evecs__add_edge(Store *store, evecs_id holder, ComponentId link, evecs_id target);
+void evecs__remove_edge(Store *store, evecs_id holder, ComponentId link);
+void evecs__mend_links(Store *store);
 void evecs__remove_edges_from(Store *store, evecs_id holder);
 
 // 0 if the entity has no such link, or is none.

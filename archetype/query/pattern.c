@@ -18,7 +18,6 @@ typedef struct Parser {
     bool for_listener;
     const char *text, *at;
     Term terms[EVECS_MAX_TERMS];
-    uint32_t sizes[EVECS_MAX_TERMS];
     Path paths[EVECS_MAX_PATHS + 1];
     ComponentId ids[EVECS_MAX_TERMS * (EVECS_MAX_ALTERNATIVES + EVECS_MAX_PATH)];
     uint32_t term_count, path_count, id_count;
@@ -62,13 +61,13 @@ static bool accept(Parser *parser, char expected) {
 static Component *read_component(Parser *parser) {
     const Core *core = &parser->store->core;
     const char *start = parser->at;
-    size_t length = evecs__identifier_length(start);
+    size_t length = evecs__name_length(start);
     if (!length) return fail(parser, start, EVECS_SYNTAX, "expected a component's name"), NULL;
     parser->at = skip_space(start + length);
 
-    char name[EVECS_MAX_NAME + 2] = {0};
+    char name[2 * EVECS_MAX_NAME + 3] = {0};
     memcpy(name, start, MIN(length, sizeof name - 1));
-    Component *component = component_at(core, evecs_lookup(world_of(parser->store), name));
+    Component *component = parser->store->hooks->named_in_pattern(parser->store, name);
     if (component) return component;
     char *message = NULL;
     evecs__explain_unknown_component(core, &message, name);
@@ -124,7 +123,8 @@ static const Component *read_alternative(Parser *parser, Steps *steps, bool on_s
         const char *fault = NULL;
         if (starred && component->info.id != EVECS_PARENT) fault = "only parent can take a '*'";
         else if (!accept(parser, '.')) fault = starred ? "parent* needs '.' and a component" : "";
-        else if (!component->info.link) fault = "only a link can stand before '.'";
+        else if (!component->info.link && !component->dormant)
+            fault = "only a link can stand before '.'";
         if (fault)
             return !*fault || fail(parser, start, EVECS_SYNTAX, "%s", fault) ? component : NULL;
         if (steps->count == EVECS_MAX_PATH) {
@@ -199,6 +199,15 @@ static uint32_t field_size(const Core *core, const Term *term) {
     return size;
 }
 
+void evecs__measure_fields(const Core *core, Pattern *pattern) {
+    for (size_t i = 0; i < pattern->term_count; i++) {
+        uint32_t size = pattern->sizes[i] = field_size(core, &pattern->terms[i]);
+        // A field that may be NULL takes the call, since adding even 0 to NULL is undefined.
+        bool quick = size && size < EVECS_FETCH_SIZES && pattern->terms[i].demand == MUST_HAVE;
+        if (i < EVECS_FETCHES) pattern->resolved[i] = quick ? fetch_from(RESOLVED, i, size) : 0;
+    }
+}
+
 static void *append(char **end, const void *data, size_t size) {
     void *start = memcpy(*end, data, size);
     *end += size;
@@ -216,20 +225,17 @@ static Pattern *pack(const Parser *parser) {
     pattern->path_count = parser->path_count;
     pattern->terms = append(&end, parser->terms, terms);
     pattern->paths = append(&end, parser->paths, paths);
-    pattern->sizes = append(&end, parser->sizes, sizes);
+    pattern->sizes = (uint32_t *)(void *)end;
+    end += sizes;
     const ComponentId *kept = append(&end, parser->ids, ids);
     pattern->text = append(&end, parser->text, text);
 
-    for (size_t i = 0; i < parser->term_count; i++) {
-        // A field that may be NULL takes the call, since adding even 0 to NULL is undefined.
-        if (i < EVECS_FETCHES && parser->sizes[i] && parser->sizes[i] < EVECS_FETCH_SIZES &&
-            parser->terms[i].demand == MUST_HAVE)
-            pattern->resolved[i] = fetch_from(RESOLVED, i, parser->sizes[i]);
+    for (size_t i = 0; i < parser->term_count; i++)
         pattern->terms[i].components.ids = kept + (parser->terms[i].components.ids - parser->ids);
-    }
     for (size_t i = 0; i < parser->path_count; i++)
         if (parser->paths[i].nearest.count)
             pattern->paths[i].nearest.ids = kept + (parser->paths[i].nearest.ids - parser->ids);
+    evecs__measure_fields(&parser->store->core, pattern);
     return pattern;
 }
 
@@ -240,8 +246,6 @@ Pattern *evecs__compile(Store *store, const char *text, bool for_listener) {
     if (!*parser.at) return pack(&parser);
     do {
         if (!read_term(&parser)) return NULL;
-        parser.sizes[parser.term_count - 1] =
-            field_size(&store->core, &parser.terms[parser.term_count - 1]);
     } while (accept(&parser, ','));
     if (*parser.at) return fail(&parser, parser.at, EVECS_SYNTAX, "expected ',' or the end"), NULL;
     return pack(&parser);

@@ -42,6 +42,8 @@ typedef struct Pattern {
 // Returns NULL after reporting an error. Release with free().
 Pattern *evecs__compile(Store *store, const char *text, bool for_listener);
 
+void evecs__measure_fields(const Core *core, Pattern *pattern); // again, after a change of layout
+
 // Appends a term's text.
 void evecs__print_term(char **text, const Pattern *pattern, size_t term);
 

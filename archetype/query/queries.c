@@ -38,6 +38,19 @@ static evecs_status check_parallel(const Core *core, const evecs_query_desc *des
                         pattern->text, shared);
 }
 
+void evecs__plan_fetches(evecs_query *query) {
+    const Pattern *pattern = query->pattern;
+    query->unfetched = 0;
+    memset(query->fetches, 0, sizeof query->fetches);
+    for (size_t i = 0; i < pattern->term_count; i++) {
+        size_t path = pattern->terms[i].path;
+        query->wants_prefabs |= !path && required_by(&pattern->terms[i]) == EVECS_PREFAB;
+        if (i < EVECS_FETCHES && pattern->resolved[i] && path < RESOLVED)
+            query->fetches[i] = fetch_from(path, i, pattern->sizes[i]);
+        else if (pattern->sizes[i]) query->unfetched |= 1U << i;
+    }
+}
+
 evecs_query *evecs_query_new(evecs_world *world, const evecs_query_desc *desc) {
     Store *store = store_of(world);
     const Core *core = &store->core;
@@ -54,13 +67,7 @@ evecs_query *evecs_query_new(evecs_world *world, const evecs_query_desc *desc) {
                            .parents_first = desc->parents_first,
                            .parallel = desc->parallel,
                            .back = store->hooks->query_list(store)};
-    for (size_t i = 0; i < pattern->term_count; i++) {
-        size_t path = pattern->terms[i].path;
-        query->wants_prefabs |= !path && required_by(&pattern->terms[i]) == EVECS_PREFAB;
-        if (i < EVECS_FETCHES && pattern->resolved[i] && path < RESOLVED)
-            query->fetches[i] = fetch_from(path, i, pattern->sizes[i]);
-        else if (pattern->sizes[i]) query->unfetched |= 1U << i;
-    }
+    evecs__plan_fetches(query);
     query->next = *query->back;
     if (query->next) query->next->back = &query->next;
     return *query->back = query;
@@ -169,12 +176,39 @@ static void list_spans(evecs_query *query) {
     if (staged > 1) qsort(query->spans + first_staged, staged, sizeof(Span), by_begin);
 }
 
+typedef struct PrefabRow {
+    Birth birth;
+    Span span;
+} PrefabRow;
+
+static int by_birth(const void *a, const void *b) { return compare_births(a, b); }
+
+// The order of prefabs' rows is history, so they are visited one by one, as they were made.
+NOINLINE void order_prefabs(evecs_query *query, size_t first) {
+    const Store *store = query->store;
+    PrefabRow *rows = NULL;
+    for (size_t i = first; i < arrlenu(query->spans); i++) {
+        Span span = query->spans[i];
+        for (uint32_t row = span.begin; row < span.end; row++) {
+            evecs_id id = span.table ? span.table->ids[row] : store->staged[row].id;
+            const Birth *birth = store->hooks->prefab_birth(store, id);
+            if (birth) arrput(rows, ((PrefabRow){*birth, {span.table, row, row + 1}}));
+        }
+    }
+    if (rows) qsort(rows, arrlenu(rows), sizeof *rows, by_birth);
+    arrtrim(query->spans, first);
+    for (size_t i = 0; i < arrlenu(rows); i++) arrput(query->spans, rows[i].span);
+    arrfree(rows);
+}
+
 INLINE evecs_status begin(evecs_query *query, evecs_callback *run) {
     const Core *core = &query->store->core;
     if (!run) return evecs__error(core, EVECS_INVALID, "a query needs a callback");
     if (core->mode & MODE_PARALLEL) return evecs__refuse(core, "run a query");
     if (query->store->passes->depth >= EVECS_MAX_DEPTH)
         return evecs__error(core, EVECS_LIMIT, "queries nest at most %d deep", EVECS_MAX_DEPTH);
+    if (UNLIKELY(core->mode & MODE_LOADING) && query->wants_prefabs)
+        query->store->hooks->prefab_used(query->store, 0);
     if (UNLIKELY(query->collections != query->store->collections ||
                  query->seen != archetypes_holding(query->store, query->key)))
         catch_up(query);
@@ -196,6 +230,7 @@ evecs_status evecs__query_run(evecs_query *query, evecs_callback *run, void *use
     if (status) return status;
     size_t first = arrlenu(query->spans);
     list_spans(query);
+    if (UNLIKELY(query->wants_prefabs)) order_prefabs(query, first);
     if (query->parents_first) evecs__order_by_depth(query, first);
 
     Pass pass;

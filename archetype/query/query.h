@@ -65,6 +65,7 @@ Passes *evecs__passes_new(uint32_t threads, Scheduler *scheduler, void *user);
 void evecs__passes_free(Passes *passes);
 
 // queries.c
+void evecs__plan_fetches(evecs_query *query); // again, once its pattern has been measured
 evecs_status evecs__query_run(evecs_query *query, evecs_callback *run, void *user, double dt);
 
 // batches.c

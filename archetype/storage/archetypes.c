@@ -25,37 +25,45 @@ static size_t slots_for(const ComponentId *components, uint32_t count) {
     return slots;
 }
 
-static Archetype *new_archetype(Store *store, const ComponentId *components, uint32_t count) {
-    uint32_t column_end = FIRST_COLUMN;
-    for (uint32_t i = 0; i < count; i++)
-        column_end += store->core.components[components[i]]->info.size > 0;
-    size_t slots = slots_for(components, count);
-
-    Slot *block = evecs_zalloc(slots * sizeof(Slot) + sizeof(Archetype) +
-                               (column_end + 1) * sizeof(Column) + count * sizeof *components);
-    Archetype *archetype = (Archetype *)(void *)(block + slots);
-    archetype->first_slot = -(ptrdiff_t)slots;
+void evecs__lay_out(const Store *store, Archetype *archetype) {
+    memset(slot_at(archetype, 0), 0, (size_t)-archetype->first_slot * sizeof(Slot));
     // So that no id, not even 0, is found at a first choice that is free.
     slot_at(archetype, 0)->component = 1;
-    archetype->columns[column_end].component = UINT16_MAX;
-    archetype->components = (ComponentId *)(archetype->columns + column_end + 1);
-    archetype->component_count = count;
     uint32_t next = FIRST_COLUMN;
     archetype->plain = true;
-    for (uint32_t i = 0; i < count; i++) {
-        ComponentId id = archetype->components[i] = components[i];
+    archetype->reserved = archetype->managed = false;
+    for (uint32_t i = 0; i < archetype->component_count; i++) {
+        ComponentId id = archetype->components[i];
         const Component *component = store->core.components[id];
         *find_slot(archetype, id) = (Slot){id, component->info.size ? (uint16_t)next : TAG};
         if (component->info.size)
             archetype->columns[next++] = (Column){NULL, component->info.size, id};
         archetype->reserved |= component->reserved;
         archetype->managed |= component->managed;
-        archetype->plain &= !component->managed && !component->info.link && !component->reserved;
+        archetype->plain &= !(component->cares & SPECIAL);
     }
-
+    archetype->columns[next] = (Column){.component = UINT16_MAX};
     if (!archetype_has(archetype, EVECS_PREFAB))
         archetype->parents = slot_of(archetype, EVECS_PARENT);
+    memset(archetype->audiences, 0, sizeof archetype->audiences);
+}
 
+static Archetype *new_archetype(Store *store, const ComponentId *components, uint32_t count) {
+    // A reload may give a mod's tag data.
+    uint32_t column_end = FIRST_COLUMN;
+    for (uint32_t i = 0; i < count; i++) {
+        const Component *component = store->core.components[components[i]];
+        column_end += component->info.size || !component->final;
+    }
+    size_t slots = slots_for(components, count);
+    Slot *block = evecs_zalloc(slots * sizeof(Slot) + sizeof(Archetype) +
+                               (column_end + 1) * sizeof(Column) + count * sizeof *components);
+    Archetype *archetype = (Archetype *)(void *)(block + slots);
+    archetype->first_slot = -(ptrdiff_t)slots;
+    archetype->components = (ComponentId *)(archetype->columns + column_end + 1);
+    archetype->component_count = count;
+    if (count) memcpy(archetype->components, components, count * sizeof *components);
+    evecs__lay_out(store, archetype);
     archetype->index = arrlenu(store->free_indexes) ? arrpop(store->free_indexes)
                                                     : (uint32_t)arrlenu(store->archetypes);
     arrreach(store->archetypes, archetype->index);

@@ -89,13 +89,19 @@ static void rearrange(const Column *column, const uint64_t *rows, size_t count) 
     free(values);
 }
 
-static void sort_by_parent(Store *store, Archetype *table) {
-    uint64_t *rows = sorted_rows(table);
+void evecs__reorder(Store *store, Archetype *table, const uint64_t *rows) {
     rearrange(&(Column){.data = (char *)table->ids, .size = sizeof(evecs_id)}, rows, table->count);
     FOR_COLUMNS(column, table) rearrange(column, rows, table->count);
-    for (uint32_t row = 0; row < table->count; row++)
-        store->entities.records[(uint32_t)table->ids[row]].row = row;
     table->descents = (Descents){0};
+    for (uint32_t row = 0; row < table->count; row++) {
+        store->entities.records[(uint32_t)table->ids[row]].row = row;
+        if (table->parents) tally(table, row + 1, row, parents_in(table)[row], 1);
+    }
+}
+
+static void sort_by_parent(Store *store, Archetype *table) {
+    uint64_t *rows = sorted_rows(table);
+    evecs__reorder(store, table, rows);
     free(rows);
 }
 

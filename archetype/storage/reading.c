@@ -16,12 +16,13 @@ bool evecs_alive(const evecs_world *world, evecs_id entity) {
 
 // A component that is not there may not be a component at all.
 INLINE void check_absent(const Store *store, evecs_id component, const char *call) {
-    if (UNLIKELY(!component_at(&store->core, component)))
+    if (UNLIKELY(component - 1 >= arrlenu(store->core.components) - 1))
         evecs__component(&store->core, component, call);
 }
 
 NOINLINE bool has_anywhere(const Store *store, evecs_id entity, evecs_id component) {
     check_absent(store, component, "test for a component");
+    look_at(store, entity);
     return archetype_has(locate(store, entity).archetype, component);
 }
 
@@ -36,6 +37,7 @@ bool evecs_has(const evecs_world *world, evecs_id entity, evecs_id component) {
 }
 
 NOINLINE void *get_anywhere(const Store *store, evecs_id entity, evecs_id component) {
+    look_at(store, entity);
     Location location = locate(store, entity);
     void *value = value_at(store, &location, component);
     if (!value) return check_absent(store, component, "get a component"), NULL;
@@ -43,8 +45,6 @@ NOINLINE void *get_anywhere(const Store *store, evecs_id entity, evecs_id compon
     // The caller may write through the pointer.
     if (evecs_access_to(world_of(store), entity) == EVECS_SKIP_WRITE)
         return store->hooks->scratch_copy((Store *)store, store->core.components[component], value);
-    if (store->core.mode == MODE_LOADING && entity & PREFAB_BIT)
-        store->hooks->prefab_changing((Store *)store, entity);
     return value;
 }
 
@@ -67,10 +67,14 @@ LINE_ALIGNED void *evecs_get(const evecs_world *world, evecs_id entity, evecs_id
 
 size_t evecs_components_of(const evecs_world *world, evecs_id entity, evecs_id *out,
                            size_t capacity) {
+    look_at(store_of(world), entity);
     const Archetype *archetype = locate(store_of(world), entity).archetype;
-    for (size_t i = 0; out && i < MIN(capacity, archetype->component_count); i++)
-        out[i] = archetype->components[i];
-    return archetype->component_count;
+    ComponentId *ids = NULL;
+    evecs__list_by_birth(core_of(world), archetype->components, archetype->component_count, &ids);
+    size_t count = arrlenu(ids);
+    for (size_t i = 0; out && i < MIN(capacity, count); i++) out[i] = ids[i];
+    arrfree(ids);
+    return count;
 }
 
 evecs_status evecs__stale(const Store *store, evecs_id id, const char *call) {

@@ -9,11 +9,14 @@ static size_t column_bytes(size_t capacity, size_t size) {
     return bytes < LONG_COLUMN ? bytes : bytes + CACHE_LINE;
 }
 
-// One block, so that a row of a small table is in few lines of the cache.
 void evecs__reserve_rows(Store *store, Archetype *table, size_t more) {
     size_t needed = table->count + more;
-    if (needed <= table->capacity) return;
-    size_t capacity = MAX(MAX(needed, 2 * (size_t)table->capacity), FIRST_CAPACITY);
+    if (needed > table->capacity)
+        evecs__repack(store, table, MAX(MAX(needed, 2 * (size_t)table->capacity), FIRST_CAPACITY));
+}
+
+// One block, so that a row of a small table is in few lines of the cache.
+void evecs__repack(Store *store, Archetype *table, size_t capacity) {
     size_t id_bytes = column_bytes(capacity, sizeof(evecs_id)), bytes = id_bytes;
     FOR_COLUMNS(column, table) bytes += column_bytes(capacity, column->size);
 

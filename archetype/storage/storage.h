@@ -96,9 +96,17 @@ typedef struct StoreHooks {
     void (*settling)(Store *store);                    // still as in a callback
     void (*settled)(Store *store);
     void (*release_archetypes)(Store *store, bool (*goes)(const Archetype *archetype));
-    void (*prefab_changing)(Store *store, evecs_id prefab);
-    evecs_status (*may_discard_prefab)(Store *store, evecs_id prefab, const char *call);
     evecs_query **(*query_list)(const Store *store); // that a new query joins
+
+    // A component that a pattern names, or NULL. It may be dormant.
+    Component *(*named_in_pattern)(Store *store, const char *name);
+
+    // Before any change to a prefab, and while a mod loads before any look at one (0: at all).
+    void (*prefab_used)(Store *store, evecs_id prefab);
+    const Birth *(*prefab_birth)(const Store *store, evecs_id prefab); // NULL while it is hidden
+    evecs_status (*name_prefab)(Store *store, evecs_id prefab, const char *name);
+    evecs_status (*discard_prefab)(Store *store, evecs_id prefab); // while a mod loads
+    void (*prefab_gone)(Store *store, evecs_id prefab);
 } StoreHooks;
 
 struct Store {
@@ -258,7 +266,14 @@ INLINE void let_go(Store *store) {
     settle_if_due(store);
 }
 
+// A mod that loads sees prefabs as the mods before it left them.
+INLINE void look_at(const Store *store, evecs_id id) {
+    if (UNLIKELY(store->core.mode & MODE_LOADING) && id & PREFAB_BIT)
+        store->hooks->prefab_used((Store *)store, id);
+}
+
 // archetypes.c
+void evecs__lay_out(const Store *store, Archetype *archetype); // its columns then have no data
 void evecs__first_archetypes(Store *store);
 Archetype *evecs__find_neighbour(Store *store, Archetype *from, ComponentId component);
 Archetype *evecs__find_table(Store *store, const evecs_value *values, size_t count);
@@ -300,6 +315,7 @@ INLINE Archetype *table_for(Store *store, const evecs_value *values, size_t coun
 // rows.c and staging.c. These check nothing and announce nothing, and stage inside callbacks.
 // To toggle a component is to remove it if it is there, and else to add it with that value.
 void evecs__reserve_rows(Store *store, Archetype *table, size_t more);
+void evecs__repack(Store *store, Archetype *table, size_t capacity);
 void evecs__toggle(Store *store, evecs_id id, const Component *component, const void *value);
 void evecs__erase(Store *store, evecs_id id);
 void evecs__drop_row(const Store *store, const Archetype *table, uint32_t row);
@@ -318,9 +334,26 @@ void evecs__clear_staging(Store *store); // after that
 void evecs__child_joined(Store *store, Archetype *table);
 void evecs__child_leaving(Store *store, Archetype *table, uint32_t row);
 void evecs__parent_changing(Store *store, Archetype *table, const evecs_id *link, evecs_id parent);
-void evecs__gather_families(Store *store); // with nobody staged
+void evecs__gather_families(Store *store);                                 // with nobody staged
+void evecs__reorder(Store *store, Archetype *table, const uint64_t *rows); // by their low halves
 
 int evecs__by_key(const void *a, const void *b); // orders Archetype pointers
+
+// The values that one table had before a component got another layout.
+typedef struct OldColumn {
+    Archetype *table;
+    char *data;
+    char *stand_in; // the new column, until the table is packed again
+} OldColumn;
+
+// layouts.c. The first gives each table a column of defaults, and moves no other value. It returns
+// the old columns as an stb_ds array, which one of the next two takes.
+OldColumn *evecs__change_layout(Store *store, const Component *component, const Component *before);
+void evecs__keep_layout(Store *store, const Component *before, OldColumn *columns);
+void evecs__undo_layout(Store *store, const Component *component, const Component *abandoned,
+                        OldColumn *columns);
+void evecs__review_archetypes(Store *store, const Component *component); // it woke or fell dormant
+Archetype **evecs__tables_with(const Store *store, evecs_id component);  // of entities, in order
 
 // reading.c. Reports why the id names nothing that `call` could work on.
 evecs_status evecs__stale(const Store *store, evecs_id id, const char *call);

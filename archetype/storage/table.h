@@ -54,7 +54,7 @@ typedef struct Archetype {
     Neighbour neighbours[NEIGHBOURS]; // by the low bits of the component
 
     uint64_t audiences[2]; // of the lifecycle events of its entities: see entities.h
-    bool plain;            // no component is managed, a link or reserved
+    bool plain;            // no component is SPECIAL
     bool scattered;        // it is among Store.scattered
     Descents descents;     // see families.c
     uint32_t component_count;

@@ -4,6 +4,7 @@
 #include <evecs/events.h>
 #include <evecs/hosting.h>
 #include <evecs/insight.h>
+#include <evecs/keeping.h>
 #include <evecs/systems.h>
 #include <evecs/values.h>
 

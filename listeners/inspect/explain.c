@@ -14,7 +14,7 @@ static Rule **rules_in_order(evecs_world *world) {
 typedef evecs_id Kinds[EVECS_MAX_TERMS * EVECS_MAX_ALTERNATIVES];
 
 static evecs_rule_info info_of(const evecs_world *world, const Rule *rule, Kinds kinds) {
-    static const evecs_phase phases[] = {EVECS_SETUP, EVECS_SIMULATION, EVECS_FRAME};
+    static const evecs_phase phases[] = {EVECS_SETUP, EVECS_START, EVECS_SIMULATION, EVECS_FRAME};
     const Mod *disabler = evecs__disabler(world, rule->name);
     const Pattern *pattern = rule->pattern;
     evecs_rule_info info = {.rule = rule->handle,

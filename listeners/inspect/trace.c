@@ -95,7 +95,8 @@ static void add_facts(const Store *store, Arena *arena, Fact **facts, Witness wi
     }
     for (uint32_t i = 0; i < location.archetype->component_count; i++) {
         const evecs_component_info *info =
-            &core->components[location.archetype->components[i]]->info;
+            evecs_component_of(world_of(store), location.archetype->components[i]);
+        if (!info) continue;
         const void *value = value_at(store, &location, info->id);
         uint32_t members = info->type ? evecs_part_count(info->type, value) : 0;
         for (uint32_t k = 0; k < MAX(members, 1); k++) {

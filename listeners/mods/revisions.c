@@ -1,66 +1,260 @@
 // What a mod's load does to components, so that it can be kept or undone.
 #include "listeners/world.h"
 
-void evecs__component_registered(evecs_world *world, Component *component,
-                                 const Component *before) {
-    Mods *mods = &world->mods;
-    arrreach(mods->provenances, component->info.id);
-    Provenance *provenance = &mods->provenances[component->info.id];
-    Revision revision = {.component = component, .hooks_before = provenance->hooks};
-    provenance->load = mods->loads;
-    if (component->info.has_hooks) {
-        provenance->hooks = evecs__current_mod(world);
-        provenance->hooks->holds++;
+static void measure_listener(evecs_world *world, Listener *listener) {
+    evecs__measure_fields(&world->store.core, listener->rule.pattern);
+    evecs__plan_call_alone(world, listener);
+    if (!listener->entity) evecs__invalidate(world, listener->key);
+}
+
+static bool names_component(const Pattern *pattern, evecs_id id) {
+    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++)
+        for (size_t i = 0; i < term->components.count; i++)
+            if (term->components.ids[i] == id) return true;
+    return false;
+}
+
+static void measure_patterns(evecs_world *world, evecs_id id) {
+    Mod **mods = hmget(world->mods.askers, id);
+    for (size_t i = 0; i < arrlenu(mods); i++) {
+        for (evecs_query *query = mods[i]->queries; query; query = query->next) {
+            evecs__measure_fields(&world->store.core, query->pattern);
+            evecs__plan_fetches(query);
+        }
+        FOR_RULES(rule, &mods[i]->rules)
+        if (!is_system(rule) && names_component(rule->pattern, id))
+            measure_listener(world, as_listener(rule));
     }
-    if (!mods->loading || component->info.lifecycle) return;
-    if (before) revision.before = *before;
-    arrput(mods->revisions, revision);
+    for (size_t i = 0; i < arrlenu(world->inspection.observers); i++) {
+        const Listener *listener = world->inspection.observers[i].listener;
+        if (listener) evecs__measure_fields(&world->store.core, listener->rule.pattern);
+    }
 }
 
-void evecs__component_described(Core *core, Component *component) {
-    Mods *mods = &((evecs_world *)core)->mods;
-    if (mods->loading) arrput(mods->described, component);
+// Fires of it have to be checked again.
+static void forget_fires(evecs_world *world, const Component *component) {
+    const Keyed *keyed = world->matching.keyed[component->info.id];
+    if (!keyed->fired) return;
+    evecs__invalidate(world, (ComponentId)component->info.id);
+    evecs__memo_clear(&world->matching.shortcuts);
+    for (size_t i = 0; component->managed && i < arrlenu(keyed->routes); i++)
+        keyed->routes[i]->minds |= LEFT_TEXT;
 }
 
-bool evecs__may_revise(const Core *core, const Component *component) {
-    const evecs_world *world = (const evecs_world *)core;
-    return world->mods.loading && component->info.mod == evecs_current_mod(world) &&
-           world->mods.provenances[component->info.id].load != world->mods.loads;
+void evecs__set_dormant(evecs_world *world, Component *component, bool dormant) {
+    component->dormant = dormant;
+    evecs__set_cares(component);
+    evecs__review_archetypes(&world->store, component);
+    evecs__close_queues(world);
+    forget_fires(world, component);
 }
 
-static void revert(Component *component, const Component *before) {
-    component->info.default_value = before->info.default_value;
-    component->info.transient = before->info.transient;
-    component->hooked_default = before->hooked_default;
-    component->copy = before->copy;
-    component->drop = before->drop;
-    component->user = before->user;
+static void layout_changed(evecs_world *world, const Component *component) {
+    measure_patterns(world, component->info.id);
+    forget_fires(world, component);
+    evecs__fit_queue(world->queues.by_component[component->info.id]);
+    world->mods.names.version++;
 }
 
-static void retire(Core *core, Component *component) {
-    evecs__drop_default(component);
-    evecs__name(core, component->info.id, NULL);
-    component->retired = true;
-    component->cares |= SPECIAL;
-    for (size_t i = 0; i < CHANGE_COUNT; i++)
-        if (component->events[i]) retire(core, core->components[component->events[i]]);
+// All that a description decides.
+static void copy_definition(Component *to, const Component *from) {
+    evecs_component_info info = from->info;
+    info.id = to->info.id;
+    info.name = to->info.name;
+    info.full_name = to->info.full_name;
+    info.mod = to->info.mod;
+    to->info = info;
+    to->managed = from->managed;
+    to->aligned = from->aligned;
+    to->hooked_default = from->hooked_default;
+    to->copy = from->copy;
+    to->drop = from->drop;
+    to->user = from->user;
+    to->description = from->description;
+    evecs__set_cares(to);
 }
 
-// Either way one state of each component is dropped.
-void evecs__end_revisions(evecs_world *world, bool keep) {
+static void end_at_once(evecs_world *world) {
+    if (evecs__current_mod(world) == world->mods.loading) return;
+    Revision *others = world->mods.revisions;
+    world->mods.revisions = NULL;
+    arrput(world->mods.revisions, arrpop(others));
+    evecs__keep_revisions(world);
+    arrfree(world->mods.revisions);
+    world->mods.revisions = others;
+}
+
+void evecs__describe_later(evecs_world *world, Component *component, Component *draft) {
+    arrput(world->mods.revisions, ((Revision){component, *component, .described = true}));
+    component->info.type = draft->info.type;
+    component->description = draft->description;
+    draft->description = (Arena){0};
+    world->mods.names.version++;
+    end_at_once(world);
+}
+
+static void touch_prefabs_with(Store *store, evecs_id component) {
+    evecs_id *prefabs = NULL;
+    Archetype **tables = archetypes_with(store, component);
+    for (size_t i = 0; i < arrlenu(tables); i++)
+        for (uint32_t row = 0; archetype_has(tables[i], EVECS_PREFAB) && row < tables[i]->count;
+             row++)
+            arrput(prefabs, tables[i]->ids[row]);
+    for (size_t i = 0; i < arrlenu(prefabs); i++) evecs__prefab_used(store, prefabs[i]);
+    arrfree(prefabs);
+}
+
+void evecs__revise(evecs_world *world, Component *component, const evecs_component_desc *desc,
+                   Component *draft, bool relaying) {
+    Store *store = &world->store;
+    // One that gives neither members nor hooks agrees with whatever has them.
+    if (!relaying &&
+        (component->info.has_hooks ? !desc->copy : component->info.type && !draft->info.type))
+        return;
+    if (relaying) touch_prefabs_with(store, component->info.id);
+    Provenance *provenance = &world->mods.provenances[component->info.id];
+    Revision revision = {component, *component, provenance->hooks, .relaid = relaying};
+    Component next = *draft;
+    next.copy = desc->copy;
+    next.drop = desc->drop;
+    next.user = desc->user;
+    if (relaying) {
+        draft->description = (Arena){0};
+    } else {
+        next.info.type = component->info.type;
+        next.description = component->description;
+    }
+    evecs__set_default(&store->core, &next, draft->info.type, desc->default_value);
+    copy_definition(component, &next);
+    provenance->hooks = desc->copy ? evecs__current_mod(world) : NULL;
+    if (provenance->hooks) provenance->hooks->holds++;
+    if (relaying) {
+        arrput(provenance->past, ((Past){revision.before, revision.hooks_before}));
+        revision.columns = evecs__change_layout(store, component, &revision.before);
+        layout_changed(world, component);
+    }
+    arrput(world->mods.revisions, revision);
+    end_at_once(world);
+}
+
+static bool behaves_alike(const evecs_component_info *a, const evecs_component_info *b) {
+    if (a->transient != b->transient || a->cleanup != b->cleanup || a->alignment != b->alignment ||
+        a->has_hooks)
+        return false;
+    return !a->size || (a->type ? evecs__equal(a->type, a->default_value, b->default_value)
+                                : !memcmp(a->default_value, b->default_value, a->size));
+}
+
+// No value of a link can stand for data, or the other way round.
+static void take_from_all(Store *store, const Revision *revision) {
+    evecs_id *ids = NULL;
+    Archetype **tables = evecs__tables_with(store, revision->component->info.id);
+    for (size_t i = 0; i < arrlenu(tables); i++)
+        memcpy(arraddnptr(ids, tables[i]->count), tables[i]->ids, tables[i]->count * sizeof *ids);
+    for (size_t i = 0; i < arrlenu(ids); i++) {
+        if (revision->before.info.link)
+            evecs__remove_edge(store, ids[i], (ComponentId)revision->component->info.id);
+        evecs__toggle(store, ids[i], revision->component, NULL);
+    }
+    arrfree(tables);
+    arrfree(ids);
+}
+
+static void keep_layout(evecs_world *world, const Revision *revision) {
+    const Component *component = revision->component;
+    evecs__keep_layout(&world->store, &revision->before, revision->columns);
+    if (revision->before.info.link != component->info.link) take_from_all(&world->store, revision);
+    Queue *queue = world->queues.by_component[component->info.id];
+    queue->component = &revision->before;
+    evecs__end_loans(world);
+    evecs__drop_until(queue, queue_end(queue));
+    queue->component = component;
+    evecs__fit_queue(queue);
+}
+
+void evecs__keep_revisions(evecs_world *world) {
     Mods *mods = &world->mods;
-    for (size_t i = 0; !keep && i < arrlenu(mods->described); i++)
-        mods->described[i]->info.type = NULL;
-    arrclear(mods->described);
+    for (size_t i = 0; i < arrlenu(mods->revisions); i++) {
+        Revision *revision = &mods->revisions[i];
+        const Component *component = revision->component;
+        if (revision->before.birth.seat &&
+            (revision->described || revision->relaid ||
+             !behaves_alike(&revision->before.info, &component->info)))
+            evecs__tell(mods, component->info.id, component->birth.seat, DIFFERS);
+        if (revision->described) continue;
+        if (revision->relaid && revision->before.birth.seat) keep_layout(world, revision);
+        else if (revision->relaid)
+            evecs__keep_layout(&world->store, &revision->before, revision->columns);
+        if (!revision->relaid) evecs__mod_let_go(world, revision->hooks_before);
+        evecs__drop_default(&revision->before);
+    }
+    arrclear(mods->revisions);
+}
+
+void evecs__undo_revisions(evecs_world *world) {
+    Mods *mods = &world->mods;
     while (arrlenu(mods->revisions)) {
         Revision revision = arrpop(mods->revisions);
-        Component *component = revision.component;
-        Mod **hooks = &mods->provenances[component->info.id].hooks;
-        evecs__drop_default(keep ? &revision.before : component);
-        evecs__mod_let_go(world, keep ? revision.hooks_before : *hooks);
-        if (keep) continue;
-        *hooks = revision.hooks_before;
-        if (revision.before.info.id) revert(component, &revision.before);
-        else retire(&world->store.core, component);
+        Component *component = revision.component, abandoned = *component;
+        Provenance *provenance = &mods->provenances[component->info.id];
+        copy_definition(component, &revision.before);
+        if (revision.relaid) {
+            (void)arrpop(provenance->past);
+            evecs__undo_layout(&world->store, component, &abandoned, revision.columns);
+            layout_changed(world, component);
+        }
+        if (!revision.described) {
+            evecs__drop_default(&abandoned);
+            evecs__mod_let_go(world, provenance->hooks);
+            provenance->hooks = revision.hooks_before;
+        }
+        if (revision.relaid || revision.described) evecs__arena_free(&abandoned.description);
     }
+}
+
+const Component *evecs__layout(const evecs_world *world, evecs_id component, size_t generation) {
+    const Past *past = world->mods.provenances[component].past;
+    return generation < arrlenu(past) ? &past[generation].component
+                                      : world->store.core.components[component];
+}
+
+void evecs_each_value(const evecs_world *world, evecs_id component,
+                      void (*each)(evecs_id entity, const void *value, void *user), void *user) {
+    const Store *store = &world->store;
+    const Revision *relaid = NULL;
+    for (size_t i = 0; i < arrlenu(world->mods.revisions); i++)
+        if (world->mods.revisions[i].relaid &&
+            world->mods.revisions[i].component->info.id == component)
+            relaid = &world->mods.revisions[i];
+    Memo old = {0};
+    evecs__memo_clear(&old);
+    for (size_t i = 0; relaid && i < arrlenu(relaid->columns); i++)
+        evecs__memo_put(&old, relaid->columns[i].table->key,
+                        (Answer){.pointer = relaid->columns[i].data});
+    Archetype **tables = component ? evecs__tables_with(store, component) : NULL;
+    for (size_t i = 0; i < arrlenu(tables); i++) {
+        Column column = *column_of(tables[i], component);
+        if (relaid)
+            column = (Column){memo_entry(&old, tables[i]->key)->answer.pointer,
+                              relaid->before.info.size, 0};
+        for (uint32_t row = 0; row < tables[i]->count; row++)
+            each(tables[i]->ids[row], column.size ? cell(&column, row) : NULL, user);
+    }
+    arrfree(tables);
+    free(old.entries);
+}
+
+void evecs__free_provenances(evecs_world *world) {
+    Provenance *all = world->mods.provenances;
+    for (size_t id = 1; id < arrlenu(all); id++)
+        evecs__drop_default(world->store.core.components[id]);
+    for (size_t id = 1; id < arrlenu(all); id++) {
+        evecs__mod_let_go(world, all[id].hooks);
+        for (size_t i = 0; i < arrlenu(all[id].past); i++) {
+            evecs__mod_let_go(world, all[id].past[i].hooks);
+            evecs__arena_free(&all[id].past[i].component.description);
+        }
+        arrfree(all[id].past);
+    }
+    arrfree(world->mods.provenances);
 }

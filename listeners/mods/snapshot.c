@@ -8,11 +8,14 @@ static int by_text(const void *a, const void *b) {
 evecs_status evecs_snapshot_take(evecs_world *world,
                                  void (*use)(const evecs_snapshot *snapshot, void *user),
                                  void *user) {
-    const Store *store = &world->store;
+    Store *store = &world->store;
     evecs_status status = evecs__outside_callbacks(&store->core, "save");
     if (status) return status;
     if (!use) return evecs__error(&store->core, EVECS_INVALID, "a snapshot needs a callback");
 
+    evecs__catch_up(world);
+    evecs__mend_links(store);
+    settle_if_due(store);
     evecs_id *entities = NULL;
     evecs__list_entities(store, &entities);
     const char **setups = NULL;
@@ -34,6 +37,59 @@ evecs_status evecs_snapshot_take(evecs_world *world,
     return EVECS_OK;
 }
 
+static void empty_world(evecs_world *world) {
+    evecs__empty_queues(world);
+    evecs__clear_entities(&world->store);
+    evecs__rewind_starts(world);
+    settle_if_due(&world->store);
+}
+
+// The names outlast the versions.
+static const char **names_of_mods(const Mods *mods) {
+    const char **names = NULL;
+    for (size_t i = 0; i < arrlenu(mods->loaded); i++) arrput(names, mods->loaded[i]->name);
+    return names;
+}
+
+static void restart_mods(evecs_world *world) {
+    Mods *mods = &world->mods;
+    mods->restoring = true;
+    for (size_t i = arrlenu(mods->loaded); --i;) evecs__doubt(mods, mods->loaded[i], DIFFERS);
+    evecs__catch_up_to(world, NULL, NULL);
+    mods->restoring = false;
+}
+
+static void restore_clock(Systems *systems, const evecs_snapshot *snapshot) {
+    shfree(systems->setups_done);
+    sh_new_strdup(systems->setups_done);
+    for (size_t i = 0; i < snapshot->setup_count; i++)
+        shput(systems->setups_done, snapshot->setups[i], true);
+    evecs__retry_setups(systems);
+    systems->started = systems->setups_due = true;
+    systems->clock.tick = snapshot->tick;
+    systems->clock.alpha = 0;
+    systems->clock.restores++;
+}
+
+static void admit_mods(evecs_world *world) {
+    const char **names = names_of_mods(&world->mods);
+    for (size_t i = 0; i < arrlenu(names); i++) {
+        Mod *mod = evecs__mod_named(world, names[i]);
+        // It is not admitted before a dependency that failed has taken it along.
+        if (mod && mod->doubt) evecs__catch_up_to(world, NULL, NULL);
+        if (!mod || mod != evecs__mod_named(world, names[i])) continue;
+        if (evecs__admit(world, mod) || !i) {
+            evecs__resume_readers(world, mod);
+            if (i) evecs__note_arrival(world, mod, NULL);
+        } else {
+            const evecs_seat *seat = mod->seat;
+            evecs__stop_mod(world, mod);
+            evecs__catch_up_to(world, seat, NULL);
+        }
+    }
+    arrfree(names);
+}
+
 evecs_status evecs_snapshot_restore(evecs_world *world, const evecs_snapshot *snapshot,
                                     void (*fill)(evecs_world *world, void *user), void *user) {
     Store *store = &world->store;
@@ -45,22 +101,26 @@ evecs_status evecs_snapshot_restore(evecs_world *world, const evecs_snapshot *sn
                               snapshot->free_count);
     if (status) return status;
 
-    shfree(world->systems.setups_done);
-    sh_new_strdup(world->systems.setups_done);
-    for (size_t i = 0; i < snapshot->setup_count; i++)
-        shput(world->systems.setups_done, snapshot->setups[i], true);
-    world->systems.setups_due = true;
-    world->systems.clock.tick = snapshot->tick;
-    world->systems.clock.alpha = 0;
-    world->systems.clock.restores++;
-    evecs__empty_queues(world);
-
+    evecs__catch_up(world);
+    evecs_mod_changes_begin(world);
+    bool has_run = world->systems.started || evecs_latest_event(world);
     store->quiet = true;
+    empty_world(world);
+    bool must_restart = snapshot->accepted && snapshot->accepted(world, user);
+    // Mods load as they do in a new process.
+    world->systems.clock.tick = 0;
+    if (has_run || must_restart) restart_mods(world);
+    evecs__empty_queues(world);
+    restore_clock(&world->systems, snapshot);
     evecs__restore_ids(store, snapshot->entities, snapshot->entity_count, snapshot->free_ids,
                        snapshot->free_count);
     if (fill) fill(world, user);
-    evecs__restore_order(store, snapshot->entities, snapshot->entity_count);
+    admit_mods(world);
+    evecs__catch_up_to(world, NULL, NULL);
+    evecs__restore_order(store, snapshot->entities, snapshot->entity_count, false);
     store->quiet = false;
     settle_if_due(store);
+    evecs_mod_changes_end(world);
+    evecs__restore_order(store, snapshot->entities, snapshot->entity_count, true);
     return EVECS_OK;
 }

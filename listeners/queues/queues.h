@@ -5,6 +5,8 @@
 
 #include <evecs.h>
 
+typedef struct Mod Mod;
+
 // Time is counted in turns: one begins with each frame, each system's run and each new system.
 typedef struct Mark {
     uint64_t turn;
@@ -29,7 +31,7 @@ typedef struct Queue {
     uint64_t lent_until; // and the end of what they were given
     bool buffer_lent;
     uint64_t keep_from; // scratch
-    bool used;          // ever
+    bool used, read;    // ever
     bool busy, open;    // it is in those lists of Queues
     bool overflowing;
 } Queue;
@@ -37,6 +39,7 @@ typedef struct Queue {
 typedef struct ReadPosition {
     evecs_id key;   // the queue's component
     uint64_t value; // the next event that it has not seen
+    bool unasked;   // see evecs_read_position
 } ReadPosition;
 
 // A system, as the queues see it.
@@ -44,13 +47,25 @@ typedef struct Reader {
     uint64_t began, began_before; // the turns of its last two runs, or of its registration
     uint64_t resumed;             // the turn from which it reads after being enabled again, or 0
     ReadPosition *positions;
+    bool has_unasked;
+    char *name; // in saves, or NULL
 } Reader;
+
+// A position of a system that is not running.
+typedef struct Stowed {
+    char *system;
+    ReadPosition position;
+} Stowed;
 
 typedef struct Queues {
     Queue **by_component;
     Queue **busy, **open;
     size_t limit; // of each, in bytes
     uint64_t turn, tick_turn, runs;
+    struct {
+        char *key;
+        Stowed *value;
+    } * stowed;   // by mod
     char *outbox; // scratch
     Arena loans;  // what readers may still be looking at
 } Queues;
@@ -72,9 +87,18 @@ void evecs__close_queues(evecs_world *world);
 void evecs__deliver(Store *store, const char *outbox);
 void evecs__drop_until(Queue *queue, uint64_t number);
 void evecs__compact(Queue *queue);
+void evecs__fit_queue(Queue *queue); // to its component's size, if it is empty
+void evecs__refill(Queue *queue, const void *items, size_t count);
 
 // read.c
 uint64_t evecs__next_turn(evecs_world *world);
 void evecs__end_loans(evecs_world *world);
 void evecs__sweep_queues(evecs_world *world, uint64_t frame_turn);
+uint64_t evecs__first_sent_from(const Queue *queue, uint64_t turn);
 void evecs__empty_queues(evecs_world *world);
+
+// positions.c
+void evecs__stow_readers(evecs_world *world, const Mod *mod);
+void evecs__resume_readers(evecs_world *world, const Mod *mod);
+void evecs__drop_unasked(Reader *reader);
+void evecs__clear_stowed(Queues *queues);

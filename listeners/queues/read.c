@@ -22,7 +22,7 @@ static size_t mark_from(const Queue *queue, uint64_t turn) {
     return low;
 }
 
-static uint64_t first_sent_from(const Queue *queue, uint64_t turn) {
+uint64_t evecs__first_sent_from(const Queue *queue, uint64_t turn) {
     size_t mark = mark_from(queue, turn);
     return mark < arrlenu(queue->marks) ? queue->marks[mark].first : queue_end(queue);
 }
@@ -51,10 +51,13 @@ evecs_events evecs_read(evecs_ctx *ctx, evecs_id component) {
     Queue *queue = world->queues.by_component[component];
     Reader *reader = &world->systems.running->reader;
     if (hmfind(reader->positions, component) < 0)
-        hmput(reader->positions, component, first_sent_from(queue, reader->began_before));
-    uint64_t *unseen = &reader->positions[hmfind(reader->positions, component)].value;
+        hmput(reader->positions, component, evecs__first_sent_from(queue, reader->began_before));
+    ReadPosition *position = &reader->positions[hmfind(reader->positions, component)];
+    uint64_t *unseen = &position->value;
+    position->unasked = false;
+    queue->read = true;
     uint64_t from =
-        reader->resumed ? MAX(*unseen, first_sent_from(queue, reader->resumed)) : *unseen;
+        reader->resumed ? MAX(*unseen, evecs__first_sent_from(queue, reader->resumed)) : *unseen;
     evecs_events events = lend(queue, from);
     events.missed += from - *unseen;
     *unseen = queue_end(queue);
@@ -63,6 +66,8 @@ evecs_events evecs_read(evecs_ctx *ctx, evecs_id component) {
 
 evecs_events evecs_peek(const evecs_world *world, evecs_id component) {
     if (!evecs__ordinary_component(&world->store.core, component, "peek")) return (evecs_events){0};
+    // In a fresh start, nothing has been sent when a mod loads.
+    if (world->mods.loading) return (evecs_events){0};
     Queue *queue = world->queues.by_component[component];
     return lend(queue, queue->first);
 }
@@ -116,7 +121,7 @@ void evecs__sweep_queues(evecs_world *world, uint64_t frame_turn) {
 
     for (size_t i = count; i--;) {
         Queue *queue = world->queues.busy[i];
-        evecs__drop_until(queue, MIN(queue->keep_from, first_sent_from(queue, horizon)));
+        evecs__drop_until(queue, MIN(queue->keep_from, evecs__first_sent_from(queue, horizon)));
         uint64_t kept = queue_end(queue) - queue->first;
         if (kept * queue->writer.size + queue->outside_bytes <= world->queues.limit / 2)
             queue->overflowing = false;
@@ -137,7 +142,11 @@ void evecs__empty_queues(evecs_world *world) {
         evecs__drop_until(queue, queue_end(queue));
         arrclear(queue->marks);
     }
-    for (size_t stage = 0; stage < PHASE_COUNT; stage++)
-        FOR_RULES(system, &world->systems.phases[stage])
-    hmfree(as_system(system)->reader.positions);
+    evecs__clear_stowed(&world->queues);
+    for (size_t stage = 0; stage < PHASE_COUNT; stage++) {
+        FOR_RULES(system, &world->systems.phases[stage]) {
+            hmfree(as_system(system)->reader.positions);
+            as_system(system)->reader.resumed = 0;
+        }
+    }
 }

@@ -11,6 +11,7 @@ typedef struct Letter {
 void evecs__queues_init(Queues *queues, size_t limit) {
     queues->limit = limit ? MIN(limit, SIZE_MAX / 2) : DEFAULT_LIMIT;
     queues->runs = 1;
+    sh_new_strdup(queues->stowed);
 }
 
 void evecs__queues_free(Queues *queues) {
@@ -22,13 +23,14 @@ void evecs__queues_free(Queues *queues) {
     arrfree(queues->by_component);
     arrfree(queues->busy);
     arrfree(queues->open);
+    evecs__clear_stowed(queues);
+    shfree(queues->stowed);
     arrfree(queues->outbox);
     evecs__arena_free(&queues->loans);
 }
 
 void evecs__add_queue(evecs_world *world, const Component *component) {
     Queue *queue = evecs_zalloc(sizeof *queue);
-    queue->writer.size = component ? component->info.size : 0;
     queue->world = world;
     queue->component = component;
     arrput(world->queues.by_component, queue);
@@ -92,6 +94,17 @@ void evecs__compact(Queue *queue) {
     if (queue->items) move_events(queue, queue->capacity);
 }
 
+void evecs__fit_queue(Queue *queue) {
+    if (queue->first < queue_end(queue) || queue->writer.size == queue->component->info.size)
+        return;
+    evecs__close_queues(queue->world);
+    if (queue->items) evecs__arena_defer(&queue->world->queues.loans, NULL, queue->items);
+    queue->base = queue->first;
+    queue->items = NULL;
+    queue->capacity = 0;
+    queue->writer = (evecs_writer){.size = queue->component->info.size};
+}
+
 static size_t most_kept(const Queue *queue) {
     return queue->world->queues.limit / queue->writer.size;
 }
@@ -137,6 +150,25 @@ static void push(Queue *queue, const void *value) {
     memcpy(queue->writer.next, value, size);
     queue->writer.end = queue->writer.next += size;
     queue->outside_bytes += outside;
+}
+
+// The events count as sent before any turn, so only readers with a position get them.
+void evecs__refill(Queue *queue, const void *items, size_t count) {
+    Queues *queues = &queue->world->queues;
+    size_t size = queue->writer.size;
+    evecs__close_queues(queue->world);
+    evecs__drop_until(queue, queue_end(queue));
+    arrclear(queue->marks);
+    if (!size) queue->base += count;
+    if (size && count) move_events(queue, MAX(queue->capacity, count));
+    for (size_t i = 0; size && i < count; i++) {
+        evecs__value_copy(queue->component, queue->writer.next, (const char *)items + i * size,
+                          NULL);
+        queue->outside_bytes += outside_bytes(queue->component, queue->writer.next);
+        queue->writer.end = queue->writer.next += size;
+    }
+    if (count && !queue->busy) arrput(queues->busy, queue);
+    queue->busy |= count > 0;
 }
 
 static void warn_of_listeners(evecs_world *world, const Queue *queue) {

@@ -209,7 +209,8 @@ static bool may_share(const Rule *rule) {
 static Node *node_for(Graph *graph, const Rule *rule) {
     if (!may_share(rule)) return new_node(graph, rule);
     char *key = NULL;
-    evecs_printf(&key, "%p %d %d %d", (void *)rule->mod, rule->position.stage,
+    evecs_printf(&key, "%p %p %d %d %d", (void *)rule->mod,
+                 (const void *)rule->position.own.birth.seat, rule->position.stage,
                  rule->position.own.order, rule->on_demand);
     for (size_t i = 0; i < arrlenu(rule->constraints); i++) {
         Constraint given = rule->constraints[i];

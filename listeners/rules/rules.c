@@ -40,6 +40,21 @@ static evecs_status check_desc(const evecs_world *world, const RuleDesc *desc, c
     if (!desc->run) return evecs__error(core, EVECS_INVALID, "%s needs a `run` callback", what);
     if (evecs__current_mod(world)->unloaded)
         return evecs__error(core, EVECS_NOT_NOW, "cannot add %s: its mod has been unloaded", what);
+    System *running = world->systems.running;
+    if (running && running->rule.position.stage == STAGE_SETUP &&
+        evecs__running_rule(world) == &running->rule) {
+        running->failed = true;
+        return evecs__error(core, EVECS_NOT_NOW,
+                            "a setup system cannot add %s, since no load would bring it back: add "
+                            "it in a start system, or have it match a tag that the setup gives",
+                            what);
+    }
+    const Mod *mod = evecs__current_mod(world);
+    if (!desc->name && desc->stage == STAGE_SETUP && mod->unnamed_setups &&
+        mod != world->mods.loaded[0])
+        return evecs__error(core, EVECS_INVALID,
+                            "a mod can have only one setup system without a name, since saves know "
+                            "them by name: give the new one a name");
     if (!desc->name) return EVECS_OK;
     evecs_status status = evecs__check_name(core, desc->name, what);
     if (status || (!strchr(desc->name, ':') && *desc->name != '#')) return status;
@@ -63,7 +78,7 @@ void *evecs__rule_new(evecs_world *world, const RuleDesc *desc, size_t size) {
     Mod *mod = rule->mod = evecs__current_mod(world);
     // Setups are counted apart, so that a save knows one whatever else its mod has come to
     // register.
-    uint64_t *unnamed = &mod->unnamed[desc->stage == STAGE_SETUP];
+    uint64_t *unnamed = desc->stage == STAGE_SETUP ? &mod->unnamed_setups : &mod->unnamed_rules;
     if (desc->name) evecs__qualify(&rule->name, mod, desc->name);
     else
         evecs_printf(&rule->name, "%s:#%s%" PRIu64, mod->name,
@@ -143,8 +158,8 @@ evecs_rule evecs__rule_add(evecs_world *world, Rule *rule) {
     if (++world->rules.last_handle >> 31 & 1) world->rules.last_handle += (uint64_t)1 << 31;
     rule->handle = world->rules.last_handle;
     Mod *mod = rule->mod;
-    rule->position.own.serial = mod == world->mods.loading ? mod->first_serial + mod->registered++
-                                                           : world->rules.next_serial++;
+    rule->position.own.birth = evecs__birth(world, mod);
+    rule->by_start = evecs__running_start(world);
     evecs__enrol(world, rule);
     evecs__list_add(&mod->rules, IN_MOD, rule);
     if (!evecs__check_cycle(world, rule)) {

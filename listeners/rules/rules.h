@@ -6,12 +6,12 @@
 #include <evecs.h>
 
 // Rules are ordered within these. The first three are evecs_stage.
-enum { STAGE_SETUP = EVECS_MONITOR + 1, STAGE_SIMULATION, STAGE_FRAME, STAGE_COUNT };
+enum { STAGE_SETUP = EVECS_MONITOR + 1, STAGE_START, STAGE_SIMULATION, STAGE_FRAME, STAGE_COUNT };
 
 // Where a rule would come if there were no `before` and `after`.
 typedef struct Rank {
     int32_t order;
-    uint64_t serial;
+    Birth birth;
 } Rank;
 
 // Rules run in ascending order of this. One that has to wait for a later one takes that one's rank,
@@ -25,7 +25,7 @@ typedef struct Position {
 
 INLINE int compare_ranks(const Rank *a, const Rank *b) {
     if (a->order != b->order) return a->order < b->order ? -1 : 1;
-    return (a->serial > b->serial) - (a->serial < b->serial);
+    return compare_births(&a->birth, &b->birth);
 }
 
 INLINE int compare_positions(const Position *a, const Position *b) {
@@ -71,6 +71,7 @@ struct Rule {
     bool enrolled; // false once removed, and while its mod's next version loads
     bool disabled;
     bool on_demand;    // `position` is out of date until evecs__update_position
+    bool by_start;     // a start system registered it, and will again after a load
     bool discarded;    // and waiting for its listings to go
     uint32_t listings; // in lists that may outlast its removal
 
@@ -106,7 +107,6 @@ typedef struct Rules {
     bool unordered;     // the graph has changed since positions were worked out
     uint64_t orderings; // times that they have been
     evecs_rule last_handle;
-    uint64_t next_serial;
     Rule **removed;
 } Rules;
 
@@ -169,6 +169,8 @@ Rule *evecs__rule_named(const evecs_world *world, const char *full_name);
 void evecs__qualify(char **full_name, const Mod *mod, const char *name);
 
 // disable.c
+// Whether a load in that seat (NULL: play) would find the rule's mod there without it.
+bool evecs__is_missing(const evecs_world *world, const evecs_seat *seat, const char *full_name);
 const Mod *evecs__disabler(const evecs_world *world, const char *full_name);
 void evecs__apply_disables(evecs_world *world, Mod *mod, bool on);
 

@@ -9,22 +9,24 @@ static const double longest_frame = 0.25;
 // Frames of 1/144 s must add up to whole ticks despite rounding.
 static const double tick_slack = 1e-6;
 
-static void run_setups(evecs_world *world) {
-    while (world->systems.setups_due) {
-        world->systems.setups_due = false;
-        evecs__run_stage(world, STAGE_SETUP, 0);
-    }
+// A system has unloaded a mod, or registered something that has data waiting.
+static void catch_up_between_ticks(evecs_world *world) {
+    world->systems.clock.ticking = false;
+    evecs_mod_changes_begin(world);
+    evecs_mod_changes_end(world);
+    world->systems.clock.ticking = true;
 }
 
 static void run_frame(evecs_world *world, uint64_t ticks, double seconds) {
     evecs__end_loans(world);
     uint64_t turn = evecs__next_turn(world);
-    run_setups(world);
+    evecs__run_pending(world);
     world->systems.clock.ticking = true;
     while (ticks--) {
         world->systems.clock.tick++;
         world->queues.tick_turn = evecs__next_turn(world);
         evecs__run_stage(world, STAGE_SIMULATION, 1 / world->systems.clock.tick_rate);
+        if (UNLIKELY(world->mods.behind)) catch_up_between_ticks(world);
         // So that the tick at which a system pauses does not depend on the frame rate.
         if (world->systems.clock.paused) break;
     }
@@ -55,7 +57,7 @@ evecs_status evecs_frame(evecs_world *world, double seconds) {
 evecs_status evecs_step(evecs_world *world, uint64_t ticks) {
     evecs_status status = evecs__outside_callbacks(&world->store.core, "step");
     if (status) return status;
-    if (!ticks) run_setups(world);
+    if (!ticks) evecs__run_pending(world);
     while (ticks--) run_frame(world, 1, 1 / world->systems.clock.tick_rate);
     return EVECS_OK;
 }

@@ -60,7 +60,7 @@ typedef enum evecs_access {
 } evecs_access;
 EVECS_API evecs_access evecs_access_to(const evecs_world *world, evecs_id entity);
 
-// Names are unique among entities, prefabs and components. NULL takes the name away.
+// No two entities have one name, but a component or a prefab may have it too. NULL takes it away.
 EVECS_API evecs_status evecs_set_name(evecs_world *world, evecs_id entity, const char *name);
 
 // Both store up to `capacity` ids and return how many there are in all. The order of holders
@@ -81,6 +81,17 @@ EVECS_API evecs_id evecs_prefab(evecs_world *world, const char *name);
 
 // Copies the prefab's components and children. Links within the prefab point at the copies.
 EVECS_API evecs_id evecs_spawn_from(evecs_world *world, evecs_id prefab);
+
+// Every member is optional.
+typedef struct evecs_spawn_desc {
+    evecs_id prefab;
+    const char *name;
+    const evecs_value *values; // in place of the prefab's, or beside them
+    size_t count;
+} evecs_spawn_desc;
+
+// Spawns in one step, so that listeners see the finished entity.
+EVECS_API evecs_id evecs_spawn_as(evecs_world *world, const evecs_spawn_desc *desc);
 
 typedef enum evecs_range {
     EVECS_NO_ID,

@@ -28,7 +28,9 @@ typedef struct evecs_member_desc {
 typedef struct evecs_type evecs_type;
 
 typedef struct evecs_component_desc {
-    const char *name; // letters, digits and underscores, not starting with a digit
+    // Letters, digits and underscores, not starting with a digit. Its full name is "mod:Name",
+    // unless it gives a prefix of its own or the host or a required dependency has that name.
+    const char *name;
     size_t size;      // 0 makes a tag
     size_t alignment; // 0: that of the members, or else the largest that the size allows
 
@@ -45,6 +47,7 @@ typedef struct evecs_component_desc {
     bool (*make_default)(const evecs_type *type, void *value, void *user);
 
     bool transient; // left out of saves
+    bool plain;     // it has no members, but no pointers or ids either: saves hold its bytes
 
     // Both or neither, and not with string or list members. `copy` fills raw memory. The engine
     // moves values with memcpy. Hooks must not call into the world.
@@ -73,12 +76,23 @@ typedef enum evecs_cleanup { EVECS_REMOVE_LINK, EVECS_DESPAWN_HOLDER } evecs_cle
 // A link is a component whose value is one evecs_id. Never write to it through a pointer.
 EVECS_API evecs_id evecs_link(evecs_world *world, const char *name, evecs_cleanup cleanup);
 
-// The component, prefab or entity with that name, or 0. Neither call reports an error.
+// The component or prefab that the current mod means by that name, else the entity, else 0. A bare
+// name is its own, else the host's or a dependency's, else that of the only mod that has it.
+// evecs_name gives the bare name if that means `id`, else the full one. Neither reports an error.
 EVECS_API evecs_id evecs_lookup(const evecs_world *world, const char *name);
 EVECS_API const char *evecs_name(const evecs_world *world, evecs_id id);
 
+// As evecs_lookup, but a name that several mods have, and no entity, is an error that lists them.
+EVECS_API evecs_status evecs_resolve(evecs_world *world, const char *name, evecs_id *id);
+
 // As evecs_lookup for a component, but a miss is an error that suggests the nearest name.
 EVECS_API evecs_id evecs_find_component(evecs_world *world, const char *name);
+
+// The ordinary entity with that name, or 0 and no error.
+EVECS_API evecs_id evecs_find_entity(const evecs_world *world, const char *name);
+
+// Says that a component or a prefab of the current mod's takes over what was saved under `name`.
+EVECS_API evecs_status evecs_formerly(evecs_world *world, evecs_id id, const char *name);
 
 typedef enum evecs_kind {
     EVECS_BOOL,
@@ -118,20 +132,26 @@ struct evecs_type {
     evecs_id component;          // struct: the component that it describes
 };
 
-// Lasts as long as the world.
+// Lasts as long as the world, as does its type. A reload of its mod may change what it says.
 typedef struct evecs_component_info {
     evecs_id id;
-    const char *name;
-    const char *mod; // that registered it
+    const char *name; // bare while no other mod has that name, else full
+    const char *mod;  // that registered it
     uint32_t size, alignment;
     const evecs_type *type;    // a struct; an entity for a link; NULL without members
     const void *default_value; // NULL only for a tag
     bool link, transient, has_hooks;
     bool lifecycle; // Spawned, Added(C) and the like, which only the engine fires
     evecs_cleanup cleanup;
+    bool plain;
+    const char *full_name; // "mod:Name"; a built-in component's has no prefix
 } evecs_component_info;
 
 // Components have the ids from 1 to evecs_last_component. Any other id gives NULL and no error, and
-// so does one that a mod registered before failing to load.
+// so does one that lies dormant: its mod is absent, and gets the same id when it is back.
 EVECS_API const evecs_component_info *evecs_component_of(const evecs_world *world, evecs_id id);
 EVECS_API evecs_id evecs_last_component(const evecs_world *world);
+
+// Whether `a` comes before `b` in the order in which a fresh start registers components. Their ids
+// depend on which mods have come and gone.
+EVECS_API bool evecs_comes_before(const evecs_world *world, evecs_id a, evecs_id b);

@@ -24,7 +24,7 @@ typedef struct evecs_rule_info {
     uint64_t calls, nanoseconds; // while profiling was on; time includes nested fires
 } evecs_rule_info;
 
-// Lists listeners by stage and then setup, simulation and frame systems, each in run order.
+// Lists listeners by stage and then setup, start, simulation and frame systems, each in run order.
 EVECS_API void evecs_list_rules(evecs_world *world,
                                 void (*each)(const evecs_rule_info *rule, void *user), void *user);
 

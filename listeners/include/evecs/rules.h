@@ -19,6 +19,7 @@ typedef enum evecs_phase {
     EVECS_SIMULATION, // systems that run on ticks
     EVECS_FRAME,      // systems that run once a frame, after its ticks
     EVECS_SETUP,      // systems that run once per world, before the next frame's ticks
+    EVECS_START,      // systems that run, after those, whenever their code meets a world
 } evecs_phase;
 
 // For `before` and `after`: EVECS_NAMES("armor:soak", "crits"). A bare name is one's own mod's
@@ -39,4 +40,5 @@ EVECS_API evecs_status evecs_enable(evecs_world *world, const char *name);
 
 // Reports that this callback failed, as EVECS_FAILED, even between evecs_catch_begin and its end.
 // For a listener it also marks the outcome, and cancels the event if the listener asked for that.
+// A setup system loses what it has spawned, and runs again after the next reload or load.
 EVECS_API void evecs_fail(evecs_ctx *ctx, const char *message);

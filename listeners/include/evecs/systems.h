@@ -15,16 +15,17 @@ typedef struct evecs_system_desc {
     const char *const *before;
     const char *const *after;
     bool parents_first, parallel; // as for a query
+    const char *formerly;         // setup: a name under which it may have run already
 } evecs_system_desc;
 
 // Returns 0 on failure. A system added by another first runs the next time that its phase starts.
 EVECS_API evecs_rule evecs_system(evecs_world *world, const evecs_system_desc *desc);
 
-// Runs pending setup systems, the ticks that are due (`seconds` is clamped to 0.25, and ticks to
-// 64) and the frame systems. Not inside callbacks.
+// Runs pending setup and start systems, the ticks that are due (`seconds` is clamped to 0.25, and
+// ticks to 64) and the frame systems. Not inside callbacks.
 EVECS_API evecs_status evecs_frame(evecs_world *world, double seconds);
 
-// Runs pending setup systems and then `ticks` frames of one tick each, even while paused.
+// Runs pending setup and start systems and then `ticks` frames of one tick each, even while paused.
 EVECS_API evecs_status evecs_step(evecs_world *world, uint64_t ticks);
 
 // While paused, frames run no ticks. Speed scales simulated time, not frame systems' dt.

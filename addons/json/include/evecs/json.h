@@ -7,7 +7,7 @@
 #include <evecs.h>
 #include <jansson.h>
 
-#define EVECS_SAVE_FORMAT 1
+#define EVECS_SAVE_FORMAT 2
 #define EVECS_MAX_SAVE (UINT64_C(16) << 30)       // bytes in a save
 #define EVECS_MAX_SAVE_ENTRY (UINT64_C(64) << 20) // bytes that one entity takes in a save
 #define EVECS_MAX_DECODED (UINT64_C(256) << 20)   // bytes of memory in one decoded value
@@ -15,16 +15,57 @@
 // Replaces the file atomically and durably. Neither call is allowed inside callbacks.
 EVECS_API evecs_status evecs_save(evecs_world *world, const char *path);
 
-// Replaces all ordinary entities and the tick, and empties the queues; or fails and changes
-// nothing. Load mods first. Data that nobody has registered is kept for the next save.
+// Replaces all ordinary entities, the queues and the tick, and restarts the mods; or fails and
+// changes nothing. Data that no running code can take is kept until some can.
 EVECS_API evecs_status evecs_load(evecs_world *world, const char *path);
+
+// From now on, the data of a mod that goes is kept, and a reload converts and migrates values. The
+// calls that save, load or migrate do this too, and so does the mods add-on.
+EVECS_API void evecs_keep_data(evecs_world *world);
+
+typedef struct evecs_migration_desc {
+    evecs_id component; // one that the mod has registered, or 0 to run once
+    const char *below;  // it is for what versions older than this one left
+
+    // For a component, it gets each such value, which it may edit, and may only read the world.
+    // Without one, it gets null, and may change the world as a setup system would. Returns a new
+    // reference to the new value (or to any), or NULL after reporting why it failed.
+    json_t *(*run)(evecs_world *world, json_t *old, void *user);
+    void *user;
+} evecs_migration_desc;
+
+// Only while a mod loads. Migrations run in order of version. If one fails, the mod does not start,
+// and its data stays as it was.
+EVECS_API evecs_status evecs_migrate(evecs_world *world, const evecs_migration_desc *desc);
 
 // The version of a mod that the last loaded save recorded, or NULL. Lasts until the next load.
 EVECS_API const char *evecs_saved_version(const evecs_world *world, const char *mod);
 
-// How many entities of the last loaded save had this component while it was not registered. Their
-// values were kept aside, and reach the world at the next save and load.
+// How many entities have a value of this component kept for them while it is not registered.
 EVECS_API size_t evecs_kept_count(const evecs_world *world, const char *component);
+
+// Destroys what is kept for one mod, or with NULL for all: the values and queued events that no
+// running code has, and members that were set aside. Not inside callbacks.
+EVECS_API evecs_status evecs_drop_kept(evecs_world *world, const char *mod);
+
+// An optional part of every save, for an add-on's state. One that nobody reads is written back.
+typedef struct evecs_save_section {
+    const char *key;                                 // at the top of the save
+    json_t *(*save)(evecs_world *world, void *user); // a new reference, or NULL to leave it out
+
+    // Optional. Says what is wrong with the section, which then fails the load, or returns NULL.
+    const char *(*check)(const json_t *section);
+
+    // Gets the section, or NULL if the save has none, before any mod restarts. Returns whether mods
+    // must restart even in a world that has not run yet.
+    bool (*restore)(evecs_world *world, const json_t *section, void *user);
+    void *user;
+} evecs_save_section;
+
+// `section` is copied, and its callbacks must last as long as the world. If the last loaded save
+// had that key, `restore` is called now.
+EVECS_API evecs_status evecs_add_save_section(evecs_world *world,
+                                              const evecs_save_section *section);
 
 // A component's value (NULL: the default): an object of its members, {} for a tag, an id for a
 // link, and null for data without members. Returns NULL if `component` is not one.

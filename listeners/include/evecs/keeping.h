@@ -1,0 +1,135 @@
+// What a save format is built on: snapshots, and looking after data while mods change. Most
+// programs use the json add-on instead. Include <evecs.h> rather than this file.
+#pragma once
+
+#include <evecs/rules.h>
+
+// ---- Snapshots.
+
+// All that a save needs besides the queues and the entities' names and components.
+typedef struct evecs_snapshot {
+    uint64_t tick;
+    const evecs_id *entities; // every ordinary entity, in an order that reproduces iteration
+    size_t entity_count;
+    const evecs_id *free_ids; // that the next spawns get, last first
+    size_t free_count;
+    const char *const *setups; // full names of the setup systems that have run
+    size_t setup_count;
+
+    // For a restore, and optional: called once the snapshot is known to be sound. Returns whether
+    // the mods must restart even if nothing has run yet.
+    bool (*accepted)(evecs_world *world, void *user);
+} evecs_snapshot;
+
+// Calls `use` with a snapshot; it may read the world but not change it. Not inside callbacks.
+EVECS_API evecs_status evecs_snapshot_take(evecs_world *world,
+                                           void (*use)(const evecs_snapshot *snapshot, void *user),
+                                           void *user);
+
+// Checks the snapshot's ids, and changes nothing if they are unsound. Otherwise empties the world
+// of entities, queued events and bound listeners, restarts the mods, and makes the snapshot's
+// entities, bare. `fill` then names them, sets their components and puts queues back; it must not
+// fail, spawn or despawn, and raises no lifecycle events. Last, each mod is handed its data, and
+// start systems run. Not inside callbacks.
+EVECS_API evecs_status evecs_snapshot_restore(evecs_world *world, const evecs_snapshot *snapshot,
+                                              void (*fill)(evecs_world *world, void *user),
+                                              void *user);
+
+typedef struct evecs_read_position {
+    const char *system;
+    uint64_t unread; // more than the queue holds, if it has lost some
+    bool unasked;    // the system has never read this queue, and has one more run in which to begin
+} evecs_read_position;
+
+typedef struct evecs_queue_state {
+    evecs_id component;
+    const void *items; // oldest first
+    size_t count;
+    uint64_t first; // the number of the oldest, counting all that were ever sent
+    const evecs_read_position *positions;
+    size_t position_count;
+} evecs_queue_state;
+
+// Shows the queue of one component, or with 0 of each, if it has any events or readers.
+EVECS_API void evecs_queues_take(evecs_world *world, evecs_id component,
+                                 void (*use)(const evecs_queue_state *queue, void *user),
+                                 void *user);
+
+// Replaces a queue's events, which are copied, and its read positions. Returns the number that the
+// oldest has now. For `fill` and a keeper's `apply`.
+EVECS_API uint64_t evecs_queue_put(evecs_world *world, const evecs_queue_state *queue);
+
+// ---- Names that hold from run to run.
+
+typedef struct evecs_heir {
+    evecs_id id;     // a component or a prefab, or 0
+    const char *mod; // that has that name, or says that it had
+} evecs_heir;
+
+// What stands now for a full name in a save. A bare name may have several heirs: count `index` up.
+EVECS_API evecs_heir evecs_heir_of(const evecs_world *world, const char *name, size_t index);
+
+// A named prefab has just a full name. A nameless one is known by its parent, if it has one, and
+// its place among the nameless children that its owner gave that.
+typedef struct evecs_prefab_key {
+    const char *name; // the full one, or else the owner's; NULL if the id is no prefab's
+    bool nameless;
+    evecs_id parent;
+    uint32_t place;
+} evecs_prefab_key;
+
+EVECS_API evecs_prefab_key evecs_key_of(const evecs_world *world, evecs_id prefab);
+EVECS_API evecs_id evecs_nameless_prefab(const evecs_world *world, evecs_id parent,
+                                         const char *owner, uint32_t place);
+
+// ---- Keepers.
+
+// The component in which a keeper stores, as a `const char *`, an entity's value of the one with
+// that name. It is invisible but to the calls that are given its id, and to the next. Returns 0
+// past the limit of components.
+EVECS_API evecs_id evecs_kept_component(evecs_world *world, const char *name);
+
+// As evecs_components_of, for those alone, and in no particular order.
+EVECS_API size_t evecs_kept_components_of(const evecs_world *world, evecs_id entity, evecs_id *out,
+                                          size_t capacity);
+
+// Shows each ordinary entity's value of any component, in the order of iteration. In `prepare`, a
+// value is still as it was before the change.
+EVECS_API void evecs_each_value(const evecs_world *world, evecs_id component,
+                                void (*each)(evecs_id entity, const void *value, void *user),
+                                void *user);
+
+// One change of mods.
+typedef struct evecs_handover {
+    const char *mod;            // that starts, or "host"
+    const evecs_id *components; // that it has registered
+    size_t component_count;
+
+    // As they were: the components that fall dormant, and those that have another layout now.
+    const evecs_component_info *outgoing;
+    size_t outgoing_count;
+
+    const evecs_id *lost_prefabs; // that go, or get another key
+    size_t lost_prefab_count;
+    bool new_prefabs; // some key is in use that was not before
+} evecs_handover;
+
+// A world without one leaves dormant values where they are, and refuses to change their layout.
+typedef struct evecs_keeper {
+    // May only read. Reports an error and returns false to keep the mod from starting.
+    bool (*prepare)(evecs_world *world, const evecs_handover *change, void *user);
+
+    // Follows a `prepare` that succeeded, once the change is made. Values with another layout have
+    // become defaults, or are gone if just one of the two is a link. It must take the dormant ones
+    // off their entities. Its changes raise no lifecycle events.
+    void (*apply)(evecs_world *world, const evecs_handover *change, void *user);
+
+    // Runs as a setup system of that mod would, before any does. If it fails, the mod is unloaded,
+    // `undo` is called as `apply` is, and the version that ran before is restarted.
+    bool (*finish)(evecs_world *world, const char *mod, void *user);
+    void (*undo)(evecs_world *world, const char *mod, void *user);
+    void *user;
+} evecs_keeper;
+
+// `keeper` is copied, and NULL takes it away.
+EVECS_API void evecs_keeper_set(evecs_world *world, const evecs_keeper *keeper);

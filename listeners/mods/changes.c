@@ -1,0 +1,118 @@
+// Catching up after mods have come or gone: restarts, the keeper's last step, and start systems.
+#include "listeners/world.h"
+
+void evecs__restart(evecs_world *world, Mod *mod) {
+    mod->holds++;
+    mod->desc.restart(world, mod->desc.user);
+    if (!mod->unloaded) evecs__stop_mod(world, mod);
+    evecs__mod_let_go(world, mod);
+    settle_if_due(&world->store);
+}
+
+// The earliest before that seat.
+static Mod *next_doubtful(const Mods *mods, const evecs_seat *seat, const Mod *except) {
+    size_t count = arrlenu(mods->doubtful);
+    if (count && mods->doubtful[count - 1] == except) count--;
+    Mod *mod = count ? mods->doubtful[count - 1] : NULL;
+    return mod && (!seat || sits_before(mod->seat, seat)) ? mod : NULL;
+}
+
+static void see_off(evecs_world *world) {
+    Mods *mods = &world->mods;
+    evecs__key_the_rest(world);
+    while (arrlenu(mods->leaving)) {
+        Mod *mod = arrpop(mods->leaving);
+        evecs__hand_over(world, mod);
+        evecs__mod_let_go(world, mod);
+        settle_if_due(&world->store);
+    }
+}
+
+void evecs__catch_up_to(evecs_world *world, const evecs_seat *seat, const Mod *except) {
+    for (;;) {
+        see_off(world);
+        Mod *mod = next_doubtful(&world->mods, seat, except);
+        if (!mod) return;
+        bool differs = mod->doubt == DIFFERS || !evecs__answers_hold(world, mod);
+        evecs__clear_doubt(&world->mods, mod);
+        if (differs) evecs__restart(world, mod);
+    }
+}
+
+void evecs__note_arrival(evecs_world *world, Mod *mod, Mod *old) {
+    Mods *mods = &world->mods;
+    if (!mods->keeper.finish || mods->restoring) return;
+    mod->arriving = mods->behind = true;
+    if (old && old->arriving) {
+        mod->predecessor = old->predecessor;
+        old->predecessor = NULL;
+    } else if (old && old->desc.restart) {
+        mod->predecessor = old;
+        old->holds++;
+    }
+    arrput(mods->arrivals, mod->name);
+}
+
+static bool keeper_finishes(evecs_world *world, const Mod *mod) {
+    const evecs_keeper *keeper = &world->mods.keeper;
+    hold(&world->store);
+    size_t first_staged = arrlenu(world->store.staged);
+    evecs_actor outer = evecs_act_as(world, mod->name);
+    bool finished = !keeper->finish || keeper->finish(world, mod->name, keeper->user);
+    evecs_act_end(world, outer);
+    if (!finished) evecs__take_back_spawns(&world->store, first_staged);
+    let_go(&world->store);
+    return finished;
+}
+
+static void turn_back(evecs_world *world, Mod *mod, Mod *predecessor) {
+    Store *store = &world->store;
+    const char *name = mod->name;
+    if (!mod->unloaded) evecs__stop_mod(world, mod);
+    see_off(world);
+    hold(store);
+    store->quiet = true;
+    world->mods.keeper.undo(world, name, world->mods.keeper.user);
+    evecs__flush(world);
+    store->quiet = false;
+    let_go(store);
+    world->mods.new_claims = true;
+    if (predecessor) predecessor->desc.restart(world, predecessor->desc.user);
+}
+
+static void finish_arrival(evecs_world *world, Mod *mod) {
+    if (!mod || !mod->arriving) return;
+    Mod *predecessor = mod->predecessor;
+    mod->arriving = false;
+    mod->predecessor = NULL;
+    mod->holds++;
+    if (!keeper_finishes(world, mod)) turn_back(world, mod, predecessor);
+    evecs__mod_let_go(world, predecessor);
+    evecs__mod_let_go(world, mod);
+    settle_if_due(&world->store);
+}
+
+void evecs__catch_up(evecs_world *world) {
+    Mods *mods = &world->mods;
+    const Core *core = &world->store.core;
+    if (LIKELY(!mods->behind) || mods->changing || core->depth || core->mode) return;
+    mods->changing++;
+    for (size_t next = 0;; next++) {
+        evecs__catch_up_to(world, NULL, NULL);
+        if (mods->keeper.prepare && (mods->new_claims || arrlenu(mods->unkept)))
+            evecs__hand_over(world, NULL);
+        if (next == arrlenu(mods->arrivals)) break;
+        finish_arrival(world, evecs__mod_named(world, mods->arrivals[next]));
+    }
+    arrclear(mods->arrivals);
+    mods->behind = false;
+    mods->changing--;
+}
+
+void evecs_mod_changes_begin(evecs_world *world) { world->mods.changing++; }
+
+void evecs_mod_changes_end(evecs_world *world) {
+    if (!world->mods.changing || --world->mods.changing || world->store.core.depth) return;
+    evecs__catch_up(world);
+    if (world->systems.started && world->systems.starts_due) evecs__run_pending(world);
+}

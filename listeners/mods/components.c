@@ -1,0 +1,227 @@
+// Registering a component: whose it is, and whether two declarations agree.
+#include "listeners/world.h"
+
+Component *evecs__component_for(evecs_world *world, Entry *entry) {
+    Core *core = &world->store.core;
+    if (entry->component) return core->components[entry->component];
+    // The built-in ones are the host's, but need no prefix to be told apart.
+    bool built_in = arrlenu(core->components) <= EVECS_DESPAWNING;
+    char *name = NULL;
+    evecs_printf(&name, "%s", built_in ? bare_name(entry->full_name) : entry->full_name);
+    Component *component = evecs__new_component(core, name);
+    if (!component) return NULL;
+    entry->component = component->info.id;
+    world->mods.provenances[entry->component].entry = entry;
+    return component;
+}
+
+void evecs__review_component(evecs_world *world, Entry *entry, evecs_id id) {
+    Component *component = world->store.core.components[id];
+    const Claim *first = NULL;
+    for (size_t i = 0; i < arrlenu(entry->claims); i++) {
+        const Claim *claim = entry->claims[i];
+        if (claim->id != id) continue;
+        component->final |= claim->mod == world->mods.loaded[0];
+        if (!first || first->mod->suspended > claim->mod->suspended ||
+            (first->mod->suspended == claim->mod->suspended &&
+             compare_births(&claim->birth, &first->birth) < 0))
+            first = claim;
+    }
+    if (first) {
+        component->birth = first->birth;
+        component->info.mod = first->mod->name;
+    }
+    if (component->dormant == !first) return;
+    evecs__set_dormant(world, component, !first);
+    if (!first) arrput(world->mods.unkept, id);
+}
+
+// Whether a layout is compiled into the claim's code, or into a type that no restart would renew.
+static bool is_fixed(const Claim *claim) { return !claim->mod->desc.scripted || claim->nested; }
+
+void evecs__nested(Core *core, const Component *component) {
+    evecs_world *world = (evecs_world *)core;
+    Mod *mod = evecs__current_mod(world);
+    bool renewed = mod == world->mods.loading && mod->desc.scripted && mod->desc.restart;
+    Entry *entry = world->mods.provenances[component->info.id].entry;
+    if (renewed || component->final || !may_register(core)) return;
+    for (size_t i = 0; i < arrlenu(entry->claims); i++)
+        if (entry->claims[i]->mod == mod && is_fixed(entry->claims[i])) return;
+    evecs__claim(world, mod, entry, component->info.id, true);
+}
+
+static const char *layout_difference(const Component *known, const Component *draft) {
+    const evecs_component_info *old = &known->info, *new = &draft->info;
+    if (old->link != new->link) return old->link ? "it is a link" : "it is not a link";
+    if (old->size != new->size) return "its size differs";
+    if (new->has_hooks && !old->has_hooks) return "it has no hooks";
+    if (old->type && new->type && !evecs__same_type(old->type, new->type))
+        return "its members differ";
+    return !old->type && new->type &&new->type->owns_memory ? "it has no strings or lists" : NULL;
+}
+
+static bool has_default(const Component *known, const void *value) {
+    const evecs_component_info *info = &known->info;
+    if (!value || !info->size || info->has_hooks) return true;
+    return info->type ? evecs__equal(info->type, info->default_value, value)
+                      : !memcmp(info->default_value, value, info->size);
+}
+
+// A mod may register its own again for the id alone.
+static const char *disagreement(const Component *known, const evecs_component_desc *desc,
+                                const Component *draft, bool own) {
+    if (known->reserved) return "it is built in";
+    const char *difference = layout_difference(known, draft);
+    if (difference) return difference;
+    if (known->info.cleanup != draft->info.cleanup) return "its clean-up policy differs";
+    if (desc->alignment && known->info.size && known->aligned &&
+        known->info.alignment != draft->info.alignment)
+        return "its alignment differs";
+    if (own) return NULL;
+    if (known->info.transient != desc->transient)
+        return known->info.transient ? "it is transient" : "it is not transient";
+    return has_default(known, desc->default_value) ? NULL : "its default differs";
+}
+
+static evecs_id declare_again(evecs_world *world, const Claim *owner,
+                              const evecs_component_desc *desc, Component *draft) {
+    Core *core = &world->store.core;
+    if (owner->id & PREFAB_BIT)
+        return evecs__error(core, EVECS_TAKEN, "the name '%s' is taken by a prefab", desc->name), 0;
+    Mod *mod = evecs__current_mod(world);
+    Component *known = core->components[owner->id];
+    const char *difference = disagreement(known, desc, draft, owner->mod == mod);
+    if (difference) {
+        evecs__error(core, EVECS_LAYOUT,
+                     "component %s is already registered (by %s, %u bytes) with another layout: %s",
+                     desc->name, known->info.mod, known->info.size, difference);
+        return 0;
+    }
+    if (!may_register(core)) return owner->id;
+    if (!known->info.type && draft->info.type) evecs__describe_later(world, known, draft);
+    if (owner->mod != mod) evecs__claim(world, mod, owner->entry, owner->id, false);
+    return owner->id;
+}
+
+static bool has_values(const evecs_world *world, evecs_id id) {
+    Archetype **tables = archetypes_with(&world->store, id);
+    for (size_t i = 0; i < arrlenu(tables); i++)
+        if (tables[i]->first_staged ||
+            (tables[i]->count && !(world->mods.loading && archetype_has(tables[i], EVECS_PREFAB))))
+            return true;
+    const Queue *queue = world->queues.by_component[id];
+    return queue->first < queue_end(queue);
+}
+
+static evecs_status may_relay(const evecs_world *world, const Entry *entry, const Component *known,
+                              const char *difference) {
+    const Core *core = &world->store.core;
+    const evecs_component_info *info = &known->info;
+    for (size_t i = 0; i < arrlenu(entry->claims); i++) {
+        const Claim *claim = entry->claims[i];
+        bool stays =
+            !claim->mod->suspended || (claim->in_play && claim->nested && !world->mods.restoring);
+        if (claim->id == info->id && stays && (is_fixed(claim) || !claim->mod->desc.restart))
+            return evecs__error(
+                core, EVECS_LAYOUT,
+                "component %s cannot change (%s) while %s runs, whose code declared "
+                "the old layout",
+                info->name, difference, claim->mod->name);
+    }
+    if (!has_values(world, info->id)) return EVECS_OK;
+    const char *obstacle = NULL;
+    if (evecs__current_mod(world) != world->mods.loading) obstacle = "entities still have it";
+    else if (!world->mods.keeper.prepare) obstacle = "converting its values takes the json add-on";
+    else if (info->size && !info->type && !info->plain && !info->transient)
+        obstacle = "its values have no members to convert";
+    if (!obstacle) return EVECS_OK;
+    return evecs__error(core, EVECS_LAYOUT, "component %s cannot change (%s): %s", info->name,
+                        difference, obstacle);
+}
+
+// Nobody before this mod has the component, so its description holds.
+static evecs_id define(evecs_world *world, Entry *entry, const evecs_component_desc *desc,
+                       Component *draft) {
+    Component *known = evecs__component_for(world, entry);
+    if (!known) return 0;
+    const char *difference = layout_difference(known, draft);
+    if (!difference && known->info.size && !known->info.type != !draft->info.type &&
+        (draft->info.type || owns_memory(known)))
+        difference = "its members differ";
+    if (!difference && known->info.has_hooks && !desc->copy && draft->info.type)
+        difference = "it has hooks";
+    bool only_members =
+        difference && !layout_difference(known, draft) && !known->info.type && !known->info.plain;
+    if (only_members) evecs__describe_later(world, known, draft);
+    else if (difference && may_relay(world, entry, known, difference)) return 0;
+    evecs__revise(world, known, desc, draft, difference && !only_members);
+    evecs__claim(world, evecs__current_mod(world), entry, known->info.id, false);
+    return known->info.id;
+}
+
+static evecs_id register_as(evecs_world *world, const char *full_name,
+                            const evecs_component_desc *desc, Component *draft) {
+    Core *core = &world->store.core;
+    Viewer viewer = evecs__viewer(world);
+    const Entry *entry = evecs__find_entry(&world->mods.names, full_name);
+    const Claim *owner = entry ? evecs__claim_of(entry->claims, viewer.mod) : NULL;
+    if (!owner) {
+        owner = evecs__foreign_owner(world, viewer, desc->name);
+        evecs__ask(world, ASK_OWNER, desc->name, owner ? owner->id : 0);
+        if (!owner) owner = evecs__foreign_owner(world, viewer, full_name);
+    }
+    if (owner) {
+        evecs__ask_about(world, owner->id);
+        const Claim *own = evecs__claim_of(owner->entry->claims, viewer.mod);
+        return declare_again(world, own ? own : owner, desc, draft);
+    }
+    if (!may_register(core)) return evecs__refuse(core, "register a component"), 0;
+    if (viewer.mod->unloaded)
+        return evecs__error(core, EVECS_NOT_NOW, "cannot register %s: its mod has been unloaded",
+                            desc->name),
+               0;
+    return define(world, evecs__entry(&world->mods.names, full_name), desc, draft);
+}
+
+evecs_id evecs__register_draft(Core *core, const evecs_component_desc *desc, Component *draft) {
+    evecs_world *world = (evecs_world *)core;
+    char *full_name = NULL;
+    evecs__qualify(&full_name, evecs__current_mod(world), desc->name);
+    const evecs_type *type = draft->info.type;
+    evecs_id id = register_as(world, full_name, desc, draft);
+    arrfree(full_name);
+    if (type && type->kind == EVECS_STRUCT) ((evecs_type *)type)->component = id;
+    evecs__catch_up(world);
+    return id;
+}
+
+evecs_id evecs_kept_component(evecs_world *world, const char *name) {
+    Core *core = &world->store.core;
+    char *copy = NULL;
+    evecs_printf(&copy, "%s", name);
+    Component *component = evecs__new_component(core, copy);
+    if (!component) return 0;
+    const evecs_type *type = component->info.type = &evecs__scalars[EVECS_STRING];
+    component->info.size = type->size;
+    component->info.alignment = type->alignment;
+    component->info.mod = world->mods.loaded[0]->name;
+    component->managed = component->kept = component->final = true;
+    component->dormant = false;
+    // Its tables keep their place in the order, but not their keys.
+    component->name_hash += evecs__hash_text(name) >> 44 | 2;
+    evecs__set_default(core, component, type, NULL);
+    evecs__fit_queue(world->queues.by_component[component->info.id]);
+    return component->info.id;
+}
+
+size_t evecs_kept_components_of(const evecs_world *world, evecs_id entity, evecs_id *out,
+                                size_t capacity) {
+    const Archetype *archetype = locate(&world->store, entity).archetype;
+    size_t count = 0;
+    for (uint32_t i = 0; archetype->managed && i < archetype->component_count; i++) {
+        if (!world->store.core.components[archetype->components[i]]->kept) continue;
+        if (out && count < capacity) out[count] = archetype->components[i];
+        count++;
+    }
+    return count;
+}

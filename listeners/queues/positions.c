@@ -1,0 +1,206 @@
+// Read positions by the name of their system, so that they outlast it: in a save, across a reload,
+// and while its mod is absent.
+#include "listeners/world.h"
+
+typedef struct ReaderIndex {
+    const char *key;
+    Reader *value;
+} ReaderIndex;
+
+void evecs__drop_unasked(Reader *reader) {
+    for (size_t i = hmlenu(reader->positions); i--;)
+        if (reader->positions[i].unasked) (void)hmdel(reader->positions, reader->positions[i].key);
+    reader->has_unasked = false;
+}
+
+static void set_position(Reader *reader, ReadPosition position) {
+    hmputs(reader->positions, position);
+    reader->has_unasked |= position.unasked;
+}
+
+static void stow(Queues *queues, const char *system, ReadPosition position) {
+    char *mod = NULL;
+    evecs_printf(&mod, "%.*s", (int)strcspn(system, ":"), system);
+    Stowed *stowed = shget(queues->stowed, mod);
+    arrput(stowed, ((Stowed){evecs_strdup(system), position}));
+    shput(queues->stowed, mod, stowed);
+    arrfree(mod);
+}
+
+static void remove_stowed(Stowed *stowed, size_t index) {
+    free(stowed[index].system);
+    arrdelswap(stowed, index);
+}
+
+void evecs__clear_stowed(Queues *queues) {
+    for (size_t i = 0; i < shlenu(queues->stowed); i++) {
+        while (arrlenu(queues->stowed[i].value)) remove_stowed(queues->stowed[i].value, 0);
+        arrfree(queues->stowed[i].value);
+    }
+}
+
+static Reader *reader_of(const Rule *rule) {
+    return rule->position.stage >= STAGE_SIMULATION ? &as_system(rule)->reader : NULL;
+}
+
+// Where the reader's next read of each queue would start, for those that have something to say.
+static ReadPosition *positions_of(const Queues *queues, const Reader *reader) {
+    ReadPosition *all = NULL;
+    for (size_t i = 0; i < hmlenu(reader->positions); i++) arrput(all, reader->positions[i]);
+    for (size_t i = 0; i < arrlenu(queues->busy); i++) {
+        const Queue *queue = queues->busy[i];
+        evecs_id component = queue->component->info.id;
+        uint64_t next = evecs__first_sent_from(queue, reader->began);
+        if (next < queue_end(queue) && hmfind(reader->positions, component) < 0)
+            arrput(all, ((ReadPosition){component, next, true}));
+    }
+    return all;
+}
+
+void evecs__stow_readers(evecs_world *world, const Mod *mod) {
+    FOR_RULES(rule, &mod->rules) {
+        ReadPosition *all = reader_of(rule) ? positions_of(&world->queues, reader_of(rule)) : NULL;
+        for (size_t i = 0; i < arrlenu(all); i++) {
+            stow(&world->queues, reader_of(rule)->name, all[i]);
+            world->queues.by_component[all[i].key]->read = true;
+        }
+        arrfree(all);
+    }
+}
+
+// A system may have been renamed, so what it had not read goes to those that have no position.
+static void bequeath(const ReaderIndex *newcomers, ReadPosition position) {
+    position.unasked = true;
+    for (size_t i = 0; i < shlenu(newcomers); i++) {
+        Reader *reader = newcomers[i].value;
+        ptrdiff_t found = hmfind(reader->positions, position.key);
+        if (found < 0 ||
+            (reader->positions[found].unasked && position.value < reader->positions[found].value))
+            set_position(reader, position);
+    }
+}
+
+static void resume_from(evecs_world *world, const Mod *mod, const char *owner) {
+    Stowed *stowed = shget(world->queues.stowed, owner);
+    if (!arrlenu(stowed)) return;
+    ReaderIndex *readers = NULL;
+    FOR_RULES(rule, &mod->rules)
+    if (reader_of(rule)) shput(readers, bare_name(reader_of(rule)->name), reader_of(rule));
+    for (size_t i = arrlenu(stowed); i--;) {
+        Reader *reader = shget(readers, bare_name(stowed[i].system));
+        if (!reader) continue;
+        set_position(reader, stowed[i].position);
+        remove_stowed(stowed, i);
+    }
+    // The host may register its systems after a load.
+    while (mod != world->mods.loaded[0] && arrlenu(stowed)) {
+        if (!stowed[0].position.unasked) bequeath(readers, stowed[0].position);
+        remove_stowed(stowed, 0);
+    }
+    shfree(readers);
+}
+
+void evecs__resume_readers(evecs_world *world, const Mod *mod) {
+    resume_from(world, mod, mod->name);
+    for (char **former = mod->formerly; *former; former++)
+        if (!evecs__mod_named(world, *former)) resume_from(world, mod, *former);
+}
+
+typedef struct Listing {
+    evecs_id key;
+    evecs_read_position *value;
+} Listing;
+
+static void list_position(const evecs_world *world, Listing **lists, const char *system,
+                          ReadPosition position) {
+    uint64_t unread = queue_end(world->queues.by_component[position.key]) - position.value;
+    evecs_read_position *list = hmget(*lists, position.key);
+    arrput(list, ((evecs_read_position){system, unread, position.unasked}));
+    hmput(*lists, position.key, list);
+}
+
+static Listing *list_positions(const evecs_world *world, evecs_id component) {
+    const Queues *queues = &world->queues;
+    Listing *lists = NULL;
+    for (size_t i = 0; i < arrlenu(world->mods.loaded); i++) {
+        FOR_RULES(rule, &world->mods.loaded[i]->rules) {
+            ReadPosition *all = reader_of(rule) ? positions_of(queues, reader_of(rule)) : NULL;
+            for (size_t k = 0; k < arrlenu(all); k++)
+                if ((!component || all[k].key == component) &&
+                    !(all[k].unasked &&
+                      all[k].value == queue_end(queues->by_component[all[k].key])))
+                    list_position(world, &lists, reader_of(rule)->name, all[k]);
+            arrfree(all);
+        }
+    }
+    for (size_t i = 0; i < shlenu(queues->stowed); i++) {
+        const Stowed *stowed = queues->stowed[i].value;
+        for (size_t k = 0; k < arrlenu(stowed); k++)
+            if (!component || stowed[k].position.key == component)
+                list_position(world, &lists, stowed[k].system, stowed[k].position);
+    }
+    return lists;
+}
+
+static bool is_idle_queue(const Queue *queue) { return !queue->busy && !queue->read; }
+
+void evecs_queues_take(evecs_world *world, evecs_id component,
+                       void (*use)(const evecs_queue_state *queue, void *user), void *user) {
+    size_t end = arrlenu(world->queues.by_component);
+    if (component >= end || (component && is_idle_queue(world->queues.by_component[component])))
+        return;
+    Listing *lists = list_positions(world, component);
+    for (evecs_id id = MAX(component, 1); id < (component ? component + 1 : end); id++) {
+        const Queue *queue = world->queues.by_component[id];
+        evecs_read_position *positions = hmget(lists, id);
+        size_t count = (size_t)(queue_end(queue) - queue->first);
+        if (count || positions)
+            use(&(evecs_queue_state){id, queued_at(queue, queue->first), count, queue->first,
+                                     positions, arrlenu(positions)},
+                user);
+        arrfree(positions);
+    }
+    hmfree(lists);
+}
+
+static void forget_positions(evecs_world *world, evecs_id component) {
+    for (size_t stage = 0; stage < PHASE_COUNT; stage++)
+        FOR_RULES(rule, &world->systems.phases[stage])
+    (void)hmdel(as_system(rule)->reader.positions, component);
+    for (size_t i = 0; i < shlenu(world->queues.stowed); i++) {
+        Stowed *stowed = world->queues.stowed[i].value;
+        for (size_t k = arrlenu(stowed); k--;)
+            if (stowed[k].position.key == component) remove_stowed(stowed, k);
+    }
+}
+
+uint64_t evecs_queue_put(evecs_world *world, const evecs_queue_state *state) {
+    if (!evecs__ordinary_component(&world->store.core, state->component, "fill a queue")) return 0;
+    Queue *queue = world->queues.by_component[state->component];
+    if (!is_idle_queue(queue)) forget_positions(world, state->component);
+    evecs__refill(queue, NULL, 0);
+    // Readers that have lost events are behind the first, so the numbers must leave room.
+    for (size_t i = 0; i < state->position_count; i++) {
+        uint64_t room = MIN(state->positions[i].unread, UINT64_MAX / 4);
+        if (room <= queue->first) continue;
+        queue->base += room - queue->first;
+        queue->first = room;
+    }
+    evecs__refill(queue, state->items, state->count);
+    queue->read = state->position_count;
+    ReaderIndex *readers = NULL;
+    for (size_t stage = STAGE_SIMULATION; queue->read && stage < STAGE_COUNT; stage++)
+        FOR_RULES(rule, &world->systems.phases[stage - STAGE_SETUP])
+    shput(readers, reader_of(rule)->name, reader_of(rule));
+    for (size_t i = 0; i < state->position_count; i++) {
+        const evecs_read_position *given = &state->positions[i];
+        ReadPosition position = {state->component,
+                                 queue_end(queue) - MIN(given->unread, UINT64_MAX / 4),
+                                 given->unasked};
+        Reader *reader = shget(readers, given->system);
+        if (reader) set_position(reader, position);
+        else stow(&world->queues, given->system, position);
+    }
+    shfree(readers);
+    return queue->first;
+}
