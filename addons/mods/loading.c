@@ -16,7 +16,29 @@ typedef struct mod_version {
     json_t *manifest, *overrides;
     evecs_setting *settings;
     char *folder, *entry;
+    struct {
+        char *key;
+        char *value;
+    } *files;
 } mod_version;
+
+const void *evecs_mod_recall(const evecs_mod *mod, const char *key, size_t *size) {
+    const mod_version *version = (const mod_version *)mod;
+    ptrdiff_t at = shfind(version->files, key);
+    if (size) *size = at < 0 ? 0 : arrlenu(version->files[at].value) - 1;
+    return at < 0 ? NULL : version->files[at].value;
+}
+
+void evecs_mod_remember(const evecs_mod *mod, const char *key, const void *bytes, size_t size) {
+    mod_version *version = (mod_version *)mod;
+    if (evecs_mod_recall(mod, key, NULL)) return;
+    char *copy = NULL;
+    arrsetlen(copy, size + 1);
+    if (size) memcpy(copy, bytes, size);
+    copy[size] = '\0';
+    if (!version->files) sh_new_strdup(version->files);
+    shput(version->files, key, copy);
+}
 
 static bool start_version(evecs_world *world, void *user) {
     (void)world;
@@ -33,6 +55,8 @@ static void release_version(void *user) {
     json_decref(version->overrides);
     arrfree(version->folder);
     arrfree(version->entry);
+    for (size_t i = 0; i < shlenu(version->files); i++) arrfree(version->files[i].value);
+    shfree(version->files);
     free(version);
 }
 
@@ -52,7 +76,7 @@ static bool run_code(mod_loader *loader, const found_mod *mod, const evecs_langu
                                .settings = version->settings,
                                .setting_count = arrlenu(version->settings)};
     evecs_mod_desc desc = {version->mod.name, version->mod.version, start_version, release_version,
-                           version};
+                           version, .scripted = language->scripted};
     loader->busy = true;
     evecs_status status = evecs_mod_load(loader->world, &desc);
     loader->busy = false;

@@ -128,4 +128,5 @@ static void release_library(void *state) {
     free(loaded);
 }
 
-const evecs_language evecs__native_language = {"mod.so", load_library, release_library, NULL};
+const evecs_language evecs__native_language = {
+    .entry = "mod.so", .load = load_library, .release = release_library};

@@ -142,7 +142,17 @@ typedef struct evecs_language {
     // evecs_world_free, after add-ons' states are destroyed.
     void (*release)(void *state);
     void *user;
+    bool scripted; // as evecs_mod_desc.scripted
 } evecs_language;
 
 // Before evecs_mods_load. `language` is copied. A second one with the same entry is EVECS_TAKEN.
 EVECS_API evecs_status evecs_mods_add_language(evecs_world *world, const evecs_language *language);
+
+// A mod restarts from the code that it was running, whatever is on the disk by then. So a language
+// remembers each file that it reads, and recalls it first. A version and its restarts share these.
+//
+// `key` and `bytes` are copied, and the first bytes under a key stand. What is recalled lasts as long
+// as `mod`, and a zero byte follows it. It is NULL if nothing was remembered.
+EVECS_API void evecs_mod_remember(const evecs_mod *mod, const char *key, const void *bytes,
+                                  size_t size);
+EVECS_API const void *evecs_mod_recall(const evecs_mod *mod, const char *key, size_t *size);
