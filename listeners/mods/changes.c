@@ -23,8 +23,7 @@ static void see_off(evecs_world *world) {
     while (arrlenu(mods->leaving)) {
         Mod *mod = arrpop(mods->leaving);
         evecs__hand_over(world, mod);
-        evecs__mod_let_go(world, mod);
-        settle_if_due(&world->store);
+        evecs__mod_left(mod);
     }
 }
 

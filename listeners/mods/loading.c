@@ -156,7 +156,9 @@ void evecs__unload(evecs_world *world, Mod *mod) {
     remove_rules(world, mod);
     evecs__mod_let_go(world, mod->predecessor);
     mod->predecessor = NULL;
+    mod->leaving = true;
     arrput(mods->leaving, mod);
+    evecs__mod_let_go(world, mod);
     mods->behind = true;
     evecs__retry_setups(&world->systems);
 }
@@ -193,5 +195,4 @@ void evecs__unload_all(evecs_world *world) {
     evecs__free_removed_rules(world);
     // The host is held until the end, so that it stays the current mod.
     for (size_t i = 1; i < arrlenu(mods->loaded); i++) evecs__mod_let_go(world, mods->loaded[i]);
-    for (size_t i = 0; i < arrlenu(mods->leaving); i++) evecs__mod_let_go(world, mods->leaving[i]);
 }

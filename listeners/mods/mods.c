@@ -157,18 +157,25 @@ void evecs__release_mods(evecs_world *world) {
         Mod *mod = arrpop(mods->released), *watcher = mods->watcher;
         mods->watcher = mod;
         evecs__destroy_addons(mods, mod);
-        if (mod->desc.release) mod->desc.release(mod->desc.user);
         mods->watcher = watcher;
+        if (mod->desc.release) mod->desc.release(mod->desc.user);
         while (mod->queries) evecs_query_free(mod->queries);
         evecs__forget_questions(mods, mod);
-        free_mod(mod);
+        mod->released = true;
+        if (!mod->leaving) free_mod(mod);
     }
+}
+
+void evecs__mod_left(Mod *mod) {
+    mod->leaving = false;
+    if (mod->released) free_mod(mod);
 }
 
 // Every value has been dropped, so no hook is needed any more.
 void evecs__free_mods(evecs_world *world) {
     Mods *mods = &world->mods;
     evecs__free_provenances(world);
+    while (arrlenu(mods->leaving)) evecs__mod_left(arrpop(mods->leaving));
     evecs__release_mods(world);
     evecs__mod_let_go(world, mods->loaded[0]);
     evecs__release_mods(world);

@@ -44,6 +44,8 @@ struct Mod {
     uint32_t holds; // by being loaded, and by each rule and each component's hooks
     bool suspended; // while its next version loads, and once it is unloaded
     bool unloaded;
+    bool leaving; // it is in Mods.leaving, and so is not freed even once it is released
+    bool released;
     bool arriving;    // the keeper has yet to finish with it
     Mod *predecessor; // held meanwhile
 
@@ -150,7 +152,7 @@ typedef struct Mods {
     bool behind;
     bool restoring; // a snapshot, into a world that is still empty
     bool new_claims;
-    Mod **leaving;  // unloaded inside a callback
+    Mod **leaving;  // unloaded, with their claims and layers still to go
     Mod **doubtful; // latest seat first
     const char **arrivals;
     evecs_id *unkept; // dormant components that may still have values
@@ -180,6 +182,7 @@ Birth evecs__birth(evecs_world *world, Mod *mod); // of the next thing that it r
 size_t evecs__mods_before(const Mods *mods, const evecs_seat *seat); // with the host
 void evecs__mod_let_go(evecs_world *world, Mod *mod);
 void evecs__release_mods(evecs_world *world);
+void evecs__mod_left(Mod *mod);
 void evecs__free_mods(evecs_world *world);
 
 // loading.c

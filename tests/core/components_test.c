@@ -90,7 +90,8 @@ TEST(components, other_enum_labels_are_another_layout) {
 
 TEST(components, a_name_must_be_an_identifier) {
     evecs_id last = evecs_last_component(world);
-    const char *names[] = {NULL, "", "1st", "a b", "a.b", "a:b", "a,b", "Added(a)", "caf\xe9"};
+    const char *names[] = {
+        NULL, "", "1st", "a b", "a.b", "a:", ":b", "a:b:c", "a,b", "Added(a)", "caf\xe9"};
     for (size_t i = 0; i < COUNT(names); i++)
         expect_none(evecs_tag(world, names[i]), EVECS_INVALID);
     expect_eq(evecs_last_component(world), last);

@@ -42,8 +42,8 @@ GAME_TEST(mods, a_mod_owns_what_it_and_its_rules_register) {
     expect_log("freed:maker released:2.1");
     expect_text(rule_names(), "");
     expect_text(loaded_mods(), "");
-    evecs_spawn_from(world, evecs_lookup(world, "Wizard"));
-    expect_eq(count_matches("Mana"), 2);
+    expect(!evecs_lookup(world, "Wizard") && !evecs_lookup(world, "Mana"));
+    expect_eq(count_entities(), 1);
     expect_refused(evecs_mod_unload(world, "magic"), EVECS_UNKNOWN, "magic");
 }
 
@@ -181,13 +181,14 @@ GAME_TEST(mods, the_old_version_keeps_running_if_the_new_one_fails) {
     expect_ok(load_version("orcs", "1", load_orcs));
     evecs_rule rule = evecs_find_rule(world, "orcs:a");
     evecs_id orc = evecs_lookup(world, "Orc");
+    SPAWN(evecs_lookup(world, "Rage"));
     expect_eq(load_version("orcs", "2", load_broken), EVECS_FAILED);
     expect_error(EVECS_LAYOUT, "Rage");
     expect_heard("released:2 a");
     expect_text(loaded_mods(), "orcs@1");
     expect_eq(evecs_find_rule(world, "orcs:a"), rule);
     expect_eq(number_of(evecs_spawn_from(world, orc), HEALTH), 7);
-    expect_eq(count_matches("!Armor"), 2);
+    expect_eq(count_matches("!Armor"), 3);
 }
 
 static void load_armored_orcs(void) { with_number(evecs_prefab(world, "Orc"), ARMOR, 3); }

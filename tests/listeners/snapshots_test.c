@@ -118,7 +118,7 @@ GAME_TEST(snapshots, only_setup_systems_that_had_not_run_do_so_afterwards) {
     expect_log("new");
 }
 
-GAME_TEST(snapshots, bound_listeners_and_prefab_links_stay_where_their_entitys_id_does) {
+GAME_TEST(snapshots, no_bound_listener_and_no_prefabs_link_reaches_into_the_loaded_world) {
     evecs_id kept = SPAWN(HEALTH);
     save();
     evecs_id lost = SPAWN(),
@@ -126,14 +126,11 @@ GAME_TEST(snapshots, bound_listeners_and_prefab_links_stay_where_their_entitys_i
     LISTEN("kept", "", .entity = kept);
     LISTEN("lost", "", .entity = lost);
     expect_ok(load());
-    expect_text(rule_names(), "host:kept");
+    expect_text(rule_names(), "");
     hit(0, kept);
     hit(0, SPAWN());
-    expect_log("kept");
-    expect(evecs_linked(world, orc, OWNER) == kept && !evecs_has(world, orc, WEAPON));
-    expect_ok(evecs_despawn(world, kept));
-    expect(!evecs_has(world, orc, OWNER));
-    expect_text(rule_names(), "");
+    expect_log("");
+    expect(!evecs_has(world, orc, OWNER) && !evecs_has(world, orc, WEAPON));
 }
 
 GAME_TEST(snapshots, unsound_ids_change_nothing) {

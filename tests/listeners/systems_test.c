@@ -98,7 +98,7 @@ TEST(systems, nonsense_times_are_refused) {
 GAME_TEST(systems, a_bad_description_is_refused) {
     expect_none(SYSTEM("x", "", .every = 4, .offset = 4), EVECS_INVALID, "offset");
     expect_none(SYSTEM("x", "", .every = 4, .phase = EVECS_FRAME), EVECS_INVALID, "every");
-    expect_none(SYSTEM("x", "", .phase = (evecs_phase)3), EVECS_INVALID);
+    expect_none(SYSTEM("x", "", .phase = (evecs_phase)4), EVECS_INVALID);
     expect_none(SYSTEM("x", "Helth"), EVECS_UNKNOWN, "Health");
     expect_none(evecs_system(world, &(evecs_system_desc){0}), EVECS_INVALID);
     expect_text(rule_names(), "");
