@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fts.h>
 #include <sys/stat.h>
+#include <time.h>
 
 static bool has_file(const char *folder, const char *name) {
     char *path = NULL;
@@ -28,8 +29,7 @@ static bool is_ignored(const char *name) {
     return name[0] == '.' || name[0] == '#' || name[strlen(name) - 1] == '~';
 }
 
-// A number that changes when the file at `path` does, or any file under it.
-static uint64_t stamp_of(const char *path) {
+uint64_t evecs__mods_stamp_of(const char *path) {
     FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
     uint64_t stamp = 1;
     for (FTSENT *at; walk && (at = fts_read(walk));) {
@@ -49,7 +49,7 @@ static uint64_t stamp_of(const char *path) {
 void evecs__mods_reread(mod_loader *loader, found_mod *mod) {
     char *path = NULL;
     set_text(path, "%s/mod.json", mod->folder);
-    mod->stamp = stamp_of(mod->folder);
+    mod->stamp = evecs__mods_stamp_of(mod->folder);
     uint32_t caught = evecs_catch_begin(loader->world);
     json_t *manifest = evecs__manifest_read(loader->world, path);
     evecs_catch_end(loader->world, caught);
@@ -60,14 +60,17 @@ void evecs__mods_reread(mod_loader *loader, found_mod *mod) {
         json_decref(mod->manifest);
         mod->manifest = manifest;
         const char *name = manifest_text(manifest, "name");
-        if (strcmp(mod->name, name) != 0) mod->loads = 0;
+        if (strcmp(mod->name, name) != 0) {
+            mod->loads = 0;
+            loader->unordered = true;
+        }
         set_text(mod->name, "%s", name);
     } else {
         evecs_error error = evecs_last_error(loader->world);
         set_text(mod->unreadable, "%s", error.message);
         mod->unreadable_status = error.status;
     }
-    mod->stale = loader->unsettled = true;
+    mod->stale = true;
 }
 
 void evecs__mods_free_found(found_mod *mod) {
@@ -75,7 +78,8 @@ void evecs__mods_free_found(found_mod *mod) {
     arrfree(mod->name);
     arrfree(mod->unreadable);
     arrfree(mod->cycle);
-    arrfree(mod->reason);
+    arrfree(mod->trouble.text);
+    json_decref(mod->placed_by);
     json_decref(mod->manifest);
     free(mod);
 }
@@ -89,10 +93,20 @@ static found_mod *new_found(mod_loader *loader, const char *folder) {
     return mod;
 }
 
+// Two writes in one tick of the file system's clock may leave one stamp.
+static bool is_long_unchanged(const char *path) {
+    struct stat file;
+    return stat(path, &file) == 0 && time(NULL) - file.st_ctime > 2;
+}
+
 evecs_status evecs__mods_reread_overrides(mod_loader *loader) {
     const char *path = loader->settings_path;
     if (!path) return EVECS_OK;
-    loader->overrides_stamp = stamp_of(path);
+    bool certain = is_long_unchanged(path);
+    uint64_t stamp = evecs__mods_stamp_of(path);
+    if (loader->overrides_certain && stamp == loader->overrides_stamp) return EVECS_OK;
+    loader->overrides_stamp = stamp;
+    loader->overrides_certain = false;
     json_t *overrides = evecs_json_read_file(loader->world, path, EVECS_MAX_MOD_JSON);
     if (!overrides) return evecs_last_error(loader->world).status;
     if (!json_is_object(overrides)) {
@@ -104,15 +118,19 @@ evecs_status evecs__mods_reread_overrides(mod_loader *loader) {
         found_mod *mod = loader->mods[i];
         const json_t *before = json_object_get(loader->overrides, mod->name);
         const json_t *now = json_object_get(overrides, mod->name);
-        if ((before || now) && !json_equal(before, now)) mod->stale = true;
+        if ((!before && !now) || json_equal(before, now)) continue;
+        mod->stale = true;
+        evecs__mods_review(loader, mod);
     }
     json_decref(loader->overrides);
     loader->overrides = overrides;
-    loader->overrides_unchecked = loader->unsettled = true;
+    loader->overrides_certain = certain;
+    loader->overrides_unchecked = true;
     return EVECS_OK;
 }
 
-// Stamps beside those of stamp_of: a path that is not there, and a folder that holds no mod.
+// Stamps beside those of evecs__mods_stamp_of: a path that is not there, and a folder that holds no
+// mod.
 static const uint64_t absent = 0, no_mod = UINT64_MAX;
 
 static uint64_t stamp_in(const file_stamp *stamps, const char *path) {
@@ -124,7 +142,7 @@ static bool is_mod(uint64_t stamp) { return stamp != absent && stamp != no_mod; 
 
 static evecs_status stamp_folders(mod_loader *loader, file_stamp **stamps) {
     if (has_file(loader->folder, "mod.json")) {
-        shput(*stamps, loader->folder, stamp_of(loader->folder));
+        shput(*stamps, loader->folder, evecs__mods_stamp_of(loader->folder));
         return EVECS_OK;
     }
     DIR *folder = opendir(loader->folder);
@@ -138,7 +156,7 @@ static evecs_status stamp_folders(mod_loader *loader, file_stamp **stamps) {
         struct stat file;
         if (is_ignored(entry->d_name) || stat(path, &file) != 0 || !S_ISDIR(file.st_mode)) continue;
         bool holds_mod = has_file(path, "mod.json") || evecs__mods_language_of(loader, path, NULL);
-        shput(*stamps, path, holds_mod ? stamp_of(path) : no_mod);
+        shput(*stamps, path, holds_mod ? evecs__mods_stamp_of(path) : no_mod);
         mods += holds_mod;
     }
     arrfree(path);
@@ -151,17 +169,20 @@ static evecs_status stamp_folders(mod_loader *loader, file_stamp **stamps) {
 static void follow_folders(mod_loader *loader, const file_stamp *stamps, bool patient) {
     found_mod **mods = NULL;
     mod_index *known = NULL;
-    bool any_gone = false;
+    bool any_change = false;
     for (size_t i = 0; i < arrlenu(loader->mods); i++) {
         found_mod *mod = loader->mods[i];
         uint64_t stamp = stamp_in(stamps, mod->folder);
         bool steady = !patient || stamp == stamp_in(loader->seen, mod->folder);
         if (steady && !is_mod(stamp)) {
             evecs__mods_free_found(mod);
-            any_gone = true;
+            any_change = true;
             continue;
         }
-        if (steady && stamp != mod->stamp) evecs__mods_reread(loader, mod);
+        if (steady && stamp != mod->stamp) {
+            evecs__mods_reread(loader, mod);
+            any_change = true;
+        }
         arrput(mods, mod);
         shput(known, mod->folder, mod);
     }
@@ -171,11 +192,11 @@ static void follow_folders(mod_loader *loader, const file_stamp *stamps, bool pa
         if (is_mod(stamps[i].value) && !(patient && changed) && shfind(known, folder) < 0)
             arrput(mods, new_found(loader, folder));
     }
+    any_change |= arrlenu(mods) != shlenu(known);
     shfree(known);
     arrfree(loader->mods);
     loader->mods = mods;
-    loader->unsettled |= any_gone;
-    if (loader->unsettled) evecs__mods_order(loader);
+    if (any_change) evecs__mods_order_anew(loader);
 }
 
 static void warn_of_strays(mod_loader *loader, const file_stamp *stamps) {
@@ -204,7 +225,7 @@ evecs_status evecs__mods_look(mod_loader *loader, bool patient) {
     warn_of_strays(loader, stamps);
     const char *path = loader->settings_path;
     if (path) {
-        uint64_t stamp = stamp_of(path);
+        uint64_t stamp = evecs__mods_stamp_of(path);
         bool steady = !patient || stamp == stamp_in(loader->seen, path);
         if (steady && stamp != loader->overrides_stamp)
             status = evecs__mods_reread_overrides(loader);

@@ -1,9 +1,29 @@
-// The add-on's state. files.c reads the disk into it, order.c sorts it, and loading.c brings the
-// world in line with it.
+// The add-on's state. files.c reads the disk into it, order.c sorts it, seats.c gives that order to
+// the engine, and settle.c brings the world in line with it. The engine restarts and stops running
+// mods as their surroundings change, and running.c follows that.
 #pragma once
 
-#include "manifest.h"
+#include "code.h"
 #include <evecs/containers.h>
+
+typedef struct mod_seat {
+    const evecs_seat *in_engine;
+    size_t rank;   // in loader->seats
+    size_t tenant; // the hash of the name that had it last
+    bool taken;    // by a running mod, when seats were last given out
+} mod_seat;
+
+// What keeps the files of a mod from running.
+typedef struct obstacle {
+    char *text; // NULL for none
+    evecs_status status;
+    enum {
+        IN_FILES,        // so its code was not tried
+        IN_DEPENDENCIES, // nor then
+        IN_CODE,
+        IN_DATA, // its code loaded, but could not take over what was saved
+    } where;
+} obstacle;
 
 // A folder that holds a mod. Its text members are stb_ds arrays.
 typedef struct found_mod {
@@ -11,25 +31,23 @@ typedef struct found_mod {
     json_t *manifest; // the latest sound one, or NULL
     uint64_t stamp;   // of its files when they were read
     bool stale;       // its files or settings have not been tried yet
+    bool woken;       // they have, but what kept them from running may be gone
     bool held;        // unloaded on request
 
     char *unreadable; // why its mod.json is of no use now
     evecs_status unreadable_status;
-    char *cycle; // of dependencies, that it is part of
 
-    // How the latest attempt went.
-    char *reason;
-    bool skipped; // for its dependencies
-    bool blocked; // its code was not even tried
-    uint64_t company;
+    size_t index;      // in loader->mods
+    json_t *placed_by; // the manifest that its place follows from
+    char *cycle;       // of dependencies, that it is part of
+    mod_seat *seat;
+
+    obstacle trouble;  // of the latest attempt
+    uint64_t restores; // of the world, by then
+    uint64_t settle;   // the latest that tried it
+    uint32_t tries;    // in that one
     uint32_t loads;
 } found_mod;
-
-typedef struct running_mod {
-    char *key; // its name
-    json_t *manifest;
-    uint64_t serial; // of its load; 0 for one that the host loaded by itself
-} running_mod;
 
 typedef struct mod_index {
     char *key;
@@ -41,6 +59,8 @@ typedef struct file_stamp {
     uint64_t value;
 } file_stamp;
 
+enum { AT_REST, WAITING, DUE };
+
 typedef struct mod_loader {
     evecs_world *world;
     evecs_language *languages;
@@ -50,14 +70,22 @@ typedef struct mod_loader {
 
     json_t *overrides; // the latest sound settings file
     uint64_t overrides_stamp;
+    bool overrides_certain;   // to be the file's, for as long as it has that stamp
     bool overrides_unchecked; // for names that are no mod's
 
     found_mod **mods;   // in load order
+    char *agenda;       // AT_REST, WAITING or DUE for each, so that a settle visits no others
     mod_index *by_name; // of two with one name, the one that may load
-    running_mod *running;
-    uint64_t serial;
-    bool busy;      // the engine is running a load or a release, which may call us
-    bool unsettled; // something changed since the world was last brought in line
+    bool unordered;
+    mod_seat **seats; // in order; the first is nobody's
+
+    struct {
+        char *key; // its name
+        mod_code *value;
+    } * running;
+    size_t brought;   // a hash of the mods that the host loaded by itself
+    uint32_t loading; // how many loads are under way
+    uint64_t settles, failures;
 
     file_stamp *seen; // at the latest look
     double seen_at;
@@ -74,21 +102,36 @@ static inline found_mod *mod_named(const mod_loader *loader, const char *name) {
     return at < 0 ? NULL : loader->by_name[at].value;
 }
 
-static inline const running_mod *running_named(const mod_loader *loader, const char *name) {
+static inline mod_code *running_named(const mod_loader *loader, const char *name) {
     ptrdiff_t at = shfind(loader->running, name);
-    return at < 0 ? NULL : &loader->running[at];
+    return at < 0 ? NULL : loader->running[at].value;
 }
 
-// What runs from that folder, or NULL.
-static inline const running_mod *running_from(const mod_loader *loader, const found_mod *mod) {
-    const running_mod *running = running_named(loader, mod->name);
-    return running && running->serial && mod_named(loader, mod->name) == mod ? running : NULL;
+// What runs for that folder, or NULL.
+static inline mod_code *running_from(const mod_loader *loader, const found_mod *mod) {
+    return mod_named(loader, mod->name) == mod ? running_named(loader, mod->name) : NULL;
 }
+
+static inline bool is_to_be_tried(const found_mod *mod) {
+    return (mod->stale || mod->woken) && !mod->held;
+}
+
+// The first at or after `from` that has that mark, or NULL.
+static inline found_mod *next_on_agenda(const mod_loader *loader, char mark, size_t from) {
+    size_t count = arrlenu(loader->agenda);
+    const char *at = from < count ? memchr(loader->agenda + from, mark, count - from) : NULL;
+    return at ? loader->mods[at - loader->agenda] : NULL;
+}
+
+// mods.c
+
+mod_loader *evecs__mods_loader(const evecs_world *world); // or NULL
 
 // files.c
 
 // Reads what changed. A patient look leaves alone what also changed since the look before.
 evecs_status evecs__mods_look(mod_loader *loader, bool patient);
+uint64_t evecs__mods_stamp_of(const char *path); // changes when any file at or under it does
 void evecs__mods_reread(mod_loader *loader, found_mod *mod);
 evecs_status evecs__mods_reread_overrides(mod_loader *loader);
 void evecs__mods_free_found(found_mod *mod);
@@ -102,15 +145,50 @@ const evecs_language *evecs__mods_language_of(const mod_loader *loader, const ch
 // Gives each name its mod, sorts the mods, and marks the cycles.
 void evecs__mods_order(mod_loader *loader);
 
-// loading.c
+// The same after folders, names or dependencies have changed, which may clear any mod's way.
+void evecs__mods_order_anew(mod_loader *loader);
 
-// Takes note of what others loaded or unloaded through the engine.
+// Follows any change to a mod's state: puts it on the agenda, and notes if its place may move.
+void evecs__mods_review(mod_loader *loader, found_mod *mod);
+
+// seats.c
+
+// Gives the sorted mods seats in that order, and moves few that run.
+void evecs__mods_seat(mod_loader *loader);
+
+// obstacles.c. Text is for arrfree.
+
+obstacle evecs__mods_obstacle_to(const mod_loader *loader, const found_mod *mod,
+                                 const evecs_language *language);
+char *evecs__mods_unmet_dependency(const mod_loader *loader,
+                                   json_t *manifest); // the first, or NULL
+char *evecs__mods_describe_unknown(const mod_loader *loader, const char *name);
+bool evecs__mods_overrides_name_mods(const mod_loader *loader); // reports those that name none
+
+// The running mod whose compiled layout keeps this one from reloading, or NULL.
+found_mod *evecs__mods_in_the_way_of(const mod_loader *loader, const found_mod *mod);
+
+// running.c
+
+bool evecs__mods_start(mod_loader *loader, mod_code *code, mod_seat *seat);
+evecs_status evecs__mods_unload(mod_loader *loader, const char *name);
+bool evecs__mods_restart(mod_loader *loader, mod_code *code);
+void evecs__mods_stopped(mod_loader *loader, mod_code *code, const char *reason);
+
+// Takes the text, which is NULL when the trouble is over.
+void evecs__mods_set_trouble(mod_loader *loader, found_mod *mod, obstacle trouble);
+
+// Has a mod tried again that is in trouble. The second does so for all whom it may help that `name`
+// has come or gone, which the mods from `seen_from` on can see.
+void evecs__mods_wake(mod_loader *loader, found_mod *mod);
+void evecs__mods_wake_for(mod_loader *loader, const char *name, size_t seen_from);
+
+// These take note of what others did through the engine, to one mod or at all.
+void evecs__mods_follow(mod_loader *loader, found_mod *mod);
 void evecs__mods_follow_engine(mod_loader *loader);
 
-// Loads, reloads and unloads. Returns false if it reported a failure.
-bool evecs__mods_settle(mod_loader *loader);
-evecs_status evecs__mods_stop(mod_loader *loader, found_mod *mod);
-void evecs__mods_forget_running(running_mod *running);
+// settle.c
 
-// Text to arrfree.
-char *evecs__mods_describe_unknown(const mod_loader *loader, const char *name);
+// Loads, reloads, moves and unloads. Returns false if a failure was reported.
+bool evecs__mods_settle(mod_loader *loader);
+evecs_status evecs__mods_hold(mod_loader *loader, found_mod *mod);

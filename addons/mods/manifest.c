@@ -68,20 +68,44 @@ static bool check_dependencies(source file, const char *key, json_t *dependencie
     return true;
 }
 
+static bool check_former_name(source file, const json_t *manifest, const json_t *value) {
+    const char *const *keys = EVECS_NAMES("formerly");
+    const char *name = json_string_value(value), *own = manifest_text(manifest, "name");
+    if (!name)
+        return evecs__refuse_key(file.world, EVECS_INVALID, file.path, keys,
+                                 "\"formerly\" must be a mod's name or a list of names, as in "
+                                 "[\"armour\"]");
+    if (!check_name(file, keys, name)) return false;
+    const char *clash = own && !strcmp(own, name)                    ? "is its name now"
+                        : evecs__manifest_depends_on(manifest, name) ? "it depends on"
+                                                                     : NULL;
+    return !clash || evecs__refuse_key(file.world, EVECS_INVALID, file.path, keys,
+                                       "\"formerly\" cannot name \"%s\", which %s", name, clash);
+}
+
+static bool check_formerly(source file, const json_t *manifest, const json_t *value) {
+    if (!json_is_array(value)) return check_former_name(file, manifest, value);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!check_former_name(file, manifest, json_array_get(value, i))) return false;
+    return true;
+}
+
 static bool refuse_unknown_key(source file, const char *key) {
-    static const char *const known[] = {"name",     "version",     "depends", "optional_depends",
-                                        "settings", "description", "author",  "license"};
+    static const char *const known[] = {"name",     "version",  "depends",     "optional_depends",
+                                        "formerly", "settings", "description", "author",
+                                        "license"};
     return evecs__refuse_key(file.world, EVECS_UNKNOWN, file.path, EVECS_NAMES(key),
                              "unknown key \"%s\"%s", key,
                              hint_for(key, known, sizeof known / sizeof *known).text);
 }
 
-static bool check_key(source file, const char *key, json_t *value) {
+static bool check_key(source file, const json_t *manifest, const char *key, json_t *value) {
     const char *const *keys = EVECS_NAMES(key);
     if (!strcmp(key, "name")) return check_name(file, keys, json_string_value(value));
     if (!strcmp(key, "version")) return check_version(file, keys, value);
     if (!strcmp(key, "depends") || !strcmp(key, "optional_depends"))
         return check_dependencies(file, key, value);
+    if (!strcmp(key, "formerly")) return check_formerly(file, manifest, value);
     if (!strcmp(key, "settings")) return evecs__check_defaults(file.world, file.path, value);
     if (!strcmp(key, "description") || !strcmp(key, "author") || !strcmp(key, "license"))
         return json_is_string(value) || evecs__refuse_key(file.world, EVECS_INVALID, file.path,
@@ -93,7 +117,7 @@ static bool check_manifest(source file, json_t *manifest) {
     const char *key;
     json_t *value;
     json_object_foreach(manifest, key, value) {
-        if (!check_key(file, key, value)) return false;
+        if (!check_key(file, manifest, key, value)) return false;
     }
     if (manifest_text(manifest, "name") && manifest_text(manifest, "version")) return true;
     evecs_report(
@@ -121,4 +145,33 @@ dependency *evecs__manifest_dependencies(json_t *manifest) {
         }
     }
     return all;
+}
+
+bool evecs__manifest_depends_on(const json_t *manifest, const char *name) {
+    return json_object_get(json_object_get(manifest, "depends"), name) ||
+           json_object_get(json_object_get(manifest, "optional_depends"), name);
+}
+
+static bool depends_on_all_of(const json_t *manifest, json_t *other) {
+    dependency *needs = evecs__manifest_dependencies(other);
+    bool all = true;
+    for (size_t i = 0; i < arrlenu(needs); i++)
+        all &= evecs__manifest_depends_on(manifest, needs[i].name);
+    arrfree(needs);
+    return all;
+}
+
+bool evecs__manifest_same_dependencies(json_t *a, json_t *b) {
+    return a == b || (a && b && depends_on_all_of(a, b) && depends_on_all_of(b, a));
+}
+
+const char **evecs__manifest_names(json_t *manifest, const char *key) {
+    json_t *group = json_object_get(manifest, key), *value;
+    const char **names = NULL, *name;
+    if (json_is_string(group)) arrput(names, json_string_value(group));
+    for (size_t i = 0; i < json_array_size(group); i++)
+        arrput(names, json_string_value(json_array_get(group, i)));
+    json_object_foreach(group, name, value) { arrput(names, name); }
+    arrput(names, NULL);
+    return names;
 }

@@ -20,6 +20,14 @@ typedef struct dependency {
 // An array to arrfree, which points into the manifest. NULL has none.
 dependency *evecs__manifest_dependencies(json_t *manifest);
 
+bool evecs__manifest_depends_on(const json_t *manifest, const char *name); // optionally or not
+
+// Whether both depend on mods of the same names. NULL is the same only as NULL.
+bool evecs__manifest_same_dependencies(json_t *a, json_t *b);
+
+// Those under "depends", "optional_depends" or "formerly", and then NULL: an array like the above.
+const char **evecs__manifest_names(json_t *manifest, const char *key);
+
 // Reports a fault at the key of a JSON file that `keys` leads to, and returns false.
 bool evecs__refuse_key(evecs_world *world, evecs_status status, const char *path,
                        const char *const *keys, const char *format, ...) EVECS_PRINTF(5, 6);

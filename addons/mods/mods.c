@@ -8,7 +8,12 @@ static void forget_folder(mod_loader *loader) {
     for (size_t i = 0; i < arrlenu(loader->mods); i++) evecs__mods_free_found(loader->mods[i]);
     arrfree(loader->mods);
     shfree(loader->by_name);
-    evecs__mods_forget_running(loader->running);
+    arrfree(loader->agenda);
+    for (size_t i = 0; i < arrlenu(loader->seats); i++) free(loader->seats[i]);
+    arrfree(loader->seats);
+    for (size_t i = 0; i < shlenu(loader->running); i++)
+        evecs__code_let_go(loader->running[i].value);
+    shfree(loader->running);
     shfree(loader->seen);
     json_decref(loader->overrides);
     free(loader->folder);
@@ -33,13 +38,19 @@ static void add_language(mod_loader *loader, const evecs_language *language) {
     arrlast(loader->languages).entry = evecs_strdup(language->entry);
 }
 
+mod_loader *evecs__mods_loader(const evecs_world *world) {
+    return evecs_addon_get(world, addon_key);
+}
+
 static mod_loader *loader_of(evecs_world *world) {
-    mod_loader *loader = evecs_addon_get(world, addon_key);
+    mod_loader *loader = evecs__mods_loader(world);
     if (loader) return loader;
     loader = evecs_zalloc(sizeof *loader);
     loader->world = world;
     add_language(loader, &evecs__native_language);
+    evecs_actor outer = evecs_act_as(world, "host");
     evecs_addon_set(world, addon_key, loader, destroy);
+    evecs_act_end(world, outer);
     return loader;
 }
 
@@ -75,18 +86,19 @@ evecs_status evecs_mods_load(evecs_world *world, const char *folder, const char 
 
     evecs__mods_follow_engine(loader);
     evecs_status status = evecs__mods_look(loader, false);
-    if (status == EVECS_OK) return evecs__mods_settle(loader) ? EVECS_OK : EVECS_FAILED;
-    forget_folder(loader);
-    return status;
+    if (status != EVECS_OK) {
+        forget_folder(loader);
+        return status;
+    }
+    loader->unordered = true; // so that an empty folder too gets its place in the order
+    return evecs__mods_settle(loader) ? EVECS_OK : EVECS_FAILED;
 }
 
 // Returns NULL after reporting why.
 static mod_loader *loader_with_mods(evecs_world *world) {
-    mod_loader *loader = evecs_addon_get(world, addon_key);
-    if (!loader || !loader->folder)
-        evecs_report(world, EVECS_NOT_NOW, "this world has no mods: call evecs_mods_load");
-    else if (loader->busy) evecs_report(world, EVECS_NOT_NOW, "a mod is being loaded or released");
-    else return loader;
+    mod_loader *loader = evecs__mods_loader(world);
+    if (loader && loader->folder) return loader;
+    evecs_report(world, EVECS_NOT_NOW, "this world has no mods: call evecs_mods_load");
     return NULL;
 }
 
@@ -104,7 +116,7 @@ static evecs_status follow_files(evecs_world *world, bool patient) {
     if (patient && !is_time_to_look(loader)) return EVECS_OK;
     evecs__mods_follow_engine(loader);
     evecs_status status = evecs__mods_look(loader, patient);
-    bool fine = loader->folder_lost || !loader->unsettled || evecs__mods_settle(loader);
+    bool fine = loader->folder_lost || evecs__mods_settle(loader);
     return fine || status != EVECS_OK ? status : EVECS_FAILED;
 }
 
@@ -116,9 +128,11 @@ evecs_status evecs_mods_poll(evecs_world *world) { return follow_files(world, tr
 static found_mod *find_mod(evecs_world *world, const char *name) {
     mod_loader *loader = loader_with_mods(world);
     if (!loader) return NULL;
-    evecs__mods_follow_engine(loader);
     found_mod *mod = mod_named(loader, name ? name : "");
-    if (mod) return mod;
+    if (mod) {
+        evecs__mods_follow(loader, mod);
+        return mod;
+    }
     char *text = evecs__mods_describe_unknown(loader, name ? name : "");
     evecs_report(world, EVECS_UNKNOWN, "%s", text);
     arrfree(text);
@@ -134,20 +148,21 @@ evecs_status evecs_mods_reload(evecs_world *world, const char *name) {
     if (status != EVECS_OK) return status;
     mod->held = false;
     evecs__mods_reread(loader, mod);
-    evecs__mods_order(loader);
+    evecs__mods_review(loader, mod);
+    if (loader->unordered) evecs__mods_order_anew(loader);
     evecs__mods_settle(loader);
-    if (!mod->reason) return EVECS_OK;
+    if (!mod->trouble.text) return EVECS_OK;
 
     // The handler has heard it, but errors about other mods may have come since.
     uint32_t caught = evecs_catch_begin(world);
-    evecs_report(world, EVECS_FAILED, "%s", mod->reason);
+    evecs_report(world, EVECS_FAILED, "%s", mod->trouble.text);
     evecs_catch_end(world, caught);
     return EVECS_FAILED;
 }
 
 evecs_status evecs_mods_unload(evecs_world *world, const char *name) {
     found_mod *mod = find_mod(world, name);
-    return mod ? evecs__mods_stop(loader_of(world), mod) : evecs_last_error(world).status;
+    return mod ? evecs__mods_hold(loader_of(world), mod) : evecs_last_error(world).status;
 }
 
 void evecs_mods_on_change(evecs_world *world, evecs_mod_change_fn *changed, void *user) {
@@ -161,24 +176,35 @@ const char *evecs_mod_state_text(evecs_mod_state state) {
     return (size_t)state < sizeof texts / sizeof *texts ? texts[state] : "unknown";
 }
 
-void evecs_mods_list(evecs_world *world, void (*each)(const evecs_mod_listing *mod, void *user),
-                     void *user) {
-    mod_loader *loader = evecs_addon_get(world, addon_key);
-    if (!loader) return;
-    evecs__mods_follow_engine(loader);
-    for (size_t i = 0; i < arrlenu(loader->mods); i++) {
-        const found_mod *mod = loader->mods[i];
-        const running_mod *running = running_from(loader, mod);
-        const char *version = manifest_text(running ? running->manifest : mod->manifest, "version");
+typedef struct lister {
+    mod_loader *loader;
+    void (*each)(const evecs_mod_listing *mod, void *user);
+    void *user;
+} lister;
+
+static void list_mods(void *user) {
+    const lister *list = user;
+    for (size_t i = 0; i < arrlenu(list->loader->mods); i++) {
+        found_mod *mod = list->loader->mods[i];
+        evecs__mods_follow(list->loader, mod);
+        const mod_code *code = running_from(list->loader, mod);
+        const char *version = manifest_text(code ? code->manifest : mod->manifest, "version");
+        bool skipped = mod->trouble.where == IN_DEPENDENCIES;
         evecs_mod_listing listing = {.name = mod->name,
                                      .version = version ? version : "",
                                      .folder = mod->folder,
-                                     .state = running        ? EVECS_MOD_LOADED
-                                              : mod->held    ? EVECS_MOD_UNLOADED
-                                              : mod->skipped ? EVECS_MOD_SKIPPED
-                                                             : EVECS_MOD_FAILED,
-                                     .reason = mod->held ? NULL : mod->reason,
+                                     .state = code        ? EVECS_MOD_LOADED
+                                              : mod->held ? EVECS_MOD_UNLOADED
+                                              : skipped   ? EVECS_MOD_SKIPPED
+                                                          : EVECS_MOD_FAILED,
+                                     .reason = mod->held ? NULL : mod->trouble.text,
                                      .loads = mod->loads};
-        each(&listing, user);
+        list->each(&listing, list->user);
     }
+}
+
+void evecs_mods_list(evecs_world *world, void (*each)(const evecs_mod_listing *mod, void *user),
+                     void *user) {
+    mod_loader *loader = evecs__mods_loader(world);
+    if (loader) evecs_watch(world, list_mods, &(lister){loader, each, user});
 }

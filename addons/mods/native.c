@@ -11,7 +11,6 @@
 #include <inttypes.h>
 #include <link.h>
 #include <stdatomic.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
 typedef struct library {
@@ -19,13 +18,20 @@ typedef struct library {
     void (*release)(void);
 } library;
 
-static bool read_at(int file, void *to, size_t size, uint64_t offset) {
-    return offset <= INT64_MAX && pread(file, to, size, (off_t)offset) == (ssize_t)size;
+typedef struct image {
+    const char *bytes;
+    size_t size;
+} image;
+
+static bool read_at(image file, void *to, size_t size, uint64_t offset) {
+    if (offset > file.size || size > file.size - offset) return false;
+    memcpy(to, file.bytes + offset, size);
+    return true;
 }
 
 // dlopen maps what the headers promise, and touching a part that is not there raises SIGBUS.
 // Linkers put the table of sections last, so a file that has it is written to its end.
-static bool is_whole(int file, uint64_t size) {
+static bool is_whole(image file) {
     ElfW(Ehdr) header;
     if (!read_at(file, &header, sizeof header, 0) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
         return false;
@@ -33,7 +39,7 @@ static bool is_whole(int file, uint64_t size) {
     for (size_t i = 0; i < header.e_phnum; i++) {
         ElfW(Phdr) segment;
         if (!read_at(file, &segment, sizeof segment, header.e_phoff + i * sizeof segment) ||
-            segment.p_offset > size || segment.p_filesz > size - segment.p_offset)
+            segment.p_offset > file.size || segment.p_filesz > file.size - segment.p_offset)
             return false;
     }
     if (header.e_shnum == 0) return true;
@@ -42,20 +48,40 @@ static bool is_whole(int file, uint64_t size) {
     return read_at(file, &last, sizeof last, at) && last.sh_type != SHT_NULL;
 }
 
-static bool copy_library(const evecs_mod *mod, int to, const char *copy) {
-    int from = open(mod->entry, O_RDONLY | O_CLOEXEC);
-    ssize_t copied = from < 0 ? -1 : 1;
-    uint64_t size = 0;
-    while (copied > 0 && (copied = sendfile(to, from, NULL, 1 << 30)) > 0) size += (uint64_t)copied;
-    bool whole = copied == 0 && is_whole(to, size);
-    if (copied < 0)
-        evecs_report(mod->world, EVECS_IO, "cannot copy %s to %s: %s", mod->entry, copy,
-                     strerror(errno));
-    else if (!whole)
+static void remember_library(const evecs_mod *mod) {
+    enum { CHUNK = 1 << 16 };
+    int file = open(mod->entry, O_RDONLY | O_CLOEXEC);
+    char *bytes = NULL;
+    size_t size = 0;
+    ssize_t got = file < 0 ? -1 : 1;
+    for (; got > 0; size += got > 0 ? (size_t)got : 0) {
+        arrsetlen(bytes, size + CHUNK);
+        got = read(file, bytes + size, CHUNK);
+    }
+    if (got < 0)
+        evecs_report(mod->world, EVECS_IO, "cannot read %s: %s", mod->entry, strerror(errno));
+    else if (!is_whole((image){bytes, size}))
         evecs_report(mod->world, EVECS_IO, "%s is half written, or is not a shared library",
                      mod->entry);
-    if (from >= 0) close(from);
-    return whole;
+    else evecs_mod_remember(mod, mod->entry, bytes, size);
+    if (file >= 0) close(file);
+    arrfree(bytes);
+}
+
+static bool copy_library(const evecs_mod *mod, int to, const char *copy) {
+    if (!evecs_mod_recall(mod, mod->entry, NULL)) remember_library(mod);
+    size_t size;
+    const char *bytes = evecs_mod_recall(mod, mod->entry, &size);
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(to, bytes + done, size - done);
+        if (written < 0) {
+            evecs_report(mod->world, EVECS_IO, "cannot copy %s to %s: %s", mod->entry, copy,
+                         strerror(errno));
+            return false;
+        }
+        done += (size_t)written;
+    }
+    return bytes;
 }
 
 static void report_dlopen(const evecs_mod *mod, const char *copy) {

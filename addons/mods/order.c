@@ -12,6 +12,23 @@ static int by_name(const void *left, const void *right) {
     return order ? order : strcmp(a->folder, b->folder);
 }
 
+// The manifest that decides its place: that of the code that runs, unless its files are about to be
+// tried. One that cannot be read counts as at a fresh start, whatever it said before.
+static json_t *placing(const mod_loader *loader, const found_mod *mod) {
+    const mod_code *code = running_from(loader, mod);
+    if (code && (!is_to_be_tried(mod) || mod->unreadable)) return code->manifest;
+    return mod->unreadable ? NULL : mod->manifest;
+}
+
+void evecs__mods_review(mod_loader *loader, found_mod *mod) {
+    const mod_code *code = running_from(loader, mod);
+    bool due = is_to_be_tried(mod) || (code && code->seat != mod->seat);
+    loader->agenda[mod->index] = (char)(due                               ? DUE
+                                        : mod->trouble.text && !mod->held ? WAITING
+                                                                          : AT_REST);
+    loader->unordered |= !evecs__manifest_same_dependencies(mod->placed_by, placing(loader, mod));
+}
+
 // Nodes are numbered by name.
 typedef struct node {
     found_mod *mod;
@@ -28,10 +45,15 @@ static node *connect(const mod_loader *loader) {
         char *key;
         size_t value;
     } *numbers = NULL;
-    for (size_t i = count; i-- > 0;) shput(numbers, loader->mods[i]->name, i);
+    for (size_t i = count; i-- > 0;) {
+        found_mod *mod = loader->mods[i];
+        json_decref(mod->placed_by);
+        mod->placed_by = json_incref(placing(loader, mod));
+        if (mod->placed_by) shput(numbers, mod->name, i);
+    }
     for (size_t i = 0; i < count; i++) {
         nodes[i].mod = loader->mods[i];
-        dependency *needs = evecs__manifest_dependencies(nodes[i].mod->manifest);
+        dependency *needs = evecs__manifest_dependencies(nodes[i].mod->placed_by);
         for (size_t n = 0; n < arrlenu(needs); n++) {
             ptrdiff_t at = shfind(numbers, needs[n].name);
             if (at < 0) continue;
@@ -92,15 +114,28 @@ void evecs__mods_order(mod_loader *loader) {
         ready[at] = false;
         nodes[at].placed = true;
         loader->mods[placed] = nodes[at].mod;
+        nodes[at].mod->index = placed;
         for (size_t i = 0; i < arrlenu(nodes[at].needed_by); i++) {
             size_t next = nodes[at].needed_by[i];
             if (--nodes[next].waiting == 0 && !nodes[next].placed) ready[next] = true;
         }
     }
+    arrsetlen(loader->agenda, count);
     for (size_t i = 0; i < count; i++) {
+        evecs__mods_review(loader, loader->mods[i]);
         arrfree(nodes[i].needs);
         arrfree(nodes[i].needed_by);
     }
     free(nodes);
     free(ready);
+}
+
+void evecs__mods_order_anew(mod_loader *loader) {
+    for (size_t i = 0; i < arrlenu(loader->mods); i++) {
+        const obstacle *trouble = &loader->mods[i]->trouble;
+        loader->mods[i]->woken |=
+            trouble->text && (trouble->where == IN_FILES || trouble->where == IN_DEPENDENCIES);
+    }
+    evecs__mods_order(loader);
+    loader->unordered = true; // as far as seats go
 }

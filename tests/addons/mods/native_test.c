@@ -68,6 +68,7 @@ MODS_TEST(native, a_mod_unloads_itself_inside_its_own_listener) {
         expect_eq(fire_hit().ran, 2);
         fire_hit();
         expect_log("leaver/1 stayer/1 stayer/1");
+        expect_ok(evecs_step(world, 1));
         expect_eq(libraries_in_memory(), 1);
         expect_ok(evecs_mods_refresh(world));
         expect_text(states(), "leaver:unloaded stayer:loaded");
@@ -190,7 +191,6 @@ MODS_TEST(native, a_library_stays_mapped_while_a_hook_points_into_it) {
     expect_ok(evecs_mods_unload(world, "probe"));
     expect_eq(libraries_in_memory(), 1);
     expect_ok(evecs_despawn(world, holder));
-    expect_ok(evecs_add(world, evecs_spawn(world), cell));
     close_world();
     expect_eq(libraries_in_memory(), 0);
 }

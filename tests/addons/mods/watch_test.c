@@ -96,7 +96,7 @@ MODS_TEST(watch, a_broken_edit_leaves_the_old_version_running) {
     expect_contains(listing("base").reason, "it needs new");
 
     put_plain("new", "");
-    expect_reloads("new base");
+    expect_reloads("new base top");
     expect_text(listing("base").version, "2.0.0");
 }
 

@@ -151,8 +151,8 @@ EVECS_API evecs_status evecs_mods_add_language(evecs_world *world, const evecs_l
 // A mod restarts from the code that it was running, whatever is on the disk by then. So a language
 // remembers each file that it reads, and recalls it first. A version and its restarts share these.
 //
-// `key` and `bytes` are copied, and the first bytes under a key stand. What is recalled lasts as long
-// as `mod`, and a zero byte follows it. It is NULL if nothing was remembered.
+// `key` and `bytes` are copied, and the first bytes under a key stand. What is recalled lasts as
+// long as `mod`, and a zero byte follows it. It is NULL if nothing was remembered.
 EVECS_API void evecs_mod_remember(const evecs_mod *mod, const char *key, const void *bytes,
                                   size_t size);
 EVECS_API const void *evecs_mod_recall(const evecs_mod *mod, const char *key, size_t *size);

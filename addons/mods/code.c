@@ -1,0 +1,133 @@
+// Hands a mod's code to the engine, and remembers it for restarts.
+#include "loader.h"
+
+#include "settings.h"
+
+typedef struct mod_version {
+    evecs_mod mod; // first, since languages lead back to the rest by it
+    mod_code *code;
+    void *state;
+    bool started;
+    const char *token; // the engine's copy of its version, whose address tells it from any other
+} mod_version;
+
+mod_code *evecs__code_new(evecs_world *world, const evecs_language *language, const char *folder,
+                          json_t *manifest, json_t *overrides) {
+    mod_code *code = evecs_zalloc(sizeof *code);
+    *code = (mod_code){.holds = 1,
+                       .language = *language,
+                       .manifest = json_incref(manifest),
+                       .overrides = json_incref(overrides),
+                       .settings = evecs__settings_resolve(manifest, overrides)};
+    set_text(code->folder, "%s", folder);
+    set_text(code->entry, "%s/%s", folder, language->entry);
+    code->mod = (evecs_mod){.world = world,
+                            .name = manifest_text(manifest, "name"),
+                            .version = manifest_text(manifest, "version"),
+                            .folder = code->folder,
+                            .entry = code->entry,
+                            .settings = code->settings,
+                            .setting_count = arrlenu(code->settings)};
+    return code;
+}
+
+void evecs__code_let_go(mod_code *code) {
+    if (!code || --code->holds) return;
+    evecs__settings_free(code->settings);
+    json_decref(code->manifest);
+    json_decref(code->overrides);
+    arrfree(code->folder);
+    arrfree(code->entry);
+    for (size_t i = 0; i < shlenu(code->files); i++) arrfree(code->files[i].value);
+    shfree(code->files);
+    free(code);
+}
+
+const void *evecs_mod_recall(const evecs_mod *mod, const char *key, size_t *size) {
+    const mod_code *code = ((const mod_version *)mod)->code;
+    ptrdiff_t at = shfind(code->files, key);
+    if (size) *size = at < 0 ? 0 : arrlenu(code->files[at].value) - 1;
+    return at < 0 ? NULL : code->files[at].value;
+}
+
+void evecs_mod_remember(const evecs_mod *mod, const char *key, const void *bytes, size_t size) {
+    mod_code *code = ((const mod_version *)mod)->code;
+    if (evecs_mod_recall(mod, key, NULL)) return;
+    char *copy = NULL;
+    arrsetlen(copy, size + 1);
+    if (size) memcpy(copy, bytes, size);
+    copy[size] = '\0';
+    if (!code->files) sh_new_strdup(code->files);
+    shput(code->files, key, copy);
+}
+
+// The engine has just caught up with the mods before this one, which may have stopped one of them.
+static bool load(evecs_world *world, void *user) {
+    mod_version *version = user;
+    const mod_code *code = version->code;
+    char *unmet = evecs__mods_unmet_dependency(evecs__mods_loader(world), code->manifest);
+    if (unmet) evecs_report(world, EVECS_FAILED, "%s", unmet);
+    version->started = !unmet;
+    arrfree(unmet);
+    return version->started &&
+           code->language.load(&version->mod, &version->state, code->language.user);
+}
+
+static void release(void *user) {
+    mod_version *version = user;
+    mod_code *code = version->code;
+    if (version->started && code->language.release) code->language.release(version->state);
+    if (code->current == version) code->current = NULL;
+    evecs__code_let_go(code);
+    free(version);
+}
+
+// The loader is gone once the world is being freed.
+static evecs_status restart(evecs_world *world, void *user) {
+    mod_loader *loader = evecs__mods_loader(world);
+    if (!loader) return evecs_report(world, EVECS_NOT_NOW, "the world is being freed");
+    return evecs__mods_restart(loader, ((mod_version *)user)->code) ? EVECS_OK : EVECS_FAILED;
+}
+
+static void stopped(evecs_world *world, const char *reason, void *user) {
+    mod_loader *loader = evecs__mods_loader(world);
+    if (loader) evecs__mods_stopped(loader, ((mod_version *)user)->code, reason);
+}
+
+bool evecs__code_load(mod_code *code, mod_seat *seat) {
+    evecs_world *world = code->mod.world;
+    mod_version *version = evecs_zalloc(sizeof *version);
+    *version = (mod_version){.mod = code->mod, .code = code};
+    code->holds++;
+    const char **depends = evecs__manifest_names(code->manifest, "depends"),
+               **optional_depends = evecs__manifest_names(code->manifest, "optional_depends"),
+               **formerly = evecs__manifest_names(code->manifest, "formerly");
+    evecs_mod_desc desc = {.name = code->mod.name,
+                           .version = code->mod.version,
+                           .load = load,
+                           .release = release,
+                           .user = version,
+                           .depends = depends,
+                           .optional_depends = optional_depends,
+                           .formerly = formerly,
+                           .seat = seat->in_engine,
+                           .scripted = code->language.scripted,
+                           .restart = restart,
+                           .stopped = stopped};
+    bool loaded = evecs_mod_load(world, &desc) == EVECS_OK;
+    arrfree(depends);
+    arrfree(optional_depends);
+    arrfree(formerly);
+    code->failure = loaded ? EVECS_OK : evecs_last_error(world).status;
+    if (!loaded) return false;
+    // Every load is part of a larger change, so the engine cannot have stopped this version yet.
+    version->token = evecs_mod_named(world, code->mod.name).version;
+    code->current = version;
+    code->seat = seat;
+    return true;
+}
+
+bool evecs__code_runs(const mod_code *code) {
+    return code->current &&
+           code->current->token == evecs_mod_named(code->mod.world, code->mod.name).version;
+}

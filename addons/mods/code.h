@@ -1,0 +1,34 @@
+// A mod's code and settings as they were read once. Each load of them, restarts included, is a
+// version that the engine owns.
+#pragma once
+
+#include "manifest.h"
+
+typedef struct mod_code {
+    uint32_t holds; // by the loader, and by each version, which may outlive it
+    evecs_mod mod;
+    evecs_language language;
+    json_t *manifest, *overrides;
+    evecs_setting *settings;
+    char *folder, *entry;
+    struct {
+        char *key;
+        char *value; // an stb_ds array that ends with an added zero
+    } * files;
+
+    uint64_t stamp;              // of the folder that it was read from
+    struct mod_version *current; // the latest that loaded, until it is released
+    struct mod_seat *seat;       // of that one
+    evecs_status failure;        // of its latest load
+} mod_code;
+
+// The caller holds the result.
+mod_code *evecs__code_new(evecs_world *world, const evecs_language *language, const char *folder,
+                          json_t *manifest, json_t *overrides);
+void evecs__code_let_go(mod_code *code);
+
+// On failure, evecs_last_error says why.
+bool evecs__code_load(mod_code *code, struct mod_seat *seat);
+
+// False once the engine has unloaded or replaced it, on whoever's word.
+bool evecs__code_runs(const mod_code *code);

@@ -1,0 +1,194 @@
+// Decides which mods load, reload, move and unload, until nothing is left to do.
+#include "loader.h"
+
+static void note_failure(mod_loader *loader, found_mod *mod, const mod_code *code) {
+    obstacle trouble = {.status = code->failure, .where = IN_CODE};
+    set_text(trouble.text, "%s", evecs_last_error(loader->world).message);
+    evecs__mods_set_trouble(loader, mod, trouble);
+}
+
+// The mods that are skipped for want of this one say how it fares.
+static void wake_skipped(mod_loader *loader, const found_mod *absent) {
+    if (mod_named(loader, absent->name) != absent) return;
+    for (found_mod *mod = next_on_agenda(loader, WAITING, 0); mod;
+         mod = next_on_agenda(loader, WAITING, mod->index + 1))
+        if (mod->trouble.where == IN_DEPENDENCIES &&
+            evecs__manifest_depends_on(mod->manifest, absent->name))
+            evecs__mods_wake(loader, mod);
+}
+
+// Reports a cause once for each state of the mod's files.
+static void turn_away(mod_loader *loader, found_mod *mod, obstacle cause, bool stale) {
+    bool news = stale || !mod->trouble.text || strcmp(mod->trouble.text, cause.text) != 0;
+    evecs__mods_set_trouble(loader, mod, cause);
+    if (!news) return;
+    const char *outcome = running_from(loader, mod)        ? "was not reloaded"
+                          : cause.where == IN_DEPENDENCIES ? "is skipped"
+                                                           : "failed to load";
+    evecs_report(loader->world, cause.status, "mod %s %s: %s", mod->name, outcome, cause.text);
+    loader->failures++;
+    wake_skipped(loader, mod);
+}
+
+// Compiled code that declared a component's old layout makes way if it is to be replaced anyway.
+// Returns whether the mod loaded then. If not, that code is back.
+static bool load_past_old_layout(mod_loader *loader, found_mod *mod, mod_code *code) {
+    found_mod *other = evecs__mods_in_the_way_of(loader, mod);
+    mod_code *old = other ? running_from(loader, other) : NULL;
+    uint64_t stamp = old ? evecs__mods_stamp_of(other->folder) : 0;
+    if (!old || stamp == old->stamp) return false;
+    evecs_report(loader->world, EVECS_WARNING, "%s has changed too, so %s is tried without it",
+                 other->name, mod->name);
+    old->holds++;
+    evecs__mods_unload(loader, other->name);
+    bool loaded = evecs__mods_start(loader, code, mod->seat);
+    if (!loaded) note_failure(loader, mod, code);
+    loaded = loaded || load_past_old_layout(loader, mod, code);
+    if (loaded || !evecs__mods_start(loader, old, old->seat)) {
+        if (stamp != other->stamp) evecs__mods_reread(loader, other);
+        other->stale = true;
+        evecs__mods_review(loader, other);
+    }
+    evecs__code_let_go(old);
+    return loaded;
+}
+
+static void load(mod_loader *loader, found_mod *mod, const evecs_language *language) {
+    const mod_code *old = running_from(loader, mod);
+    size_t seen_from = old && old->seat != mod->seat ? 0 : mod->index + 1;
+    mod_code *code = evecs__code_new(loader->world, language, mod->folder, mod->manifest,
+                                     json_object_get(loader->overrides, mod->name));
+    code->stamp = mod->stamp;
+    bool loaded = evecs__mods_start(loader, code, mod->seat);
+    if (!loaded) note_failure(loader, mod, code);
+    if (loaded || load_past_old_layout(loader, mod, code)) {
+        evecs__mods_set_trouble(loader, mod, (obstacle){0});
+        evecs__mods_wake_for(loader, mod->name, seen_from);
+    } else {
+        loader->failures++;
+        wake_skipped(loader, mod);
+    }
+    evecs__code_let_go(code);
+}
+
+static void try_files(mod_loader *loader, found_mod *mod) {
+    mod->tries = mod->settle == loader->settles ? mod->tries + 1 : 1;
+    mod->settle = loader->settles;
+    const evecs_language *language = evecs__mods_language_of(loader, mod->folder, NULL);
+    obstacle cause = evecs__mods_obstacle_to(loader, mod, language);
+    if (cause.text) turn_away(loader, mod, cause, mod->stale);
+    else load(loader, mod, language);
+    mod->stale = mod->woken = false;
+    evecs__mods_review(loader, mod);
+}
+
+// One that cannot start in its new place would not at a fresh start either.
+static void move(mod_loader *loader, found_mod *mod) {
+    mod_code *code = running_from(loader, mod);
+    if (!evecs__mods_start(loader, code, mod->seat)) {
+        note_failure(loader, mod, code);
+        evecs__mods_unload(loader, mod->name);
+        loader->failures++;
+    }
+    evecs__mods_wake_for(loader, mod->name, 0);
+}
+
+static void unload_those_gone(mod_loader *loader) {
+    // Backwards, since removing an entry moves the last one into its place.
+    for (size_t i = shlenu(loader->running); i-- > 0;) {
+        if (mod_named(loader, loader->running[i].key)) continue;
+        char *name = evecs_strdup(loader->running[i].key);
+        evecs__mods_unload(loader, name);
+        evecs__mods_wake_for(loader, name, 0);
+        free(name);
+    }
+}
+
+// No order suits a running mod in a cycle. If an update would close the cycle, that is refused, and
+// otherwise the mod stops. Returns whether there was such a mod.
+static bool leave_cycles(mod_loader *loader) {
+    found_mod *trapped = NULL;
+    for (size_t i = 0; i < arrlenu(loader->mods); i++) {
+        found_mod *mod = loader->mods[i];
+        const mod_code *code = mod->cycle ? running_from(loader, mod) : NULL;
+        if (!code) continue;
+        trapped = mod;
+        if (evecs__manifest_same_dependencies(mod->placed_by, code->manifest)) continue;
+        try_files(loader, mod);
+        return true;
+    }
+    if (!trapped) return false;
+    evecs__mods_unload(loader, trapped->name);
+    evecs__mods_wake_for(loader, trapped->name, trapped->index + 1);
+    trapped->stale = true;
+    return true;
+}
+
+static void arrange(mod_loader *loader) {
+    do {
+        evecs__mods_order(loader);
+        loader->unordered = false;
+        unload_those_gone(loader);
+    } while (leave_cycles(loader) || loader->unordered);
+    evecs__mods_seat(loader);
+}
+
+static bool has_work(const mod_loader *loader) {
+    return loader->unordered || next_on_agenda(loader, DUE, 0);
+}
+
+static void do_next(mod_loader *loader) {
+    found_mod *mod = next_on_agenda(loader, DUE, 0);
+    if (mod) evecs__mods_follow(loader, mod);
+    if (loader->unordered) arrange(loader);
+    else if (is_to_be_tried(mod)) try_files(loader, mod);
+    else if (!mod->held) move(loader, mod);
+}
+
+bool evecs__mods_settle(mod_loader *loader) {
+    uint64_t failures = loader->failures;
+    // The end of a change restarts mods and runs their migrations, and so may stop some.
+    while (has_work(loader) || loader->overrides_unchecked) {
+        evecs_mod_changes_begin(loader->world);
+        if (loader->unordered) arrange(loader);
+        if (loader->overrides_unchecked)
+            loader->failures += !evecs__mods_overrides_name_mods(loader);
+        loader->overrides_unchecked = false;
+        while (has_work(loader)) do_next(loader);
+        evecs_mod_changes_end(loader->world);
+    }
+    loader->settles++;
+    return loader->failures == failures;
+}
+
+// The engine would stop them too, but as a failure, and in a callback only before the next tick.
+static void unload_dependents(mod_loader *loader, const found_mod *absent) {
+    for (size_t i = absent->index + 1; i < arrlenu(loader->mods); i++) {
+        found_mod *mod = loader->mods[i];
+        evecs__mods_follow(loader, mod);
+        const mod_code *code = running_from(loader, mod);
+        char *unmet = code ? evecs__mods_unmet_dependency(loader, code->manifest) : NULL;
+        if (!unmet) continue;
+        evecs__mods_unload(loader, mod->name);
+        evecs__mods_set_trouble(loader, mod, (obstacle){unmet, EVECS_FAILED, IN_DEPENDENCIES});
+        evecs__mods_wake_for(loader, mod->name, mod->index + 1);
+    }
+}
+
+evecs_status evecs__mods_hold(mod_loader *loader, found_mod *mod) {
+    bool between_frames = !evecs_in_callback(loader->world);
+    if (between_frames) evecs_mod_changes_begin(loader->world);
+    evecs_status status =
+        running_from(loader, mod) ? evecs__mods_unload(loader, mod->name) : EVECS_OK;
+    if (status == EVECS_OK) {
+        mod->held = true;
+        evecs__mods_review(loader, mod);
+        evecs__mods_wake_for(loader, mod->name, mod->index + 1);
+        unload_dependents(loader, mod);
+    }
+    if (!between_frames) return status;
+    evecs__mods_settle(loader);
+    evecs_mod_changes_end(loader->world);
+    evecs__mods_settle(loader);
+    return status;
+}
