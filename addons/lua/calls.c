@@ -43,8 +43,42 @@ void evecs__lua_out_of_steps(lua_State *L) {
     evecs__lua_raise(L, RUNAWAY "%I steps", (lua_Integer)shared->desc.loop_limit);
 }
 
+// Lua code may run inside a host function, or go on after one has raised an error. Either way the
+// host is still acting, so the script takes its place for each call of its own.
+static inline void swap_actors(const script *self) {
+    invocation *run = self->invocation;
+    if (!run->hosting) return;
+    evecs_actor next = run->waiting;
+    run->waiting = evecs_act_as(self->world, "host");
+    evecs_act_end(self->world, next);
+}
+
+int evecs__lua_call_host(lua_State *L) {
+    const script *self = script_of(L);
+    invocation *run = self->invocation;
+    spend(L, STEPS_PER_ENGINE_CALL);
+    self->runtime->engine_calls++;
+    bool was_hosting = run->hosting;
+    evecs_actor outer = evecs_act_as(self->world, "host");
+    if (!was_hosting) run->waiting = outer;
+    run->hosting = true;
+    int results = lua_tocfunction(L, lua_upvalueindex(1))(L);
+    run->hosting = was_hosting;
+    evecs_act_end(self->world, outer);
+    return results;
+}
+
+const char *evecs__lua_name(lua_State *L, evecs_id id) {
+    const script *self = script_of(L);
+    swap_actors(self);
+    const char *name = evecs_name(self->world, id);
+    swap_actors(self);
+    return name;
+}
+
 uint32_t evecs__lua_enter_engine(lua_State *L) {
     script *self = script_of(L);
+    swap_actors(self);
     self->runtime->engine_calls++;
     uselocale(self->invocation->host_locale);
     return evecs_catch_begin(self->world);
@@ -53,6 +87,7 @@ uint32_t evecs__lua_enter_engine(lua_State *L) {
 void evecs__lua_leave_engine(lua_State *L, uint32_t begun, bool succeeded) {
     script *self = script_of(L);
     evecs_catch_end(self->world, begun);
+    swap_actors(self);
     uselocale(self->runtime->plain_locale);
     if (!succeeded) evecs__lua_raise(L, "%s", evecs_last_error(self->world).message);
 }
@@ -122,34 +157,43 @@ static inline void open_invocation(script *self, invocation *run, evecs_ctx *ctx
     run->ctx = ctx;
     run->row = 0;
     run->stream = draws;
-    run->loading = false;
+    run->hosting = false;
     run->host_locale = uselocale(self->runtime->plain_locale);
     self->invocation = run;
 }
 
 static inline void close_invocation(script *self, const invocation *run) {
+    if (run->hosting) evecs_act_end(self->world, run->waiting);
     self->invocation = run->outer;
     uselocale(run->host_locale);
 }
 
-bool evecs__lua_run_load(script *self, lua_CFunction load) {
+void evecs__lua_open_calls(lua_State *L) {
+    lua_checkstack(L, CALL_SLOTS); // stays reserved; far below the least memory limit
+    lua_pushcfunction(L, describe_error);
+}
+
+bool evecs__lua_run_errand(script *self, errand *job) {
     lua_State *L = self->L;
+    uint64_t *outer_draws = self->runtime->aside;
+    self->runtime->aside = job->draws;
     invocation run;
     open_invocation(self, &run, NULL, MAIN_STREAM);
-    run.loading = true;
     run.count = 0;
     run.serial = self->serial += SERIAL_STEP;
     give_full_limit(self->runtime);
-    lua_checkstack(L, CALL_SLOTS); // stays reserved; far below the least memory limit
-    lua_pushcfunction(L, describe_error);
-    lua_pushcfunction(L, load);
-    int status = lua_pcall(L, 0, 0, HANDLER);
-    bool loaded = status == LUA_OK && self->runtime->steps >= 0;
-    char *failure = loaded ? NULL : take_failure(self, status, LUA_NOREF);
+    lua_pushcfunction(L, job->body);
+    lua_pushlightuserdata(L, job);
+    int status = lua_pcall(L, 1, 0, HANDLER);
+    bool done = status == LUA_OK && self->runtime->steps >= 0;
+    char *failure = done ? NULL : take_failure(self, status, job->function);
     close_invocation(self, &run);
+    self->runtime->aside = outer_draws;
+    // While a mod loads, the names of later mods are hidden.
+    evecs__lua_forget_names(self);
     if (failure) evecs_report(self->world, EVECS_FAILED, "%s", failure);
     arrfree(failure);
-    return loaded;
+    return done;
 }
 
 callback *evecs__lua_callback_new(lua_State *L, int function) {
@@ -164,6 +208,7 @@ callback *evecs__lua_callback_new(lua_State *L, int function) {
     made->script = script_of(L);
     made->function = reference;
     made->count = count;
+    made->names_version = UINT64_MAX;
     return made;
 }
 
@@ -177,6 +222,8 @@ void evecs__lua_callback_free(void *user) {
 // Notes the terms whose fields need no question to the engine: one plain struct, always there.
 static void prepare(callback *call, const evecs_ctx *ctx) {
     size_t terms = evecs_term_count(ctx);
+    call->names_version = follow_names(call->script);
+    call->required_count = 0;
     if (call->count > terms) call->count = (uint32_t)terms;
     for (size_t i = 0; i < terms; i++) {
         evecs_term_info info = evecs_term(ctx, i);
@@ -188,7 +235,10 @@ static void prepare(callback *call, const evecs_ctx *ctx) {
         bool plain = type && type->kind == EVECS_STRUCT && (info.on_subject || !type->owns_memory);
         call->terms[i] = (term_plan){plain ? type : NULL, info.on_subject};
     }
-    call->prepared = true;
+}
+
+static inline void renew_plan(callback *call, const evecs_ctx *ctx) {
+    if (call->names_version != evecs_names_version(ctx->world)) prepare(call, ctx);
 }
 
 static void push_handle(lua_State *L, uint64_t handle) {
@@ -229,7 +279,6 @@ static inline __attribute__((always_inline)) int call_row(callback *call, invoca
     script *self = call->script;
     lua_State *L = self->L;
     const evecs_ctx *ctx = run->ctx;
-    if (!call->prepared) prepare(call, ctx);
     size_t count = run->count = call->count;
     uint64_t serial = run->serial = self->serial += SERIAL_STEP;
     lua_rawgeti(L, LUA_REGISTRYINDEX, call->function);
@@ -295,6 +344,7 @@ static inline __attribute__((always_inline)) void run_rule(evecs_ctx *ctx, bool 
     invocation run;
     open_invocation(self, &run, ctx, ctx->dry_run ? DRY_STREAM : call->stream);
     uint64_t engine_calls = shared->engine_calls;
+    renew_plan(call, ctx);
     int status;
     do status = call_row(call, &run, handler);
     while (has_rows && status == LUA_OK && shared->steps >= 0 &&
@@ -314,6 +364,13 @@ void evecs__lua_run_listener(evecs_ctx *ctx) { run_rule(ctx, false); }
 
 void evecs__lua_run_system(evecs_ctx *ctx) { run_rule(ctx, true); }
 
+void evecs__lua_run_start(evecs_ctx *ctx) {
+    script *self = ((const callback *)ctx->user)->script;
+    self->runtime->aside = &self->random.starting;
+    evecs__lua_run_system(ctx);
+    self->runtime->aside = NULL;
+}
+
 // A query is a loop inside its caller, which gets the errors and has checked the stack.
 void evecs__lua_run_query(evecs_ctx *ctx) {
     callback *call = ctx->user;
@@ -321,7 +378,7 @@ void evecs__lua_run_query(evecs_ctx *ctx) {
     runtime *shared = self->runtime;
     invocation run;
     open_invocation(self, &run, ctx, self->invocation->stream);
-    run.loading = run.outer->loading;
+    renew_plan(call, ctx);
     uint64_t engine_calls = shared->engine_calls;
     do {
         int64_t steps = shared->steps, nested_steps = shared->nested_steps;

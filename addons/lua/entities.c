@@ -19,11 +19,17 @@ static evecs_id component_at(lua_State *L, int index) {
     return evecs__lua_component(L, index, NULL)->id;
 }
 
+static evecs_id resolve(lua_State *L, const char *name) {
+    evecs_id id;
+    ENGINE(L, evecs_resolve(world_of(L), name, &id) == EVECS_OK);
+    return id;
+}
+
 static evecs_id prefab_option(lua_State *L) {
     lua_pushliteral(L, "prefab");
     if (lua_rawget(L, 1) == LUA_TNIL || lua_isinteger(L, -1)) return (evecs_id)lua_tointeger(L, -1);
     const char *name = evecs__lua_text(L, -1, "'prefab'");
-    evecs_id prefab = evecs_lookup(world_of(L), name);
+    evecs_id prefab = resolve(L, name);
     if (!prefab) evecs__lua_raise(L, "unknown prefab '%s'", name);
     return prefab;
 }
@@ -37,14 +43,13 @@ static int spawn(lua_State *L) {
     evecs__lua_one_table(L, "spawn { Health = { points = 1 } }");
     scratch memory;
     evecs__lua_scratch_open(L, &memory);
-    size_t count;
-    const evecs_value *values =
-        evecs__lua_values(&memory, 1, EVECS_NAMES("name", "prefab"), &count);
-    const char *name = evecs__lua_text_option(L, 1, "name");
-    evecs_id prefab = prefab_option(L);
+    evecs_spawn_desc desc = {.prefab = prefab_option(L)};
+    desc.values =
+        evecs__lua_values(&memory, 1, EVECS_NAMES("name", "prefab"), desc.prefab, &desc.count);
+    desc.name = evecs__lua_text_option(L, 1, "name");
     if (in_dry_run(L)) return 0;
     evecs_id entity;
-    ENGINE(L, (entity = spawn_named(world, prefab, name, values, count)) != 0);
+    ENGINE(L, (entity = evecs_spawn_as(world, &desc)) != 0);
     push_id(L, entity);
     return 1;
 }
@@ -55,11 +60,17 @@ static int make_prefab(lua_State *L) {
     scratch memory;
     evecs__lua_scratch_open(L, &memory);
     size_t count;
-    const evecs_value *values = evecs__lua_values(&memory, 1, EVECS_NAMES("name"), &count);
+    const evecs_value *values =
+        evecs__lua_values(&memory, 1, EVECS_NAMES("name", "formerly"), 0, &count);
     const char *name = evecs__lua_text_option(L, 1, "name");
+    const char *const *formerly = evecs__lua_names_option(L, 1, "formerly");
+    if (formerly && !name) evecs__lua_raise(L, "only a prefab with a name can have 'formerly'");
     if (in_dry_run(L)) return 0;
     evecs_id prefab;
-    ENGINE(L, (prefab = evecs_prefab(world, name)) && set_values(world, prefab, values, count));
+    ENGINE(L, (prefab = evecs_prefab(world, name)) != 0);
+    for (size_t i = 0; i < count; i++)
+        ENGINE(L, evecs_set(world, prefab, values[i].component, values[i].data) == EVECS_OK);
+    evecs__lua_formerly(L, prefab, formerly);
     push_id(L, prefab);
     return 1;
 }
@@ -132,12 +143,17 @@ static int copy(lua_State *L) {
 }
 
 static int lookup(lua_State *L) {
-    push_id(L, evecs_lookup(world_of(L), evecs__lua_text(L, 1, "the name")));
+    push_id(L, resolve(L, evecs__lua_text(L, 1, "the name")));
+    return 1;
+}
+
+static int find_entity(lua_State *L) {
+    push_id(L, evecs_find_entity(world_of(L), evecs__lua_text(L, 1, "the name")));
     return 1;
 }
 
 static int name_of(lua_State *L) {
-    lua_pushstring(L, evecs_name(world_of(L), optional_entity(L, 1)));
+    lua_pushstring(L, evecs__lua_name(L, optional_entity(L, 1)));
     return 1;
 }
 
@@ -164,7 +180,7 @@ static int components(lua_State *L) {
     if (count) evecs_components_of(world, entity, ids, count);
     lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
-        lua_pushstring(L, evecs_name(world, ids[i]));
+        lua_pushstring(L, evecs__lua_name(L, ids[i]));
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     return 1;
@@ -196,6 +212,7 @@ void evecs__lua_open_entities(lua_State *L) {
         {"remove", remove_component},
         {"copy", copy},
         {"lookup", lookup},
+        {"find_entity", find_entity},
         {"name", name_of},
         {"set_name", set_name},
         {"components", components},

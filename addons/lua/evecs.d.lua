@@ -3,7 +3,8 @@
 -- luacheck: ignore
 
 ---@alias evecs.Entity integer An entity's, a prefab's or an event's id.
----@alias evecs.Component string|integer A component's name or id.
+---@alias evecs.Component string|integer A component's name, "mod:Name" or id.
+---@alias evecs.Formerly string|string[] Names whose saved data this takes over.
 ---@alias evecs.Names string|string[] "mod:name", a rule of this mod, or a whole mod.
 ---@alias evecs.Run fun(ctx: evecs.Context, ...: any) Takes one field for each term of `match`.
 
@@ -73,21 +74,33 @@ function ctx:stop() end
 ---@field entity? evecs.Entity Hear only events about this entity, and go when it does.
 ---@field role? string The link that names `entity`: "target" by default.
 
----@class evecs.Setup: evecs.Rule
+---@class evecs.Start: evecs.Rule
 ---@field parents_first? boolean
 
+---@class evecs.Setup: evecs.Start
+---@field formerly? string A name under which this setup may have run already.
+
 ---@class evecs.System: evecs.Setup
----@field phase? "simulation"|"frame"|"setup"
+---@field phase? "simulation"|"frame"|"setup"|"start"
 ---@field every? integer Run when tick % every == offset.
 ---@field offset? integer
+
+---@class evecs.Migration
+---@field component? evecs.Component Without one, `run` is called once, with no argument.
+---@field below string It is for what versions older than this one left.
+---@field run fun(old: any): any Gets a value as plain data, and returns the new one.
 
 ---Components by name: a table of members, true for a tag or the default, an entity for a link.
 ---@class evecs.Values
 ---@field [string] any
 
+---@class evecs.Prefab: evecs.Values
+---@field name? string
+---@field formerly? evecs.Formerly
+
 ---@class evecs.Spawn: evecs.Values
 ---@field name? string
----@field prefab? string|evecs.Entity
+---@field prefab? string|evecs.Entity Gives the components and members that are left out.
 
 ---@class evecs.Event: evecs.Values
 ---@field source? evecs.Entity
@@ -115,26 +128,30 @@ host = {}
 ---Registers a component.
 ---@param name string
 ---@param members string Such as "x: f32, tags: string[]".
----@param options? {default: table?, transient: boolean?}
+---@param options? {default: table?, transient: boolean?, formerly: evecs.Formerly?}
 ---@return integer
 function evecs.component(name, members, options) end
 
 ---Registers a component with no data.
 ---@param name string
----@param options? {transient: boolean?}
+---@param options? {transient: boolean?, formerly: evecs.Formerly?}
 ---@return integer
 function evecs.tag(name, options) end
 
 ---Registers a component whose value is one entity.
 ---@param name string
----@param options? {cleanup: "remove_link"|"despawn_holder"?}
+---@param options? {cleanup: "remove_link"|"despawn_holder"?, formerly: evecs.Formerly?}
 ---@return integer
 function evecs.link(name, options) end
 
 ---Registers a template to spawn from. A child has a `parent` and needs no `name`.
----@param values evecs.Values
+---@param values evecs.Prefab
 ---@return evecs.Entity
 function evecs.prefab(values) end
+
+---Converts what an older version of this mod left. Only while the mod loads.
+---@param migration evecs.Migration
+function evecs.migrate(migration) end
 
 ---@param values? evecs.Spawn
 ---@return evecs.Entity
@@ -182,10 +199,15 @@ function evecs.remove(entity, component) end
 ---@return table
 function evecs.copy(handle) end
 
----The entity, prefab or component with that name, or else nil.
+---The component or prefab with that name, else the entity, else nil.
 ---@param name string
 ---@return evecs.Entity
 function evecs.lookup(name) end
+
+---The entity with that name, whatever is registered, or else nil.
+---@param name string
+---@return evecs.Entity
+function evecs.find_entity(name) end
 
 ---@param entity evecs.Entity?
 ---@return string?
@@ -232,6 +254,11 @@ function evecs.system(system) end
 ---@param system evecs.Setup
 ---@return integer rule
 function evecs.setup(system) end
+
+---Registers a system that runs in a new world, after a load and after this mod's reload.
+---@param system evecs.Start
+---@return integer rule
+function evecs.start(system) end
 
 ---@param rule integer|string
 function evecs.unregister(rule) end

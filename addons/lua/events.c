@@ -13,7 +13,7 @@ static evecs_event read_event(lua_State *L, scripted_event *into) {
     evecs__lua_one_table(L, "fire { target = id, Damage = { amount = 1 } }");
     evecs__lua_scratch_open(L, &into->memory);
     into->values =
-        evecs__lua_values(&into->memory, EVENT_TABLE, EVECS_NAMES("dry_run"), &into->count);
+        evecs__lua_values(&into->memory, EVENT_TABLE, EVECS_NAMES("dry_run"), 0, &into->count);
     evecs_event event = {.dry_run = evecs__lua_flag_option(L, EVENT_TABLE, "dry_run")};
     const evecs_value *each = into->values, *end = each + into->count;
     for (; each < end && each->component <= EVECS_TARGET; each++)

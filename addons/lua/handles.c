@@ -28,7 +28,7 @@ typedef struct location {
 static const char metatable_key;
 
 static const trail *trail_of(lua_State *L, location *at) {
-    at->trails[0] = (trail){NULL, evecs_name(script_of(L)->world, at->root.type->component), 0};
+    at->trails[0] = (trail){NULL, evecs__lua_name(L, at->root.type->component), 0};
     return &at->trails[at->depth];
 }
 
@@ -139,7 +139,8 @@ static const char *push_path(lua_State *L, location *at) {
     if (evecs_get(script_of(L)->world, root->entity, root->type->component) != root->data)
         evecs__lua_raise(L, "cannot change %s: its entity no longer has this value",
                          push_name(L, at));
-    return strchr(evecs__lua_push_trail(L, trail_of(L, at), 0), '.') + 1;
+    at->trails[0] = (trail){NULL, "", 0};
+    return evecs__lua_push_trail(L, &at->trails[at->depth], 0) + strlen(".");
 }
 
 static void assign(lua_State *L, location *at, int value) {
@@ -380,7 +381,7 @@ static int to_text(lua_State *L) {
     luaL_Buffer text;
     luaL_buffinit(L, &text);
     if (at.type->kind == EVECS_STRUCT) {
-        luaL_addstring(&text, evecs_name(script_of(L)->world, at.type->component));
+        luaL_addstring(&text, evecs__lua_name(L, at.type->component));
         luaL_addchar(&text, ' ');
     }
     describe(&text, at.type, at.data);

@@ -46,14 +46,9 @@ uint64_t evecs__lua_object_number(lua_State *L, int index) {
     return ((const block_header *)block)[-1];
 }
 
-static int call_host(lua_State *L) {
-    spend(L, STEPS_PER_ENGINE_CALL);
-    script_of(L)->runtime->engine_calls++;
-    return lua_tocfunction(L, lua_upvalueindex(1))(L);
-}
+runtime *evecs__lua_runtime(const evecs_world *world) { return evecs_addon_get(world, addon_key); }
 
 static int start(lua_State *L) {
-    evecs__lua_open_names(L);
     evecs__lua_open_handles(L);
     evecs__lua_open_library(L);
 
@@ -71,7 +66,7 @@ static int start(lua_State *L) {
     for (const evecs_lua_function *each = script_of(L)->runtime->desc.functions; each->name;
          each++) {
         lua_pushcfunction(L, each->call);
-        lua_pushcclosure(L, call_host, 1);
+        lua_pushcclosure(L, evecs__lua_call_host, 1);
         lua_setfield(L, -2, each->name);
     }
     evecs__lua_make_strict(L, "host function");
@@ -92,7 +87,9 @@ static bool load(const evecs_mod *mod, void **state, void *user) {
         return false;
     }
     *(script **)lua_getextraspace(self->L) = self;
-    return evecs__lua_run_load(self, start);
+    evecs__lua_forget_names(self);
+    evecs__lua_open_calls(self->L);
+    return evecs__lua_run_errand(self, &(errand){start, LUA_NOREF, &self->random.loading});
 }
 
 static void leave_runtime(void *state) {
@@ -101,6 +98,7 @@ static void leave_runtime(void *state) {
     for (const evecs_lua_function *each = shared->desc.functions; each->name; each++)
         free((char *)each->name);
     free((evecs_lua_function *)shared->desc.functions);
+    evecs__lua_free_streams(shared);
     freelocale(shared->plain_locale);
     free(shared);
 }
@@ -145,11 +143,20 @@ evecs_status evecs_lua_enable(evecs_world *world, const evecs_lua_desc *desc) {
             (evecs_lua_function){evecs_strdup(full.functions[i].name), full.functions[i].call};
     full.functions = functions;
     runtime *shared = evecs_zalloc(sizeof *shared);
-    *shared = (runtime){.desc = full, .plain_locale = newlocale(LC_ALL_MASK, "C", 0), .users = 1};
+    *shared = (runtime){.desc = full,
+                        .plain_locale = newlocale(LC_ALL_MASK, "C", 0),
+                        .users = 1,
+                        .seed = full.seed};
 
-    status = evecs_mods_add_language(world, &(evecs_language){"init.lua", load, release, shared});
-    if (status == EVECS_OK) evecs_addon_set(world, addon_key, shared, leave_runtime);
-    else leave_runtime(shared);
+    evecs_actor outer = evecs_act_as(world, "host");
+    status = evecs_mods_add_language(
+        world, &(evecs_language){"init.lua", load, release, shared, .scripted = true});
+    if (status == EVECS_OK) {
+        evecs_addon_set(world, addon_key, shared, leave_runtime);
+    } else {
+        leave_runtime(shared);
+    }
+    evecs_act_end(world, outer);
     return status;
 }
 

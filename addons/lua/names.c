@@ -22,7 +22,15 @@ static void start_slots(lua_State *L, size_t count) {
     self->name_count = 0;
 }
 
-void evecs__lua_open_names(lua_State *L) { start_slots(L, FIRST_SLOTS); }
+// It leaves a cache that is empty and yet full, so the next name starts a new one.
+void evecs__lua_forget_names(script *self) {
+    static const known_name no_name;
+    self->names = (known_name *)&no_name;
+    self->name_mask = 0;
+    self->name_count = 1;
+    self->query_room = 0;
+    self->names_version = evecs_names_version(self->world);
+}
 
 static void remember(lua_State *L, int key, known_name name) {
     enum { LONGEST_INTERNED = 40 };
@@ -31,7 +39,7 @@ static void remember(lua_State *L, int key, known_name name) {
     luaL_checkstack(L, 4, NULL);
     key = lua_absindex(L, key);
     if (self->name_count > self->name_mask / SLOTS_PER_NAME)
-        start_slots(L, 2 * (self->name_mask + 1));
+        start_slots(L, self->name_mask ? 2 * (self->name_mask + 1) : FIRST_SLOTS);
     lua_rawgetp(L, LUA_REGISTRYINDEX, &slots_key);
     lua_getiuservalue(L, -1, 1);
     lua_pushvalue(L, key);
@@ -61,7 +69,7 @@ const evecs_member *evecs__lua_member(lua_State *L, const evecs_type *type, int 
     script *self = script_of(L);
     const evecs_member *known = name_slot(self, type, lua_topointer(L, key))->meaning;
     if (known) return known;
-    const char *owner = type->component  ? evecs_name(self->world, type->component)
+    const char *owner = type->component  ? evecs__lua_name(L, type->component)
                         : self->drafting ? self->drafting
                                          : "ctx";
     if (lua_type(L, key) != LUA_TSTRING)
@@ -81,6 +89,7 @@ const evecs_member *evecs__lua_member(lua_State *L, const evecs_type *type, int 
 const evecs_component_info *evecs__lua_component(lua_State *L, int key,
                                                  const char *const *options) {
     script *self = script_of(L);
+    follow_names(self);
     const evecs_component_info *found =
         name_slot(self, &component_scope, lua_topointer(L, key))->meaning;
     if (found) return found;
@@ -90,11 +99,11 @@ const evecs_component_info *evecs__lua_component(lua_State *L, int key,
         return found;
     }
     const char *name = evecs__lua_text(L, key, "a component's name");
-    evecs_id id = evecs_lookup(self->world, name);
     // Options start in lower case and components, by custom, do not.
-    if (!id && *name >= 'a' && evecs_nearest_name(name, options, count_of(options)))
-        evecs__lua_unknown(L, "option", name, options, count_of(options));
-    ENGINE(L, (id = evecs_find_component(self->world, name)) != 0);
+    bool like_option = *name >= 'a' && evecs_nearest_name(name, options, count_of(options));
+    evecs_id id;
+    ENGINE(L, (id = evecs_find_component(self->world, name)) || like_option);
+    if (!id) evecs__lua_unknown(L, "option", name, options, count_of(options));
     found = evecs_component_of(self->world, id);
     remember(L, key, (known_name){.scope = &component_scope, .meaning = found});
     return found;

@@ -48,6 +48,24 @@ size_t evecs__lua_choice_option(lua_State *L, int options, const char *key,
                                                            : 0;
 }
 
+const char *const *evecs__lua_names_option(lua_State *L, int options, const char *key) {
+    lua_pushstring(L, key);
+    int given = lua_rawget(L, options), at = lua_gettop(L);
+    if (given == LUA_TNIL) return NULL;
+    size_t count = given == LUA_TTABLE ? 0 : 1;
+    if (given == LUA_TTABLE)
+        for (lua_pushnil(L); lua_next(L, at); lua_pop(L, 1)) count++;
+    const char *what = lua_pushfstring(L, "a name in '%s'", key);
+    const char **names = lua_newuserdatauv(L, (count + 1) * sizeof *names, 0);
+    for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
+        if (given == LUA_TTABLE) lua_rawgeti(L, at, (lua_Integer)i + 1);
+        else lua_pushvalue(L, at);
+        names[i] = evecs__lua_text(L, -1, what);
+    }
+    names[count] = NULL;
+    return names;
+}
+
 int evecs__lua_run_option(lua_State *L) {
     int function = evecs__lua_option(L, 1, "run", LUA_TFUNCTION);
     if (!function) evecs__lua_raise(L, "'run' is missing: it is the function to call");

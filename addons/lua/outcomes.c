@@ -5,7 +5,8 @@
 #include "script.h"
 
 typedef struct kept_value {
-    const evecs_component_info *component;
+    evecs_id component;
+    const evecs_type *type; // as it was then
     _Alignas(evecs_id) char bytes[24];
 } kept_value;
 
@@ -27,18 +28,17 @@ static void push_rest(lua_State *L, int outcome) {
 }
 
 static void keep(lua_State *L, kept_outcome *into, const evecs_value *value) {
-    const evecs_component_info *component =
-        evecs_component_of(script_of(L)->world, value->component);
-    const evecs_type *type = component->type;
+    const evecs_type *type = evecs_component_of(script_of(L)->world, value->component)->type;
     if (type && (type->owns_memory || type->size > sizeof into->values->bytes)) {
         push_rest(L, lua_gettop(L));
         evecs__lua_push_copy(L, type, value->data);
-        lua_setfield(L, -2, component->name);
+        lua_rawseti(L, -2, (lua_Integer)value->component);
         lua_pop(L, 1);
         return;
     }
     kept_value *kept = &into->values[into->count++];
-    kept->component = component;
+    kept->component = value->component;
+    kept->type = type;
     if (type) memcpy(kept->bytes, value->data, type->size);
 }
 
@@ -81,18 +81,20 @@ static int read_outcome(lua_State *L) {
         else lua_pushboolean(L, flags[key]);
         return 1;
     }
-    const char *name = verdict_keys[key];
     if (key == COMPONENT) {
-        const evecs_component_info *component = evecs__lua_component(L, 2, verdict_keys);
+        evecs_id component = evecs__lua_component(L, 2, verdict_keys)->id;
         for (const kept_value *each = kept->values; each < kept->values + kept->count; each++) {
             if (each->component != component) continue;
-            if (component->type) evecs__lua_push_copy(L, component->type, each->bytes);
+            if (each->type) evecs__lua_push_copy(L, each->type, each->bytes);
             else lua_pushboolean(L, true);
             return 1;
         }
-        name = component->name;
+        lua_pushinteger(L, (lua_Integer)component);
     }
-    if (lua_getiuservalue(L, 1, 1) == LUA_TTABLE) lua_getfield(L, -1, name);
+    int wanted = lua_gettop(L);
+    if (lua_getiuservalue(L, 1, 1) != LUA_TTABLE) return 1;
+    lua_pushvalue(L, wanted);
+    lua_rawget(L, -2);
     return 1;
 }
 

@@ -20,14 +20,15 @@ static int free_queries(lua_State *L) {
 static void empty_query_cache(lua_State *L) {
     lua_newtable(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &query_cache_key);
-    script_of(L)->queries = 0;
+    script_of(L)->query_room = CACHED_QUERIES;
 }
 
 // Compiles a pattern once. What this leaves on the stack keeps the query alive.
 static evecs_query *query_for(lua_State *L, int match, bool parents_first) {
     script *self = script_of(L);
     evecs_query_desc desc = {evecs__lua_text(L, match, "the pattern"), parents_first, false};
-    if (self->queries == CACHED_QUERIES) empty_query_cache(L);
+    follow_names(self);
+    if (!self->query_room) empty_query_cache(L);
     lua_rawgetp(L, LUA_REGISTRYINDEX, &query_cache_key);
     lua_pushvalue(L, match);
     if (lua_rawget(L, -2) == LUA_TNIL) {
@@ -38,7 +39,7 @@ static evecs_query *query_for(lua_State *L, int match, bool parents_first) {
         lua_pushvalue(L, match);
         lua_pushvalue(L, -2);
         lua_rawset(L, -5);
-        self->queries++;
+        self->query_room--;
     }
     evecs_query **query = &((compiled *)lua_touserdata(L, -1))->queries[parents_first];
     if (!*query) ENGINE(L, (*query = evecs_query_new(self->world, &desc)) != NULL);
@@ -110,5 +111,4 @@ void evecs__lua_open_queries(lua_State *L) {
     luaL_setfuncs(L, functions, 0);
     evecs__lua_new_metatable(L, &query_key, "query", methods);
     lua_pop(L, 1);
-    empty_query_cache(L);
 }

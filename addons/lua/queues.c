@@ -69,7 +69,7 @@ static int peek_queue(lua_State *L) {
 int evecs__lua_read_queue(lua_State *L, const invocation *owner) {
     const evecs_component_info *component = queue_type(L, 2);
     for (const invocation *each = script_of(L)->invocation; each; each = each->outer)
-        if (each->loading || each->ctx->event)
+        if (!each->ctx || each->ctx->event)
             evecs__lua_raise(L, "only a system has a read position; use evecs.peek");
     return push_batch(L, owner, component, evecs_read(owner->ctx, component->id));
 }

@@ -1,5 +1,5 @@
-// math.random. Its state restarts from the seed, the mod's name and the tick whenever the clock has
-// moved, so a run goes on the same after a reload, or after a save and a load, with nothing saved.
+// math.random. Its state starts again from the mod's seed and the tick whenever the clock has
+// moved, so that one more draw shifts no later tick's.
 #include "script.h"
 
 // splitmix64
@@ -15,20 +15,51 @@ static uint64_t mix(uint64_t seed, uint64_t more) {
     return draw(&state);
 }
 
+// Saved games depend on these values.
+typedef enum part { STARTING, LOADING, IN_TICK, BETWEEN_TICKS, MIGRATING } part;
+
+static uint64_t first_state(uint64_t seed, uint64_t tick, part when, stream which) {
+    return mix(mix(seed, tick), (uint64_t)when * STREAMS + which);
+}
+
+// A live world and a restarted one run these a different number of times, so no clock has a say.
+static void start_from(randomness *random, uint64_t seed) {
+    random->seed = seed;
+    random->loading = first_state(seed, 0, LOADING, MAIN_STREAM);
+    random->starting = first_state(seed, 0, STARTING, MAIN_STREAM);
+    random->migrating = first_state(seed, 0, MIGRATING, MAIN_STREAM);
+}
+
+static uint64_t seed_by_name(const script *self) {
+    uint64_t seed = self->runtime->seed;
+    for (const char *letter = self->mod->name; *letter; letter++)
+        seed = mix(seed, (unsigned char)*letter);
+    return seed;
+}
+
 static uint64_t *current_state(script *self) {
-    enum { LOADING = 1, IN_TICK, BETWEEN_TICKS };
+    stream which = self->invocation->stream;
+    if (self->runtime->aside && which == MAIN_STREAM) return self->runtime->aside;
     randomness *random = &self->random;
     evecs_clock now = evecs_clock_of(self->world);
-    uint64_t part = self->invocation->loading ? LOADING : now.ticking ? IN_TICK : BETWEEN_TICKS;
-    uint64_t tick = part == LOADING ? 0 : now.tick;
-    if (tick != random->tick || part != random->part || now.restores != random->restores) {
-        random->tick = tick;
-        random->part = part;
+    part when = now.ticking ? IN_TICK : BETWEEN_TICKS;
+    uint64_t moment = 2 * now.tick + !now.ticking; // 0 is none, as ticks count from 1
+    if (moment != random->moment || now.restores != random->restores) {
+        random->moment = moment;
         random->restores = now.restores;
-        for (size_t i = 0; i < STREAMS; i++)
-            random->state[i] = mix(mix(random->seed, tick), part * STREAMS + i);
+        random->frame = first_state(random->seed, now.tick, when, FRAME_STREAM);
+        random->dry = first_state(random->seed, now.tick, when, DRY_STREAM);
+        random->play = NULL;
     }
-    return &random->state[self->invocation->stream];
+    if (which != MAIN_STREAM) return which == FRAME_STREAM ? &random->frame : &random->dry;
+    if (!random->play) random->play = evecs__lua_play_stream(self, seed_by_name(self));
+    play_stream *play = random->play;
+    if (play->moment != moment) {
+        play->moment = moment;
+        play->state =
+            first_state(random->own_seed ? random->seed : play->seed, now.tick, when, MAIN_STREAM);
+    }
+    return &play->state;
 }
 
 static int random_number(lua_State *L) {
@@ -55,8 +86,11 @@ static int set_seed(lua_State *L) {
     script *self = script_of(L);
     if (lua_isnone(L, 1)) return 0; // Lua would take the time of day
     uint64_t seed = mix((uint64_t)luaL_checkinteger(L, 1), (uint64_t)luaL_optinteger(L, 2, 0));
+    if (is_loading(self)) {
+        start_from(&self->random, seed);
+        self->random.own_seed = true;
+    }
     *current_state(self) = seed;
-    if (self->invocation->loading) self->random.seed = seed;
     return 0;
 }
 
@@ -64,9 +98,7 @@ void evecs__lua_open_random(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"random", random_number}, {"randomseed", set_seed}, {NULL, NULL}};
     script *self = script_of(L);
-    self->random.seed = self->runtime->desc.seed;
-    for (const char *letter = self->mod->name; *letter; letter++)
-        self->random.seed = mix(self->random.seed, (unsigned char)*letter);
+    start_from(&self->random, seed_by_name(self));
     lua_getglobal(L, "math");
     luaL_setfuncs(L, functions, 0);
     lua_pop(L, 1);

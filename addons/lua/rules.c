@@ -1,25 +1,6 @@
 // The functions of `evecs` for listeners and systems.
 #include "script.h"
 
-// A name, or a list of names, as the engine takes them.
-static const char *const *names_option(lua_State *L, const char *key) {
-    lua_pushstring(L, key);
-    int given = lua_rawget(L, 1), at = lua_gettop(L);
-    if (given == LUA_TNIL) return NULL;
-    size_t count = given == LUA_TTABLE ? 0 : 1;
-    if (given == LUA_TTABLE)
-        for (lua_pushnil(L); lua_next(L, at); lua_pop(L, 1)) count++;
-    const char *what = lua_pushfstring(L, "a name in '%s'", key);
-    const char **names = lua_newuserdatauv(L, (count + 1) * sizeof *names, 0);
-    for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
-        if (given == LUA_TTABLE) lua_rawgeti(L, at, (lua_Integer)i + 1);
-        else lua_pushvalue(L, at);
-        names[i] = evecs__lua_text(L, -1, what);
-    }
-    names[count] = NULL;
-    return names;
-}
-
 static int32_t order_option(lua_State *L) {
     return (int32_t)evecs__lua_integer_option(L, 1, "order", INT32_MIN, INT32_MAX);
 }
@@ -38,6 +19,7 @@ static int register_rule(lua_State *L, evecs_listener_desc *listener, evecs_syst
         rule = evecs_listen(self->world, listener);
     } else {
         call->stream = system->phase == EVECS_FRAME ? FRAME_STREAM : MAIN_STREAM;
+        system->run = system->phase == EVECS_START ? evecs__lua_run_start : evecs__lua_run_system;
         system->user = call;
         rule = evecs_system(self->world, system);
     }
@@ -60,8 +42,8 @@ static int add_listener(lua_State *L) {
     desc.hears = (evecs_hears)evecs__lua_choice_option(
         L, 1, "hears", EVECS_NAMES("default", "uncancelled", "cancelled", "all"));
     desc.order = order_option(L);
-    desc.before = names_option(L, "before");
-    desc.after = names_option(L, "after");
+    desc.before = evecs__lua_names_option(L, 1, "before");
+    desc.after = evecs__lua_names_option(L, 1, "after");
     desc.cancel_on_failure = evecs__lua_flag_option(L, 1, "cancel_on_failure");
     desc.entity = (evecs_id)evecs__lua_integer_option(L, 1, "entity", INT64_MIN, INT64_MAX);
     if (evecs__lua_text_option(L, 1, "role")) desc.role = evecs__lua_component(L, -1, NULL)->id;
@@ -72,12 +54,13 @@ static int add_listener(lua_State *L) {
 
 static evecs_system_desc system_from_options(lua_State *L, const char *const *keys) {
     evecs__lua_check_options(L, 1, keys);
-    evecs_system_desc desc = {.run = evecs__lua_run_system, .free_user = evecs__lua_callback_free};
+    evecs_system_desc desc = {.free_user = evecs__lua_callback_free};
     desc.name = evecs__lua_text_option(L, 1, "name");
     desc.match = evecs__lua_text_option(L, 1, "match");
     desc.order = order_option(L);
-    desc.before = names_option(L, "before");
-    desc.after = names_option(L, "after");
+    desc.before = evecs__lua_names_option(L, 1, "before");
+    desc.after = evecs__lua_names_option(L, 1, "after");
+    desc.formerly = evecs__lua_text_option(L, 1, "formerly");
     desc.parents_first = evecs__lua_flag_option(L, 1, "parents_first");
     return desc;
 }
@@ -85,7 +68,7 @@ static evecs_system_desc system_from_options(lua_State *L, const char *const *ke
 static int add_system(lua_State *L) {
     evecs__lua_one_table(L, "system { match = \"Health\", run = f }");
     evecs_system_desc desc =
-        system_from_options(L, EVECS_NAMES(SYSTEM_OPTIONS, "phase", "every", "offset"));
+        system_from_options(L, EVECS_NAMES(SYSTEM_OPTIONS, "formerly", "phase", "every", "offset"));
     desc.phase = (evecs_phase)evecs__lua_choice_option(L, 1, "phase", PHASE_NAMES);
     desc.every = (uint32_t)evecs__lua_integer_option(L, 1, "every", 1, UINT32_MAX);
     desc.offset = (uint32_t)evecs__lua_integer_option(L, 1, "offset", 0, UINT32_MAX);
@@ -94,8 +77,15 @@ static int add_system(lua_State *L) {
 
 static int add_setup(lua_State *L) {
     evecs__lua_one_table(L, "setup { run = f }");
-    evecs_system_desc desc = system_from_options(L, EVECS_NAMES(SYSTEM_OPTIONS));
+    evecs_system_desc desc = system_from_options(L, EVECS_NAMES(SYSTEM_OPTIONS, "formerly"));
     desc.phase = EVECS_SETUP;
+    return register_rule(L, NULL, &desc);
+}
+
+static int add_start(lua_State *L) {
+    evecs__lua_one_table(L, "start { run = f }");
+    evecs_system_desc desc = system_from_options(L, EVECS_NAMES(SYSTEM_OPTIONS));
+    desc.phase = EVECS_START;
     return register_rule(L, NULL, &desc);
 }
 
@@ -104,7 +94,7 @@ static int unregister(lua_State *L) {
     evecs_rule rule = (evecs_rule)lua_tointeger(L, 1);
     if (!lua_isinteger(L, 1)) {
         const char *name = evecs__lua_text(L, 1, "a rule's name");
-        rule = evecs_find_rule(world, name);
+        ENGINE(L, (rule = evecs_find_rule(world, name), true));
         if (!rule) evecs__lua_raise(L, "unknown listener or system '%s'", name);
     }
     ENGINE(L, evecs_unregister(world, rule) == EVECS_OK);
@@ -125,13 +115,10 @@ static int enable(lua_State *L) {
 
 void evecs__lua_open_rules(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"listen", add_listener},
-        {"system", add_system},
-        {"setup", add_setup},
-        {"unregister", unregister},
-        {"disable", disable},
-        {"enable", enable},
-        {NULL, NULL},
+        {"listen", add_listener},   {"system", add_system},
+        {"setup", add_setup},       {"start", add_start},
+        {"unregister", unregister}, {"disable", disable},
+        {"enable", enable},         {NULL, NULL},
     };
     luaL_setfuncs(L, functions, 0);
 }

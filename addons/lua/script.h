@@ -5,9 +5,9 @@
 // memory in a `scratch`, which Lua collects.
 #pragma once
 
-#include "addons/common/spawning.h"
 #include "addons/common/words.h"
 
+#include <evecs/json.h>
 #include <evecs/lua.h>
 #include <lauxlib.h>
 #include <locale.h>
@@ -17,6 +17,12 @@
 #define NO_RETURN __attribute__((noreturn))
 #define LOOKUP_HINT "; evecs.lookup(name) gives an id"
 
+// The draws that a mod makes in play. They outlast its versions, and are saved.
+typedef struct play_stream {
+    uint64_t seed, state;
+    uint64_t moment; // that `state` belongs to
+} play_stream;
+
 // What the Lua mods of one world share.
 typedef struct runtime {
     evecs_lua_desc desc;
@@ -25,6 +31,13 @@ typedef struct runtime {
     uint64_t engine_calls; // so far: if this stands still, so does the world
     locale_t plain_locale;
     size_t users; // the world and each script
+
+    uint64_t seed; // the host's, or that of the loaded save
+    struct {
+        char *key; // a mod's name
+        play_stream *value;
+    } * play_streams;
+    uint64_t *aside; // takes their draws while a load, a start system or a migration runs
 } runtime;
 
 // A component's data, as a script was given it.
@@ -42,15 +55,16 @@ enum { CONTEXT = EVECS_MAX_TERMS, SERIAL_STEP = 2 * EVECS_MAX_TERMS };
 // Random numbers come from separate streams, so that these cannot shift the simulation's.
 typedef enum stream { MAIN_STREAM, FRAME_STREAM, DRY_STREAM, STREAMS } stream;
 
-// One run of Lua code: a mod's load, a listener's call, or one row of a system or a query.
+// One run of Lua code: a load, a migration, a listener's call, or one row of a system or a query.
 typedef struct invocation {
     struct invocation *outer;
     uint64_t serial;
-    evecs_ctx *ctx; // NULL for the load
+    evecs_ctx *ctx; // NULL for a load or a migration
     size_t row;
     locale_t host_locale;
     stream stream;
-    bool loading;
+    bool hosting;        // a host function is running, or has been left by an error or a yield
+    evecs_actor waiting; // then the script's actor, or the host's during the script's engine calls
     size_t count;
     field fields[EVECS_MAX_TERMS];
     evecs_term_info asked[EVECS_MAX_TERMS]; // for the batch, where the callback has no plan
@@ -66,8 +80,12 @@ typedef struct known_name {
 } known_name;
 
 typedef struct randomness {
-    uint64_t seed, state[STREAMS];
-    uint64_t tick, part, restores; // the moment that `state` belongs to
+    uint64_t seed;
+    bool own_seed;                         // the mod chose it while it loaded
+    uint64_t loading, starting, migrating; // for runtime.aside
+    uint64_t frame, dry;
+    play_stream *play;
+    uint64_t moment, restores; // that the last three belong to
 } randomness;
 
 // One version of one mod.
@@ -79,10 +97,11 @@ typedef struct script {
     uint64_t serial;
     known_name *names;
     size_t name_mask, name_count;
+    uint64_t names_version; // that `names` and the cache of queries were made under
     const evecs_mod *mod;
     size_t memory;        // in use
     uint64_t objects;     // tables, functions and coroutines made so far
-    size_t queries;       // in the cache
+    size_t query_room;    // left in the cache
     const char *drafting; // a component whose type is not registered yet
     randomness random;
 } script;
@@ -101,6 +120,9 @@ static inline void set_text(lua_State *L, const char *key, const char *text) {
 }
 
 // ---- language.c
+
+// NULL once the world has begun to be freed.
+runtime *evecs__lua_runtime(const evecs_world *world);
 
 // Counts up in the order of creation. 0 for what is not a table, a closure or a coroutine.
 uint64_t evecs__lua_object_number(lua_State *L, int index);
@@ -131,6 +153,16 @@ static inline void spend(lua_State *L, uint64_t steps) {
 uint32_t evecs__lua_enter_engine(lua_State *L); // never raises
 void evecs__lua_leave_engine(lua_State *L, uint32_t begun, bool succeeded);
 
+// evecs_name, as the script would write it.
+const char *evecs__lua_name(lua_State *L, evecs_id id);
+
+// The C function behind each host.NAME, which is its upvalue.
+int evecs__lua_call_host(lua_State *L);
+
+static inline bool is_loading(const script *self) {
+    return self->runtime->aside == &self->random.loading;
+}
+
 static inline bool in_dry_run(lua_State *L) {
     return script_of(L)->invocation->stream == DRY_STREAM;
 }
@@ -148,9 +180,9 @@ typedef struct callback {
     script *script;
     int function; // in the registry
     stream stream;
-    bool prepared;
-    bool failed;    // a query's function did, and its error is on the main thread's stack
-    uint32_t count; // of the fields that the function takes
+    uint64_t names_version; // that `required` and `terms` were planned under
+    bool failed;            // a query's function did, and its error is on the main thread's stack
+    uint32_t count;         // of the fields that the function takes
     term_plan terms[];
 } callback;
 
@@ -158,10 +190,20 @@ typedef struct callback {
 callback *evecs__lua_callback_new(lua_State *L, int function);
 void evecs__lua_callback_free(void *user);
 
-evecs_callback evecs__lua_run_listener, evecs__lua_run_system, evecs__lua_run_query;
+evecs_callback evecs__lua_run_listener, evecs__lua_run_system, evecs__lua_run_start,
+    evecs__lua_run_query;
 
-// Runs `load` as the mod's first invocation, and reports its error.
-bool evecs__lua_run_load(script *self, lua_CFunction load);
+// Lua code that is no rule's: a load or a migration.
+typedef struct errand {
+    lua_CFunction body; // gets the errand as light userdata
+    int function;       // in the registry, to blame for an error that has no line; or LUA_NOREF
+    uint64_t *draws;
+} errand;
+
+void evecs__lua_open_calls(lua_State *L);
+
+// Reports its error. No other invocation of the script may be running.
+bool evecs__lua_run_errand(script *self, errand *job);
 
 // The running invocation that a handle belongs to. Raises if it has ended.
 invocation *evecs__lua_invocation_of(lua_State *L, uint64_t handle);
@@ -184,7 +226,14 @@ static inline size_t count_of(const char *const *names) {
     return count;
 }
 
-void evecs__lua_open_names(lua_State *L);
+// Drops the known names and the cached queries. Allocates nothing, so never raises.
+void evecs__lua_forget_names(script *self);
+
+// Does that if a name may have changed its meaning or its layout. Returns evecs_names_version.
+static inline uint64_t follow_names(script *self) {
+    if (evecs_names_version(self->world) != self->names_version) evecs__lua_forget_names(self);
+    return self->names_version;
+}
 
 // These raise an error that suggests the nearest name. `options`, if any, are further keys that the
 // component's name may be a misspelling of. Lists of names end with NULL.
@@ -219,6 +268,9 @@ lua_Integer evecs__lua_integer_option(lua_State *L, int options, const char *key
                                       lua_Integer most);
 size_t evecs__lua_choice_option(lua_State *L, int options, const char *key,
                                 const char *const *names);
+
+// A name or a list of names, as EVECS_NAMES makes them. What this pushes keeps them alive.
+const char *const *evecs__lua_names_option(lua_State *L, int options, const char *key);
 
 // The required function `run` of the first argument. Returns its place on the stack.
 int evecs__lua_run_option(lua_State *L);
@@ -277,10 +329,31 @@ void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *d
 void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, const trail *at);
 evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_info *component);
 
-// The components in a table like {Health = {points = 3}, Shield = true}, by id. Keys in `options`
-// are skipped.
+// The components in a table like {Health = {points = 3}, Shield = true}, in the order in which they
+// are registered. Keys in `options` are skipped. Members left out are those of `prefab`, if any.
 evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *options,
-                               size_t *count);
+                               evecs_id prefab, size_t *count);
+
+// ---- saved.c. `type` may be NULL, and need not fit: it only settles what JSON leaves open.
+
+void evecs__lua_push_saved(lua_State *L, json_t *json, const evecs_type *type);
+
+// Adds the plain data at `index` to the array `into`, which owns all that is made even if this
+// raises.
+void evecs__lua_append_saved(lua_State *L, int index, json_t *into, const trail *at);
+
+// ---- streams.c
+
+evecs_status evecs__lua_save_streams(evecs_world *world);
+void evecs__lua_free_streams(runtime *shared);
+
+// That of the script's mod, or of one whose place it has taken. A new one starts from `seed`.
+play_stream *evecs__lua_play_stream(const script *self, uint64_t seed);
+
+// ---- world.c
+
+// Tells the engine what a component or a prefab was called. `names` may be NULL.
+void evecs__lua_formerly(lua_State *L, evecs_id id, const char *const *names);
 
 // ---- handles.c
 
@@ -335,6 +408,7 @@ void evecs__lua_run_init(lua_State *L);
 
 void evecs__lua_open_entities(lua_State *L);
 void evecs__lua_open_events(lua_State *L);
+void evecs__lua_open_migrations(lua_State *L);
 void evecs__lua_open_queries(lua_State *L);
 void evecs__lua_open_queues(lua_State *L);
 void evecs__lua_open_rules(lua_State *L);

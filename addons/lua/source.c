@@ -93,29 +93,37 @@ static void compile(lua_State *L, const char *source, size_t length, const char 
     if (luaL_loadbufferx(L, source, length, chunk_name, "t") != LUA_OK) lua_error(L);
 }
 
-// Pushes the bytes of a file, and a zero. Nothing raises while the file is open.
-static const char *push_file(lua_State *L, const char *path, const char *shown, size_t *length) {
+// A restart runs the code that was running, so each file is read once and then recalled. Nothing
+// raises while the file is open.
+static void remember_file(lua_State *L, const char *path, const char *relative) {
+    const evecs_mod *mod = script_of(L)->mod;
+    const char *shown = lua_pushfstring(L, "%s/%s", mod->name, relative);
     struct stat about;
     if (stat(path, &about) != 0 || !S_ISREG(about.st_mode))
         evecs__lua_raise(L, "%s is not a file", shown);
-    char *bytes = lua_newuserdatauv(L, (size_t)about.st_size + 1, 0);
+    char *bytes = lua_newuserdatauv(L, (size_t)about.st_size, 0);
     FILE *file = fopen(path, "rbe");
     if (!file) evecs__lua_raise(L, "cannot read %s: %s", shown, strerror(errno));
-    *length = fread(bytes, 1, (size_t)about.st_size, file);
+    size_t length = fread(bytes, 1, (size_t)about.st_size, file);
     bool failed = ferror(file);
     fclose(file);
     if (failed) evecs__lua_raise(L, "cannot read %s", shown);
-    bytes[*length] = '\0';
-    return bytes;
+    evecs_mod_remember(mod, relative, bytes, length);
+    lua_pop(L, 2);
 }
 
-// Pushes the function of the file that the mod knows as `relative`.
-static void load_file(lua_State *L, const char *path, const char *relative) {
+static bool is_remembered(lua_State *L, const char *key) {
+    return evecs_mod_recall(script_of(L)->mod, key, &(size_t){0});
+}
+
+// Pushes the function of a file that is remembered.
+static void load_file(lua_State *L, const char *relative) {
     int result = lua_gettop(L) + 1;
     const char *chunk_name = lua_pushfstring(L, "@%s/%s", script_of(L)->mod->name, relative);
     const char *shown = chunk_name + 1;
     size_t length;
-    const char *source = push_file(L, path, shown, &length), *end = source + length;
+    const char *source = evecs_mod_recall(script_of(L)->mod, relative, &length),
+               *end = source + length;
     if (length >= 2 && (!source[0] || !source[1] || (source[0] & source[1] & 0xfe) == 0xfe))
         evecs__lua_raise(L, "%s is UTF-16; save it as UTF-8", shown);
     if (*source == *LUA_SIGNATURE) evecs__lua_raise(L, "%s is compiled; mods are source", shown);
@@ -133,19 +141,26 @@ static void load_file(lua_State *L, const char *path, const char *relative) {
 }
 
 void evecs__lua_run_init(lua_State *L) {
-    load_file(L, script_of(L)->mod->entry, "init.lua");
+    if (!is_remembered(L, "init.lua")) remember_file(L, script_of(L)->mod->entry, "init.lua");
+    load_file(L, "init.lua");
     lua_call(L, 0, 0);
 }
 
-// False if the file is absent.
-static bool load_module(lua_State *L, const char *relative) {
-    const char *folder = script_of(L)->mod->folder;
+// False if the file is absent, or was when the mod first loaded.
+static bool find_module(lua_State *L, const char *relative) {
+    const script *self = script_of(L);
+    if (is_remembered(L, relative)) return true;
+    const char *folder = self->mod->folder, *absence = lua_pushfstring(L, "%s is absent", relative);
     char inside[PATH_MAX], path[PATH_MAX];
-    if (!realpath(lua_pushfstring(L, "%s/%s", folder, relative), path)) return false;
+    if (is_loading(self) && is_remembered(L, absence)) return false;
+    if (!realpath(lua_pushfstring(L, "%s/%s", folder, relative), path)) {
+        if (is_loading(self)) evecs_mod_remember(self->mod, absence, "", 0);
+        return false;
+    }
     if (!realpath(folder, inside) || strncmp(path, inside, strlen(inside)) != 0 ||
         path[strlen(inside)] != '/')
         evecs__lua_raise(L, "%s leads out of the mod's folder", relative);
-    load_file(L, path, relative);
+    remember_file(L, path, relative);
     return true;
 }
 
@@ -165,10 +180,11 @@ static int require(lua_State *L) {
         return 1;
     }
     spend(L, STEPS_PER_PAYMENT);
-    if (!load_module(L, lua_pushfstring(L, "%s.lua", stem)) &&
-        !load_module(L, lua_pushfstring(L, "%s/init.lua", stem)))
+    const char *file = lua_pushfstring(L, "%s.lua", stem);
+    if (!find_module(L, file) && !find_module(L, file = lua_pushfstring(L, "%s/init.lua", stem)))
         evecs__lua_raise(L, "module '%s' not found: the mod has no %s.lua or %s/init.lua", name,
                          stem, stem);
+    load_file(L, file);
     lua_pushvalue(L, MODULES);
     lua_setfield(L, MODULES, stem);
     lua_pushvalue(L, NAME);

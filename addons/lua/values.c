@@ -48,19 +48,23 @@ const char *evecs__lua_push_trail(lua_State *L, const trail *at, int base) {
 
 // A copy's __index, so that a misspelt member is an error there too.
 static int check_member(lua_State *L) {
-    evecs__lua_member(L, lua_touserdata(L, lua_upvalueindex(1)), 2);
+    const evecs_component_info *now =
+        evecs_component_of(script_of(L)->world, (evecs_id)lua_tointeger(L, lua_upvalueindex(1)));
+    if (now && now->type && !now->link) evecs__lua_member(L, now->type, 2);
     return 0;
 }
 
-static void push_copy_metatable(lua_State *L, const evecs_type *type) {
-    if (lua_rawgetp(L, LUA_REGISTRYINDEX, type) != LUA_TNIL) return;
+// It goes by the component, since a copy may be kept for longer than its layout lasts.
+static void push_copy_metatable(lua_State *L, evecs_id component) {
+    const void *key = (const void *)(uintptr_t)component; // NOLINT(performance-no-int-to-ptr)
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, key) != LUA_TNIL) return;
     lua_pop(L, 1);
     lua_createtable(L, 0, 1);
-    lua_pushlightuserdata(L, (void *)type);
+    lua_pushinteger(L, (lua_Integer)component);
     lua_pushcclosure(L, check_member, 1);
     lua_setfield(L, -2, "__index");
     lua_pushvalue(L, -1);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, type);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, key);
 }
 
 void evecs__lua_push_copy(lua_State *L, const evecs_type *type, const void *data) {
@@ -82,7 +86,7 @@ void evecs__lua_push_copy(lua_State *L, const evecs_type *type, const void *data
         }
     }
     if (!named) return;
-    push_copy_metatable(L, type);
+    push_copy_metatable(L, type->component);
     lua_setmetatable(L, -2);
 }
 
@@ -197,8 +201,26 @@ evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_i
     return value;
 }
 
+static evecs_value value_over_prefab(scratch *memory, int index,
+                                     const evecs_component_info *component, evecs_id prefab) {
+    lua_State *L = memory->L;
+    const evecs_type *type = component->type;
+    const void *base = evecs_get(script_of(L)->world, prefab, component->id);
+    if (!base || !type || !lua_istable(L, index)) return evecs__lua_value(memory, index, component);
+    spend(L, type->size / BYTES_PER_STEP);
+    void *data = duplicate(memory, type, base, type->size);
+    evecs__lua_fill(memory, index, type, data, &(trail){NULL, component->name, 0});
+    return (evecs_value){component->id, data};
+}
+
+// Most fires have one component besides the built-in ones, whose ids are the same in every world.
+static bool comes_before(lua_State *L, evecs_id a, evecs_id b) {
+    if (a <= EVECS_DESPAWNING || b <= EVECS_DESPAWNING) return a < b;
+    return evecs_comes_before(script_of(L)->world, a, b);
+}
+
 evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *options,
-                               size_t *count) {
+                               evecs_id prefab, size_t *count) {
     lua_State *L = memory->L;
     size_t capacity = 8, used = 0;
     evecs_value *values = evecs__lua_scratch_take(memory, capacity * sizeof *values);
@@ -209,7 +231,8 @@ evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *op
         if (options[evecs__lua_key_among(L, given - 1, options)]) continue;
         const evecs_component_info *component = evecs__lua_component(L, given - 1, options);
         if (!lua_toboolean(L, given)) continue;
-        evecs_value value = evecs__lua_value(memory, given, component);
+        evecs_value value = prefab ? value_over_prefab(memory, given, component, prefab)
+                                   : evecs__lua_value(memory, given, component);
         if (used == capacity) {
             capacity *= 2;
             values = memcpy(evecs__lua_scratch_take(memory, capacity * sizeof *values), values,
@@ -217,8 +240,10 @@ evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *op
         }
         // A table's own order differs from run to run.
         size_t at = used++;
-        for (; at > 0 && values[at - 1].component > value.component; at--)
+        for (; at > 0 && comes_before(L, value.component, values[at - 1].component); at--)
             values[at] = values[at - 1];
+        if (at > 0 && values[at - 1].component == value.component)
+            evecs__lua_raise(L, "%s is given twice, under two of its names", component->full_name);
         values[at] = value;
     }
     *count = used;

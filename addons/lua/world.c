@@ -42,12 +42,19 @@ static void take_options(lua_State *L, int index, const char *const *keys) {
     evecs__lua_check_options(L, index, keys);
 }
 
-static int register_component(lua_State *L, const evecs_component_desc *desc,
+void evecs__lua_formerly(lua_State *L, evecs_id id, const char *const *names) {
+    for (; names && *names && !in_dry_run(L); names++)
+        ENGINE(L, evecs_formerly(script_of(L)->world, id, *names) == EVECS_OK);
+}
+
+static int register_component(lua_State *L, int options, const evecs_component_desc *desc,
                               const default_maker *maker) {
+    const char *const *formerly = evecs__lua_names_option(L, options, "formerly");
     evecs_id id;
     ENGINE(L, (id = evecs_component(script_of(L)->world, desc)) || in_dry_run(L) ||
                   (maker && maker->failed));
     if (maker && maker->failed) return lua_error(L);
+    evecs__lua_formerly(L, id, formerly);
     push_id(L, id);
     return 1;
 }
@@ -58,7 +65,7 @@ static int component(lua_State *L) {
         evecs__lua_raise(
             L, "the members must be a string such as \"x: f32, y: f32\"; with none, use evecs.tag");
     desc.declaration = evecs__lua_text(L, 2, "the members");
-    take_options(L, 3, EVECS_NAMES("default", "transient"));
+    take_options(L, 3, EVECS_NAMES("default", "transient", "formerly"));
     desc.transient = evecs__lua_flag_option(L, 3, "transient");
     default_maker maker = {.memory.L = L, .name = desc.name};
     maker.table = evecs__lua_option(L, 3, "default", LUA_TTABLE);
@@ -66,23 +73,25 @@ static int component(lua_State *L) {
         desc.make_default = make_default;
         desc.user = &maker;
     }
-    return register_component(L, &desc, &maker);
+    return register_component(L, 3, &desc, &maker);
 }
 
 static int tag(lua_State *L) {
     evecs_component_desc desc = {.name = evecs__lua_text(L, 1, "the name")};
-    take_options(L, 2, EVECS_NAMES("transient"));
+    take_options(L, 2, EVECS_NAMES("transient", "formerly"));
     desc.transient = evecs__lua_flag_option(L, 2, "transient");
-    return register_component(L, &desc, NULL);
+    return register_component(L, 2, &desc, NULL);
 }
 
 static int add_link(lua_State *L) {
     const char *name = evecs__lua_text(L, 1, "the name");
-    take_options(L, 2, EVECS_NAMES("cleanup"));
+    take_options(L, 2, EVECS_NAMES("cleanup", "formerly"));
     evecs_cleanup cleanup = (evecs_cleanup)evecs__lua_choice_option(
         L, 2, "cleanup", EVECS_NAMES("remove_link", "despawn_holder"));
+    const char *const *formerly = evecs__lua_names_option(L, 2, "formerly");
     evecs_id id;
     ENGINE(L, (id = evecs_link(script_of(L)->world, name, cleanup)) || in_dry_run(L));
+    evecs__lua_formerly(L, id, formerly);
     push_id(L, id);
     return 1;
 }

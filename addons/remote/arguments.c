@@ -144,15 +144,29 @@ double evecs__rpc_number(const rpc_call *call, const char *name) {
     return parameter ? parameter->usual : 0;
 }
 
-evecs_status evecs__rpc_entity(const rpc_call *call, const char *name, evecs_id *entity) {
-    const json_t *given = evecs__rpc_argument(call, name);
-    bool known = evecs_json_to_id(call->world, given, name, entity) == EVECS_OK;
-    bool component = known && evecs_range_of(*entity) == EVECS_COMPONENT_ID;
-    if (!given || (known && !component && evecs_alive(call->world, *entity))) return EVECS_OK;
+static evecs_status read_id(const rpc_call *call, const char *name, bool entity_first,
+                            evecs_id *id) {
+    const char *given = evecs__rpc_string(call, name);
+    *id = 0;
+    if (!given) return EVECS_OK;
+    bool by_name = !read_digits(given + (*given == '#'), id);
+    if (by_name) *id = entity_first ? evecs_find_entity(call->world, given) : 0;
+    if (by_name && !*id && evecs_resolve(call->world, given, id))
+        return evecs_report(call->world, EVECS_UNKNOWN, "%s: %s", name,
+                            evecs_last_error(call->world).message);
+    bool component = evecs_range_of(*id) == EVECS_COMPONENT_ID;
+    if (!component && evecs_alive(call->world, *id)) return EVECS_OK;
     return evecs_report(call->world, EVECS_STALE,
-                        "%s: \"%.100s\" is %s. query_entities lists the entities.", name,
-                        json_string_value(given),
+                        "%s: \"%.100s\" is %s. query_entities lists the entities.", name, given,
                         component ? "a component"
-                        : known   ? "not alive"
-                                  : "not an id or a name that is in use");
+                        : by_name ? "not an id or a name that is in use"
+                                  : "not alive");
+}
+
+evecs_status evecs__rpc_entity(const rpc_call *call, const char *name, evecs_id *entity) {
+    return read_id(call, name, true, entity);
+}
+
+evecs_status evecs__rpc_prefab(const rpc_call *call, const char *name, evecs_id *prefab) {
+    return read_id(call, name, false, prefab);
 }

@@ -72,8 +72,9 @@ static void describe_listener(json_t *item, const evecs_rule_info *rule, const e
                         : rule->hears == EVECS_HEARS_CANCELLED ? "cancelled"
                                                                : "uncancelled");
     if (!rule->entity) return;
+    const evecs_component_info *role = evecs_component_of(world, rule->role);
     json_object_set_new(item, "entity", evecs_json_id(rule->entity));
-    evecs__rpc_set_text(item, "role", evecs_name(world, rule->role));
+    evecs__rpc_set_text(item, "role", role ? role->name : NULL);
 }
 
 static void add_rule(const evecs_rule_info *rule, const listing *list) {

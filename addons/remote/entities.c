@@ -100,7 +100,7 @@ static evecs_status decode_over(rpc_call *call, evecs_id entity, const char *nam
 
 evecs_status evecs__rpc_spawn_entity(rpc_call *call) {
     evecs_id prefab;
-    evecs_status status = evecs__rpc_entity(call, "prefab", &prefab);
+    evecs_status status = evecs__rpc_prefab(call, "prefab", &prefab);
     evecs_value *values = NULL;
     const char *name;
     json_t *json;
@@ -108,8 +108,9 @@ evecs_status evecs__rpc_spawn_entity(rpc_call *call) {
         if (!status) status = decode_over(call, prefab, name, json, arraddnptr(values, 1));
     }
     if (!status) {
-        evecs_id entity = spawn_named(call->world, prefab, evecs__rpc_string(call, "name"), values,
-                                      arrlenu(values));
+        evecs_id entity =
+            evecs_spawn_as(call->world, &(evecs_spawn_desc){prefab, evecs__rpc_string(call, "name"),
+                                                            values, arrlenu(values)});
         if (entity) return_entity(call, entity, NULL);
         else status = last_status(call);
     }

@@ -27,7 +27,8 @@ const rpc_method evecs__rpc_methods[] = {
     {"describe_world", evecs__rpc_describe_world, RPC_READS,
      "Start here. Gives the tick and clock, then lists the mods, the components with the JSON "
      "Schema of each, the systems, and the listeners in the order that they run. Event types are "
-     "components too. If next_cursor is given, the lists go on in the next page.",
+     "components too. A name that several mods have is written \"mod:Name\". If next_cursor is "
+     "given, the lists go on in the next page.",
      {FILTER, LIMIT(300), CURSOR}},
     {"query_entities", evecs__rpc_query_entities, RPC_READS,
      "Lists the entities that match a pattern, with their components. There may be more while "
@@ -50,7 +51,8 @@ const rpc_method evecs__rpc_methods[] = {
      "Creates an entity and returns it.",
      {OPTIONAL("components", RPC_OBJECT,
                "Values by component name: {\"Health\": {\"points\": 20}, \"Player\": {}, "
-               "\"parent\": \"castle\"}. Members that are left out take their defaults."),
+               "\"parent\": \"castle\"}. Members that are left out keep the prefab's values, or "
+               "else take their defaults."),
       OPTIONAL("name", RPC_STRING, "A unique name to call it by."),
       OPTIONAL("prefab", RPC_ENTITY, "The name of a prefab to start from.")}},
     {"despawn_entity", evecs__rpc_despawn_entity, RPC_DESTROYS,
@@ -122,13 +124,16 @@ const rpc_method evecs__rpc_methods[] = {
       LIMIT(100), CURSOR}},
 
     {"save_world", evecs__rpc_save_world, RPC_DESTROYS,
-     "Saves the entities and the tick in the host's folder of saves, over any save of that name.",
+     "Saves the entities, the queued events and the tick in the host's folder of saves, over any "
+     "save of that name.",
      {SAVE_NAME}},
     {"load_world", evecs__rpc_load_world, RPC_DESTROYS,
-     "Replaces the entities and the tick with a save's, and empties the event queues.",
+     "Replaces the entities, the queued events and the tick with a save's. The mods restart from the "
+     "code that they were running, and their start systems run. Subscriptions go on.",
      {SAVE_NAME}},
     {"reload_mod", evecs__rpc_reload_mod, RPC_DESTROYS,
-     "Reads a mod's files again and keeps the world. If that fails, the old version runs on.",
+     "Reads a mod's files again and keeps the world, converting values whose members changed. If "
+     "that fails, the old version runs on.",
      {REQUIRED("name", RPC_STRING, "As describe_world lists it.")}},
     {0},
 };

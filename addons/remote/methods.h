@@ -1,7 +1,6 @@
 // The table of methods, and what their handlers share.
 #pragma once
 
-#include "addons/common/spawning.h"
 #include "addons/common/words.h"
 #include <evecs/containers.h>
 
@@ -100,7 +99,20 @@ const char *evecs__rpc_string(const rpc_call *call, const char *name);
 double evecs__rpc_number(const rpc_call *call, const char *name);
 evecs_status evecs__rpc_entity(const rpc_call *call, const char *name, evecs_id *entity);
 
+// Prefers a prefab to an entity of that name, where the last prefers the entity.
+evecs_status evecs__rpc_prefab(const rpc_call *call, const char *name, evecs_id *prefab);
+
 // replies.c
+
+// A value with its layout, which a reload may take from its component.
+typedef struct rpc_value {
+    const evecs_component_info *component;
+    const evecs_type *type;
+    const void *data;
+    bool tag;
+} rpc_value;
+
+rpc_value evecs__rpc_value(const evecs_world *world, evecs_id component, const void *data);
 
 void evecs__rpc_put(rpc_call *call, const char *key, json_t *value);
 void evecs__rpc_put_count(rpc_call *call, const char *key, uint64_t count);
@@ -109,7 +121,7 @@ void evecs__rpc_put_count(rpc_call *call, const char *key, uint64_t count);
 void evecs__rpc_set_text(json_t *object, const char *key, const char *text);
 
 // An object of the values by component name. Those that do not fit are {"omitted_bytes": N}.
-json_t *evecs__rpc_values(evecs_world *world, const evecs_value *values, size_t count);
+json_t *evecs__rpc_values(evecs_world *world, const rpc_value *values, size_t count);
 
 // {"id", "name", "components"}, with only the components in `wanted`, an stb_ds array, if any.
 json_t *evecs__rpc_show_entity(evecs_world *world, evecs_id entity, const evecs_id *wanted);
@@ -138,7 +150,7 @@ typedef struct rpc_packer {
 // Each returns the copy, or NULL when measuring. A value takes its strings and lists with it.
 void *evecs__rpc_pack(rpc_packer *packer, const void *bytes, size_t size);
 const char *evecs__rpc_pack_text(rpc_packer *packer, const char *text);
-void *evecs__rpc_pack_value(rpc_packer *packer, const evecs_world *world, evecs_value value);
+void *evecs__rpc_pack_value(rpc_packer *packer, rpc_value value);
 
 // describe.c, entities.c, control.c, subscriptions.c and provoke.c
 

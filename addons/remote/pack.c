@@ -17,10 +17,9 @@ static void *pack_bytes(void *packer, const evecs_type *type, const void *bytes,
     return evecs__rpc_pack(packer, bytes, size);
 }
 
-void *evecs__rpc_pack_value(rpc_packer *packer, const evecs_world *world, evecs_value value) {
-    const evecs_component_info *info = evecs_component_of(world, value.component);
-    if (!info->type || !value.data) return NULL;
-    char *copy = evecs__rpc_pack(packer, value.data, info->size);
-    evecs_copy_owned(info->type, value.data, copy, pack_bytes, packer);
+void *evecs__rpc_pack_value(rpc_packer *packer, rpc_value value) {
+    if (!value.type) return NULL;
+    char *copy = evecs__rpc_pack(packer, value.data, value.type->size);
+    evecs_copy_owned(value.type, value.data, copy, pack_bytes, packer);
     return copy;
 }

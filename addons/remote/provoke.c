@@ -83,14 +83,17 @@ static void keep_first_trace(const evecs_trace *trace, void *user) {
 
 static json_t *final_components(evecs_world *world, const evecs_event *event,
                                 const evecs_outcome *outcome) {
-    evecs_value *values = NULL;
+    rpc_value *values = NULL;
     for (size_t i = 0; i < event->more_count; i++) {
         bool removed = false;
         for (size_t r = 0; r < outcome->removed_count; r++)
             removed |= outcome->removed[r] == event->more[i].component;
-        if (!removed) arrput(values, event->more[i]);
+        if (!removed)
+            arrput(values, evecs__rpc_value(world, event->more[i].component, event->more[i].data));
     }
-    for (size_t i = 0; i < outcome->attached_count; i++) arrput(values, outcome->attached[i]);
+    for (size_t i = 0; i < outcome->attached_count; i++)
+        arrput(values,
+               evecs__rpc_value(world, outcome->attached[i].component, outcome->attached[i].data));
     json_t *components = evecs__rpc_values(world, values, arrlenu(values));
     arrfree(values);
     return components;
@@ -126,7 +129,8 @@ evecs_status evecs__rpc_send_event(rpc_call *call) {
     evecs_status status = evecs_json_decode(call->world, type, evecs__rpc_argument(call, "data"),
                                             NULL, &call->pool, &value);
     if (status) return status;
-    evecs__rpc_put(call, "sent", evecs__rpc_values(call->world, &value, 1));
+    rpc_value sent = evecs__rpc_value(call->world, type, value.data);
+    evecs__rpc_put(call, "sent", evecs__rpc_values(call->world, &sent, 1));
     return evecs_send(call->world, type, value.data);
 }
 

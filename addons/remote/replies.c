@@ -19,16 +19,26 @@ void evecs__rpc_set_text(json_t *object, const char *key, const char *text) {
     json_object_set_new_nocheck(object, key, evecs_json_text(text));
 }
 
-json_t *evecs__rpc_values(evecs_world *world, const evecs_value *values, size_t count) {
+rpc_value evecs__rpc_value(const evecs_world *world, evecs_id component, const void *data) {
+    const evecs_component_info *info = evecs_component_of(world, component);
+    return (rpc_value){info, info->type, data ? data : info->default_value, !info->size};
+}
+
+static json_t *encode(evecs_world *world, rpc_value value) {
+    if (value.type) return evecs_json_encode(world, value.component->id, value.data);
+    return value.tag ? json_object() : json_null();
+}
+
+json_t *evecs__rpc_values(evecs_world *world, const rpc_value *values, size_t count) {
     json_t *object = json_object();
     size_t room = RPC_VALUE_BYTES;
     for (size_t i = 0; i < count; i++) {
         rpc_packer size = {0};
-        evecs__rpc_pack_value(&size, world, values[i]);
+        evecs__rpc_pack_value(&size, values[i]);
         bool fits = size.used <= room;
         if (fits) room -= size.used;
-        json_object_set_new(object, evecs_name(world, values[i].component),
-                            fits ? evecs_json_encode(world, values[i].component, values[i].data)
+        json_object_set_new(object, values[i].component->name,
+                            fits ? encode(world, values[i])
                                  : json_pack("{sI}", "omitted_bytes", (json_int_t)size.used));
     }
     return object;
@@ -42,10 +52,10 @@ json_t *evecs__rpc_show_entity(evecs_world *world, evecs_id entity, const evecs_
         evecs_components_of(world, entity, all, count);
         wanted = all;
     }
-    evecs_value *values = NULL;
+    rpc_value *values = NULL;
     for (size_t i = 0; i < arrlenu(wanted); i++)
         if (evecs_has(world, entity, wanted[i]))
-            arrput(values, ((evecs_value){wanted[i], evecs_get(world, entity, wanted[i])}));
+            arrput(values, evecs__rpc_value(world, wanted[i], evecs_get(world, entity, wanted[i])));
     json_t *shown = json_object();
     json_object_set_new_nocheck(shown, "id", evecs_json_id(entity));
     evecs__rpc_set_text(shown, "name", evecs_name(world, entity));

@@ -15,7 +15,7 @@ typedef struct record {
     bool fired, cancelled;
     evecs_id source, target;
     const char *source_name, *target_name, *reason, *cancelled_by;
-    evecs_value *values; // the subscribed type comes first
+    rpc_value *values; // the subscribed type comes first
     size_t count;
 } record;
 
@@ -27,7 +27,7 @@ struct rpc_subscription {
     size_t first, capacity, bytes;
     uint64_t dropped;
     evecs_id *components; // scratch, as is `values`
-    evecs_value *values;
+    rpc_value *values;
 };
 
 static size_t waiting(const rpc_subscription *subscription) {
@@ -43,11 +43,11 @@ static void free_oldest(rpc_subscription *subscription) {
     subscription->first = 0;
 }
 
-static void pack_record(rpc_packer *packer, const evecs_world *world, record event) {
+static void pack_record(rpc_packer *packer, record event) {
     record *copy = evecs__rpc_pack(packer, &event, sizeof event);
-    evecs_value *values = evecs__rpc_pack(packer, event.values, event.count * sizeof *values);
+    rpc_value *values = evecs__rpc_pack(packer, event.values, event.count * sizeof *values);
     for (size_t i = 0; i < event.count; i++) {
-        void *data = evecs__rpc_pack_value(packer, world, event.values[i]);
+        void *data = evecs__rpc_pack_value(packer, event.values[i]);
         if (values) values[i].data = data;
     }
     event.values = values;
@@ -65,13 +65,13 @@ static void keep(rpc_subscription *subscription, record event) {
     bool may_have_nested = event.fired && event.latest <= latest;
     if (!may_have_nested) event.latest = latest;
     rpc_packer packer = {0};
-    pack_record(&packer, subscription->world, event);
+    pack_record(&packer, event);
     if (packer.used > MAX_KEPT_BYTES) {
         subscription->dropped++;
         return;
     }
     packer = (rpc_packer){.block = evecs_realloc(NULL, packer.used)};
-    pack_record(&packer, subscription->world, event);
+    pack_record(&packer, event);
 
     // An observer hears of a fire after all that its listeners fired and sent. It goes before
     // those.
@@ -91,7 +91,12 @@ static void keep(rpc_subscription *subscription, record event) {
 
 static void collect_sent(evecs_id component, const void *value, void *user) {
     rpc_subscription *subscription = user;
-    keep(subscription, (record){.values = &(evecs_value){component, (void *)value}, .count = 1});
+    rpc_value sent = evecs__rpc_value(subscription->world, component, value);
+    keep(subscription, (record){.values = &sent, .count = 1});
+}
+
+static rpc_value event_value(const evecs_ctx *ctx, evecs_id component) {
+    return evecs__rpc_value(ctx->world, component, evecs_get(ctx->world, ctx->event, component));
 }
 
 static void collect_fired(evecs_ctx *ctx) {
@@ -102,12 +107,11 @@ static void collect_fired(evecs_ctx *ctx) {
 
     evecs_id type = evecs_term(ctx, 0).component;
     arrclear(subscription->values);
-    arrput(subscription->values, ((evecs_value){type, evecs_get(ctx->world, ctx->event, type)}));
+    arrput(subscription->values, event_value(ctx, type));
     for (size_t i = 0; i < count; i++) {
         evecs_id other = subscription->components[i];
         if (other == type || other == EVECS_SOURCE || other == EVECS_TARGET) continue;
-        arrput(subscription->values,
-               ((evecs_value){other, evecs_get(ctx->world, ctx->event, other)}));
+        arrput(subscription->values, event_value(ctx, other));
     }
     evecs_outcome verdict = evecs_verdict(ctx);
     keep(subscription, (record){.latest = ctx->event,
@@ -124,7 +128,7 @@ static void collect_fired(evecs_ctx *ctx) {
 }
 
 static json_t *show_record(evecs_world *world, const record *event) {
-    const char *type = evecs_name(world, event->values[0].component);
+    const char *type = event->values[0].component->name;
     json_t *others = evecs__rpc_values(world, event->values, event->count);
     json_t *shown =
         json_pack("{sI,ss,ss,sO}", "tick", (json_int_t)event->tick, "type", type, "kind",
@@ -180,13 +184,13 @@ static bool observe_fires(rpc_subscription *subscription, const json_t *types) {
 // Comes after observe_fires, since a type such as Added(C) exists only once a pattern has named it.
 static bool observe_sends(rpc_subscription *subscription, const json_t *types) {
     evecs_world *world = subscription->world;
+    evecs_id ids[EVECS_MAX_ALTERNATIVES];
     for (size_t i = 0; i < json_array_size(types); i++) {
-        const json_t *name = json_array_get(types, i);
-        evecs_id type = evecs_find_component(world, json_string_value(name));
+        evecs_id type = ids[i] =
+            evecs_find_component(world, json_string_value(json_array_get(types, i)));
         if (!type) return false;
         bool skip = evecs_component_of(world, type)->lifecycle;
-        for (size_t earlier = 0; earlier < i; earlier++)
-            skip |= json_equal(name, json_array_get(types, earlier)) != 0;
+        for (size_t earlier = 0; earlier < i; earlier++) skip |= ids[earlier] == type;
         if (!skip &&
             !observe(subscription, (evecs_observer_desc){.sent = collect_sent, .component = type}))
             return false;

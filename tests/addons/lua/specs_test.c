@@ -1,4 +1,4 @@
-// The Lua API, tested from Lua: each file of specs/ is a mod whose cases are setup systems.
+// The Lua API, tested from Lua: each file of specs/ is a mod whose cases are start systems.
 #include "scripts.h"
 
 static void run_spec(const char *name) {

@@ -6,7 +6,8 @@
 struct lua_State;
 
 // A function that scripts call as host.NAME(...). It is an ordinary lua_CFunction, so include
-// Lua's headers to write one. It may raise Lua errors, but not from inside an engine callback.
+// Lua's headers to write one. It may raise Lua errors, but not from inside an engine callback. It
+// acts as the host, which owns what it registers unless it calls evecs_act_as.
 typedef struct evecs_lua_function {
     const char *name;
     int (*call)(struct lua_State *lua);
@@ -19,7 +20,7 @@ typedef void evecs_lua_print_fn(const char *mod, const char *text, size_t length
 typedef struct evecs_lua_desc {
     size_t memory_limit; // bytes of Lua memory for each mod: 64 MiB
     uint64_t loop_limit; // steps (turns of loops and calls) in one run of a callback: 50 million
-    uint64_t seed;       // of math.random
+    uint64_t seed;       // of math.random, until a save brings its own
     evecs_lua_print_fn *print;           // to standard output, with control characters escaped
     const evecs_lua_function *functions; // ends with a zeroed entry; copied
     void *user;                          // for print and evecs_lua_user

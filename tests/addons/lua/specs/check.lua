@@ -1,10 +1,10 @@
--- The specs' assertions. Each case is a setup system, so a failure is an error that names it.
+-- The specs' assertions. Each case is a start system, so a failure is an error that names it.
 local check = {}
 local waiting = 0
 
 function check.case(name, body)
   waiting = waiting + 1
-  evecs.setup {
+  evecs.start {
     name = name,
     run = function(ctx)
       body(ctx)

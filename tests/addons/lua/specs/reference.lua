@@ -44,7 +44,10 @@ case("lists", function()
 end)
 
 case("options", function()
-  for call, class in pairs { listen = "Listener", system = "System", setup = "Setup" } do
+  local classes = {
+    listen = "Listener", system = "System", setup = "Setup", start = "Start", migrate = "Migration",
+  }
+  for call, class in pairs(classes) do
     covered(keys_in_error(function() evecs[call] { zzzzzzzz = 1 } end), "evecs." .. class, "@", "")
   end
 end)
