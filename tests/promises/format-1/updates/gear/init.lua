@@ -1,0 +1,2 @@
+evecs.component("Item", "count: i32")
+evecs.component("Bag", "items: Item[]")
