@@ -77,7 +77,7 @@ void evecs__mods_free_found(found_mod *mod) {
     arrfree(mod->folder);
     arrfree(mod->name);
     arrfree(mod->unreadable);
-    arrfree(mod->cycle);
+    arrfree(mod->bar.text);
     arrfree(mod->trouble.text);
     json_decref(mod->placed_by);
     json_decref(mod->manifest);

@@ -39,7 +39,7 @@ typedef struct found_mod {
 
     size_t index;      // in loader->mods
     json_t *placed_by; // the manifest that its place follows from
-    char *cycle;       // of dependencies, that it is part of
+    obstacle bar;      // by the others' manifests: a cycle, or a mod that takes its place
     mod_seat *seat;
 
     obstacle trouble;  // of the latest attempt
@@ -142,7 +142,7 @@ const evecs_language *evecs__mods_language_of(const mod_loader *loader, const ch
 
 // order.c
 
-// Gives each name its mod, sorts the mods, and marks the cycles.
+// Gives each name its mod, sorts the mods, and bars those that cannot run among the others.
 void evecs__mods_order(mod_loader *loader);
 
 // The same after folders, names or dependencies have changed, which may clear any mod's way.
@@ -177,6 +177,8 @@ void evecs__mods_stopped(mod_loader *loader, mod_code *code, const char *reason)
 
 // Takes the text, which is NULL when the trouble is over.
 void evecs__mods_set_trouble(mod_loader *loader, found_mod *mod, obstacle trouble);
+void evecs__mods_note_failure(mod_loader *loader, found_mod *mod, const mod_code *code,
+                              const char *reason);
 
 // Has a mod tried again that is in trouble. The second does so for all whom it may help that `name`
 // has come or gone, which the mods from `seen_from` on can see.

@@ -161,8 +161,12 @@ static bool depends_on_all_of(const json_t *manifest, json_t *other) {
     return all;
 }
 
-bool evecs__manifest_same_dependencies(json_t *a, json_t *b) {
-    return a == b || (a && b && depends_on_all_of(a, b) && depends_on_all_of(b, a));
+bool evecs__manifest_same_relations(json_t *a, json_t *b) {
+    if (a == b || !a || !b) return a == b;
+    const json_t *former_a = json_object_get(a, "formerly"),
+                 *former_b = json_object_get(b, "formerly");
+    return (former_a == former_b || json_equal(former_a, former_b)) && depends_on_all_of(a, b) &&
+           depends_on_all_of(b, a);
 }
 
 const char **evecs__manifest_names(json_t *manifest, const char *key) {

@@ -22,8 +22,8 @@ dependency *evecs__manifest_dependencies(json_t *manifest);
 
 bool evecs__manifest_depends_on(const json_t *manifest, const char *name); // optionally or not
 
-// Whether both depend on mods of the same names. NULL is the same only as NULL.
-bool evecs__manifest_same_dependencies(json_t *a, json_t *b);
+// Whether both depend on, and formerly were, mods of the same names. Only NULL is the same as NULL.
+bool evecs__manifest_same_relations(json_t *a, json_t *b);
 
 // Those under "depends", "optional_depends" or "formerly", and then NULL: an array like the above.
 const char **evecs__manifest_names(json_t *manifest, const char *key);

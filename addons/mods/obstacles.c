@@ -72,9 +72,9 @@ obstacle evecs__mods_obstacle_to(const mod_loader *loader, const found_mod *mod,
                  mod->folder, namesake->folder);
     } else if (evecs_mod_named(loader->world, mod->name).name && !running_from(loader, mod)) {
         set_text(found.text, "%s has the name of a mod that the host brings", mod->folder);
-    } else if (mod->cycle) {
-        set_text(found.text, "its dependencies form a cycle: %s", mod->cycle);
-        found.status = EVECS_CYCLE;
+    } else if (mod->bar.text) {
+        set_text(found.text, "%s", mod->bar.text);
+        found.status = mod->bar.status;
     } else {
         found = (obstacle){evecs__mods_unmet_dependency(loader, mod->manifest), EVECS_FAILED,
                            IN_DEPENDENCIES};

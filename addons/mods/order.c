@@ -26,7 +26,7 @@ void evecs__mods_review(mod_loader *loader, found_mod *mod) {
     loader->agenda[mod->index] = (char)(due                               ? DUE
                                         : mod->trouble.text && !mod->held ? WAITING
                                                                           : AT_REST);
-    loader->unordered |= !evecs__manifest_same_dependencies(mod->placed_by, placing(loader, mod));
+    loader->unordered |= !evecs__manifest_same_relations(mod->placed_by, placing(loader, mod));
 }
 
 // Nodes are numbered by name.
@@ -35,7 +35,7 @@ typedef struct node {
     size_t *needs, *needed_by;
     size_t waiting; // for this many needs
     size_t walk;    // the latest search for a cycle that came by
-    bool placed;
+    bool placed, was_barred;
 } node;
 
 static node *connect(const mod_loader *loader) {
@@ -83,16 +83,31 @@ static void break_cycle(node *nodes, char *ready, size_t walk) {
     size_t member = start;
     do {
         found_mod *mod = nodes[member].mod;
-        set_text(mod->cycle, "%s", mod->name);
+        mod->bar.status = EVECS_CYCLE;
+        set_text(mod->bar.text, "its dependencies form a cycle: %s", mod->name);
         size_t at = member, named = 0;
         do {
             at = awaited_by(nodes, at);
-            evecs_printf(&mod->cycle, " -> %s", nodes[at].mod->name);
+            evecs_printf(&mod->bar.text, " -> %s", nodes[at].mod->name);
         } while (at != member && ++named < NAMES_IN_A_CYCLE);
-        if (at != member) evecs_printf(&mod->cycle, " -> ...");
+        if (at != member) evecs_printf(&mod->bar.text, " -> ...");
         ready[member] = true;
         member = awaited_by(nodes, member);
     } while (member != start);
+}
+
+// Side by side, each would store what the other should have found.
+static void bar_former_selves(const mod_loader *loader, const found_mod *heir) {
+    if (mod_named(loader, heir->name) != heir) return;
+    const char **names = evecs__manifest_names(heir->placed_by, "formerly");
+    for (const char **name = names; *name; name++) {
+        found_mod *mod = mod_named(loader, *name);
+        if (!mod) continue;
+        mod->bar.status = EVECS_TAKEN;
+        set_text(mod->bar.text, "%s takes its place, as its \"formerly\" says; remove %s",
+                 heir->name, mod->folder);
+    }
+    arrfree(names);
 }
 
 void evecs__mods_order(mod_loader *loader) {
@@ -105,7 +120,8 @@ void evecs__mods_order(mod_loader *loader) {
     node *nodes = connect(loader);
     char *ready = evecs_zalloc(count);
     for (size_t i = 0; i < count; i++) {
-        arrfree(nodes[i].mod->cycle);
+        nodes[i].was_barred = nodes[i].mod->bar.text;
+        arrfree(nodes[i].mod->bar.text);
         ready[i] = nodes[i].waiting == 0;
     }
     for (size_t placed = 0; placed < count; placed++) {
@@ -120,9 +136,13 @@ void evecs__mods_order(mod_loader *loader) {
             if (--nodes[next].waiting == 0 && !nodes[next].placed) ready[next] = true;
         }
     }
+    for (size_t i = 0; i < count; i++) bar_former_selves(loader, loader->mods[i]);
     arrsetlen(loader->agenda, count);
     for (size_t i = 0; i < count; i++) {
-        evecs__mods_review(loader, loader->mods[i]);
+        found_mod *mod = nodes[i].mod;
+        mod->woken |= nodes[i].was_barred && !mod->bar.text && mod->trouble.text &&
+                      !running_from(loader, mod);
+        evecs__mods_review(loader, mod);
         arrfree(nodes[i].needs);
         arrfree(nodes[i].needed_by);
     }

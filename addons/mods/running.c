@@ -68,19 +68,23 @@ bool evecs__mods_restart(mod_loader *loader, mod_code *code) {
     return evecs__mods_start(loader, code, moves_on ? mod->seat : code->seat);
 }
 
-void evecs__mods_stopped(mod_loader *loader, mod_code *code, const char *reason) {
-    const char *name = code->mod.name;
+void evecs__mods_note_failure(mod_loader *loader, found_mod *mod, const mod_code *code,
+                              const char *reason) {
     obstacle trouble = {evecs__mods_unmet_dependency(loader, code->manifest), EVECS_FAILED,
                         IN_DEPENDENCIES};
     if (!trouble.text) {
         trouble = (obstacle){NULL, code->failure, code->failure ? IN_CODE : IN_DATA};
         set_text(trouble.text, "%s", reason);
     }
+    evecs__mods_set_trouble(loader, mod, trouble);
+}
+
+void evecs__mods_stopped(mod_loader *loader, mod_code *code, const char *reason) {
+    const char *name = code->mod.name;
     loader->failures++;
     set_running(loader, name, NULL);
     found_mod *mod = mod_named(loader, name);
-    if (mod) evecs__mods_set_trouble(loader, mod, trouble);
-    else arrfree(trouble.text);
+    if (mod) evecs__mods_note_failure(loader, mod, code, reason);
     evecs__mods_wake_for(loader, name, mod ? mod->index + 1 : 0);
     // Its files may be of another version, with other needs.
     if (mod && mod->stamp != code->stamp) evecs__mods_wake(loader, mod);

@@ -2,9 +2,7 @@
 #include "loader.h"
 
 static void note_failure(mod_loader *loader, found_mod *mod, const mod_code *code) {
-    obstacle trouble = {.status = code->failure, .where = IN_CODE};
-    set_text(trouble.text, "%s", evecs_last_error(loader->world).message);
-    evecs__mods_set_trouble(loader, mod, trouble);
+    evecs__mods_note_failure(loader, mod, code, evecs_last_error(loader->world).message);
 }
 
 // The mods that are skipped for want of this one say how it fares.
@@ -36,7 +34,7 @@ static bool load_past_old_layout(mod_loader *loader, found_mod *mod, mod_code *c
     found_mod *other = evecs__mods_in_the_way_of(loader, mod);
     mod_code *old = other ? running_from(loader, other) : NULL;
     uint64_t stamp = old ? evecs__mods_stamp_of(other->folder) : 0;
-    if (!old || stamp == old->stamp) return false;
+    if (!old || (stamp == old->stamp && !other->stale)) return false;
     evecs_report(loader->world, EVECS_WARNING, "%s has changed too, so %s is tried without it",
                  other->name, mod->name);
     old->holds++;
@@ -104,16 +102,16 @@ static void unload_those_gone(mod_loader *loader) {
     }
 }
 
-// No order suits a running mod in a cycle. If an update would close the cycle, that is refused, and
-// otherwise the mod stops. Returns whether there was such a mod.
-static bool leave_cycles(mod_loader *loader) {
+// Deals with one running mod that is barred, and returns whether there was one. An update that
+// would close a cycle is refused first, so that the others in the cycle run on.
+static bool enforce_bars(mod_loader *loader) {
     found_mod *trapped = NULL;
     for (size_t i = 0; i < arrlenu(loader->mods); i++) {
         found_mod *mod = loader->mods[i];
-        const mod_code *code = mod->cycle ? running_from(loader, mod) : NULL;
+        const mod_code *code = mod->bar.text ? running_from(loader, mod) : NULL;
         if (!code) continue;
         trapped = mod;
-        if (evecs__manifest_same_dependencies(mod->placed_by, code->manifest)) continue;
+        if (evecs__manifest_same_relations(mod->placed_by, code->manifest)) continue;
         try_files(loader, mod);
         return true;
     }
@@ -129,7 +127,7 @@ static void arrange(mod_loader *loader) {
         evecs__mods_order(loader);
         loader->unordered = false;
         unload_those_gone(loader);
-    } while (leave_cycles(loader) || loader->unordered);
+    } while (enforce_bars(loader) || loader->unordered);
     evecs__mods_seat(loader);
 }
 

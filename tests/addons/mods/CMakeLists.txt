@@ -10,6 +10,10 @@ foreach(oddity WRONG_ABI NO_ENTRY MISSING_FUNCTION OWN_ENGINE NAMESAKE)
   list(APPEND libraries mods_${oddity})
 endforeach()
 target_link_libraries(mods_OWN_ENGINE PRIVATE evecs_core evecs_archetype evecs_listeners m)
+evecs_native_mod(mods_bank libraries/bank.c)
+target_include_directories(mods_bank PRIVATE ${evecs_SOURCE_DIR}/addons/json/include)
+target_link_libraries(mods_bank PRIVATE PkgConfig::EVECS_JANSSON)
+list(APPEND libraries mods_bank)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.c)
 evecs_test(mods ${tests} folder.c LINK evecs_mods evecs_test_support DEPENDS ${libraries}

@@ -28,9 +28,12 @@ static bool load_plain(const evecs_mod *mod, void **state, void *user) {
     mapped++;
     latest = mod;
     note("%s", mod->name);
-    char *code = read_bytes(mod->entry);
-    bool fails = arrlen(code) == 4 && memcmp(code, "fail", 4) == 0;
-    arrfree(code);
+    if (!evecs_mod_recall(mod, mod->entry, NULL)) {
+        char *bytes = read_bytes(mod->entry);
+        evecs_mod_remember(mod, mod->entry, bytes, arrlenu(bytes));
+        arrfree(bytes);
+    }
+    bool fails = strcmp(evecs_mod_recall(mod, mod->entry, NULL), "fail") == 0;
     if (fails) evecs_report(mod->world, EVECS_SYNTAX, "%s says fail", mod->entry);
     return !fails;
 }
@@ -110,6 +113,25 @@ void put_plain(const char *name, const char *more) {
 void put_probe(const char *name, const char *act, const char *other) {
     put_manifest(name, text_of("'settings': {'act': '%s', 'other': '%s'}", act, other));
     put_library(name, "probe1");
+}
+
+void put_bank(const char *name, const char *version, const char *more, const char *settings) {
+    put(text_of("mods/%s/mod.json", name),
+        text_of("{'name': '%s', 'version': '%s', %s%s'settings': {%s}}", name, version, more,
+                more[0] ? ", " : "", settings));
+    put_library(name, "bank");
+}
+
+const char *running(void) {
+    const char *names = "", *name;
+    for (size_t i = 0; (name = evecs_mod_at(world, i).name); i++)
+        names = text_of("%s%s%s", names, i ? " " : "", name);
+    return names;
+}
+
+void note_change(const char *name, const char *version, void *user) {
+    (void)user;
+    note("[%s %s]", name, version ? version : "gone");
 }
 
 static void add_state(const evecs_mod_listing *mod, void *text) {

@@ -38,10 +38,17 @@ void put_library(const char *mod, const char *library);
 void put_plain(const char *name, const char *more);
 void put_probe(const char *name, const char *act, const char *other);
 
+// A mod of the library bank.c, which does what `settings` say.
+void put_bank(const char *name, const char *version, const char *more, const char *settings);
+
 #define load_mods() evecs_mods_load(world, "mods", NULL)
 
 // "name:state" for each mod, joined by spaces.
 const char *states(void);
 evecs_mod_listing listing(const char *name); // its text is in text_of's buffers
+const char *running(void);                   // the engine's mods in its order, joined by spaces
+
+// For evecs_mods_on_change: notes "[name version]" or "[name gone]".
+void note_change(const char *name, const char *version, void *user);
 
 evecs_outcome fire_hit(void);

@@ -68,7 +68,6 @@ MODS_TEST(native, a_mod_unloads_itself_inside_its_own_listener) {
         expect_eq(fire_hit().ran, 2);
         fire_hit();
         expect_log("leaver/1 stayer/1 stayer/1");
-        expect_ok(evecs_step(world, 1));
         expect_eq(libraries_in_memory(), 1);
         expect_ok(evecs_mods_refresh(world));
         expect_text(states(), "leaver:unloaded stayer:loaded");
@@ -124,19 +123,18 @@ static const int32_t *stats_of(const char *name, const char *component) {
     return stats;
 }
 
-MODS_TEST(native, a_reload_that_changes_a_layout_is_refused_by_name) {
+MODS_TEST(native, members_carry_over_by_name_in_a_reload_and_across_a_save) {
     put_probe("probe", "stats", "Stats");
     expect_ok(load_mods());
     expect_ok(evecs_step(world, 1));
-    put_library("probe", "probe2");
-    expect_eq(evecs_mods_reload(world, "probe"), EVECS_FAILED);
-    expect_error(EVECS_LAYOUT, "Stats");
-    fire_hit();
-    expect_log("setup:probe probe/1");
-    expect_eq(stats_of("probe", "Stats")[0], 7);
-
-    // Across a save, the members carry over by name.
     expect_ok(evecs_save(world, "save.json"));
+    put_library("probe", "probe2");
+    expect_ok(evecs_mods_reload(world, "probe"));
+    fire_hit();
+    expect_log("setup:probe probe/2");
+    expect_eq(stats_of("probe", "Stats")[0], 9);
+    expect_eq(stats_of("probe", "Stats")[1], 7);
+
     reopen();
     expect_ok(load_mods());
     expect_ok(evecs_load(world, "save.json"));

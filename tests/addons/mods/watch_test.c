@@ -100,11 +100,6 @@ MODS_TEST(watch, a_broken_edit_leaves_the_old_version_running) {
     expect_text(listing("base").version, "2.0.0");
 }
 
-static void note_change(const char *name, const char *version, void *user) {
-    (void)user;
-    note("[%s %s]", name, version ? version : "gone");
-}
-
 MODS_TEST(watch, a_folder_that_goes_takes_its_dependents_along_until_it_is_back) {
     start();
     evecs_mods_on_change(world, note_change, NULL);

@@ -33,15 +33,16 @@ EVECS_API evecs_status evecs_mods_refresh(evecs_world *world);
 // that are still changing.
 EVECS_API evecs_status evecs_mods_poll(evecs_world *world);
 
-// Reads a mod's files again, changed or not, and loads it, even if it was unloaded. If that fails,
-// the old version keeps running, and evecs_last_error says why.
+// Reads a mod's files again, changed or not, and loads it, even if it was unloaded. If that or a
+// migration fails, the old version runs on, and evecs_last_error says why. Unless its name or its
+// dependencies have changed, this takes no time for mods that it does not concern.
 EVECS_API evecs_status evecs_mods_reload(evecs_world *world, const char *name);
 
 // Unloads a mod and those that need it, until evecs_mods_reload asks for it.
 EVECS_API evecs_status evecs_mods_unload(evecs_world *world, const char *name);
 
-// Told of each load and unload that the calls above make; `version` is NULL for an unload. Must not
-// change the world. A world has one, or none if it is NULL.
+// Told whenever one of these mods loads, restarts or is unloaded, unless by evecs_mod_unload.
+// `version` is NULL for an unload. It may only read the world. A world has one, or none if NULL.
 typedef void evecs_mod_change_fn(const char *name, const char *version, void *user);
 EVECS_API void evecs_mods_on_change(evecs_world *world, evecs_mod_change_fn *changed, void *user);
 
@@ -61,11 +62,11 @@ typedef struct evecs_mod_listing {
     const char *folder;
     evecs_mod_state state;
     const char *reason; // why it failed or was skipped, or why its latest reload failed; else NULL
-    uint32_t loads;     // that succeeded
+    uint32_t loads;     // that succeeded, restarts included
 } evecs_mod_listing;
 
 // Every mod that was found, by dependency and then by name; none before evecs_mods_load. `each`
-// must not change the world, and what it is handed lasts for the call.
+// may only read the world, and what it is handed lasts for the call.
 EVECS_API void evecs_mods_list(evecs_world *world,
                                void (*each)(const evecs_mod_listing *mod, void *user), void *user);
 

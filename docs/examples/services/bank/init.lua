@@ -4,9 +4,9 @@ evecs.component("Pay", "amount: i32")
 
 local function open_wallet(player) evecs.add(player, "Wallet") end
 
--- New players, and then those of a save that is older than this mod.
+-- New players, and those who joined while this mod was away.
 evecs.listen { match = "Added(Player)", run = function(ctx) open_wallet(ctx.target) end }
-evecs.setup { name = "wallets", match = "Player", run = function(ctx) open_wallet(ctx.entity) end }
+evecs.start { match = "Player, !Wallet", run = function(ctx) open_wallet(ctx.entity) end }
 
 evecs.listen {
   name = "check",

@@ -1,0 +1,188 @@
+// Whatever came or went, the engine has the mods in the order of a fresh start.
+#include "folder.h"
+
+#include <evecs/containers.h>
+
+#include <malloc.h>
+
+static void expect_after_refresh(const char *loads, const char *order) {
+    expect_ok(evecs_mods_refresh(world));
+    expect_log(loads);
+    expect_text(running(), order);
+}
+
+MODS_TEST(seats, a_mod_that_comes_later_takes_its_place_by_name) {
+    LISTEN("early", "Hit");
+    put_probe("b", "", "");
+    put_probe("d", "", "");
+    expect_ok(load_mods());
+    LISTEN("late", "Hit");
+    put_probe("a", "", "");
+    put_probe("c", "", "");
+    put_probe("e", "", "");
+    expect_ok(evecs_mods_refresh(world));
+    fire_hit();
+    expect_log("early a/1 b/1 c/1 d/1 e/1 late");
+    expect_eq(listing("b").loads, 1);
+}
+
+MODS_TEST(seats, the_first_mod_of_an_empty_folder_comes_before_what_the_host_added_since) {
+    expect_ok(load_mods());
+    LISTEN("late", "Hit");
+    put_probe("a", "", "");
+    expect_ok(evecs_mods_refresh(world));
+    fire_hit();
+    expect_log("a/1 late");
+}
+
+static void start_with_four(void) {
+    put_plain("a", "");
+    put_plain("b", "'depends': {'a': '1'}");
+    put_plain("m", "");
+    put_plain("z", "");
+    expect_ok(load_mods());
+    expect_log("a b m z");
+}
+
+MODS_TEST(seats, a_mod_with_other_dependencies_moves_with_its_dependents_alone) {
+    start_with_four();
+    put_plain("a", "'depends': {'z': '1'}");
+    expect_after_refresh("a b", "m z a b");
+    put_plain("a", "");
+    expect_ok(evecs_mods_reload(world, "a"));
+    expect_log("a b");
+    expect_text(running(), "a b m z");
+}
+
+MODS_TEST(seats, an_update_that_fails_moves_nothing) {
+    start_with_four();
+    put_plain("a", "'depends': {'z': '1'}");
+    put("mods/a/init.txt", "fail");
+    expect_eq(evecs_mods_refresh(world), EVECS_FAILED);
+    expect_error(EVECS_SYNTAX, "says fail");
+    expect_log("a");
+    expect_text(running(), "a b m z");
+    expect_text(states(), "a:loaded b:loaded m:loaded z:loaded");
+}
+
+MODS_TEST(seats, a_mod_moves_back_when_its_optional_dependency_goes) {
+    put_plain("a", "'optional_depends': {'z': '1'}");
+    put_plain("m", "");
+    put_plain("n", "");
+    expect_ok(load_mods());
+    expect_log("a m n");
+    put_plain("z", "");
+    expect_after_refresh("z a", "m n z a");
+    remove_all("mods/z");
+    expect_after_refresh("a", "a m n");
+}
+
+MODS_TEST(seats, an_update_that_would_close_a_cycle_is_refused_and_stops_nobody) {
+    put_plain("egg", "'depends': {'hen': '1'}");
+    put_plain("hen", "");
+    expect_ok(load_mods());
+    put_plain("hen", "'depends': {'egg': '1'}");
+    expect_eq(evecs_mods_refresh(world), EVECS_FAILED);
+    expect_error(EVECS_CYCLE, "mod hen was not reloaded", "hen -> egg -> hen");
+    expect_log("hen egg");
+    expect_text(running(), "hen egg");
+    put_plain("egg", "");
+    expect_after_refresh("egg hen", "egg hen");
+}
+
+MODS_TEST(seats, a_new_mod_that_closes_a_cycle_stops_the_other_until_it_goes) {
+    put_plain("egg", "'optional_depends': {'hen': '1'}");
+    expect_ok(load_mods());
+    put_plain("hen", "'depends': {'egg': '1'}");
+    expect_eq(evecs_mods_refresh(world), EVECS_FAILED);
+    expect_error(EVECS_CYCLE, "mod egg failed to load");
+    expect_error(EVECS_CYCLE, "mod hen failed to load");
+    expect_text(running(), "");
+    remove_all("mods/hen");
+    expect_after_refresh("egg egg", "egg");
+}
+
+enum { NAMES = 8 };
+
+static uint32_t draw(uint64_t *state, uint32_t bound) {
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)(*state >> 33) % bound;
+}
+
+// Writes or removes one mod. Each needs only mods that come earlier in a fixed, unsorted list.
+static void change_one(uint64_t *state) {
+    static const char *const names[NAMES] = {"e", "h", "b", "g", "a", "d", "f", "c"};
+    uint32_t at = draw(state, NAMES), kind = at ? draw(state, 5) : 2 + draw(state, 3);
+    const char *key = kind ? "optional_depends" : "depends";
+    put_plain(names[at], kind < 2 ? text_of("'%s': {'%s': '1'}", key, names[draw(state, at)]) : "");
+    if (kind == 4) remove_all(text_of("mods/%s", names[at]));
+}
+
+static void be_quiet(const evecs_error *error, void *user) {
+    (void)error;
+    (void)user;
+}
+
+static bool load_nothing(const evecs_mod *mod, void **state, void *user) {
+    (void)mod;
+    (void)state;
+    (void)user;
+    return true;
+}
+
+static const char *order_of_a_fresh_start(void) {
+    evecs_world *live = world;
+    world = evecs_world_new(&(evecs_world_desc){.on_error = be_quiet});
+    evecs_mods_add_language(world, &(evecs_language){.entry = "init.txt", .load = load_nothing});
+    load_mods();
+    const char *order = running();
+    evecs_world_free(world);
+    world = live;
+    return order;
+}
+
+static void add_reloads_refused(const evecs_mod_listing *mod, void *count) {
+    *(int *)count += mod->state == EVECS_MOD_LOADED && mod->reason;
+}
+
+MODS_TEST(seats, any_history_ends_in_the_order_of_a_fresh_start) {
+    expect_ok(load_mods());
+    uint64_t state = 1;
+    int compared = 0;
+    for (int step = 0; step < 600; step++) {
+        for (uint32_t changes = 1 + draw(&state, 3); changes > 0; changes--) change_one(&state);
+        evecs_mods_refresh(world);
+        forget_errors();
+        forget_log();
+        // A fresh start has no old version to run on.
+        int refused = 0;
+        evecs_mods_list(world, add_reloads_refused, &refused);
+        if (!refused) expect_text(running(), order_of_a_fresh_start());
+        compared += !refused;
+    }
+    expect(compared > 300);
+}
+
+// AddressSanitizer brings its own allocator.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
+
+static size_t heap_bytes(void) {
+    if (__sanitizer_get_current_allocated_bytes) return __sanitizer_get_current_allocated_bytes();
+    return mallinfo2().uordblks;
+}
+
+MODS_TEST(seats, mods_that_keep_moving_take_no_more_memory) {
+    start_with_four();
+    size_t early = 0;
+    for (int round = 0; round < 600; round++) {
+        put_plain("a", round % 2 ? "" : "'depends': {'z': '1'}");
+        put_plain("z", round % 2 ? "'depends': {'b': '1'}" : "");
+        put_plain("n", "");
+        if (round % 3) remove_all("mods/n");
+        expect_ok(evecs_mods_refresh(world));
+        forget_log();
+        if (round == 119) early = heap_bytes();
+    }
+    expect(heap_bytes() < early + 4096);
+}
