@@ -1,1 +1,2 @@
-evecs_addon(json)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+evecs_addon(json ${sources})

@@ -8,6 +8,7 @@ enum { BLOCK_SIZE = 16 << 10, QUOTED_BYTES = 60 };
 bool evecs__json_fail(Codec *job, evecs_status status, const char *format, ...) {
     if (job->status) return false;
     job->status = status;
+    if (job->quiet) return false;
     evecs_printf(&job->message, ": ");
     va_list arguments;
     va_start(arguments, format);
@@ -17,6 +18,7 @@ bool evecs__json_fail(Codec *job, evecs_status status, const char *format, ...) 
 }
 
 bool evecs__json_within(Codec *job, const char *format, ...) {
+    if (job->quiet) return false;
     char *longer = NULL;
     va_list arguments;
     va_start(arguments, format);
@@ -34,6 +36,7 @@ bool evecs__json_within_entity(Codec *job, evecs_id id, const char *name) {
 }
 
 bool evecs__json_expected(Codec *job, const char *what, const json_t *found) {
+    if (job->quiet) return evecs__json_fail(job, EVECS_INVALID, "%s", what);
     char *text = found ? evecs_json_dump(found) : evecs_strdup("nothing");
     evecs__json_fail(job, EVECS_INVALID, "expected %s, found %.*s%s", what, QUOTED_BYTES, text,
                      strlen(text) > QUOTED_BYTES ? "..." : "");
@@ -44,7 +47,7 @@ bool evecs__json_expected(Codec *job, const char *what, const json_t *found) {
 bool evecs__json_unknown(Codec *job, const char *what, const char *name, const char *const *known,
                          size_t count) {
     return evecs__json_fail(job, EVECS_UNKNOWN, "unknown %s '%.*s'%s", what, EVECS_MAX_NAME, name,
-                            hint_for(name, known, count).text);
+                            job->quiet ? "" : hint_for(name, known, count).text);
 }
 
 size_t evecs__json_find(const char *name, const char *const *known, size_t count) {
@@ -65,11 +68,10 @@ bool evecs__json_only_keys(Codec *job, const json_t *object, const char *what,
 }
 
 evecs_status evecs__json_finish(Codec *job) {
-    if (job->status) evecs_report(job->world, job->status, "%s", job->message);
+    if (job->status && !job->quiet) evecs_report(job->world, job->status, "%s", job->message);
     arrfree(job->message);
     for (size_t i = 0; i < hmlenu(job->children); i++) arrfree(job->children[i].value);
     hmfree(job->children);
-    hmfree(job->positions);
     return job->status;
 }
 
@@ -145,4 +147,16 @@ char *evecs_json_dump(const json_t *json) {
     char *plain = evecs_strdup(text);
     arrfree(text);
     return plain;
+}
+
+json_t *evecs__json_parse(const char *text) {
+    return evecs__json_made(json_loads(text, JSON_DECODE_ANY, NULL));
+}
+
+void evecs__json_list_ids(evecs_id **ids, list_ids_fn *list, const evecs_world *world,
+                          evecs_id entity) {
+    arrsetcap(*ids, 16);
+    size_t room = arrcap(*ids), count = list(world, entity, *ids, room);
+    arrsetlen(*ids, count);
+    if (count > room) list(world, entity, *ids, count);
 }

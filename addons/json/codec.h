@@ -9,6 +9,21 @@
 // Past this, a reader that holds numbers as doubles would change an integer.
 #define EXACT_INTEGER (INT64_C(1) << 53)
 
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+// The keys that kept values have besides members. See keeper.h.
+#define TAG_KEY "@"
+#define ASIDE_KEY "@kept"
+#define ID_KEY "@id"
+#define INTEGER_KEY "@integer"
+
+// What {"@id": ...} or {"@integer": ...} holds, or else `json` itself.
+static inline json_t *unwrapped(const json_t *json) {
+    if (json_object_size(json) != 1) return (json_t *)json;
+    json_t *id = json_object_get(json, ID_KEY), *integer = json_object_get(json, INTEGER_KEY);
+    return id ? id : integer ? integer : (json_t *)json;
+}
+
 // Read and write bytes as a T, whatever they were declared as.
 #define LOAD(T, from) (*(__typeof__(T) *)memcpy(&(T){0}, from, sizeof(T)))
 #define STORE(T, to, value) memcpy(to, &(T){(T)(value)}, sizeof(T))
@@ -18,16 +33,14 @@ typedef struct Codec {
     evecs_world *world;
     evecs_json_pool *pool; // for decoding
     uint64_t decoded;      // bytes taken for the value being decoded
-    bool for_save;         // components and prefabs go by name, and unknown members are skipped
-    bool skipped;          // something in the value being decoded is not registered
+    bool for_save;         // components and prefabs go by route
+    bool quiet;            // a failure needs no message
+    bool lenient;          // a part that does not fit is left as it was
+    bool unresolved;       // a route has led to nothing
     struct {
         evecs_id key;
         evecs_id *value;
     } * children; // each prefab's nameless ones, once asked for
-    struct {
-        evecs_id key;
-        size_t value;
-    } * positions; // of those children
     evecs_status status;
     char *message;
 } Codec;
@@ -66,14 +79,19 @@ void evecs__json_push(json_t *array, json_t *value);
 // Appends to an stb_ds array of char, without a NUL.
 void evecs__json_append(char **text, const json_t *json);
 
+// Reads text that evecs_json_dump wrote.
+json_t *evecs__json_parse(const char *text);
+
 // The forms of scalars. A string that is read lives in the job's pool.
 json_t *evecs__json_from_integer(evecs_kind kind, const void *value);
 json_t *evecs__json_from_float(evecs_kind kind, const void *value);
 json_t *evecs__json_from_string(const char *text);
+json_t *evecs__json_from_bytes(const void *bytes, size_t size); // as hex
 json_t *evecs__json_from_entity(Codec *job, evecs_id id);
 bool evecs__json_to_integer(Codec *job, const json_t *json, evecs_kind kind, void *value);
 bool evecs__json_to_float(Codec *job, const json_t *json, evecs_kind kind, void *value);
 bool evecs__json_to_string(Codec *job, const json_t *json, const char **text);
+bool evecs__json_to_bytes(Codec *job, const json_t *json, void *bytes, size_t size);
 bool evecs__json_to_entity(Codec *job, const json_t *json, evecs_id *id);
 
 // The significant digits that the reals in `json` need.
@@ -89,8 +107,26 @@ IntegerRange evecs__json_range(evecs_kind kind);
 // NULL, and an error that is already reported, if `id` is no component.
 const evecs_component_info *evecs__json_component(evecs_world *world, evecs_id id);
 
+// Whether a save can hold its values.
+static inline bool is_described(const evecs_component_info *info) {
+    return !info->size || info->type || info->plain;
+}
+
 // Encoding fails only for a save, and still returns a value: see job->status.
 json_t *evecs__json_from_component(Codec *job, const evecs_component_info *info, const void *value);
-json_t *evecs__json_from_whole_entity(Codec *job, evecs_id entity);
+
+// {"id": ..., "name": ..., "components": ...}. Steals `components`.
+json_t *evecs__json_from_whole_entity(const evecs_world *world, evecs_id entity,
+                                      json_t *components);
+
 bool evecs__json_to_component(Codec *job, const json_t *json, const evecs_component_info *info,
                               const void *base, evecs_value *value);
+
+// Whether a part of a saved value would decode as that type, leaving aside what is inside objects.
+bool evecs__json_suits(Codec *job, const json_t *json, const evecs_type *type);
+
+// Fills an stb_ds array by evecs_components_of or evecs_kept_components_of.
+typedef size_t list_ids_fn(const evecs_world *world, evecs_id entity, evecs_id *out,
+                           size_t capacity);
+void evecs__json_list_ids(evecs_id **ids, list_ids_fn *list, const evecs_world *world,
+                          evecs_id entity);

@@ -27,9 +27,22 @@ static bool unshare(Codec *job, const evecs_type *type, char *value) {
     return !job->status;
 }
 
+static bool to_part(Codec *job, const json_t *json, const evecs_type *type, char *value) {
+    if (!to_value(job, json, type, value) && job->lenient && job->status != EVECS_LIMIT)
+        job->status = EVECS_OK;
+    return !job->status;
+}
+
+// Not every language can tell an empty list from an empty object.
+static bool has_form(const Codec *job, const json_t *json, json_type form) {
+    if (json_typeof(json) == form) return !job->for_save || unwrapped(json) == json;
+    return job->for_save && (json_is_array(json) || json_is_object(json)) &&
+           !json_array_size(json) && !json_object_size(json);
+}
+
 static bool to_items(Codec *job, const json_t *json, const evecs_type *item, char *items) {
     for (size_t i = 0; i < json_array_size(json); i++)
-        if (!to_value(job, json_array_get(json, i), item, items + i * item->size))
+        if (!to_part(job, json_array_get(json, i), item, items + i * item->size))
             return evecs__json_within(job, "[%zu]", i);
     return true;
 }
@@ -37,7 +50,8 @@ static bool to_items(Codec *job, const json_t *json, const evecs_type *item, cha
 static bool to_array(Codec *job, const json_t *json, const evecs_type *type, char *value) {
     // An array may have grown since a save was made.
     size_t count = json_array_size(json);
-    if (json_is_array(json) && (job->for_save ? count <= type->count : count == type->count))
+    if (has_form(job, json, JSON_ARRAY) &&
+        (job->for_save ? count <= type->count : count == type->count))
         return to_items(job, json, type->item, value);
     char what[40];
     snprintf(what, sizeof what, "an array of %" PRIu32, type->count);
@@ -45,7 +59,7 @@ static bool to_array(Codec *job, const json_t *json, const evecs_type *type, cha
 }
 
 static bool to_list(Codec *job, const json_t *json, const evecs_type *item, char *value) {
-    if (!json_is_array(json)) return evecs__json_expected(job, "an array", json);
+    if (!has_form(job, json, JSON_ARRAY)) return evecs__json_expected(job, "an array", json);
     size_t count = json_array_size(json);
     char *items = allocate(job, count * item->size);
     if (!items) return false;
@@ -62,9 +76,8 @@ static bool to_enum(Codec *job, const json_t *json, const evecs_type *type, char
     const char *label = json_string_value(json);
     if (!label) return evecs__json_expected(job, "a label", json);
     size_t found = evecs__json_find(label, type->labels, type->count);
-    STORE(uint32_t, value, found);
-    return found < type->count ||
-           evecs__json_unknown(job, "label", label, type->labels, type->count);
+    if (found < type->count) return STORE(uint32_t, value, found);
+    return evecs__json_unknown(job, "label", label, type->labels, type->count);
 }
 
 static bool refuse_other_keys(Codec *job, const json_t *json, const evecs_type *type) {
@@ -76,7 +89,7 @@ static bool refuse_other_keys(Codec *job, const json_t *json, const evecs_type *
 }
 
 static bool to_members(Codec *job, const json_t *json, const evecs_type *type, char *value) {
-    if (!json_is_object(json))
+    if (!has_form(job, json, JSON_OBJECT))
         return evecs__json_expected(job, type->count ? "an object" : "{}, as it has no members",
                                     json);
     size_t used = 0;
@@ -85,18 +98,19 @@ static bool to_members(Codec *job, const json_t *json, const evecs_type *type, c
         const json_t *given = json_object_get(json, member->name);
         if (!given) continue;
         used++;
-        if (!to_value(job, given, member->type, value + member->offset))
+        if (!to_part(job, given, member->type, value + member->offset))
             return evecs__json_within(job, ".%s", member->name);
     }
-    if (used == json_object_size(json)) return true;
-    job->skipped = true;
-    return job->for_save || refuse_other_keys(job, json, type);
+    if (used == json_object_size(json) || job->lenient) return true;
+    if (job->for_save && used + 1 == json_object_size(json) && json_object_get(json, TAG_KEY))
+        return true;
+    return refuse_other_keys(job, json, type);
 }
 
 static bool to_value(Codec *job, const json_t *json, const evecs_type *type, char *value) {
     switch (type->kind) {
     case EVECS_BOOL:
-        *value = json_is_true(json);
+        if (json_is_boolean(json)) *value = json_is_true(json);
         return json_is_boolean(json) || evecs__json_expected(job, "true or false", json);
     case EVECS_F32:
     case EVECS_F64: return evecs__json_to_float(job, json, type->kind, value);
@@ -112,8 +126,35 @@ static bool to_value(Codec *job, const json_t *json, const evecs_type *type, cha
     case EVECS_ARRAY: return to_array(job, json, type, value);
     case EVECS_LIST_OF: return to_list(job, json, type->item, value);
     case EVECS_STRUCT: return to_members(job, json, type, value);
-    default: return evecs__json_to_integer(job, json, type->kind, value);
+    default:
+        return evecs__json_to_integer(job, job->for_save ? unwrapped(json) : json, type->kind,
+                                      value);
     }
+}
+
+bool evecs__json_suits(Codec *job, const json_t *json, const evecs_type *type) {
+    if (type->kind == EVECS_STRUCT) return has_form(job, json, JSON_OBJECT);
+    if (!type->item) {
+        uint64_t scalar;
+        bool suits = to_value(job, json, type, (char *)&scalar);
+        job->status = EVECS_OK;
+        return suits;
+    }
+    size_t count = json_array_size(json);
+    bool suits =
+        has_form(job, json, JSON_ARRAY) && (type->kind != EVECS_ARRAY || count <= type->count);
+    for (size_t i = 0; i < count; i++)
+        suits &= evecs__json_suits(job, json_array_get(json, i), type->item);
+    return suits;
+}
+
+static bool to_plain(Codec *job, const json_t *json, const evecs_component_info *info,
+                     char *value) {
+    const json_t *bytes = json_object_get(json, "bytes");
+    size_t known = (size_t)(bytes != NULL) + (json_object_get(json, TAG_KEY) != NULL);
+    if (!json_is_object(json) || json_object_size(json) != known)
+        return evecs__json_expected(job, "its bytes", json);
+    return !bytes || evecs__json_to_bytes(job, bytes, value, info->size);
 }
 
 bool evecs__json_to_component(Codec *job, const json_t *json, const evecs_component_info *info,
@@ -121,12 +162,12 @@ bool evecs__json_to_component(Codec *job, const json_t *json, const evecs_compon
     static const evecs_type no_members = {.kind = EVECS_STRUCT};
     const evecs_type *type = info->type ? info->type : &no_members;
     job->decoded = 0;
-    job->skipped = false;
     char *data = evecs__json_allocate(job->pool, info->size, info->alignment);
     if (info->size) memcpy(data, base ? base : info->default_value, info->size);
     *value = (evecs_value){info->id, info->size ? data : NULL};
     bool given = json && (info->link || job->for_save || !json_is_null(json));
-    if (info->size && !info->type && (job->for_save || json_object_size(json)))
+    if (info->size && !info->type && info->plain && job->for_save) to_plain(job, json, info, data);
+    else if (info->size && !info->type && (job->for_save || json_object_size(json)))
         evecs__json_fail(job, EVECS_LAYOUT, "it is registered with data but no members");
     else if (unshare(job, type, data) && given) to_value(job, json, type, data);
     return !job->status || evecs__json_within(job, "%s", info->name);

@@ -40,6 +40,10 @@ static json_t *from_value(Codec *job, const evecs_type *type, const char *value)
     case EVECS_ARRAY: return from_items(job, type->item, value, type->count);
     case EVECS_LIST_OF: {
         evecs_list list = LOAD(evecs_list, value);
+        job->decoded += (uint64_t)list.count * type->item->size;
+        if (job->for_save && job->decoded > EVECS_MAX_DECODED)
+            evecs__json_fail(job, EVECS_LIMIT, "its lists take more than %" PRIu64 " bytes",
+                             EVECS_MAX_DECODED);
         return from_items(job, type->item, list.items, list.count);
     }
     case EVECS_STRUCT: return from_members(job, type, value);
@@ -50,32 +54,23 @@ static json_t *from_value(Codec *job, const evecs_type *type, const char *value)
 json_t *evecs__json_from_component(Codec *job, const evecs_component_info *info,
                                    const void *value) {
     json_t *json = json_null();
+    job->decoded = 0;
+    if (!value) value = info->default_value;
     if (!info->size) json = json_object();
-    else if (info->type) json = from_value(job, info->type, value ? value : info->default_value);
+    else if (info->type) json = from_value(job, info->type, value);
+    else if (job->for_save && info->plain)
+        json = PACK("{s:o}", "bytes", evecs__json_from_bytes(value, info->size));
     else if (job->for_save)
         evecs__json_fail(job, EVECS_LAYOUT,
-                         "it has data but no members; declare them, or mark it transient");
+                         "it has data but no members; declare them, or mark it plain or transient");
     if (job->status) evecs__json_within(job, "%s", info->name);
     return evecs__json_made(json);
 }
 
-json_t *evecs__json_from_whole_entity(Codec *job, evecs_id entity) {
-    enum { USUAL = 64 };
-    evecs_id few[USUAL], *ids = few;
-    size_t count = evecs_components_of(job->world, entity, few, USUAL);
-    if (count > USUAL) {
-        ids = evecs_zalloc(count * sizeof *ids);
-        evecs_components_of(job->world, entity, ids, count);
-    }
-    json_t *json = json_object(), *components = json_object();
-    for (size_t i = 0; i < count && !job->status; i++) {
-        const evecs_component_info *info = evecs_component_of(job->world, ids[i]);
-        if (job->for_save && info->transient) continue;
-        const void *value = evecs_get(job->world, entity, ids[i]);
-        evecs__json_put(components, info->name, evecs__json_from_component(job, info, value));
-    }
-    if (ids != few) free(ids);
-    const char *name = evecs_name(job->world, entity);
+json_t *evecs__json_from_whole_entity(const evecs_world *world, evecs_id entity,
+                                      json_t *components) {
+    json_t *json = json_object();
+    const char *name = evecs_name(world, entity);
     evecs__json_put(json, "id", evecs_json_id(entity));
     if (name) evecs__json_put(json, "name", json_string(name));
     evecs__json_put(json, "components", components);
@@ -87,9 +82,21 @@ json_t *evecs_json_encode(evecs_world *world, evecs_id component, const void *va
     return info ? evecs__json_from_component(&(Codec){.world = world}, info, value) : NULL;
 }
 
+json_t *evecs_json_encode_as(evecs_world *world, const evecs_type *type, const void *value) {
+    return evecs__json_made(from_value(&(Codec){.world = world}, type, value));
+}
+
 json_t *evecs_json_entity(evecs_world *world, evecs_id entity) {
-    if (evecs_alive(world, entity))
-        return evecs__json_from_whole_entity(&(Codec){.world = world}, entity);
-    evecs_report(world, EVECS_STALE, "entity #%" PRIu64 " is not alive", entity);
-    return NULL;
+    if (!evecs_alive(world, entity)) {
+        evecs_report(world, EVECS_STALE, "entity #%" PRIu64 " is not alive", entity);
+        return NULL;
+    }
+    evecs_id *ids = NULL;
+    evecs__json_list_ids(&ids, evecs_components_of, world, entity);
+    json_t *components = json_object();
+    for (size_t i = 0; i < arrlenu(ids); i++)
+        evecs__json_put(components, evecs_component_of(world, ids[i])->name,
+                        evecs_json_encode(world, ids[i], evecs_get(world, entity, ids[i])));
+    arrfree(ids);
+    return evecs__json_from_whole_entity(world, entity, components);
 }

@@ -1,5 +1,5 @@
 // Ids. Those of components and prefabs move when mods change, so a save gives a route instead: a
-// name, then the position of each nameless prefab among its parent's nameless children.
+// full name (or null), and then "mod:#place" for each nameless prefab on the way down.
 #include "addons/json/codec.h"
 
 #include <inttypes.h>
@@ -16,38 +16,21 @@ static bool is_registered(evecs_id id) {
     return range == EVECS_COMPONENT_ID || range == EVECS_PREFAB_ID;
 }
 
-static evecs_id *nameless_children(Codec *job, evecs_id parent) {
-    ptrdiff_t known = hmfind(job->children, parent);
-    if (known >= 0) return job->children[known].value;
-    size_t count = evecs_holders(job->world, parent, EVECS_PARENT, NULL, 0);
-    evecs_id *all = evecs_zalloc(count * sizeof *all), *nameless = NULL;
-    evecs_holders(job->world, parent, EVECS_PARENT, all, count);
-    for (size_t i = 0; i < count; i++) {
-        if (evecs_name(job->world, all[i])) continue;
-        hmput(job->positions, all[i], arrlenu(nameless));
-        arrput(nameless, all[i]);
-    }
-    free(all);
-    hmput(job->children, parent, nameless);
-    return nameless;
-}
-
 // An id that names nothing now could name something in another run, so it is saved as none.
-static json_t *route_to(Codec *job, evecs_id id) {
-    size_t *positions = NULL;
-    for (evecs_id parent; !evecs_name(job->world, id); id = parent) {
-        parent = evecs_linked(job->world, id, EVECS_PARENT);
-        if (!parent) break;
-        nameless_children(job, parent);
-        arrput(positions, hmget(job->positions, id));
+static json_t *route_to(const Codec *job, evecs_id id) {
+    enum { MOST_STEPS = 1 << 20 };
+    const evecs_component_info *info = evecs_component_of(job->world, id);
+    if (info) return PACK("[s]", info->full_name);
+    evecs_prefab_key *steps = NULL, key = evecs_key_of(job->world, id);
+    for (; key.nameless && arrlenu(steps) < MOST_STEPS; key = evecs_key_of(job->world, key.parent))
+        arrput(steps, key);
+    json_t *route = json_null();
+    if (key.name ? !key.nameless : steps && !arrlast(steps).parent) route = PACK("[s?]", key.name);
+    while (json_is_array(route) && arrlenu(steps)) {
+        key = arrpop(steps);
+        evecs__json_push(route, json_sprintf("%s:#%" PRIu32, key.name, key.place));
     }
-    const char *name = evecs_name(job->world, id);
-    json_t *route = name ? PACK("[s]", name) : json_null();
-    while (name && arrlen(positions))
-        evecs__json_push(route, json_integer((json_int_t)arrpop(positions)));
-    arrfree(positions);
-    if (!name && evecs_alive(job->world, id))
-        evecs__json_fail(job, EVECS_INVALID, "prefab #%" PRIu64 " needs a name to be saved by", id);
+    arrfree(steps);
     return route;
 }
 
@@ -55,25 +38,51 @@ json_t *evecs__json_from_entity(Codec *job, evecs_id id) {
     return job->for_save && is_registered(id) ? route_to(job, id) : evecs_json_id(id);
 }
 
+// Format 1 counted all of a prefab's nameless children together.
+static evecs_id child_at(Codec *job, evecs_id parent, size_t position) {
+    if (hmfind(job->children, parent) < 0) {
+        size_t count = evecs_holders(job->world, parent, EVECS_PARENT, NULL, 0);
+        evecs_id *all = evecs_zalloc(count * sizeof *all), *nameless = NULL;
+        evecs_holders(job->world, parent, EVECS_PARENT, all, count);
+        for (size_t i = 0; i < count; i++)
+            if (!evecs_name(job->world, all[i])) arrput(nameless, all[i]);
+        free(all);
+        hmput(job->children, parent, nameless);
+    }
+    const evecs_id *children = hmget(job->children, parent);
+    return position < arrlenu(children) ? children[position] : 0;
+}
+
+static evecs_id take_step(Codec *job, evecs_id parent, const json_t *step) {
+    if (json_is_number(step)) {
+        double position = json_number_value(step);
+        bool sound =
+            evecs_range_of(parent) == EVECS_PREFAB_ID && position >= 0 && position < UINT32_MAX;
+        return sound ? child_at(job, parent, (size_t)position) : 0;
+    }
+    const char *text = json_string_value(step), *mark = text ? strstr(text, ":#") : NULL;
+    uint64_t place;
+    if (!mark || !read_digits(mark + 2, &place) || place > UINT32_MAX) return 0;
+    char *owner = evecs_strdup(text);
+    owner[mark - text] = '\0';
+    evecs_id child = evecs_nameless_prefab(job->world, parent, owner, (uint32_t)place);
+    free(owner);
+    return child;
+}
+
 static bool follow_route(Codec *job, const json_t *route, evecs_id *id) {
     const char *name = json_string_value(json_array_get(route, 0));
-    if (!name) return evecs__json_expected(job, "a prefab's name first", route);
-    *id = evecs_lookup(job->world, name);
-    if (!is_registered(*id)) *id = 0;
-    for (size_t i = 1; i < json_array_size(route); i++) {
-        uint32_t position;
-        if (!evecs__json_to_integer(job, json_array_get(route, i), EVECS_U32, &position))
-            return false;
-        const evecs_id *children = *id ? nameless_children(job, *id) : NULL;
-        *id = position < arrlenu(children) ? children[position] : 0;
-    }
-    if (!*id) job->skipped = true;
-    return true;
+    *id = name ? evecs_heir_of(job->world, name, 0).id : 0;
+    for (size_t i = 1; i < json_array_size(route) && (*id || (i == 1 && !name)); i++)
+        *id = take_step(job, *id, json_array_get(route, i));
+    job->unresolved |= !*id;
+    return *id || evecs__json_expected(job, "a prefab that is there", route);
 }
 
 bool evecs__json_to_entity(Codec *job, const json_t *json, evecs_id *id) {
     *id = 0;
     if (!json || json_is_null(json)) return true;
+    if (job->for_save) json = unwrapped(json);
     const char *text = json_string_value(json);
     if (job->for_save) {
         if (json_is_array(json)) return follow_route(job, json, id);
@@ -83,7 +92,10 @@ bool evecs__json_to_entity(Codec *job, const json_t *json, evecs_id *id) {
     if (json_is_number(json)) return evecs__json_to_integer(job, json, EVECS_U64, id);
     if (!text) return evecs__json_expected(job, "an id, a name or null", json);
     if (read_digits(text + (*text == '#'), id)) return true;
-    *id = evecs_lookup(job->world, text);
+    uint32_t begun = evecs_catch_begin(job->world);
+    evecs_status status = evecs_resolve(job->world, text, id);
+    evecs_catch_end(job->world, begun);
+    if (status) return evecs__json_fail(job, status, "%s", evecs_last_error(job->world).message);
     return *id ||
            evecs__json_fail(job, EVECS_UNKNOWN, "nothing is named '%.*s'", EVECS_MAX_NAME, text);
 }

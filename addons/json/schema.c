@@ -49,7 +49,7 @@ static json_t *schema_of(evecs_world *world, const evecs_type *type, json_t *def
         return PACK("{s:s, s:o}", "type", "array", "items",
                     schema_of(world, type->item, definitions));
     case EVECS_STRUCT: {
-        const char *name = evecs_name(world, type->component);
+        const char *name = evecs_component_of(world, type->component)->name;
         if (!json_object_get(definitions, name))
             evecs__json_put(definitions, name, object_schema(world, type, definitions));
         return PACK("{s:s+}", "$ref", "#/$defs/", name);

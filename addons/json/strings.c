@@ -3,32 +3,38 @@
 
 static const char hex_digits[] = "0123456789abcdef";
 
-json_t *evecs__json_from_string(const char *text) {
-    if (!text) text = "";
-    json_t *json = json_string(text);
-    if (json) return json;
-    char *hex = NULL;
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        arrput(hex, hex_digits[*at >> 4]);
-        arrput(hex, hex_digits[*at & 15]);
+json_t *evecs__json_from_bytes(const void *bytes, size_t size) {
+    char *hex = evecs_zalloc(2 * size + 1);
+    for (size_t i = 0; i < size; i++) {
+        hex[2 * i] = hex_digits[((const unsigned char *)bytes)[i] >> 4];
+        hex[2 * i + 1] = hex_digits[((const unsigned char *)bytes)[i] & 15];
     }
-    json = PACK("{s:s%}", "hex", hex, arrlenu(hex));
-    arrfree(hex);
+    json_t *json = evecs__json_made(json_string_nocheck(hex));
+    free(hex);
     return json;
 }
 
-static bool from_hex(Codec *job, const json_t *json, const char **text) {
+json_t *evecs__json_from_string(const char *text) {
+    if (!text) text = "";
+    json_t *json = json_string(text);
+    return json ? json : PACK("{s:o}", "hex", evecs__json_from_bytes(text, strlen(text)));
+}
+
+bool evecs__json_to_bytes(Codec *job, const json_t *json, void *bytes, size_t size) {
     const char *hex = json_string_value(json);
-    size_t length = json_string_length(json);
-    if (length % 2 || strspn(hex, hex_digits) != length)
+    if (!hex || json_string_length(json) != 2 * size || strspn(hex, hex_digits) != 2 * size)
         return evecs__json_expected(job, "pairs of lower-case hex digits", json);
-    char *bytes = evecs__json_allocate(job->pool, length / 2 + 1, 1);
-    for (size_t i = 0; i < length / 2; i++) {
-        bytes[i] = (char)strtoul((char[]){hex[2 * i], hex[2 * i + 1], '\0'}, NULL, 16);
-        if (!bytes[i]) return evecs__json_expected(job, "bytes other than 00", json);
-    }
-    *text = bytes;
+    for (size_t i = 0; i < size; i++)
+        ((char *)bytes)[i] = (char)strtoul((char[]){hex[2 * i], hex[2 * i + 1], '\0'}, NULL, 16);
     return true;
+}
+
+static bool from_hex(Codec *job, const json_t *json, const char **text) {
+    size_t length = json_string_length(json) / 2;
+    char *bytes = evecs__json_allocate(job->pool, length + 1, 1);
+    if (!evecs__json_to_bytes(job, json, bytes, length)) return false;
+    *text = bytes;
+    return strlen(bytes) == length || evecs__json_expected(job, "bytes other than 00", json);
 }
 
 bool evecs__json_to_string(Codec *job, const json_t *json, const char **text) {

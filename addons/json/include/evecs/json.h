@@ -71,6 +71,10 @@ EVECS_API evecs_status evecs_add_save_section(evecs_world *world,
 // link, and null for data without members. Returns NULL if `component` is not one.
 EVECS_API json_t *evecs_json_encode(evecs_world *world, evecs_id component, const void *value);
 
+// The same for a value of any type, such as a layout that its component no longer has.
+EVECS_API json_t *evecs_json_encode_as(evecs_world *world, const evecs_type *type,
+                                       const void *value);
+
 // {"id": ..., "name": ..., "components": {"Health": {...}, "parent": ...}}, where "name" may be
 // absent. Also for prefabs and events in flight. Returns NULL if the entity is not alive.
 EVECS_API json_t *evecs_json_entity(evecs_world *world, evecs_id entity);

@@ -1,0 +1,170 @@
+// The keeper's part in a change of mods: gather, migrate, place, and take it all back if need be.
+#include "addons/json/keeping/keeper.h"
+
+#define PREVIOUS ((const char *)NULL)
+static Batch *copy_batches(const Batch *batches) {
+    Batch *copies = NULL;
+    for (const Batch *batch = batches; batch < batches + arrlen(batches); batch++) {
+        Batch copy = *batch;
+        copy.values = NULL;
+        copy.queue = (KeptQueue){0};
+        for (size_t i = 0; i < arrlenu(batch->values); i++)
+            arrput(copy.values,
+                   ((Kept){batch->values[i].key, evecs_strdup(batch->values[i].value)}));
+        evecs__append_queue(&copy.queue, &batch->queue);
+        arrput(copies, copy);
+    }
+    return copies;
+}
+
+void evecs__forget_before(Keeper *keeper, const char *mod) {
+    Before *before = shgetp_null(keeper->befores, mod);
+    if (!before) return;
+    json_decref(before->records);
+    evecs__free_batches(before->batches);
+    arrfree(before->own);
+    (void)shdel(keeper->befores, mod);
+}
+
+// The version from which migrations without a component have yet to run, or NULL.
+static const char *owed_from(const Keeper *keeper, const char *mod) {
+    const json_t *record = evecs__record_in(keeper->world, keeper->mods, mod);
+    const char *from = text_in(record, json_object_get(record, "owed") ? "owed" : "version");
+    const Migration *all = evecs__migrations_of(keeper->world, mod);
+    for (size_t i = 0; from && i < arrlenu(all); i++)
+        if (!all[i].desc.component && version_is_older(from, all[i].below)) return from;
+    return NULL;
+}
+
+static void remember_before(Keeper *keeper, const evecs_handover *change) {
+    Before before = {.key = (char *)change->mod,
+                     .records = json_object(),
+                     .batches = copy_batches(keeper->batches)};
+    json_object_set(before.records, change->mod, json_object_get(keeper->mods, change->mod));
+    for (const char *const *former = evecs_mod_named(keeper->world, change->mod).formerly; *former;
+         former++)
+        json_object_set(before.records, *former, json_object_get(keeper->mods, *former));
+    for (size_t i = 0; i < change->component_count; i++) {
+        const evecs_component_info *info = evecs_component_of(keeper->world, change->components[i]);
+        if (has_prefix(info->full_name, change->mod))
+            arrput(before.own, evecs__shelf(keeper, info->full_name));
+    }
+    shputs(keeper->befores, before);
+}
+
+static bool has_any_migration(const Keeper *keeper, const Batch *batch) {
+    evecs_heir heir = evecs_heir_of(keeper->world, batch->shelf->name, 0);
+    const evecs_component_info *info = evecs_component_of(keeper->world, heir.id);
+    return evecs__migrations_of(keeper->world, keeper->starting) ||
+           (info && (evecs__migrations_of(keeper->world, heir.mod) ||
+                     (info->type && info->type->depth > 1)));
+}
+
+static bool migrate(Keeper *keeper) {
+    for (Batch *batch = keeper->batches; batch < keeper->batches + arrlen(keeper->batches);
+         batch++) {
+        if (!has_any_migration(keeper, batch) || evecs__migrate_batch(keeper, batch)) continue;
+        if (!is_host(keeper->starting)) return false;
+        batch->shelved = true;
+    }
+    return true;
+}
+
+static bool prepare(evecs_world *world, const evecs_handover *change, void *user) {
+    Keeper *keeper = user;
+    const char *mod = keeper->starting = change->mod;
+    if (PREVIOUS && !json_object_get(keeper->mods, mod))
+        evecs__json_put(keeper->mods, mod, PACK("{s:o}", "version", evecs_json_text(PREVIOUS)));
+    if (evecs__is_too_old(world, keeper->mods, mod)) {
+        const json_t *record = evecs__record_in(world, keeper->mods, mod);
+        evecs_report(
+            world, EVECS_FAILED,
+            "%s %s cannot start, since this world's data has been migrated for %s or later", mod,
+            evecs_mod_named(world, mod).version, text_in(record, "migrated"));
+        return false;
+    }
+    evecs__gather(keeper, change, evecs__must_migrate(world, keeper->mods, mod));
+    bool remembers = owed_from(keeper, mod) && !(PREVIOUS && shfind(keeper->befores, mod) >= 0);
+    if (remembers) evecs__forget_before(keeper, mod);
+    if (remembers) remember_before(keeper, change);
+    if (migrate(keeper)) return true;
+    if (remembers) evecs__forget_before(keeper, mod);
+    evecs__free_batches(keeper->batches);
+    keeper->batches = NULL;
+    return false;
+}
+
+static void renew_record(Keeper *keeper, evecs_mod_info mod) {
+    const Migration *all = evecs__migrations_of(keeper->world, mod.name);
+    const char *migrated =
+        text_in(evecs__record_in(keeper->world, keeper->mods, mod.name), "migrated");
+    if (all && version_is_older(migrated, arrlast(all).below)) migrated = arrlast(all).below;
+    evecs__json_put(keeper->mods, mod.name,
+                    PACK("{s:o, s:s*, s:s*}", "version", evecs_json_text(mod.version), "migrated",
+                         migrated, "owed", owed_from(keeper, mod.name)));
+    for (const char *const *former = mod.formerly; *former; former++)
+        if (!evecs_mod_named(keeper->world, *former).name) json_object_del(keeper->mods, *former);
+}
+
+void evecs__report_orphans(Keeper *keeper) {
+    for (size_t i = 0; i < shlenu(keeper->shelves); i++) {
+        Shelf *shelf = keeper->shelves[i].value;
+        if (!shelf->unreported) continue;
+        shelf->unreported = false;
+        Prefix mod = prefix_of(shelf->name);
+        if (shelf->stocked && strchr(shelf->name, ':') &&
+            evecs_mod_named(keeper->world, mod.text).name && (shelf->holder || shelf->queue.events))
+            evecs_report(keeper->world, EVECS_WARNING, "%s no longer has %s, whose values are kept",
+                         mod.text, shelf->name);
+    }
+}
+
+static void apply(evecs_world *world, const evecs_handover *change, void *user) {
+    Keeper *keeper = user;
+    if (!is_host(change->mod)) renew_record(keeper, evecs_mod_named(world, change->mod));
+    evecs__place(keeper, keeper->batches);
+    evecs__note_copies(keeper, change->mod);
+    evecs__free_batches(keeper->batches);
+    keeper->batches = NULL;
+    json_object_del(keeper->waiting, change->mod);
+    if (!keeper->waiting) evecs__report_orphans(keeper);
+}
+
+static bool finish(evecs_world *world, const char *mod, void *user) {
+    Keeper *keeper = user;
+    json_t *record = json_object_get(keeper->mods, mod);
+    const char *owed = text_in(record, "owed");
+    if (owed && !evecs__migrate_rest(world, mod, owed)) return false;
+    json_object_del(record, "owed");
+    evecs__forget_before(keeper, mod);
+    return true;
+}
+
+// The mod has been unloaded, so its own values are all on shelves.
+static void undo(evecs_world *world, const char *mod, void *user) {
+    Keeper *keeper = user;
+    const Before *before = shgetp_null(keeper->befores, mod);
+    if (!before) return;
+    for (size_t i = 0; i < arrlenu(before->own); i++) evecs__clear_shelf(keeper, before->own[i]);
+    for (Batch *batch = before->batches; batch < before->batches + arrlen(before->batches);
+         batch++) {
+        evecs_id heir = evecs_heir_of(world, batch->shelf->name, 0).id;
+        batch->live = evecs_component_of(world, heir) ? heir : 0;
+        batch->copied = batch->shelved = true;
+        for (size_t i = arrlenu(batch->values); i--;) {
+            if (evecs_alive(world, batch->values[i].key)) continue;
+            free(batch->values[i].value);
+            arrdel(batch->values, i);
+        }
+        if (batch->has_queue) evecs__free_queue(&batch->shelf->queue);
+    }
+    evecs__place(keeper, before->batches);
+    for (size_t i = 0; i < arrlenu(before->batches); i++) before->batches[i].shelf->tried = false;
+    json_object_del(keeper->mods, mod);
+    json_object_update(keeper->mods, before->records);
+    evecs__forget_before(keeper, mod);
+}
+
+evecs_keeper evecs__keeper_hooks(Keeper *keeper) {
+    return (evecs_keeper){prepare, apply, finish, undo, keeper};
+}

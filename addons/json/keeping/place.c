@@ -1,0 +1,201 @@
+// Gives each value of a batch to its component, or else to its shelf.
+#include "addons/json/keeping/keeper.h"
+
+typedef struct Placing {
+    Keeper *keeper;
+    Batch *batch;
+    const evecs_component_info *heir; // or NULL
+    Shelf *home;                      // the heir's
+    evecs_json_pool pool;
+    Codec job;
+    Fitting fitting;
+    size_t trimmed, refused; // values
+} Placing;
+
+static void put_aside(Kept **aside, uint64_t key, char *text) {
+    free(hmget(*aside, key));
+    if (text) hmput(*aside, key, text);
+    else (void)hmdel(*aside, key);
+}
+
+static bool fit(Placing *to, const char *text, evecs_value *value, char **aside) {
+    json_t *json = evecs__json_parse(text), *before = to->fitting.set_aside;
+    to->fitting.set_aside = json_object();
+    to->job.unresolved = false;
+    bool fits = evecs__fit(&to->fitting, json, to->heir, value, aside);
+    to->trimmed += json_object_size(to->fitting.set_aside) > 0;
+    to->refused += !fits && !to->job.unresolved;
+    (fits ? to->home : to->batch->shelf)->awaits_route |= to->job.unresolved;
+    json_object_update(before, to->fitting.set_aside);
+    json_decref(to->fitting.set_aside);
+    to->fitting.set_aside = before;
+    json_decref(json);
+    return fits;
+}
+
+// The entity has the component already, under its present name or because the game has set it.
+static void give_way(Placing *to, const Kept *kept) {
+    evecs_world *world = to->keeper->world;
+    if (to->heir->link || !to->heir->type) return;
+    json_t *old = evecs__json_parse(kept->value);
+    json_t *now = evecs__encode_with_aside(
+        &to->job, to->heir, evecs_get(world, kept->key, to->heir->id), &to->home->aside, kept->key);
+    const char *version = json_string_value(json_array_get(json_object_get(old, TAG_KEY), 1));
+    evecs__set_aside(now, to->batch->shelf->name, old, version ? version : "");
+    put_aside(&to->home->aside, kept->key, evecs_json_dump(now));
+    evecs__json_put(to->fitting.set_aside, to->batch->shelf->name, json_true());
+    to->trimmed++;
+    json_decref(now);
+    json_decref(old);
+}
+
+static bool adopt(Placing *to, const Kept *kept) {
+    evecs_world *world = to->keeper->world;
+    evecs_value value;
+    char *aside;
+    if (to->heir->transient && !to->batch->live) return true;
+    if (!fit(to, kept->value, &value, &aside)) return false;
+    if (to->batch->live != to->heir->id && evecs_has(world, kept->key, to->heir->id)) {
+        free(aside);
+        give_way(to, kept);
+        return true;
+    }
+    put_aside(&to->home->aside, kept->key, aside);
+    // A link goes with the entity that it names.
+    if (!to->heir->link || evecs_alive(world, LOAD(evecs_id, value.data)))
+        evecs_set(world, kept->key, value.component, value.data);
+    return true;
+}
+
+static void place_value(Placing *to, const Kept *kept) {
+    const Batch *batch = to->batch;
+    bool adopted = to->heir && adopt(to, kept);
+    evecs_json_release(&to->pool);
+    if (adopted && batch->live == to->heir->id) return;
+    if (!adopted && !batch->transient &&
+        !evecs__shelve(to->keeper, batch->shelf, kept->key, kept->value))
+        return;
+    if (!batch->live) return;
+    put_aside(&batch->shelf->aside, kept->key, NULL);
+    evecs_remove(to->keeper->world, kept->key, batch->live);
+}
+
+static void take_later_events(const evecs_queue_state *queue, void *user) {
+    Placing *to = user;
+    KeptQueue later = {0};
+    for (size_t i = 0; i < queue->count; i++) {
+        const char *item = to->heir->size ? (const char *)queue->items + i * to->heir->size : NULL;
+        json_t *json = evecs__encode_with_aside(&to->job, to->heir, item, &to->home->aside_in_queue,
+                                                queue->first + i);
+        arrput(later.events, evecs_json_dump(json));
+        json_decref(json);
+    }
+    for (size_t i = 0; i < queue->position_count; i++)
+        evecs__add_reader(&later, queue->positions[i]);
+    evecs__append_queue(&to->batch->queue, &later);
+    evecs__free_queue(&later);
+}
+
+// All of its events, or none.
+static bool adopt_queue(Placing *to) {
+    evecs_world *world = to->keeper->world;
+    const KeptQueue *queue = &to->batch->queue;
+    if (to->heir->transient && !to->batch->live) return true;
+    if (!is_described(to->heir)) return false;
+    size_t own = arrlenu(queue->events), size = to->heir->size;
+    char *items = NULL, **asides = NULL;
+    bool fits = true;
+    for (size_t i = 0; fits && i <= arrlenu(queue->events); i++) {
+        if (i == own) evecs_queues_take(world, to->heir->id, take_later_events, to);
+        if (i == arrlenu(queue->events)) break;
+        evecs_value value;
+        fits = fit(to, queue->events[i], &value, arraddnptr(asides, 1));
+        if (fits && size) memcpy(arraddnptr(items, size), value.data, size);
+    }
+    evecs_queue_state state = {to->heir->id,           items, arrlenu(asides), 0, queue->readers,
+                               arrlenu(queue->readers)};
+    uint64_t first = fits ? evecs_queue_put(world, &state) : 0;
+    if (fits) evecs__clear_aside(&to->home->aside_in_queue);
+    for (size_t i = 0; i < arrlenu(asides); i++) {
+        if (fits && asides[i]) hmput(to->home->aside_in_queue, first + i, asides[i]);
+        else free(asides[i]);
+    }
+    arrfree(items);
+    arrfree(asides);
+    return fits;
+}
+
+static void place_queue(Placing *to) {
+    const Batch *batch = to->batch;
+    if (batch->live) {
+        evecs_queue_put(to->keeper->world, &(evecs_queue_state){.component = batch->live});
+        evecs__clear_aside(&batch->shelf->aside_in_queue);
+    }
+    if ((to->heir && adopt_queue(to)) || batch->transient) return;
+    evecs__append_queue(&batch->shelf->queue, &batch->queue);
+    batch->shelf->stocked = true;
+}
+
+static void report(const Placing *to) {
+    const char *name = to->heir->full_name, *member;
+    if (to->refused)
+        evecs_report(to->keeper->world, EVECS_WARNING,
+                     "%zu %s of %s cannot be read in its new form, and %s kept", to->refused,
+                     to->refused == 1 ? "value" : "values", name, to->refused == 1 ? "is" : "are");
+    if (!to->trimmed) return;
+    char *members = NULL;
+    json_t *unused;
+    json_object_foreach(to->fitting.set_aside, member, unused)
+        evecs_printf(&members, "%s%.*s", members ? ", " : "", EVECS_MAX_NAME, member);
+    evecs_report(
+        to->keeper->world, EVECS_WARNING,
+        "%s no longer has room for the old %s of %zu %s: that is kept aside for a migration", name,
+        members, to->trimmed, to->trimmed == 1 ? "value" : "values");
+    arrfree(members);
+}
+
+static const evecs_component_info *heir_of(const Keeper *keeper, const Batch *batch) {
+    if (batch->shelved) return NULL;
+    if (batch->live && !batch->outgoing) return evecs_component_of(keeper->world, batch->live);
+    evecs_heir heir = evecs_heir_of(keeper->world, batch->shelf->name, 0);
+    return heir.id && evecs__has_started(keeper, heir.mod)
+               ? evecs_component_of(keeper->world, heir.id)
+               : NULL;
+}
+
+static void place_batch(Keeper *keeper, Batch *batch) {
+    Placing to = {.keeper = keeper, .batch = batch, .heir = heir_of(keeper, batch)};
+    to.job = value_codec(keeper->world, &to.pool);
+    to.fitting = (Fitting){keeper, &to.job, json_object()};
+    Shelf *shelf = batch->shelf;
+    if (to.heir) {
+        to.home = evecs__shelf(keeper, to.heir->full_name);
+        evecs__index_shelf(keeper, to.home, to.heir->id);
+    }
+    for (size_t i = 0; i < arrlenu(batch->values); i++) place_value(&to, &batch->values[i]);
+    if (batch->has_queue) place_queue(&to);
+    if (!batch->live && !shelf->unreported) to.refused = 0;
+    if (to.heir) report(&to);
+    if (to.heir || batch->live) {
+        shelf->tried = to.heir || batch->shelved;
+        shelf->unreported = !shelf->tried && !batch->transient;
+    }
+    if (batch->live && batch->shelved) shelf->awaits_route = false;
+    json_decref(to.fitting.set_aside);
+    evecs__json_finish(&to.job);
+    evecs_json_release(&to.pool);
+}
+
+static void take_off_shelf(Keeper *keeper, const Batch *batch) {
+    for (size_t i = 0; i < arrlenu(batch->values); i++)
+        evecs_remove(keeper->world, batch->values[i].key, batch->shelf->holder);
+    evecs__free_queue(&batch->shelf->queue);
+    batch->shelf->stocked = false;
+}
+
+// Shelves are cleared first, since a live value may need the place of one that is leaving.
+void evecs__place(Keeper *keeper, Batch *batches) {
+    for (size_t i = 0; i < arrlenu(batches); i++)
+        if (!batches[i].live && !batches[i].copied) take_off_shelf(keeper, &batches[i]);
+    for (size_t i = 0; i < arrlenu(batches); i++) place_batch(keeper, &batches[i]);
+}

@@ -1,0 +1,70 @@
+// Which of a save's values can be decoded as they are read. The others go by way of a shelf.
+#include "addons/json/loading/load.h"
+
+static bool is_ready(const Load *load, const char *mod) {
+    const evecs_world *world = load->job.world;
+    return !evecs__must_migrate(world, load->mods, mod) &&
+           !evecs__is_too_old(world, load->mods, mod);
+}
+
+static bool has_shape(const Load *load, const char *name, json_t *shape) {
+    json_t *saved = json_object_get(load->shapes, name), *type;
+    const char *member;
+    json_object_foreach(saved, member, type) {
+        if (strcmp(member, TAG_KEY) != 0 && !json_equal(type, json_object_get(shape, member)))
+            return false;
+    }
+    return true;
+}
+
+// The same goes for the components that are its members.
+static bool is_as_saved(const Load *load, const evecs_component_info *info) {
+    json_t *shapes = json_object(), *shape;
+    evecs__add_shape(load->keeper, shapes, info);
+    bool same = is_ready(load, info->mod);
+    const char *name;
+    json_object_foreach(shapes, name, shape) {
+        const char *sharer = text_in(shape, "@mod");
+        same &=
+            has_shape(load, name, shape) && is_ready(load, prefix_of(sharer ? sharer : name).text);
+    }
+    json_decref(shapes);
+    return same;
+}
+
+// Whether no other mod could have a claim to it.
+static bool is_only_heir(const Load *load, const char *bare) {
+    const evecs_world *world = load->job.world;
+    if (json_object_get(load->shapes, FORMAT_1_KEY) || evecs_heir_of(world, bare, 1).id)
+        return false;
+    const char *mod;
+    json_t *record;
+    json_object_foreach(load->mods, mod, record) {
+        if (!evecs_mod_named(world, mod).name) return false;
+    }
+    return true;
+}
+
+Kind *evecs__kind(Load *load, const char *name) {
+    Kind *kind = shget(load->kinds, name);
+    if (kind) return kind;
+    kind = evecs_zalloc(sizeof *kind);
+    shput(load->kinds, name, kind);
+    kind->name = shgetp(load->kinds, name)->key;
+    const evecs_component_info *info =
+        evecs_component_of(load->job.world, evecs_heir_of(load->job.world, name, 0).id);
+    if (!info) return kind;
+    kind->info = *info;
+    kind->direct =
+        (!strcmp(name, info->full_name) || (!strchr(name, ':') && is_only_heir(load, name))) &&
+        is_as_saved(load, info);
+    return kind;
+}
+
+char *evecs__tagged_text(Load *load, Kind *kind, json_t *value) {
+    kind->unreported |= json_is_object(value) && !json_object_get(value, TAG_KEY);
+    // Whose a bare name is, nobody knows yet.
+    if (strchr(kind->name, ':'))
+        evecs__tag(&load->values_job, (Shapes){load->shapes, load->mods}, kind->name, value);
+    return evecs_json_dump(value);
+}

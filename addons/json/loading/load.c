@@ -1,0 +1,174 @@
+// Puts a save that has been read and checked in the place of the world.
+#include "addons/json/loading/load.h"
+
+typedef struct Restoring {
+    Load *load;
+    size_t mods;     // that were running
+    uint32_t caught; // until the snapshot is accepted
+    bool accepted;
+} Restoring;
+
+static size_t count_mods(const evecs_world *world) {
+    size_t count = 0;
+    while (evecs_mod_at(world, count).name) count++;
+    return count;
+}
+
+static bool accept(evecs_world *world, void *user) {
+    Restoring *restoring = user;
+    Load *load = restoring->load;
+    Keeper *keeper = load->keeper;
+    evecs_catch_end(world, restoring->caught);
+    restoring->accepted = true;
+    evecs__keeper_empty(keeper);
+    keeper->mods = json_deep_copy(load->mods);
+    keeper->saved_mods = json_incref(load->mods);
+    keeper->other_sections = json_incref(load->other_sections);
+    keeper->format_1 = json_incref(json_object_get(load->shapes, FORMAT_1_KEY));
+    if (!keeper->format_1) keeper->format_1 = evecs__begin_format_1(world, load->mods);
+    bool restart = false;
+    for (size_t i = 0; i < arrlenu(keeper->sections); i++) {
+        const evecs_save_section *section = &keeper->sections[i];
+        restart |= section->restore(world, json_object_get(load->other_sections, section->key),
+                                    section->user);
+        json_object_del(keeper->other_sections, section->key);
+    }
+    return restart;
+}
+
+// Whether the restart has left all that the decoded values rely on.
+static bool decoding_holds(const Restoring *restoring) {
+    const Load *load = restoring->load;
+    for (size_t i = 0; i < shlenu(load->kinds); i++) {
+        const Kind *kind = load->kinds[i].value;
+        const evecs_component_info *now = evecs_component_of(load->job.world, kind->info.id);
+        if (kind->direct && (!now || now->type != kind->info.type || now->size != kind->info.size))
+            return false;
+    }
+    return count_mods(load->job.world) == restoring->mods;
+}
+
+static void shelve_decoded(Load *load) {
+    Kind **by_id = NULL;
+    for (size_t i = 0; i < shlenu(load->kinds); i++) {
+        Kind *kind = load->kinds[i].value;
+        arrreach(by_id, kind->info.id);
+        if (kind->direct && strchr(kind->info.full_name, ':')) by_id[kind->info.id] = kind;
+    }
+    for (size_t i = 0, at = 0; by_id && i < arrlenu(load->records); i++) {
+        for (; at < load->records[i].values_end; at++) {
+            evecs_value *value = &load->values[at];
+            Kind *kind = by_id[value->component];
+            if (!kind) continue;
+            json_t *json = evecs__json_from_component(&load->values_job, &kind->info, value->data);
+            arrput(kind->shelved, ((Kept){load->ids[i], evecs__tagged_text(load, kind, json)}));
+            json_decref(json);
+            value->component = 0;
+        }
+    }
+    arrfree(by_id);
+}
+
+static void stock_shelf(Keeper *keeper, Kind *kind) {
+    if (!kind->shelved && !kind->queue.events && !kind->queue.readers) return;
+    Shelf *shelf = evecs__shelf(keeper, kind->name);
+    for (size_t i = 0; i < arrlenu(kind->shelved); i++)
+        evecs__shelve(keeper, shelf, kind->shelved[i].key, kind->shelved[i].value);
+    shelf->queue = kind->queue;
+    kind->queue = (KeptQueue){0};
+    shelf->stocked = true;
+    shelf->unreported = kind->unreported;
+}
+
+static void fill(evecs_world *world, void *user) {
+    const Restoring *restoring = user;
+    Load *load = restoring->load;
+    if (!decoding_holds(restoring)) shelve_decoded(load);
+    for (size_t i = 0, at = 0; i < arrlenu(load->records); i++) {
+        if (load->records[i].name) evecs_set_name(world, load->ids[i], load->records[i].name);
+        for (; at < load->records[i].values_end; at++)
+            if (load->values[at].component)
+                evecs_set(world, load->ids[i], load->values[at].component, load->values[at].data);
+    }
+    for (size_t i = 0; i < shlenu(load->kinds); i++)
+        stock_shelf(load->keeper, load->kinds[i].value);
+    load->keeper->waiting = json_object();
+    evecs_mod_info mod;
+    for (size_t i = 0; (mod = evecs_mod_at(world, i)).name; i++)
+        evecs__json_put(load->keeper->waiting, mod.name, json_true());
+}
+
+// Each shelf takes a component's id, so room for them all has to be certain beforehand.
+static bool check_room(Load *load) {
+    size_t needed = evecs_last_component(load->job.world);
+    for (size_t i = 0; i < shlenu(load->kinds); i++) {
+        const Shelf *shelf = shget(load->keeper->shelves, load->kinds[i].key);
+        needed += load->kinds[i].value->shelved && !(shelf && shelf->holder);
+    }
+    if (needed <= EVECS_MAX_COMPONENTS) return true;
+    evecs__json_fail(&load->job, EVECS_LIMIT,
+                     "a world holds at most %d components, kept ones included",
+                     EVECS_MAX_COMPONENTS);
+    return evecs__json_within(&load->job, "%s", load->in.path);
+}
+
+static void restore(Load *load) {
+    evecs_world *world = load->job.world;
+    evecs_snapshot snapshot = {.tick = load->tick,
+                               .entities = load->ids,
+                               .entity_count = arrlenu(load->ids),
+                               .free_ids = load->free_ids,
+                               .free_count = arrlenu(load->free_ids),
+                               .setups = load->setups,
+                               .setup_count = arrlenu(load->setups),
+                               .accepted = accept};
+    Restoring restoring = {load, count_mods(world), evecs_catch_begin(world), false};
+    evecs_status status = evecs_snapshot_restore(world, &snapshot, fill, &restoring);
+    if (!restoring.accepted) {
+        evecs_catch_end(world, restoring.caught);
+        evecs__json_fail(&load->job, status, "%s", evecs_last_error(world).message);
+        evecs__json_within(&load->job, "%s", load->in.path);
+        return;
+    }
+    json_decref(load->keeper->waiting);
+    load->keeper->waiting = NULL;
+    evecs__report_orphans(load->keeper);
+}
+
+static void free_load(Load *load) {
+    evecs__reader_close(&load->in);
+    for (size_t i = 0; i < shlenu(load->kinds); i++) {
+        evecs__free_values(load->kinds[i].value->shelved);
+        evecs__free_queue(&load->kinds[i].value->queue);
+        free(load->kinds[i].value);
+    }
+    shfree(load->kinds);
+    json_decref(load->mods);
+    json_decref(load->shapes);
+    json_decref(load->other_sections);
+    arrfree(load->setups);
+    arrfree(load->ids);
+    arrfree(load->free_ids);
+    arrfree(load->records);
+    arrfree(load->values);
+    shfree(load->names);
+    evecs__json_finish(&load->values_job);
+    evecs_json_release(&load->pool);
+}
+
+evecs_status evecs_load(evecs_world *world, const char *path) {
+    if (evecs_in_callback(world))
+        return evecs_report(world, EVECS_NOT_NOW, "cannot load inside a callback");
+    Load load = {.keeper = evecs__keeper(world),
+                 .job = {.world = world, .pool = &load.pool, .for_save = true},
+                 .values_job = value_codec(world, &load.pool),
+                 .mods = json_object(),
+                 .shapes = json_object(),
+                 .other_sections = json_object()};
+    sh_new_strdup(load.kinds);
+    if (evecs__reader_open(&load.in, &load.job, path, EVECS_MAX_SAVE, EVECS_MAX_SAVE_ENTRY) &&
+        evecs__read_save(&load) && evecs__check_links(&load) && check_room(&load))
+        restore(&load);
+    free_load(&load);
+    return evecs__json_finish(&load.job);
+}

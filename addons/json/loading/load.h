@@ -1,0 +1,55 @@
+// A load takes three steps: read all of the save aside, check its links, and only then restore.
+#pragma once
+
+#include "addons/json/format.h"
+#include "addons/json/keeping/keeper.h"
+#include "addons/json/reader.h"
+
+typedef struct Record {
+    const char *name;
+    size_t values_end; // its values start where the previous record's end
+    Place place;
+} Record;
+
+// What the save has under one component's name.
+typedef struct Kind {
+    const char *name;
+    evecs_component_info info; // of its heir before the mods restart, or zeros
+    bool direct;               // values that fit need not go by way of the shelf
+    bool unreported;
+    Kept *shelved; // an array
+    KeptQueue queue;
+} Kind;
+
+typedef struct Load {
+    Keeper *keeper;
+    Codec job, values_job;
+    Reader in;
+    evecs_json_pool pool;
+
+    uint32_t format; // 0 until it is known
+    uint64_t tick;
+    json_t *mods, *shapes, *other_sections;
+    const char **setups;
+    evecs_id *ids, *free_ids;
+    Record *records; // one for each of `ids`
+    evecs_value *values;
+    struct {
+        const char *key;
+    } * names;
+    struct {
+        char *key;
+        Kind *value;
+    } * kinds;
+} Load;
+
+// entries.c. The values' sections need those before them to have been taken.
+bool evecs__take_entry(Load *load, Section section, json_t *json, Place place);
+
+// kinds.c
+Kind *evecs__kind(Load *load, const char *name);
+char *evecs__tagged_text(Load *load, Kind *kind, json_t *value); // to free
+
+// sections.c and links.c
+bool evecs__read_save(Load *load);
+bool evecs__check_links(Load *load);
