@@ -10,6 +10,7 @@ enum { CLI_OK, CLI_FAILED, CLI_WRONG_CALL };
 typedef struct cli_options {
     const char *operand; // MODS or NAME; NULL only with `attach`
     const char *settings, *load, *save, *attach, *endpoint;
+    const char **drop_kept; // an stb_ds array
     uint64_t ticks;
     bool has_ticks, trace, watch, serve, read_only, native;
 } cli_options;
@@ -26,6 +27,9 @@ typedef struct cli_host {
     size_t found; // mods, at the start
     bool failed;  // a mod failed to load or raised an error
 
+    bool following;  // edits, just now
+    bool new_code;   // has loaded since the components were last looked over
+    bool *unsavable; // by component id, if that has been said; an stb_ds array
 } cli_host;
 
 // Loads the mods, with `settings`, and then the save `load`. `host` must not move afterwards.
@@ -33,8 +37,12 @@ typedef struct cli_host {
 // world.
 int evecs__cli_open(cli_host *host, const cli_options *options);
 
-// Follows edits to the mods. Call it between frames, under --watch.
-void evecs__cli_watch(cli_host *host);
+// Follows edits to the mods, by evecs_mods_poll or evecs_mods_refresh.
+void evecs__cli_watch(cli_host *host, evecs_status (*follow)(evecs_world *world));
+
+// Loads the save `load` and drops what is asked. Returns false, having said why, if nothing may
+// run.
+bool evecs__cli_load_save(cli_host *host, const cli_options *options);
 
 // Frees the world, and returns the exit status.
 int evecs__cli_close(cli_host *host);

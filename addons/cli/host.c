@@ -3,11 +3,8 @@
 
 #include <evecs/containers.h>
 
-#include <errno.h>
-#include <evecs/json.h>
 #include <evecs/lua.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 void evecs__cli_say(const char *format, ...) {
@@ -23,7 +20,9 @@ void evecs__cli_say(const char *format, ...) {
 static void on_error(const evecs_error *error, void *user) {
     cli_host *host = user;
     bool warning = error->status == EVECS_WARNING;
-    host->failed |= error->culprit && !warning;
+    // A reload that is refused for a layout may yet succeed, and its status tells.
+    bool retried = host->following && error->status == EVECS_LAYOUT;
+    host->failed |= error->culprit && !warning && !retried;
     if (error->echo) return;
 
     const char *unwanted = getenv("NO_COLOR");
@@ -38,7 +37,8 @@ static void on_error(const evecs_error *error, void *user) {
 }
 
 static void announce(const char *name, const char *version, void *user) {
-    (void)user;
+    cli_host *host = user;
+    host->new_code = true;
     if (version) evecs__cli_say("loaded %s %s", name, version);
     else evecs__cli_say("unloaded %s", name);
 }
@@ -48,16 +48,22 @@ static void count_mod(const evecs_mod_listing *mod, void *count) {
     ++*(size_t *)count;
 }
 
-// One command line serves for a server's first run and for all later ones.
-static bool load_save(evecs_world *world, const cli_options *options) {
-    const char *path = options->load;
-    if (!path) return true;
-    bool also_saved = options->save && strcmp(options->save, path) == 0;
-    struct stat file;
-    if (!also_saved || lstat(path, &file) == 0 || errno != ENOENT)
-        return evecs_load(world, path) == EVECS_OK;
-    evecs__cli_say("there is no %s yet, so this is a new world", path);
-    return true;
+// Better to learn it now than at the save, after hours of play.
+static void warn_of_unsavable(cli_host *host) {
+    host->new_code = false;
+    for (evecs_id id = 0; id <= evecs_last_component(host->world); id++) {
+        const evecs_component_info *info = evecs_component_of(host->world, id);
+        bool unsavable = info && info->size && !info->type && !info->plain && !info->transient;
+        if (id == arrlenu(host->unsavable)) arrput(host->unsavable, false);
+        if (unsavable && !host->unsavable[id])
+            evecs_report(
+                host->world, EVECS_WARNING,
+                "%s has data but no members, so no save can be made while an entity or a "
+                "queue holds it: declare its members, or mark it `plain` to save its bytes "
+                "or `transient` to leave it out",
+                info->full_name);
+        host->unsavable[id] = unsavable;
+    }
 }
 
 int evecs__cli_open(cli_host *host, const cli_options *options) {
@@ -66,12 +72,13 @@ int evecs__cli_open(cli_host *host, const cli_options *options) {
     evecs_lua_enable(host->world, NULL);
     evecs_status status = evecs_mods_load(host->world, options->operand, options->settings);
     host->failed |= status == EVECS_FAILED;
-    if ((status != EVECS_OK && status != EVECS_FAILED) || !load_save(host->world, options)) {
+    if ((status != EVECS_OK && status != EVECS_FAILED) || !evecs__cli_load_save(host, options)) {
         evecs__cli_close(host);
         return CLI_WRONG_CALL;
     }
     evecs_mods_list(host->world, count_mod, &host->found);
     if (!host->found) evecs__cli_say("%s holds no mods; `evecs new` writes one", options->operand);
+    warn_of_unsavable(host);
     evecs_mods_on_change(host->world, announce, host);
     return CLI_OK;
 }
@@ -82,8 +89,12 @@ static void note_old_version(const evecs_mod_listing *mod, void *user) {
         evecs__cli_say("the old version of %s runs on", mod->name);
 }
 
-void evecs__cli_watch(cli_host *host) {
-    if (evecs_mods_poll(host->world) != EVECS_FAILED) return;
+void evecs__cli_watch(cli_host *host, evecs_status (*follow)(evecs_world *world)) {
+    host->following = true;
+    evecs_status status = follow(host->world);
+    host->following = false;
+    if (host->new_code) warn_of_unsavable(host);
+    if (status != EVECS_FAILED) return;
     host->failed = true;
     evecs_mods_list(host->world, note_old_version, NULL);
 }
@@ -91,6 +102,6 @@ void evecs__cli_watch(cli_host *host) {
 int evecs__cli_close(cli_host *host) {
     evecs_world_free(host->world);
     host->world = NULL;
-
+    arrfree(host->unsavable);
     return host->failed ? CLI_FAILED : CLI_OK;
 }

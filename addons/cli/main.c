@@ -3,6 +3,7 @@
 
 #include "addons/common/words.h"
 
+#include <evecs/containers.h>
 #include <getopt.h>
 #include <string.h>
 
@@ -24,6 +25,7 @@ static const char help[] =
     "  --settings F  run, check, mcp  override the mods' settings from a JSON file\n"
     "  --load F      run, mcp         start from a save\n"
     "  --save F      run              save at the end, also after Ctrl-C\n"
+    "  --drop-kept M run              destroy what the save keeps for the mod M, or for `all`\n"
     "  --serve       run              serve JSON-RPC and MCP on loopback\n"
     "  --endpoint F  run              serve, with the token in F, not evecs-endpoint.json\n"
     "  --read-only   run, mcp         refuse requests that change the world\n"
@@ -32,13 +34,21 @@ static const char help[] =
     "Exit status: 0; 1 if a mod failed to load or raised an error; 2 for a wrong call.\n";
 
 static const struct option known_options[] = {
-    {"ticks", required_argument, NULL, 'n'}, {"trace", no_argument, NULL, 't'},
-    {"watch", no_argument, NULL, 'w'},       {"settings", required_argument, NULL, 'S'},
-    {"load", required_argument, NULL, 'l'},  {"save", required_argument, NULL, 's'},
-    {"serve", no_argument, NULL, 'v'},       {"endpoint", required_argument, NULL, 'e'},
-    {"read-only", no_argument, NULL, 'r'},   {"attach", required_argument, NULL, 'a'},
-    {"c", no_argument, NULL, 'c'},           {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},     {NULL, 0, NULL, 0},
+    {"ticks", required_argument, NULL, 'n'},
+    {"trace", no_argument, NULL, 't'},
+    {"watch", no_argument, NULL, 'w'},
+    {"settings", required_argument, NULL, 'S'},
+    {"load", required_argument, NULL, 'l'},
+    {"save", required_argument, NULL, 's'},
+    {"serve", no_argument, NULL, 'v'},
+    {"endpoint", required_argument, NULL, 'e'},
+    {"read-only", no_argument, NULL, 'r'},
+    {"attach", required_argument, NULL, 'a'},
+    {"c", no_argument, NULL, 'c'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {"drop-kept", required_argument, NULL, 'd'},
+    {NULL, 0, NULL, 0},
 };
 
 typedef struct command {
@@ -48,7 +58,7 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
-    {"run", "a folder of mods", "ntwSlsver", evecs__cli_run},
+    {"run", "a folder of mods", "ntwSlsdver", evecs__cli_run},
     {"check", "a folder of mods", "S", evecs__cli_check},
     {"new", "a name for the mod", "c", evecs__cli_new},
     {"mcp", "a folder of mods, or --attach FILE", "wSlra", evecs__cli_mcp},
@@ -84,6 +94,7 @@ static bool take_option(cli_options *options, int letter, const char *value) {
     case 'S': options->settings = value; break;
     case 'l': options->load = value; break;
     case 's': options->save = value; break;
+    case 'd': arrput(options->drop_kept, value); break;
     case 'v': options->serve = true; break;
     case 'e': options->endpoint = value, options->serve = true; break;
     case 'r': options->read_only = true; break;
@@ -115,12 +126,7 @@ static int start(cli_options *options, const bool *given, char **words) {
     return chosen->run(options);
 }
 
-int main(int argc, char **argv) {
-    // Keeps the mods' lines and ours in order, and prompt, in a pipe too.
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    setvbuf(stderr, NULL, _IOLBF, 0);
-
-    cli_options options = {0};
+static int read_and_start(cli_options *options, int argc, char **argv) {
     bool given[OPTIONS] = {0};
     for (int letter, index = 0;
          (letter = getopt_long(argc, argv, ":h", known_options, &index)) != -1;) {
@@ -133,9 +139,20 @@ int main(int argc, char **argv) {
         if (letter == '?')
             return unknown_option(strncmp(word, "--", 2) == 0 ? word
                                                               : (char[]){'-', (char)optopt, 0});
-        if (!take_option(&options, letter, optarg))
+        if (!take_option(options, letter, optarg))
             return wrong_call("--ticks takes a whole number from 0 up, not \"%s\"", optarg);
         given[index] = true;
     }
-    return start(&options, given, argv + optind);
+    return start(options, given, argv + optind);
+}
+
+int main(int argc, char **argv) {
+    // Keeps the mods' lines and ours in order, and prompt, in a pipe too.
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stderr, NULL, _IOLBF, 0);
+
+    cli_options options = {0};
+    int status = read_and_start(&options, argc, argv);
+    arrfree(options.drop_kept);
+    return status;
 }

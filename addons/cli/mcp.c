@@ -33,7 +33,7 @@ static void serve(cli_host *host, evecs_remote *remote, bool watch, FILE *output
     while (!ferror(output) && read_line(&line)) {
         if (!arrlenu(line)) continue;
         // Not evecs_mods_poll: an agent's next request comes right after its edit.
-        if (watch) host->failed |= evecs_mods_refresh(host->world) == EVECS_FAILED;
+        if (watch) evecs__cli_watch(host, evecs_mods_refresh);
         char *reply = evecs_remote_answer(remote, EVECS_MCP, line, arrlenu(line));
         if (reply) fprintf(output, "%s\n", reply);
         fflush(output);

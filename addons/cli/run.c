@@ -52,7 +52,7 @@ typedef struct game {
 } game;
 
 static void between_frames(game *running) {
-    if (running->watch) evecs__cli_watch(&running->host);
+    if (running->watch) evecs__cli_watch(&running->host, evecs_mods_poll);
     evecs_remote_pump(running->remote);
 }
 
@@ -89,6 +89,10 @@ static bool serve(game *running, const cli_options *options) {
 int evecs__cli_run(const cli_options *options) {
     if (options->read_only && !options->serve) {
         evecs__cli_say("--read-only is about requests, so it needs --serve");
+        return CLI_WRONG_CALL;
+    }
+    if (options->drop_kept && !options->load) {
+        evecs__cli_say("--drop-kept is about what a save holds, so it needs --load");
         return CLI_WRONG_CALL;
     }
     if (options->save && !can_save_to(options->save)) return CLI_WRONG_CALL;

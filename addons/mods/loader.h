@@ -83,8 +83,9 @@ typedef struct mod_loader {
         char *key; // its name
         mod_code *value;
     } * running;
-    size_t brought;   // a hash of the mods that the host loaded by itself
-    uint32_t loading; // how many loads are under way
+    mod_code **replaced; // in the change under way
+    size_t brought;      // a hash of the mods that the host loaded by itself
+    uint32_t loading;    // how many loads are under way
     uint64_t settles, failures;
 
     file_stamp *seen; // at the latest look

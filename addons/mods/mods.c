@@ -90,6 +90,7 @@ evecs_status evecs_mods_load(evecs_world *world, const char *folder, const char 
         forget_folder(loader);
         return status;
     }
+    evecs_keep_data(world);
     loader->unordered = true; // so that an empty folder too gets its place in the order
     return evecs__mods_settle(loader) ? EVECS_OK : EVECS_FAILED;
 }

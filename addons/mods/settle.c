@@ -28,6 +28,12 @@ static void turn_away(mod_loader *loader, found_mod *mod, obstacle cause, bool s
     wake_skipped(loader, mod);
 }
 
+static void keep_for_return(mod_loader *loader, mod_code *code) {
+    if (!code) return;
+    code->holds++;
+    arrput(loader->replaced, code);
+}
+
 // Compiled code that declared a component's old layout makes way if it is to be replaced anyway.
 // Returns whether the mod loaded then. If not, that code is back.
 static bool load_past_old_layout(mod_loader *loader, found_mod *mod, mod_code *code) {
@@ -37,7 +43,7 @@ static bool load_past_old_layout(mod_loader *loader, found_mod *mod, mod_code *c
     if (!old || (stamp == old->stamp && !other->stale)) return false;
     evecs_report(loader->world, EVECS_WARNING, "%s has changed too, so %s is tried without it",
                  other->name, mod->name);
-    old->holds++;
+    keep_for_return(loader, old);
     evecs__mods_unload(loader, other->name);
     bool loaded = evecs__mods_start(loader, code, mod->seat);
     if (!loaded) note_failure(loader, mod, code);
@@ -47,12 +53,12 @@ static bool load_past_old_layout(mod_loader *loader, found_mod *mod, mod_code *c
         other->stale = true;
         evecs__mods_review(loader, other);
     }
-    evecs__code_let_go(old);
     return loaded;
 }
 
 static void load(mod_loader *loader, found_mod *mod, const evecs_language *language) {
-    const mod_code *old = running_from(loader, mod);
+    mod_code *old = running_from(loader, mod);
+    keep_for_return(loader, old);
     size_t seen_from = old && old->seat != mod->seat ? 0 : mod->index + 1;
     mod_code *code = evecs__code_new(loader->world, language, mod->folder, mod->manifest,
                                      json_object_get(loader->overrides, mod->name));
@@ -131,6 +137,14 @@ static void arrange(mod_loader *loader) {
     evecs__mods_seat(loader);
 }
 
+static void wake_those_held_up(mod_loader *loader) {
+    for (found_mod *mod = next_on_agenda(loader, WAITING, 0); mod;
+         mod = next_on_agenda(loader, WAITING, mod->index + 1)) {
+        const found_mod *other = evecs__mods_in_the_way_of(loader, mod);
+        if (other && other->stale) evecs__mods_wake(loader, mod);
+    }
+}
+
 static bool has_work(const mod_loader *loader) {
     return loader->unordered || next_on_agenda(loader, DUE, 0);
 }
@@ -143,18 +157,50 @@ static void do_next(mod_loader *loader) {
     else if (!mod->held) move(loader, mod);
 }
 
+static int by_seat(const void *left, const void *right) {
+    const mod_code *a = *(mod_code *const *)left, *b = *(mod_code *const *)right;
+    return (a->seat->rank > b->seat->rank) - (a->seat->rank < b->seat->rank);
+}
+
+// An update that fails at the end of a change takes along the updates that counted on it. Their old
+// versions come back, as does its own if they were in its way.
+static void bring_back_replaced(mod_loader *loader) {
+    size_t count = arrlenu(loader->replaced);
+    if (count) qsort(loader->replaced, count, sizeof(mod_code *), by_seat);
+    for (size_t i = 0; i < count; i++) {
+        mod_code *code = loader->replaced[i];
+        const found_mod *mod = mod_named(loader, code->mod.name);
+        if (!mod || mod->held || mod->bar.text || running_from(loader, mod)) continue;
+        char *unmet = evecs__mods_unmet_dependency(loader, code->manifest);
+        if (!unmet && evecs__mods_restart(loader, code))
+            evecs__mods_wake_for(loader, mod->name, mod->index + 1);
+        arrfree(unmet);
+    }
+}
+
+static void forget_replaced(mod_loader *loader) {
+    while (arrlenu(loader->replaced)) evecs__code_let_go(arrpop(loader->replaced));
+    arrfree(loader->replaced);
+}
+
 bool evecs__mods_settle(mod_loader *loader) {
     uint64_t failures = loader->failures;
-    // The end of a change restarts mods and runs their migrations, and so may stop some.
-    while (has_work(loader) || loader->overrides_unchecked) {
+    wake_those_held_up(loader);
+    for (bool stopped = false; stopped || has_work(loader) || loader->overrides_unchecked;) {
         evecs_mod_changes_begin(loader->world);
+        if (stopped) bring_back_replaced(loader);
+        forget_replaced(loader);
         if (loader->unordered) arrange(loader);
         if (loader->overrides_unchecked)
             loader->failures += !evecs__mods_overrides_name_mods(loader);
         loader->overrides_unchecked = false;
         while (has_work(loader)) do_next(loader);
+        // This restarts mods and runs their migrations, and so may stop some.
+        uint64_t so_far = loader->failures;
         evecs_mod_changes_end(loader->world);
+        stopped = loader->failures != so_far;
     }
+    forget_replaced(loader);
     loader->settles++;
     return loader->failures == failures;
 }
@@ -185,7 +231,6 @@ evecs_status evecs__mods_hold(mod_loader *loader, found_mod *mod) {
         unload_dependents(loader, mod);
     }
     if (!between_frames) return status;
-    evecs__mods_settle(loader);
     evecs_mod_changes_end(loader->world);
     evecs__mods_settle(loader);
     return status;

@@ -28,6 +28,7 @@ exits() {
 }
 
 has() { grep -qF -- "$2" "$1" || fail "$1 lacks: $2"; }
+lacks() { ! grep -qF -- "$2" "$1" || fail "$1 has: $2"; }
 is() { [[ $(<"$1") == "$2" ]] || fail "$1 is not: $2"; }
 
 refused() {
@@ -60,7 +61,7 @@ stop() {
 
 lua_mod() {
     mkdir -p "mods/$1"
-    echo "{\"name\": \"$1\", \"version\": \"1.0.0\"}" >"mods/$1/mod.json"
+    echo "{\"name\": \"$1\", \"version\": \"${3:-1.0.0}\"}" >"mods/$1/mod.json"
     echo "$2" >"mods/$1/init.lua"
 }
 
@@ -211,12 +212,12 @@ test_the_guides_service_charges_only_for_what_happens() {
 }
 
 test_the_guides_service_takes_in_the_players_of_an_older_save() {
-    cp -R "$root/docs/examples/services" mods
-    lua_mod old 'evecs.tag("Player")
+    lua_mod bank 'evecs.tag("Player")
         evecs.setup { run = function() evecs.spawn { name = "bob", Player = true } end }'
-    exits 0 run mods/old --ticks 0 --save game.json
+    exits 0 run mods --ticks 0 --save game.json
+    cp -R "$root/docs/examples/services/bank" mods
     exits 0 run mods --ticks 0 --load game.json --save game.json
-    has game.json '"bob","components":{"Player":{},"Wallet":{"coins":25}}'
+    has game.json '"bob","components":{"bank:Player":{},"bank:Wallet":{"coins":25}}'
 }
 
 test_one_command_line_starts_a_world_and_carries_it_on() {
@@ -226,22 +227,132 @@ test_one_command_line_starts_a_world_and_carries_it_on() {
     is err "evecs: saved tick 8 to game.json"
 }
 
-test_a_mod_mended_after_the_load_is_warned_of_its_missing_data() {
-    local bank='evecs.component("Wallet", "coins: i32") evecs.tag("Unused")
-        evecs.setup { run = function() evecs.spawn { Wallet = { coins = 7 } } end }
-        evecs.system { match = "Wallet", run = function(_, wallet) print(wallet.coins) end }'
-    lua_mod bank "$bank"
+# Usage: bank MEMBERS [MORE_CODE [VERSION]]. It prints its one wallet at each tick.
+bank() {
+    lua_mod bank "evecs.component('Wallet', '$1')
+        evecs.setup { name = 'open', run = function() evecs.spawn { Wallet = { coins = 7 } } end }
+        evecs.system { match = 'Wallet', run = function(_, wallet) print(wallet) end }
+        ${2:-}" "${3:-1}"
+}
+
+test_a_mod_mended_after_the_load_finds_its_data() {
+    bank "coins: i32"
     exits 0 run mods --ticks 0 --save game.json
-    lua_mod bank "$bank error('typo')"
+    bank "coins: i32" "error('typo')"
     start run mods --watch --load game.json --save game.json
-    await err typo
-    lua_mod bank "$bank"
-    await err "mod bank started after the save was loaded, so Wallet is missing from 1 entity"
+    await err "bank is not running"
+    bank "coins: i32"
+    await out "coins = 7"
     stop INT 1
-    [[ $(grep -c warning err) == 1 ]] || fail "a warning about other data"
     exits 0 run mods --ticks 1 --load game.json
-    is out 7
+    is out "Wallet {coins = 7}"
     is err ""
+}
+
+test_adding_a_member_under_watch_keeps_the_values() {
+    bank "coins: i32"
+    start run mods --watch
+    await out "Wallet {coins = 7}"
+    bank "owner: string, coins: i64"
+    await out 'Wallet {owner = "", coins = 7}'
+    stop INT 0
+    is err "evecs: loaded bank 1"
+}
+
+test_a_mod_that_fails_on_the_save_is_reported_and_its_data_kept() {
+    bank "coins: i32"
+    exits 0 run mods --ticks 0 --save game.json
+    for component in "" "component = 'Wallet',"; do
+        bank "coins: i32" "evecs.migrate { $component below = '2', run = function() error('stuck') end }" 2
+        exits 1 run mods --ticks 1 --load game.json --save game.json
+        has err stuck
+        has err "bank is not running"
+        is out ""
+    done
+    bank "coins: i32" "evecs.migrate { component = 'Wallet', below = '2',
+        run = function(old) return { coins = old.coins * 100 } end }" 2
+    exits 0 run mods --ticks 1 --load game.json --save game.json
+    is out "Wallet {coins = 700}"
+    bank "coins: i32"
+    exits 1 run mods --ticks 1 --load game.json
+    has err "bank is not running"
+    is out ""
+}
+
+test_kept_data_is_dropped_only_on_request() {
+    bank "coins: i32"
+    lua_mod zoo 'evecs.tag("Lion") evecs.setup { run = function() evecs.spawn { Lion = true } end }'
+    lua_mod stays 'evecs.tag("Rock") evecs.setup { run = function() evecs.spawn { Rock = true } end }'
+    exits 0 run mods --ticks 0 --save game.json
+    rm -r mods/zoo
+    bank "coins: i32" "error('typo')"
+    refused "would destroy the data of bank" run mods --load game.json --save game.json --drop-kept all
+    rm -r mods/bank
+    refused "bnak" run mods --load game.json --save game.json --drop-kept bnak
+    exits 0 run mods --ticks 0 --load game.json --save one.json --drop-kept zoo
+    has one.json "bank:Wallet"
+    lacks one.json "zoo:Lion"
+    for which in "all" "zoo --drop-kept bank"; do
+        # shellcheck disable=SC2086 # it is meant to split into words
+        exits 0 run mods --ticks 0 --load game.json --save none.json --drop-kept $which
+        has none.json "stays:Rock"
+        lacks none.json "bank:Wallet"
+        lacks none.json "zoo:Lion"
+    done
+}
+
+# Usage: c_mod NAME CODE_OF_LOAD [MORE_KEYS]
+c_mod() {
+    mkdir -p "mods/$1"
+    echo "#include <evecs/mods.h>
+        #define ADD(...) evecs_component(world, &(evecs_component_desc){.name = __VA_ARGS__})
+        static bool load(evecs_world *world, const evecs_mod *mod) { $2; return true; }
+        EVECS_MOD(load, NULL);" >"$1.c"
+    # shellcheck disable=SC2046 # pkg-config's answer is meant to split into words
+    cc -shared -fPIC $(pkg-config --cflags evecs) "$1.c" -o "$1.so"
+    echo "{\"name\": \"$1\", \"version\": \"1\"${3:-}}" >"mods/$1/mod.json"
+    mv "$1.so" "mods/$1/mod.so"
+}
+
+test_a_component_that_no_save_can_hold_is_warned_of_at_once() {
+    local fine='ADD("Bytes", 4, .plain = true); ADD("Cache", 4, .transient = true); ADD("Tag")'
+    c_mod clock "$fine"'; ADD("Timer", 4)'
+    exits 0 check mods
+    has err "warning: clock:Timer has data but no members"
+    has err "transient"
+    start run mods --watch
+    await err "clock:Timer"
+    c_mod clock "$fine"'; ADD("Timer", 4); ADD("Alarm", 4)'
+    await err "clock:Alarm has data but no members"
+    stop INT 0
+    [[ $(grep -c warning err) == 2 ]] || fail "other warnings"
+}
+
+test_a_member_is_added_under_watch_once_the_mod_in_c_has_it_too() {
+    local on_bank=', "depends": {"bank": "1"}'
+    bank "coins: i32"
+    c_mod shop 'ADD("Wallet", .declaration = "coins: i32")' "$on_bank"
+    start run mods --watch
+    await out "Wallet {coins = 7}"
+    c_mod shop 'ADD("Wallet", .declaration = "bonus: i32, coins: i32")' "$on_bank"
+    await err "the old version of shop runs on"
+    bank "bonus: i32, coins: i32"
+    await out "Wallet {bonus = 0, coins = 7}"
+    await err "loaded shop 1"
+    stop INT 1
+}
+
+test_check_refuses_what_would_fail_later() {
+    lua_mod twice 'evecs.setup { run = print } evecs.setup { run = print }'
+    lua_mod old ""
+    lua_mod new ""
+    echo '{"name": "new", "version": "1", "formerly": "old"}' >mods/new/mod.json
+    lua_mod vault 'evecs.migrate { component = "Nothing", below = "1", run = print }'
+    exits 1 check mods
+    has out "twice 1.0.0  failed"
+    has out "old 1.0.0  failed: new takes its place"
+    has out "vault 1.0.0  failed"
+    has err "Nothing"
 }
 
 test_a_copied_mod_is_told_to_change_its_name() {
@@ -295,6 +406,7 @@ test_wrong_calls_say_what_is_wrong() {
     refused "check does not take --watch" check mods --watch
     refused "run does not take --attach" run mods --attach file
     refused "mcp --attach does not take --watch" mcp --attach file --watch
+    refused "needs --load" run mods --drop-kept all
     refused "needs --serve" run mods --read-only
     refused "nowhere: No such file" run nowhere
     refused "holds no mods" check .

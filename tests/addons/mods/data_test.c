@@ -89,7 +89,7 @@ MODS_TEST(data, a_reload_whose_migration_fails_is_reported_and_the_old_version_r
         expect_eq(i < 2 ? evecs_mods_reload(world, "bank") : evecs_mods_refresh(world),
                   EVECS_FAILED);
         if (i < 2) expect_contains(evecs_last_error(world).message, "the vault is stuck");
-        expect_error(EVECS_FAILED, "the vault is stuck");
+        expect(errors_waiting());
         forget_errors();
         expect_text(states(), "bank:loaded top:loaded");
         expect_text(listing("bank").version, "1");
@@ -110,7 +110,7 @@ MODS_TEST(data, a_mod_that_fails_on_a_save_takes_its_dependents_along_until_it_i
         expect_ok(load_mods());
         evecs_mods_on_change(world, note_change, NULL);
         expect_ok(evecs_load(world, "save.json"));
-        expect_error(EVECS_FAILED, "the vault is stuck");
+        expect(errors_waiting());
         forget_errors();
         expect_log("top [bank gone] [top gone]");
         expect_text(states(), "bank:failed top:skipped");
@@ -178,9 +178,9 @@ MODS_TEST(data, a_library_that_is_not_rebuilt_holds_a_layout_until_it_is) {
     expect_eq(member(0), 500);
 
     put_bank("store", "1.1", ON_BANK, BONUS);
-    evecs_mods_refresh(world);
+    expect_ok(evecs_mods_refresh(world));
     forget_errors();
-    expect_text(states(), "bank:loaded shop:loaded store:loaded");
+    expect_text(listing("bank").version, "1.1");
     expect_eq(listing("shop").reason, NULL);
     expect_eq(listing("store").reason, NULL);
     expect_eq(member(1), 500);
@@ -195,4 +195,24 @@ MODS_TEST(data, a_layout_changes_once_the_library_that_held_it_is_gone) {
     remove_all("mods/shop");
     expect_ok(evecs_mods_refresh(world));
     expect_eq(member(1), 500);
+}
+
+MODS_TEST(data, updates_that_counted_on_one_whose_migration_fails_are_taken_back_with_it) {
+    put_bank("shop", "1", ON_BANK, COINS);
+    put_plain("top", "'depends': {'shop': '1'}");
+    put_bank("bank", "1", "", COINS OPEN);
+    expect_ok(load_mods());
+    expect_ok(evecs_step(world, 1));
+    put_bank("bank", "2", "", BONUS ", 'migrate': 'fail once'");
+    put_bank("shop", "2", "'depends': {'bank': '2'}", BONUS);
+    expect_eq(evecs_mods_refresh(world), EVECS_FAILED);
+    forget_errors();
+    forget_log();
+    expect_text(running(), "bank shop top");
+    expect_text(listing("bank").version, "1");
+    expect_contains(listing("bank").reason, "the vault is stuck");
+    expect_text(listing("shop").version, "1");
+    expect_text(listing("shop").reason, "it needs bank 2 or later, not 1");
+    expect_eq(member(0), 500);
+    expect_ok(evecs_mods_refresh(world));
 }
