@@ -43,39 +43,6 @@ void evecs__lua_out_of_steps(lua_State *L) {
     evecs__lua_raise(L, RUNAWAY "%I steps", (lua_Integer)shared->desc.loop_limit);
 }
 
-// Lua code may run inside a host function, or go on after one has raised an error. Either way the
-// host is still acting, so the script takes its place for each call of its own.
-static inline void swap_actors(const script *self) {
-    invocation *run = self->invocation;
-    if (!run->hosting) return;
-    evecs_actor next = run->waiting;
-    run->waiting = evecs_act_as(self->world, "host");
-    evecs_act_end(self->world, next);
-}
-
-int evecs__lua_call_host(lua_State *L) {
-    const script *self = script_of(L);
-    invocation *run = self->invocation;
-    spend(L, STEPS_PER_ENGINE_CALL);
-    self->runtime->engine_calls++;
-    bool was_hosting = run->hosting;
-    evecs_actor outer = evecs_act_as(self->world, "host");
-    if (!was_hosting) run->waiting = outer;
-    run->hosting = true;
-    int results = lua_tocfunction(L, lua_upvalueindex(1))(L);
-    run->hosting = was_hosting;
-    evecs_act_end(self->world, outer);
-    return results;
-}
-
-const char *evecs__lua_name(lua_State *L, evecs_id id) {
-    const script *self = script_of(L);
-    swap_actors(self);
-    const char *name = evecs_name(self->world, id);
-    swap_actors(self);
-    return name;
-}
-
 uint32_t evecs__lua_enter_engine(lua_State *L) {
     script *self = script_of(L);
     swap_actors(self);

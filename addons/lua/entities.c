@@ -19,17 +19,11 @@ static evecs_id component_at(lua_State *L, int index) {
     return evecs__lua_component(L, index, NULL)->id;
 }
 
-static evecs_id resolve(lua_State *L, const char *name) {
-    evecs_id id;
-    ENGINE(L, evecs_resolve(world_of(L), name, &id) == EVECS_OK);
-    return id;
-}
-
 static evecs_id prefab_option(lua_State *L) {
     lua_pushliteral(L, "prefab");
     if (lua_rawget(L, 1) == LUA_TNIL || lua_isinteger(L, -1)) return (evecs_id)lua_tointeger(L, -1);
     const char *name = evecs__lua_text(L, -1, "'prefab'");
-    evecs_id prefab = resolve(L, name);
+    evecs_id prefab = evecs__lua_resolve(L, name);
     if (!prefab) evecs__lua_raise(L, "unknown prefab '%s'", name);
     return prefab;
 }
@@ -143,7 +137,7 @@ static int copy(lua_State *L) {
 }
 
 static int lookup(lua_State *L) {
-    push_id(L, resolve(L, evecs__lua_text(L, 1, "the name")));
+    push_id(L, evecs__lua_resolve(L, evecs__lua_text(L, 1, "the name")));
     return 1;
 }
 

@@ -28,7 +28,9 @@ typedef struct location {
 static const char metatable_key;
 
 static const trail *trail_of(lua_State *L, location *at) {
-    at->trails[0] = (trail){NULL, evecs__lua_name(L, at->root.type->component), 0};
+    const evecs_component_info *of =
+        evecs_component_of(script_of(L)->world, at->root.type->component);
+    at->trails[0] = (trail){NULL, of->name, 0};
     return &at->trails[at->depth];
 }
 

@@ -48,6 +48,21 @@ uint64_t evecs__lua_object_number(lua_State *L, int index) {
 
 runtime *evecs__lua_runtime(const evecs_world *world) { return evecs_addon_get(world, addon_key); }
 
+static int call_host(lua_State *L) {
+    const script *self = script_of(L);
+    invocation *run = self->invocation;
+    spend(L, STEPS_PER_ENGINE_CALL);
+    self->runtime->engine_calls++;
+    bool was_hosting = run->hosting;
+    evecs_actor outer = evecs_act_as(self->world, "host");
+    if (!was_hosting) run->waiting = outer;
+    run->hosting = true;
+    int results = lua_tocfunction(L, lua_upvalueindex(1))(L);
+    run->hosting = was_hosting;
+    evecs_act_end(self->world, outer);
+    return results;
+}
+
 static int start(lua_State *L) {
     evecs__lua_open_handles(L);
     evecs__lua_open_library(L);
@@ -59,6 +74,7 @@ static int start(lua_State *L) {
     evecs__lua_open_queries(L);
     evecs__lua_open_events(L);
     evecs__lua_open_queues(L);
+    evecs__lua_open_migrations(L);
     evecs__lua_make_strict(L, "evecs function");
     lua_setglobal(L, "evecs");
 
@@ -66,7 +82,7 @@ static int start(lua_State *L) {
     for (const evecs_lua_function *each = script_of(L)->runtime->desc.functions; each->name;
          each++) {
         lua_pushcfunction(L, each->call);
-        lua_pushcclosure(L, evecs__lua_call_host, 1);
+        lua_pushcclosure(L, call_host, 1);
         lua_setfield(L, -2, each->name);
     }
     evecs__lua_make_strict(L, "host function");
@@ -153,6 +169,7 @@ evecs_status evecs_lua_enable(evecs_world *world, const evecs_lua_desc *desc) {
         world, &(evecs_language){"init.lua", load, release, shared, .scripted = true});
     if (status == EVECS_OK) {
         evecs_addon_set(world, addon_key, shared, leave_runtime);
+        status = evecs__lua_save_streams(world);
     } else {
         leave_runtime(shared);
     }

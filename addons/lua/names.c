@@ -65,6 +65,24 @@ void evecs__lua_unknown(lua_State *L, const char *what, const char *name, const 
     evecs__lua_raise(L, "unknown %s '%s'%s", what, name, hint_for(name, names, count).text);
 }
 
+const char *evecs__lua_name(lua_State *L, evecs_id id) {
+    const script *self = script_of(L);
+    swap_actors(self);
+    const char *name = evecs_name(self->world, id);
+    swap_actors(self);
+    return name;
+}
+
+// Only a miss can be an error, so only a miss pays for catching one.
+evecs_id evecs__lua_resolve(lua_State *L, const char *name) {
+    const script *self = script_of(L);
+    swap_actors(self);
+    evecs_id id = evecs_lookup(self->world, name);
+    swap_actors(self);
+    if (!id) ENGINE(L, evecs_resolve(self->world, name, &id) == EVECS_OK);
+    return id;
+}
+
 const evecs_member *evecs__lua_member(lua_State *L, const evecs_type *type, int key) {
     script *self = script_of(L);
     const evecs_member *known = name_slot(self, type, lua_topointer(L, key))->meaning;

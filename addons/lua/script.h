@@ -153,11 +153,15 @@ static inline void spend(lua_State *L, uint64_t steps) {
 uint32_t evecs__lua_enter_engine(lua_State *L); // never raises
 void evecs__lua_leave_engine(lua_State *L, uint32_t begun, bool succeeded);
 
-// evecs_name, as the script would write it.
-const char *evecs__lua_name(lua_State *L, evecs_id id);
-
-// The C function behind each host.NAME, which is its upvalue.
-int evecs__lua_call_host(lua_State *L);
+// Lua code may run inside a host function, or go on after one has raised an error. Either way the
+// host is still acting, so the script takes its place for each call of its own.
+static inline void swap_actors(const script *self) {
+    invocation *run = self->invocation;
+    if (!run->hosting) return;
+    evecs_actor next = run->waiting;
+    run->waiting = evecs_act_as(self->world, "host");
+    evecs_act_end(self->world, next);
+}
 
 static inline bool is_loading(const script *self) {
     return self->runtime->aside == &self->random.loading;
@@ -234,6 +238,10 @@ static inline uint64_t follow_names(script *self) {
     if (evecs_names_version(self->world) != self->names_version) evecs__lua_forget_names(self);
     return self->names_version;
 }
+
+// evecs_name and evecs_resolve, by what names mean to the script.
+const char *evecs__lua_name(lua_State *L, evecs_id id);
+evecs_id evecs__lua_resolve(lua_State *L, const char *name);
 
 // These raise an error that suggests the nearest name. `options`, if any, are further keys that the
 // component's name may be a misspelling of. Lists of names end with NULL.

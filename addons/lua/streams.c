@@ -44,3 +44,64 @@ void evecs__lua_free_streams(runtime *shared) {
     for (size_t i = 0; i < shlenu(shared->play_streams); i++) free(shared->play_streams[i].value);
     shfree(shared->play_streams);
 }
+
+static json_t *digits(uint64_t number) { return json_sprintf("%" PRIu64, number); }
+
+static json_t *save_section(evecs_world *world, void *user) {
+    (void)user;
+    const runtime *shared = evecs__lua_runtime(world);
+    if (!shared) return NULL;
+    json_t *mods = json_object();
+    for (size_t i = 0; i < shlenu(shared->play_streams); i++) {
+        const play_stream *each = shared->play_streams[i].value;
+        json_object_set_new(mods, shared->play_streams[i].key,
+                            json_pack("{so,so,so}", "seed", digits(each->seed), "state",
+                                      digits(each->state), "moment", digits(each->moment)));
+    }
+    return json_pack("{so,so}", "seed", digits(shared->seed), "mods", mods);
+}
+
+static bool read_number(const json_t *object, const char *key, uint64_t *number) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text && read_digits(text, number);
+}
+
+static bool read_stream(const json_t *json, play_stream *into) {
+    return read_number(json, "seed", &into->seed) && read_number(json, "state", &into->state) &&
+           read_number(json, "moment", &into->moment);
+}
+
+static const char *check_section(const json_t *section) {
+    if (!read_number(section, "seed", &(uint64_t){0})) return "\"seed\" must be a string of digits";
+    json_t *mods = json_object_get(section, "mods"), *each;
+    if (!json_is_object(mods)) return "\"mods\" must be an object";
+    const char *mod;
+    json_object_foreach(mods, mod, each) {
+        if (!read_stream(each, &(play_stream){0}))
+            return "each mod needs \"seed\", \"state\" and \"moment\", as strings of digits";
+    }
+    return NULL;
+}
+
+// What mods drew while they loaded came from the seed, so another one restarts them.
+static bool restore_section(evecs_world *world, const json_t *section, void *user) {
+    (void)user;
+    runtime *shared = evecs__lua_runtime(world);
+    if (!shared) return false;
+    uint64_t running_seed = shared->seed;
+    if (!read_number(section, "seed", &shared->seed)) shared->seed = shared->desc.seed;
+    evecs__lua_free_streams(shared);
+    const char *mod;
+    json_t *each;
+    json_object_foreach(json_object_get(section, "mods"), mod, each) {
+        play_stream *restored = evecs_zalloc(sizeof *restored);
+        read_stream(each, restored);
+        add_stream(shared, mod, restored);
+    }
+    return shared->seed != running_seed;
+}
+
+evecs_status evecs__lua_save_streams(evecs_world *world) {
+    return evecs_add_save_section(
+        world, &(evecs_save_section){"random", save_section, check_section, restore_section, NULL});
+}

@@ -128,8 +128,8 @@ const rpc_method evecs__rpc_methods[] = {
      "save of that name.",
      {SAVE_NAME}},
     {"load_world", evecs__rpc_load_world, RPC_DESTROYS,
-     "Replaces the entities, the queued events and the tick with a save's. The mods restart from the "
-     "code that they were running, and their start systems run. Subscriptions go on.",
+     "Replaces the entities, the queued events and the tick with a save's. The mods restart "
+     "from the code that they were running, and their start systems run. Subscriptions go on.",
      {SAVE_NAME}},
     {"reload_mod", evecs__rpc_reload_mod, RPC_DESTROYS,
      "Reads a mod's files again and keeps the world, converting values whose members changed. If "

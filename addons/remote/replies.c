@@ -25,7 +25,7 @@ rpc_value evecs__rpc_value(const evecs_world *world, evecs_id component, const v
 }
 
 static json_t *encode(evecs_world *world, rpc_value value) {
-    if (value.type) return evecs_json_encode(world, value.component->id, value.data);
+    if (value.type) return evecs_json_encode_as(world, value.type, value.data);
     return value.tag ? json_object() : json_null();
 }
 

@@ -81,6 +81,55 @@ case("prefabs are copied with their children", function()
   fails(function() evecs.spawn { prefab = "Ork" } end, "'Ork'")
 end)
 
+evecs.component("Stats", "speed: i32, title: string, ranks: i32[], health: Health")
+evecs.prefab {
+  name = "Imp",
+  Stats = { speed = 3, title = "imp", ranks = { 1, 2 }, health = { points = 4 } },
+}
+
+case("an override keeps the prefab's other members", function()
+  local function spawned(stats)
+    return evecs.copy(evecs.get(evecs.spawn { prefab = "Imp", Stats = stats }, "Stats"))
+  end
+  equal(spawned { speed = 9, health = {} },
+    { speed = 9, title = "imp", ranks = { 1, 2 }, health = { points = 4 } })
+  equal(spawned { ranks = { 7 } },
+    { speed = 3, title = "imp", ranks = { 7 }, health = { points = 4 } })
+  equal(spawned(true), { speed = 0, title = "", ranks = {}, health = { points = 10 } })
+  equal(evecs.get(evecs.spawn { prefab = "Imp", Health = {} }, "Health").points, 10)
+end)
+
+case("listeners see the finished entity, and their edits stay", function()
+  local seen = {}
+  local rule = evecs.listen {
+    match = "Spawned, target.Health",
+    run = function(ctx, _, health)
+      seen[#seen + 1] = evecs.name(ctx.target) .. " " .. health.points
+      health.points = health.points * 2
+    end,
+  }
+  local boss = evecs.spawn { prefab = "Orc", name = "boss", Health = { points = 500 } }
+  evecs.spawn { name = "loner", Health = true }
+  evecs.unregister(rule)
+  equal({ seen, evecs.get(boss, "Health").points }, { { "boss 500", "loner 10" }, 1000 })
+end)
+
+case("an entity may have the name of a prefab or a component", function()
+  local player, other = evecs.spawn { name = "Orc" }, evecs.spawn { name = "Health" }
+  equal({ evecs.lookup("Orc"), evecs.lookup("Health") }, { orc, health_id })
+  equal({ evecs.find_entity("Orc"), evecs.find_entity("Health") }, { player, other })
+  equal(evecs.find_entity("Shield"), nil)
+  equal(evecs.get(evecs.spawn { prefab = "Orc" }, "Health").points, 35)
+end)
+
+case("a full name works wherever a name does", function()
+  local entity = evecs.spawn { prefab = "m:Orc", ["m:Health"] = { points = 6 } }
+  equal({ evecs.get(entity, "m:Health").points, evecs.lookup("m:Health") }, { 6, health_id })
+  equal(evecs.fire { ["m:Health"] = true }["m:Health"], { points = 10 })
+  equal(evecs.count("m:Health"), evecs.count("Health"))
+  fails(function() evecs.spawn { Health = true, ["m:Health"] = true } end, "given twice")
+end)
+
 case("a query gives one field for each term", function()
   local boss = evecs.spawn { Health = { points = 50 } }
   local hot = evecs.spawn { Queried = true, Fire = { heat = 3 }, Owner = boss, Shield = true }
