@@ -47,9 +47,10 @@ bool evecs__mods_start(mod_loader *loader, mod_code *code, mod_seat *seat) {
 }
 
 evecs_status evecs__mods_unload(mod_loader *loader, const char *name) {
-    bool runs = evecs__code_runs(running_named(loader, name));
+    const mod_code *code = running_named(loader, name);
+    bool runs = evecs__code_runs(code);
     evecs_status status = runs ? evecs_mod_unload(loader->world, name) : EVECS_OK;
-    if (status != EVECS_OK) return status;
+    if (evecs__code_runs(code)) return status; // it was refused, or this is a dry run
     set_running(loader, name, NULL);
     if (runs) tell_host(loader, name, NULL);
     return EVECS_OK;

@@ -224,7 +224,7 @@ evecs_status evecs__mods_hold(mod_loader *loader, found_mod *mod) {
     if (between_frames) evecs_mod_changes_begin(loader->world);
     evecs_status status =
         running_from(loader, mod) ? evecs__mods_unload(loader, mod->name) : EVECS_OK;
-    if (status == EVECS_OK) {
+    if (!running_from(loader, mod)) {
         mod->held = true;
         evecs__mods_review(loader, mod);
         evecs__mods_wake_for(loader, mod->name, mod->index + 1);

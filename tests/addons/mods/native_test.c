@@ -74,6 +74,15 @@ MODS_TEST(native, a_mod_unloads_itself_inside_its_own_listener) {
     }
 }
 
+MODS_TEST(native, a_dry_run_unloads_nothing) {
+    put_probe("leaver", "unload itself", "");
+    expect_ok(load_mods());
+    evecs_fire(world,
+               &(evecs_event){.with = {{evecs_lookup(world, "Hit"), NULL}}, .dry_run = true});
+    expect_log("leaver/1 leaver/later");
+    expect_text(states(), "leaver:loaded");
+}
+
 MODS_TEST(native, a_reload_inside_a_listener_is_refused) {
     put_probe("probe", "reload itself", "");
     expect_ok(load_mods());
