@@ -195,20 +195,19 @@ bool evecs_comes_before(const evecs_world *world, evecs_id a, evecs_id b) {
 }
 
 // They are seldom far from that order.
-void evecs__list_by_birth(const Core *core, const ComponentId *ids, size_t count,
-                          ComponentId **list) {
-    size_t start = arrlenu(*list);
+size_t evecs__list_by_birth(const Core *core, const ComponentId *ids, size_t count,
+                            ComponentId *list) {
+    size_t listed = 0;
     for (size_t i = 0; i < count; i++) {
         const Component *component = core->components[ids[i]];
         if (component->kept || component->dormant) continue;
-        size_t at = arrlenu(*list);
-        arrput(*list, ids[i]);
-        for (; at > start &&
-               compare_births(&core->components[(*list)[at - 1]]->birth, &component->birth) > 0;
+        size_t at = listed++;
+        for (; at && compare_births(&core->components[list[at - 1]]->birth, &component->birth) > 0;
              at--)
-            (*list)[at] = (*list)[at - 1];
-        (*list)[at] = ids[i];
+            list[at] = list[at - 1];
+        list[at] = ids[i];
     }
+    return listed;
 }
 
 Component *evecs__component(const Core *core, evecs_id id, const char *call) {

@@ -189,10 +189,9 @@ void evecs__set_cares(Component *component); // after its layout or `dormant` ha
 void evecs__set_default(const Core *core, Component *component, const evecs_type *type,
                         const void *value);
 
-// Appends an archetype's components to an stb_ds array, by birth. Kept and dormant ones are left
-// out.
-void evecs__list_by_birth(const Core *core, const ComponentId *ids, size_t count,
-                          ComponentId **list);
+// Copies an archetype's components by birth, without kept and dormant ones, and returns how many.
+size_t evecs__list_by_birth(const Core *core, const ComponentId *ids, size_t count,
+                            ComponentId *list);
 
 // The lifecycle event about `component`, registered on first use; 0 past the limit.
 ComponentId evecs__event_about(Core *core, Component *component, Change change);

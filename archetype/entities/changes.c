@@ -8,7 +8,8 @@ bool evecs__may_change(Store *store, evecs_id id, const char *call, evecs_status
 
     evecs_access access = evecs_access_to(world_of(store), id);
     bool barred = mode & (MODE_PARALLEL | MODE_WATCHING) || access == EVECS_SKIP_WRITE;
-    if (!barred && access == EVECS_MAY_WRITE && (id & EVENT_BIT || record_of(store, id)))
+    if (!barred && access == EVECS_MAY_WRITE &&
+        (id & EVENT_BIT || evecs_alive(world_of(store), id)))
         return true;
     if (!barred && !evecs_alive(world_of(store), id)) *status = evecs__stale(store, id, call);
     else if (barred || !(id & EVENT_BIT)) *status = evecs__refuse(&store->core, call);

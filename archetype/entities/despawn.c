@@ -105,8 +105,7 @@ static void announce_removals(Store *store, evecs_id id, Audience audience) {
             archetype = locate(store, id).archetype;
             searched = arrlenu(store->lifecycle->removals);
             arrtrim(*order, next = start);
-            evecs__list_by_birth(&store->core, archetype->components, archetype->component_count,
-                                 order);
+            push_components(store, archetype);
         }
         if (next == arrlenu(*order)) break;
         ComponentId component = (*order)[next++];

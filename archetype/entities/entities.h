@@ -34,6 +34,16 @@ typedef struct Lifecycle {
     ComponentId *components;
 } Lifecycle;
 
+// Appends them to Lifecycle.components, by birth.
+static inline void push_components(const Store *store, const Archetype *archetype) {
+    ComponentId **list = &store->lifecycle->components;
+    size_t start = arrlenu(*list), count = archetype->component_count;
+    if (!count) return;
+    count =
+        evecs__list_by_birth(&store->core, archetype->components, count, arraddnptr(*list, count));
+    arrtrim(*list, start + count);
+}
+
 // Whether a change can skip staging and guards.
 INLINE bool is_idle(const Store *store) { return !(store->core.depth | store->core.mode); }
 

@@ -35,8 +35,7 @@ static Original read_prefab(Store *store, const evecs_spawn_desc *desc, const Ar
     Location location = locate(store, desc->prefab);
     ComponentId **ids = &store->lifecycle->components;
     size_t start = arrlenu(*ids), end = start;
-    evecs__list_by_birth(&store->core, location.archetype->components,
-                         location.archetype->component_count, ids);
+    push_components(store, location.archetype);
     for (size_t i = start; i < arrlenu(*ids); i++)
         if ((*ids)[i] != EVECS_PREFAB && !archetype_has(given, (*ids)[i]))
             (*ids)[end++] = (*ids)[i];

@@ -11,7 +11,8 @@ evecs_range evecs_range_of(evecs_id id) {
 }
 
 bool evecs_alive(const evecs_world *world, evecs_id entity) {
-    return locate(store_of(world), entity).archetype->index != NOWHERE;
+    const Store *store = store_of(world);
+    return locate(store, entity).archetype->index != NOWHERE && !is_hidden(store, entity);
 }
 
 // A component that is not there may not be a component at all.
@@ -69,11 +70,12 @@ size_t evecs_components_of(const evecs_world *world, evecs_id entity, evecs_id *
                            size_t capacity) {
     look_at(store_of(world), entity);
     const Archetype *archetype = locate(store_of(world), entity).archetype;
-    ComponentId *ids = NULL;
-    evecs__list_by_birth(core_of(world), archetype->components, archetype->component_count, &ids);
-    size_t count = arrlenu(ids);
+    ComponentId few[64], *ids = few;
+    size_t count = archetype->component_count;
+    if (count > sizeof few / sizeof *few) ids = evecs_realloc(NULL, count * sizeof *ids);
+    count = evecs__list_by_birth(core_of(world), archetype->components, count, ids);
     for (size_t i = 0; out && i < MIN(capacity, count); i++) out[i] = ids[i];
-    arrfree(ids);
+    if (ids != few) free(ids);
     return count;
 }
 

@@ -272,6 +272,12 @@ INLINE void look_at(const Store *store, evecs_id id) {
         store->hooks->prefab_used((Store *)store, id);
 }
 
+// To a mod that loads, the prefabs of those after it are not there yet, nor its last version's.
+INLINE bool is_hidden(const Store *store, evecs_id id) {
+    return UNLIKELY(store->core.mode == MODE_LOADING) && id & PREFAB_BIT && record_of(store, id) &&
+           !store->hooks->prefab_birth(store, id);
+}
+
 // archetypes.c
 void evecs__lay_out(const Store *store, Archetype *archetype); // its columns then have no data
 void evecs__first_archetypes(Store *store);

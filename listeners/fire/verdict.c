@@ -72,8 +72,6 @@ void evecs_fail(evecs_ctx *ctx, const char *message) {
         fire->leftovers |= LEFT_TEXT;
         matches_may_have_changed(&world->store);
     }
-    System *system = world->fires.current || world->mods.watcher ? NULL : world->systems.running;
-    if (system && system->rule.position.stage == STAGE_SETUP) system->failed = true;
     uint32_t catching = evecs_catch_begin(world);
     evecs_catch_end(world, 0);
     evecs_report(world, EVECS_FAILED, "%s", message);

@@ -118,6 +118,9 @@ void evecs__tell_of_fire(evecs_world *world, Fire *fire) {
 void evecs__tell_error(Core *core, evecs_error_fn *handler, const evecs_error *error) {
     evecs_world *world = (evecs_world *)core;
     evecs__note_load_error(&world->mods, error);
+    System *setup = evecs__running_setup(world);
+    if (setup && error->status != EVECS_WARNING && error->status != EVECS_EVENTS_LOST)
+        setup->failed = true;
     // Parallel callbacks cannot change the world as it is, and share the mode.
     bool alone = !(core->mode & MODE_PARALLEL);
     Watch outer = alone ? evecs__watch_begin(world, world->mods.loaded[0]) : (Watch){0};

@@ -46,6 +46,7 @@ evecs_rule evecs_listen(evecs_world *world, const evecs_listener_desc *desc) {
     listener->key = key_of(&world->store.core, rule->pattern);
     listener->entity = desc->entity;
     if (desc->entity) listener->role = desc->role ? (ComponentId)desc->role : EVECS_TARGET;
+    if (listener->role > EVECS_PARENT) evecs__follow_topic(&world->mods, rule->mod, listener->role);
     listener->since = world->matching.latest_change = world->fires.last_event;
     evecs__plan_call_alone(world, listener);
     return evecs__rule_add(world, rule);

@@ -17,12 +17,29 @@ static Mod *next_doubtful(const Mods *mods, const evecs_seat *seat, const Mod *e
     return mod && (!seat || sits_before(mod->seat, seat)) ? mod : NULL;
 }
 
+static void turn_back(evecs_world *world, Mod *mod) {
+    Store *store = &world->store;
+    const evecs_keeper *keeper = &world->mods.keeper;
+    bool quiet = store->quiet;
+    hold(store);
+    store->quiet = true;
+    if (keeper->undo) keeper->undo(world, mod->name, keeper->user);
+    evecs__flush(world);
+    store->quiet = quiet;
+    let_go(store);
+    world->mods.new_claims = true;
+    if (mod->predecessor) mod->predecessor->desc.restart(world, mod->predecessor->desc.user);
+    evecs__drop_predecessor(world, mod);
+    settle_if_due(store);
+}
+
 static void see_off(evecs_world *world) {
     Mods *mods = &world->mods;
     evecs__key_the_rest(world);
     while (arrlenu(mods->leaving)) {
         Mod *mod = arrpop(mods->leaving);
         evecs__hand_over(world, mod);
+        if (mod->arriving) turn_back(world, mod);
         evecs__mod_left(mod);
     }
 }
@@ -36,6 +53,11 @@ void evecs__catch_up_to(evecs_world *world, const evecs_seat *seat, const Mod *e
         evecs__clear_doubt(&world->mods, mod);
         if (differs) evecs__restart(world, mod);
     }
+}
+
+void evecs__drop_predecessor(evecs_world *world, Mod *mod) {
+    evecs__mod_let_go(world, mod->predecessor);
+    mod->predecessor = NULL;
 }
 
 void evecs__note_arrival(evecs_world *world, Mod *mod, Mod *old) {
@@ -52,43 +74,21 @@ void evecs__note_arrival(evecs_world *world, Mod *mod, Mod *old) {
     arrput(mods->arrivals, mod->name);
 }
 
-static bool keeper_finishes(evecs_world *world, const Mod *mod) {
-    const evecs_keeper *keeper = &world->mods.keeper;
-    hold(&world->store);
-    size_t first_staged = arrlenu(world->store.staged);
-    evecs_actor outer = evecs_act_as(world, mod->name);
-    bool finished = !keeper->finish || keeper->finish(world, mod->name, keeper->user);
-    evecs_act_end(world, outer);
-    if (!finished) evecs__take_back_spawns(&world->store, first_staged);
-    let_go(&world->store);
-    return finished;
-}
-
-static void turn_back(evecs_world *world, Mod *mod, Mod *predecessor) {
-    Store *store = &world->store;
-    const char *name = mod->name;
-    if (!mod->unloaded) evecs__stop_mod(world, mod);
-    see_off(world);
-    hold(store);
-    store->quiet = true;
-    world->mods.keeper.undo(world, name, world->mods.keeper.user);
-    evecs__flush(world);
-    store->quiet = false;
-    let_go(store);
-    world->mods.new_claims = true;
-    if (predecessor) predecessor->desc.restart(world, predecessor->desc.user);
-}
-
 static void finish_arrival(evecs_world *world, Mod *mod) {
     if (!mod || !mod->arriving) return;
-    Mod *predecessor = mod->predecessor;
-    mod->arriving = false;
-    mod->predecessor = NULL;
-    mod->holds++;
-    if (!keeper_finishes(world, mod)) turn_back(world, mod, predecessor);
-    evecs__mod_let_go(world, predecessor);
-    evecs__mod_let_go(world, mod);
-    settle_if_due(&world->store);
+    Store *store = &world->store;
+    const evecs_keeper *keeper = &world->mods.keeper;
+    hold(store);
+    size_t first_staged = arrlenu(store->staged);
+    evecs_actor outer = evecs_act_as(world, mod->name);
+    world->systems.clock.starting = true;
+    mod->arriving = keeper->finish && !keeper->finish(world, mod->name, keeper->user);
+    world->systems.clock.starting = false;
+    evecs_act_end(world, outer);
+    if (mod->arriving && !mod->unloaded) evecs__stop_mod(world, mod);
+    if (mod->arriving) evecs__take_back_spawns(store, first_staged);
+    else evecs__drop_predecessor(world, mod);
+    let_go(store);
 }
 
 void evecs__catch_up(evecs_world *world) {
@@ -113,5 +113,7 @@ void evecs_mod_changes_begin(evecs_world *world) { world->mods.changing++; }
 void evecs_mod_changes_end(evecs_world *world) {
     if (!world->mods.changing || --world->mods.changing || world->store.core.depth) return;
     evecs__catch_up(world);
-    if (world->systems.started && world->systems.starts_due) evecs__run_pending(world);
+    // A load would run every start system now, and so the pending setups.
+    const RuleList *starts = &world->systems.phases[STAGE_START - STAGE_SETUP];
+    if (world->systems.started && arrlenu(starts->rules) > starts->gaps) evecs__run_pending(world);
 }

@@ -105,6 +105,7 @@ Claim *evecs__claim(evecs_world *world, Mod *mod, Entry *entry, evecs_id id, boo
                      .id = id,
                      .birth = evecs__birth(world, mod),
                      .in_play = mod != world->mods.loading,
+                     .by_start = evecs__running_start(world),
                      .nested = nested};
     list_claim(claim, mod);
     if (entry) arrput(entry->claims, claim);
@@ -136,7 +137,7 @@ void evecs__drop_claim(evecs_world *world, Claim *claim) {
 }
 
 void evecs__forget_entry(Names *names, Entry *entry) {
-    if (arrlenu(entry->claims) || entry->component) return;
+    if (arrlenu(entry->claims) || entry->component || entry->remembered) return;
     const char *bare = bare_name(entry->full_name);
     Entry **namesakes = shget(names->namesakes, bare);
     if (!arrlenu(namesakes)) {

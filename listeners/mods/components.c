@@ -30,10 +30,15 @@ void evecs__review_component(evecs_world *world, Entry *entry, evecs_id id) {
     if (first) {
         component->birth = first->birth;
         component->info.mod = first->mod->name;
+        for (size_t i = 0; i < CHANGE_COUNT; i++)
+            if (component->events[i])
+                world->store.core.components[component->events[i]]->info.mod = first->mod->name;
     }
     if (component->dormant == !first) return;
     evecs__set_dormant(world, component, !first);
-    if (!first) arrput(world->mods.unkept, id);
+    if (first || world->mods.provenances[id].unkept) return;
+    world->mods.provenances[id].unkept = true;
+    arrput(world->mods.unkept, id);
 }
 
 // Whether a layout is compiled into the claim's code, or into a type that no restart would renew.
@@ -139,11 +144,43 @@ static evecs_status may_relay(const evecs_world *world, const Entry *entry, cons
                         difference, obstacle);
 }
 
+static bool has_step(const Pattern *pattern, evecs_id link) {
+    for (size_t i = 1; i < pattern->path_count; i++)
+        if (pattern->paths[i].link == link) return true;
+    return false;
+}
+
+static bool follows(const Mod *mod, evecs_id link) {
+    for (const evecs_query *query = mod->queries; query; query = query->next)
+        if (has_step(query->pattern, link)) return true;
+    FOR_RULES(rule, &mod->rules) {
+        if (has_step(rule->pattern, link)) return true;
+        if (!is_system(rule) && as_listener(rule)->entity && as_listener(rule)->role == link)
+            return true;
+    }
+    return false;
+}
+
+// Whoever follows it as a link, and no restart would stop, would take its data for an id.
+static evecs_status may_be_data(const evecs_world *world, const Component *known) {
+    const Mods *mods = &world->mods;
+    ptrdiff_t found = hmfind(mods->askers, known->info.id);
+    Mod **askers = found < 0 ? NULL : mods->askers[found].value;
+    for (size_t i = 0; (known->info.link || known->dormant) && i < arrlenu(askers); i++)
+        if (!askers[i]->suspended && (!mods->loading || !askers[i]->desc.restart) &&
+            follows(askers[i], known->info.id))
+            return evecs__error(
+                &world->store.core, EVECS_LAYOUT,
+                "component %s must be a link while %s runs, which follows it as one",
+                known->info.name, askers[i]->name);
+    return EVECS_OK;
+}
+
 // Nobody before this mod has the component, so its description holds.
 static evecs_id define(evecs_world *world, Entry *entry, const evecs_component_desc *desc,
                        Component *draft) {
     Component *known = evecs__component_for(world, entry);
-    if (!known) return 0;
+    if (!known || (!draft->info.link && may_be_data(world, known))) return 0;
     const char *difference = layout_difference(known, draft);
     if (!difference && known->info.size && !known->info.type != !draft->info.type &&
         (draft->info.type || owns_memory(known)))

@@ -6,7 +6,7 @@ static bool has_keeper(const Mods *mods) { return mods->keeper.prepare && !mods-
 
 // What a mod registered in play, its next version keeps, since no load would register it again.
 static bool is_inherited(const evecs_world *world, const Claim *claim, const Mod *mod) {
-    if (!mod || !claim->in_play || world->mods.restoring) return false;
+    if (!mod || !claim->in_play || claim->by_start || world->mods.restoring) return false;
     return !claim->entry || claim->nested || !evecs__claim_of(claim->entry->claims, mod);
 }
 
@@ -18,10 +18,11 @@ static bool outlasts(const evecs_world *world, evecs_id id, const Mod *old, cons
     return false;
 }
 
-static void add_outgoing(Handover *change, const evecs_component_info *info) {
-    for (size_t i = arrlenu(change->outgoing); i--;)
-        if (change->outgoing[i].id == info->id) return;
-    arrput(change->outgoing, *info);
+// A mod can claim a component twice: as a member of its own, and by name.
+static bool is_first(const Claim *claim) {
+    Claim **claims = claim->entry->claims;
+    while ((*claims)->id != claim->id) claims++;
+    return *claims == claim;
 }
 
 static void list_departures(const evecs_world *world, const Mod *old, const Mod *mod,
@@ -30,15 +31,15 @@ static void list_departures(const evecs_world *world, const Mod *old, const Mod 
     Component **components = world->store.core.components;
     for (size_t i = 0; i < arrlenu(mods->revisions); i++)
         if (mods->revisions[i].relaid && mods->revisions[i].before.birth.seat)
-            add_outgoing(change, &mods->revisions[i].before.info);
+            arrput(change->outgoing, mods->revisions[i].before.info);
     for (size_t i = 0; i < arrlenu(mods->unkept); i++)
         if (components[mods->unkept[i]]->dormant)
-            add_outgoing(change, &components[mods->unkept[i]]->info);
+            arrput(change->outgoing, components[mods->unkept[i]]->info);
     for (size_t i = 0; old && i < arrlenu(old->claims); i++) {
         evecs_id id = old->claims[i]->id;
         if (outlasts(world, id, old, mod)) continue;
         if (id & PREFAB_BIT) arrput(change->lost_prefabs, id);
-        else add_outgoing(change, &components[id]->info);
+        else if (is_first(old->claims[i])) arrput(change->outgoing, components[id]->info);
     }
 }
 
@@ -73,13 +74,15 @@ static bool ask_keeper(evecs_world *world, Mod *mod, Handover *change) {
     change->shown.lost_prefab_count = arrlenu(change->lost_prefabs);
     if (!has_keeper(&world->mods)) return true;
     Watch outer = evecs__watch_begin(world, mod);
-    bool ready = world->mods.keeper.prepare(world, &change->shown, world->mods.keeper.user);
+    change->prepared = world->mods.keeper.prepare(world, &change->shown, world->mods.keeper.user);
     evecs__watch_end(world, outer);
-    return ready;
+    return change->prepared;
 }
 
 bool evecs__prepare_handover(evecs_world *world, Mod *old, Mod *mod, Handover *change) {
     if (mod) evecs__plan_keys(world, mod);
+    if (!has_keeper(&world->mods)) return true;
+    if (old && mod) change->shown.previous_version = old->version;
     list_departures(world, old, mod, change);
     if (mod) list_components(mod, change);
     if (mod) list_prefabs(world, mod, change);
@@ -128,13 +131,10 @@ static void tell_others(evecs_world *world, const Mod *old, const Mod *mod) {
     evecs__tell(mods, evecs__hash_text(either->name), seat, MAY_DIFFER);
     if (!old || !mod || old->seat != mod->seat || strcmp(old->version, mod->version) != 0)
         evecs__tell(mods, ALL_MODS, seat, DIFFERS);
-    if (!old || !mod ||
-        (same_names(old->depends, mod->depends) &&
-         same_names(old->optional_depends, mod->optional_depends)))
-        return;
-    // Bare names reach through it to others now.
-    for (size_t i = arrlenu(mods->loaded); --i && sits_before(seat, mods->loaded[i]->seat);)
-        if (mods->loaded[i] != mod) evecs__doubt(mods, mods->loaded[i], MAY_DIFFER);
+    // Bare names reach through it to others.
+    if (!old || !mod || !same_names(old->depends, mod->depends) ||
+        !same_names(old->optional_depends, mod->optional_depends))
+        evecs__doubt_dependents(mods, either);
 }
 
 static void replace_claims(evecs_world *world, Mod *old, Mod *mod) {
@@ -160,22 +160,39 @@ static void set_outgoing_dormant(evecs_world *world, const Handover *change, boo
     }
 }
 
-// Moves staged entities while the world is still held, so that no mod is released meanwhile.
+static bool any_moves(const Store *store) {
+    for (const Staged *staged = store->staged + 1; staged < store->staged + arrlen(store->staged);
+         staged++)
+        if (!(staged->id & PREFAB_BIT) && staged->archetype != staged->home) return true;
+    return false;
+}
+
+// Moves staged entities while the world is still held, so that no mod is released meanwhile. They
+// end up in the order that a save and a load would give.
 void evecs__flush(evecs_world *world) {
-    evecs__flush_staged(&world->store);
-    evecs__clear_staging(&world->store);
+    Store *store = &world->store;
+    evecs_id *order = NULL;
+    if (!world->mods.admitting && any_moves(store)) evecs__list_entities(store, &order);
+    evecs__flush_staged(store);
+    evecs__clear_staging(store);
+    if (order) evecs__restore_order(store, order, arrlenu(order), false);
+    arrfree(order);
+}
+
+static void clear_unkept(Mods *mods) {
+    while (arrlenu(mods->unkept)) mods->provenances[arrpop(mods->unkept)].unkept = false;
 }
 
 static void apply(evecs_world *world, const Handover *change) {
     Mods *mods = &world->mods;
-    if (mods->restoring) arrclear(mods->unkept);
-    if (!has_keeper(mods)) return;
+    if (mods->restoring) clear_unkept(mods);
+    if (!change->prepared) return;
     evecs_actor outer = evecs_act_as(world, "host");
     set_outgoing_dormant(world, change, false);
     mods->keeper.apply(world, &change->shown, mods->keeper.user);
     set_outgoing_dormant(world, change, true);
     evecs_act_end(world, outer);
-    arrclear(mods->unkept);
+    clear_unkept(mods);
 }
 
 void evecs__make_handover(evecs_world *world, Mod *old, Mod *mod, Handover *change) {
@@ -216,6 +233,14 @@ bool evecs__admit(evecs_world *world, Mod *mod) {
     evecs__free_handover(&change);
     let_go(&world->store);
     return ready;
+}
+
+void evecs_forget_mod(evecs_world *world, const char *mod) {
+    if (!mod || evecs__mod_named(world, mod)) return;
+    NameSet **done = &world->systems.setups_done;
+    for (size_t i = shlenu(*done); i--;)
+        if (has_prefix((*done)[i].key, mod)) (void)shdel(*done, (*done)[i].key);
+    evecs__forget_stowed(&world->queues, mod);
 }
 
 void evecs_keeper_set(evecs_world *world, const evecs_keeper *keeper) {

@@ -52,6 +52,13 @@ void evecs__forget_key(Prefabs *all, Prefab *prefab) {
     prefab->key = (evecs_prefab_key){0};
 }
 
+void evecs__forget_places(const Prefab *parent) {
+    char *text = key_text(parent->id, "", 0);
+    for (size_t i = 0; i < arrlenu(parent->claims); i++)
+        if (parent->claims[i]->mod->places) (void)shdel(parent->claims[i]->mod->places, text);
+    arrfree(text);
+}
+
 void evecs__set_key(Prefabs *all, Prefab *prefab) {
     evecs__forget_key(all, prefab);
     prefab->key = prefab->next_key;
@@ -78,7 +85,10 @@ evecs_prefab_key evecs_key_of(const evecs_world *world, evecs_id id) {
     const Prefabs *all = world->mods.prefabs;
     bool known = evecs_range_of(id) == EVECS_PREFAB_ID && (uint32_t)id < arrlenu(all->by_index) &&
                  prefab_at(all, id)->id == id;
-    return known ? prefab_at(all, id)->key : (evecs_prefab_key){0};
+    if (!known) return (evecs_prefab_key){0};
+    const Prefab *prefab = prefab_at(all, id);
+    // The keeper may ask about one that the load under way has made.
+    return prefab->key.name || !world->mods.loading ? prefab->key : prefab->next_key;
 }
 
 static evecs_id find_nameless(const evecs_world *world, evecs_id parent, const char *owner,

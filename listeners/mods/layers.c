@@ -233,9 +233,11 @@ void evecs__replace_layers(evecs_world *world, Mod *old, Mod *mod) {
         replace_layer(world, prefab_at(all, all->touched[i]), old, mod);
 }
 
+void evecs__strip(Store *store, evecs_id id) { become(store, id, NULL); }
+
 void evecs__strip_touched(evecs_world *world) {
     const Prefabs *all = world->mods.prefabs;
-    for (size_t i = 0; i < arrlenu(all->touched); i++) become(&world->store, all->touched[i], NULL);
+    for (size_t i = 0; i < arrlenu(all->touched); i++) evecs__strip(&world->store, all->touched[i]);
 }
 
 // Parents go first, since two that are swapping places would be a cycle meanwhile.

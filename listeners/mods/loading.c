@@ -49,8 +49,7 @@ void evecs__note_load_error(Mods *mods, const evecs_error *error) {
 }
 
 static void ask_for_mods(const evecs_world *world, char **names) {
-    for (; *names; names++)
-        evecs__ask(world, ASK_MOD, *names, evecs__answer(world, (Viewer){0}, ASK_MOD, *names));
+    for (; *names; names++) evecs_mod_named(world, *names);
 }
 
 // Returns the first error, whose message is the caller's to free. Later ones are mostly its echoes.
@@ -105,11 +104,12 @@ static void take_over(evecs_world *world, Mod *old, Mod *mod, Handover *change) 
     }
     size_t index = evecs__mods_before(mods, mod->seat);
     arrinsert(mods->loaded, index, mod);
+    evecs__count_unnamed_readers(mod);
     evecs__make_handover(world, old, mod, change);
     evecs__resume_readers(world, mod);
     evecs__note_arrival(world, mod, old);
     evecs__mod_let_go(world, old);
-    evecs__retry_setups(&world->systems);
+    evecs__retry_setups(world);
 }
 
 static evecs_error load(evecs_world *world, const evecs_mod_desc *desc) {
@@ -118,6 +118,8 @@ static evecs_error load(evecs_world *world, const evecs_mod_desc *desc) {
                              : old      ? old->seat
                                         : evecs_seat_after(world, NULL);
     evecs__catch_up_to(world, seat, old);
+    // That may have restarted it or stopped it.
+    old = evecs__mod_named(world, desc->name);
     Mod *mod = evecs__new_mod(world, desc);
     mod->seat = seat;
     Handover change = {0};
@@ -154,13 +156,11 @@ void evecs__unload(evecs_world *world, Mod *mod) {
     evecs__stow_readers(world, mod);
     suspend(world, mod);
     remove_rules(world, mod);
-    evecs__mod_let_go(world, mod->predecessor);
-    mod->predecessor = NULL;
     mod->leaving = true;
     arrput(mods->leaving, mod);
     evecs__mod_let_go(world, mod);
     mods->behind = true;
-    evecs__retry_setups(&world->systems);
+    evecs__retry_setups(world);
 }
 
 void evecs__stop_mod(evecs_world *world, Mod *mod) {
@@ -180,6 +180,7 @@ evecs_status evecs_mod_unload(evecs_world *world, const char *name) {
         return evecs__error(core, EVECS_UNKNOWN, "no mod named '%.300s' is loaded",
                             name ? name : "");
     evecs_mod_changes_begin(world);
+    evecs__drop_predecessor(world, mod);
     evecs__unload(world, mod);
     evecs_mod_changes_end(world);
     return EVECS_OK;
@@ -190,8 +191,10 @@ void evecs__unload_all(evecs_world *world) {
     for (size_t i = arrlenu(mods->loaded); i--;) {
         suspend(world, mods->loaded[i]);
         remove_rules(world, mods->loaded[i]);
-        evecs__mod_let_go(world, mods->loaded[i]->predecessor);
+        evecs__drop_predecessor(world, mods->loaded[i]);
     }
+    for (size_t i = 0; i < arrlenu(mods->leaving); i++)
+        evecs__drop_predecessor(world, mods->leaving[i]);
     evecs__free_removed_rules(world);
     // The host is held until the end, so that it stays the current mod.
     for (size_t i = 1; i < arrlenu(mods->loaded); i++) evecs__mod_let_go(world, mods->loaded[i]);

@@ -9,6 +9,11 @@ Mod *evecs__mod_named(const evecs_world *world, const char *name) {
     return found < 0 ? NULL : world->mods.by_name[found].value;
 }
 
+Mod *evecs__mod_before(const evecs_world *world, const char *name, const evecs_seat *seat) {
+    Mod *mod = evecs__mod_named(world, name);
+    return mod && seat && sits_before(seat, mod->seat) ? NULL : mod;
+}
+
 // The innermost callback that could have a mod of its own.
 static const void *innermost(const evecs_world *world) {
     if (world->mods.watcher) return world->mods.watcher;
@@ -89,7 +94,10 @@ evecs_mod_info evecs_mod_at(const evecs_world *world, size_t index) {
 }
 
 evecs_mod_info evecs_mod_named(const evecs_world *world, const char *name) {
-    const Mod *mod = evecs__mod_named(world, name);
+    const Mod *asker = name ? evecs__asker(world) : NULL;
+    Viewer viewer = {asker, asker ? asker->seat : NULL};
+    if (asker) evecs__ask(world, ASK_MOD, name, evecs__answer(world, viewer, ASK_MOD, name));
+    const Mod *mod = evecs__mod_before(world, name, viewer.seat);
     return mod && mod != world->mods.loaded[0] ? info_of(mod) : (evecs_mod_info){0};
 }
 

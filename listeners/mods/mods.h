@@ -14,6 +14,7 @@ typedef struct Claim Claim;
 typedef struct Entry {
     const char *full_name; // the key in Names.entries
     bool nameless;         // so it is only a prefab's place in its mod's load
+    bool remembered;       // by a prefab that has been put away
     evecs_id component, prefab;
     Claim **claims;
 } Entry;
@@ -25,6 +26,7 @@ struct Claim {
     Birth birth;
     uint32_t slot;   // in mod->claims
     bool in_play;    // not by the mod's load
+    bool by_start;   // but by a start system, which will claim it again
     bool nested;     // it only has the component as a member of its own
     bool prefixed;   // the mod gave the full name
     char **formerly; // its keys in Names.heirs
@@ -51,6 +53,7 @@ struct Mod {
 
     uint64_t registered; // things, while it loaded
     uint64_t unnamed_rules, unnamed_systems, unnamed_setups, nameless_prefabs;
+    uint64_t started_systems; // without a name, that start systems have added
     RuleList rules;
     evecs_query *queries;
     NameSet *disables; // full names
@@ -71,6 +74,7 @@ struct Mod {
     } * answers;
     struct {
         uint64_t key;
+        size_t value; // its index among the askers
     } * topics;
     Doubt doubt;
 };
@@ -101,6 +105,7 @@ typedef struct Provenance {
     Entry *entry; // NULL for a lifecycle event or a keeper's
     Mod *hooks;   // whose code they are, or NULL
     Past *past;
+    bool unkept; // it is in Mods.unkept
 } Provenance;
 
 // What the load under way did to a component.
@@ -151,6 +156,7 @@ typedef struct Mods {
     uint32_t changing; // evecs_mod_changes_begin, less evecs_mod_changes_end
     bool behind;
     bool restoring; // a snapshot, into a world that is still empty
+    bool admitting; // mods to a snapshot, whose order of rows comes last
     bool new_claims;
     Mod **leaving;  // unloaded, with their claims and layers still to go
     Mod **doubtful; // latest seat first
@@ -174,6 +180,8 @@ static inline bool has_prefix(const char *full_name, const char *mod) {
 
 // mods.c
 Mod *evecs__mod_named(const evecs_world *world, const char *name);
+// As a load in that seat finds it, or with NULL as anyone does.
+Mod *evecs__mod_before(const evecs_world *world, const char *name, const evecs_seat *seat);
 Mod *evecs__current_mod(const evecs_world *world);
 Mod *evecs__new_mod(evecs_world *world, const evecs_mod_desc *desc);
 void evecs__add_host(evecs_world *world);
@@ -196,6 +204,7 @@ typedef struct Handover {
     evecs_handover shown;
     evecs_id *components, *lost_prefabs;
     evecs_component_info *outgoing;
+    bool prepared; // by the keeper
 } Handover;
 
 bool evecs__prepare_handover(evecs_world *world, Mod *old, Mod *mod, Handover *change);
@@ -209,13 +218,16 @@ bool evecs__admit(evecs_world *world, Mod *mod);     // to the data of a snapsho
 void evecs__restart(evecs_world *world, Mod *mod);
 void evecs__catch_up_to(evecs_world *world, const evecs_seat *seat, const Mod *except); // NULL: all
 void evecs__catch_up(evecs_world *world); // outside callbacks, if behind
+void evecs__drop_predecessor(evecs_world *world, Mod *mod);
 void evecs__note_arrival(evecs_world *world, Mod *mod, Mod *predecessor);
 
-// questions.c. The first two are for the mod that is loading, if any.
+// questions.c. The asker is the mod whose `load` is running, if any.
+Mod *evecs__asker(const evecs_world *world);
 void evecs__ask(const evecs_world *world, Asking kind, const char *name, uint64_t answer);
 void evecs__ask_about(const evecs_world *world, uint64_t topic);
 void evecs__follow_topic(Mods *mods, Mod *mod, uint64_t topic);
 void evecs__tell(Mods *mods, uint64_t topic, const evecs_seat *after, Doubt doubt);
+void evecs__doubt_dependents(Mods *mods, const Mod *mod); // direct or not
 void evecs__doubt(Mods *mods, Mod *mod, Doubt doubt);
 void evecs__clear_doubt(Mods *mods, Mod *mod);
 bool evecs__answers_hold(const evecs_world *world, const Mod *mod);

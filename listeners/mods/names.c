@@ -41,10 +41,10 @@ static void add_once(Claim ***claims, Claim *claim) {
     arrput(*claims, claim);
 }
 
-static void add_dependencies(const evecs_world *world, char **names, const Mod ***mods,
-                             Memo *seen) {
+static void add_dependencies(const evecs_world *world, Viewer viewer, char **names,
+                             const Mod ***mods, Memo *seen) {
     for (; *names; names++) {
-        const Mod *mod = evecs__mod_named(world, *names);
+        const Mod *mod = evecs__mod_before(world, *names, viewer.seat);
         if (!mod || memo_entry(seen, (uintptr_t)mod)->key) continue;
         evecs__memo_put(seen, (uintptr_t)mod, (Answer){0});
         arrput(*mods, mod);
@@ -64,8 +64,8 @@ static Claim **claims_of_kin(const evecs_world *world, Viewer viewer, const char
     for (size_t i = 0; i < arrlenu(mods); i++) {
         Claim *claim = i ? claim_named(mods[i], bare) : NULL;
         if (claim && is_visible(world, claim, viewer)) add_once(&claims, claim);
-        add_dependencies(world, mods[i]->depends, &mods, &seen);
-        if (optional_too) add_dependencies(world, mods[i]->optional_depends, &mods, &seen);
+        add_dependencies(world, viewer, mods[i]->depends, &mods, &seen);
+        if (optional_too) add_dependencies(world, viewer, mods[i]->optional_depends, &mods, &seen);
     }
     free(seen.entries);
     arrfree(mods);
@@ -185,7 +185,8 @@ const char *evecs__name_of(const Core *core, evecs_id id) {
 
 static bool names_absent_dependency(const evecs_world *world, const Mod *mod, const char *name) {
     for (char **each = mod->optional_depends; *each; each++)
-        if (has_prefix(name, *each)) return !evecs__mod_named(world, *each);
+        if (has_prefix(name, *each))
+            return !evecs__mod_before(world, *each, evecs__viewer(world).seat);
     return false;
 }
 

@@ -127,8 +127,9 @@ evecs_id evecs_prefab(evecs_world *world, const char *name) {
     Viewer viewer = evecs__viewer(world);
     const Claim *holder = evecs__first_visible(world, entry->claims, viewer, true);
     if (strchr(name, ':')) evecs__resolve(core, name, NULL);
-    // A load may ask for its own again, or for one that strangers share by its prefix.
-    if (holder && (viewer.mod != world->mods.loading || !(holder->id & PREFAB_BIT)))
+    // Code that runs more than once may ask for its own again, or for one that strangers share.
+    bool repeats = world->mods.loading || evecs__running_start(world);
+    if (holder && (!repeats || !(holder->id & PREFAB_BIT)))
         return refuse_taken(world, holder, name), 0;
     return evecs__claim_of(entry->claims, viewer.mod) ? holder->id
                                                       : make_prefab(world, entry, name);
@@ -174,20 +175,34 @@ evecs_status evecs__name_prefab(Store *store, evecs_id id, const char *name) {
     return EVECS_OK;
 }
 
+// By the load under way, which has touched whatever it has linked.
+static bool is_linked_to(const evecs_world *world, evecs_id id) {
+    Edge *edges = NULL;
+    evecs__edges_into(&world->store, id, 0, &edges);
+    bool linked = false;
+    for (size_t i = 0; i < arrlenu(edges); i++)
+        linked |= edges[i].holder & PREFAB_BIT &&
+                  prefab_at(world->mods.prefabs, edges[i].holder)->touched;
+    arrfree(edges);
+    return linked;
+}
+
 // It is hidden from now on, and put away when the load ends.
 evecs_status evecs__discard_prefab(Store *store, evecs_id id) {
     evecs_world *world = world_of(store);
     evecs_status status = may_discard(world, id, "despawn");
-    if (!status && evecs_holders(world, id, EVECS_PARENT, NULL, 0))
-        status = evecs__refuse(&store->core, "despawn");
-    if (!status) drop_claims(world, id, world->mods.loading);
-    return status;
+    if (status) return status;
+    if (is_linked_to(world, id)) return evecs__refuse(&store->core, "despawn");
+    evecs__strip(store, id);
+    drop_claims(world, id, world->mods.loading);
+    return EVECS_OK;
 }
 
 void evecs__prefab_gone(Store *store, evecs_id id) {
     evecs_world *world = world_of(store);
     Prefab *prefab = prefab_at(world->mods.prefabs, id);
     evecs__forget_key(world->mods.prefabs, prefab);
+    evecs__forget_places(prefab);
     drop_claims(world, id, NULL);
     evecs__free_layers(world, prefab);
     arrfree(prefab->claims);
@@ -200,6 +215,9 @@ void evecs__put_unclaimed_away(evecs_world *world) {
         evecs_id id = arrpop(all->unclaimed);
         Prefab *prefab = prefab_at(all, id);
         if (!record_of(&world->store, id) || arrlenu(prefab->claims)) continue;
+        if (prefab->key.name && !prefab->key.nameless)
+            evecs__find_entry(&world->mods.names, prefab->key.name)->remembered = true;
+        prefab->next_key = (evecs_prefab_key){0};
         evecs__free_layers(world, prefab);
         evecs__put_prefab_away(&world->store, id);
     }

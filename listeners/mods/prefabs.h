@@ -58,6 +58,7 @@ void evecs__put_unclaimed_away(evecs_world *world);
 void evecs__plan_keys(evecs_world *world, Mod *mod);
 void evecs__set_key(Prefabs *all, Prefab *prefab);
 void evecs__forget_key(Prefabs *all, Prefab *prefab);
+void evecs__forget_places(const Prefab *parent); // of its children, as it goes
 bool evecs__key_changes(const Prefab *prefab);
 void evecs__key_the_rest(evecs_world *world);
 
@@ -65,6 +66,7 @@ void evecs__key_the_rest(evecs_world *world);
 void evecs__prefab_used(Store *store, evecs_id prefab);
 void evecs__lift_layers(evecs_world *world, const Mod *old); // as its next version begins to load
 void evecs__replace_layers(evecs_world *world, Mod *old, Mod *mod);
+void evecs__strip(Store *store, evecs_id prefab);
 void evecs__strip_touched(evecs_world *world);
 void evecs__rebuild_touched(evecs_world *world);
 void evecs__free_layers(const evecs_world *world, Prefab *prefab);

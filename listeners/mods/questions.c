@@ -3,19 +3,21 @@
 
 void evecs__follow_topic(Mods *mods, Mod *mod, uint64_t topic) {
     if (hmfind(mod->topics, topic) >= 0) return;
-    hmputs(mod->topics, ((__typeof__(*mod->topics)){topic}));
     Mod **askers = hmget(mods->askers, topic);
+    hmput(mod->topics, topic, arrlenu(askers));
     arrput(askers, mod);
     hmput(mods->askers, topic, askers);
 }
 
 // What a keeper or an error handler looks at meanwhile is no part of the load.
-static Mod *asker(const evecs_world *world) {
+Mod *evecs__asker(const evecs_world *world) {
     return world->store.core.mode == MODE_LOADING ? world->mods.loading : NULL;
 }
 
+bool evecs_is_loading(const evecs_world *world) { return evecs__asker(world); }
+
 void evecs__ask_about(const evecs_world *world, uint64_t topic) {
-    if (asker(world)) evecs__follow_topic((Mods *)&world->mods, asker(world), topic);
+    if (evecs__asker(world)) evecs__follow_topic((Mods *)&world->mods, evecs__asker(world), topic);
 }
 
 static uint64_t topic_of(Asking kind, const char *name) {
@@ -28,7 +30,7 @@ static uint64_t topic_of(Asking kind, const char *name) {
 }
 
 void evecs__ask(const evecs_world *world, Asking kind, const char *name, uint64_t answer) {
-    Mod *mod = asker(world);
+    Mod *mod = evecs__asker(world);
     if (!mod || mod != evecs__current_mod(world)) return;
     char key[2 * EVECS_MAX_NAME + 3] = {(char)kind};
     memcpy(key + 1, name, strnlen(name, sizeof key - 2));
@@ -45,7 +47,7 @@ uint64_t evecs__answer(const evecs_world *world, Viewer viewer, Asking kind, con
         const Claim *owner = evecs__foreign_owner(world, viewer, name);
         return owner ? owner->id : 0;
     }
-    const Mod *mod = evecs__mod_named(world, name);
+    const Mod *mod = evecs__mod_before(world, name, viewer.seat);
     return mod ? evecs__hash_text(mod->version) | 1 : 0;
 }
 
@@ -78,25 +80,39 @@ void evecs__tell(Mods *mods, uint64_t topic, const evecs_seat *after, Doubt doub
             evecs__doubt(mods, askers[i], doubt);
 }
 
-// Searches from the end, where a mod that has been reloaded before is.
-static void remove_mod(Mod **mods, const Mod *mod) {
-    size_t index = arrlenu(mods) - 1;
-    while (mods[index] != mod) index--;
-    arrdel(mods, index);
+void evecs__doubt_dependents(Mods *mods, const Mod *mod) {
+    struct {
+        uint64_t key;
+    } *topics = NULL;
+    hmputs(topics, ((__typeof__(*topics)){evecs__hash_text(mod->name)}));
+    for (size_t i = 0; i < hmlenu(topics); i++) {
+        evecs__tell(mods, topics[i].key, mod->seat, MAY_DIFFER);
+        Mod **askers = hmget(mods->askers, topics[i].key);
+        for (size_t k = 0; k < arrlenu(askers); k++)
+            hmputs(topics, ((__typeof__(*topics)){evecs__hash_text(askers[k]->name)}));
+    }
+    hmfree(topics);
 }
 
 void evecs__clear_doubt(Mods *mods, Mod *mod) {
-    if (mod->doubt) remove_mod(mods->doubtful, mod);
+    if (!mod->doubt) return;
+    size_t index = arrlenu(mods->doubtful) - 1;
+    while (mods->doubtful[index] != mod) index--;
+    arrdel(mods->doubtful, index);
     mod->doubt = SURE;
 }
 
 void evecs__forget_questions(Mods *mods, Mod *mod) {
     for (size_t i = 0; i < hmlenu(mod->topics); i++) {
-        Mod **askers = hmget(mods->askers, mod->topics[i].key);
-        remove_mod(askers, mod);
+        uint64_t topic = mod->topics[i].key;
+        Mod **askers = hmget(mods->askers, topic), *last = arrpop(askers);
+        if (last != mod) {
+            askers[mod->topics[i].value] = last;
+            hmput(last->topics, topic, mod->topics[i].value);
+        }
         if (arrlenu(askers)) continue;
         arrfree(askers);
-        (void)hmdel(mods->askers, mod->topics[i].key);
+        (void)hmdel(mods->askers, topic);
     }
     hmfree(mod->topics);
     shfree(mod->answers);

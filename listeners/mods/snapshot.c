@@ -14,6 +14,7 @@ evecs_status evecs_snapshot_take(evecs_world *world,
     if (!use) return evecs__error(&store->core, EVECS_INVALID, "a snapshot needs a callback");
 
     evecs__catch_up(world);
+    evecs__key_the_rest(world);
     evecs__mend_links(store);
     settle_if_due(store);
     evecs_id *entities = NULL;
@@ -64,8 +65,7 @@ static void restore_clock(Systems *systems, const evecs_snapshot *snapshot) {
     sh_new_strdup(systems->setups_done);
     for (size_t i = 0; i < snapshot->setup_count; i++)
         shput(systems->setups_done, snapshot->setups[i], true);
-    evecs__retry_setups(systems);
-    systems->started = systems->setups_due = true;
+    systems->started = true;
     systems->clock.tick = snapshot->tick;
     systems->clock.alpha = 0;
     systems->clock.restores++;
@@ -115,8 +115,10 @@ evecs_status evecs_snapshot_restore(evecs_world *world, const evecs_snapshot *sn
     evecs__restore_ids(store, snapshot->entities, snapshot->entity_count, snapshot->free_ids,
                        snapshot->free_count);
     if (fill) fill(world, user);
+    world->mods.admitting = true;
     admit_mods(world);
     evecs__catch_up_to(world, NULL, NULL);
+    world->mods.admitting = false;
     evecs__restore_order(store, snapshot->entities, snapshot->entity_count, false);
     store->quiet = false;
     settle_if_due(store);

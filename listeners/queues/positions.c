@@ -2,6 +2,11 @@
 // and while its mod is absent.
 #include "listeners/world.h"
 
+#include <inttypes.h>
+
+// Begins the name of a reader that a start system has added.
+static const char by_start[] = "#start ";
+
 typedef struct ReaderIndex {
     const char *key;
     Reader *value;
@@ -32,9 +37,14 @@ static void remove_stowed(Stowed *stowed, size_t index) {
     arrdelswap(stowed, index);
 }
 
+void evecs__forget_stowed(Queues *queues, const char *mod) {
+    Stowed *stowed = shget(queues->stowed, mod);
+    while (arrlenu(stowed)) remove_stowed(stowed, 0);
+}
+
 void evecs__clear_stowed(Queues *queues) {
     for (size_t i = 0; i < shlenu(queues->stowed); i++) {
-        while (arrlenu(queues->stowed[i].value)) remove_stowed(queues->stowed[i].value, 0);
+        evecs__forget_stowed(queues, queues->stowed[i].key);
         arrfree(queues->stowed[i].value);
     }
 }
@@ -46,7 +56,11 @@ static Reader *reader_of(const Rule *rule) {
 // Where the reader's next read of each queue would start, for those that have something to say.
 static ReadPosition *positions_of(const Queues *queues, const Reader *reader) {
     ReadPosition *all = NULL;
-    for (size_t i = 0; i < hmlenu(reader->positions); i++) arrput(all, reader->positions[i]);
+    for (size_t i = 0; i < hmlenu(reader->positions); i++) {
+        ReadPosition position = reader->positions[i];
+        if (!position.unasked || position.value < queue_end(queues->by_component[position.key]))
+            arrput(all, position);
+    }
     for (size_t i = 0; i < arrlenu(queues->busy); i++) {
         const Queue *queue = queues->busy[i];
         evecs_id component = queue->component->info.id;
@@ -68,42 +82,94 @@ void evecs__stow_readers(evecs_world *world, const Mod *mod) {
     }
 }
 
-// A system may have been renamed, so what it had not read goes to those that have no position.
-static void bequeath(const ReaderIndex *newcomers, ReadPosition position) {
-    position.unasked = true;
-    for (size_t i = 0; i < shlenu(newcomers); i++) {
-        Reader *reader = newcomers[i].value;
-        ptrdiff_t found = hmfind(reader->positions, position.key);
-        if (found < 0 ||
-            (reader->positions[found].unasked && position.value < reader->positions[found].value))
-            set_position(reader, position);
-    }
-}
-
-static void resume_from(evecs_world *world, const Mod *mod, const char *owner) {
-    Stowed *stowed = shget(world->queues.stowed, owner);
-    if (!arrlenu(stowed)) return;
-    ReaderIndex *readers = NULL;
-    FOR_RULES(rule, &mod->rules)
-    if (reader_of(rule)) shput(readers, bare_name(reader_of(rule)->name), reader_of(rule));
+// Gives a reader what is stowed under its name.
+static void resume(Stowed *stowed, Reader *reader) {
     for (size_t i = arrlenu(stowed); i--;) {
-        Reader *reader = shget(readers, bare_name(stowed[i].system));
-        if (!reader) continue;
+        if (strcmp(stowed[i].system, reader->name) != 0) continue;
         set_position(reader, stowed[i].position);
         remove_stowed(stowed, i);
     }
-    // The host may register its systems after a load.
-    while (mod != world->mods.loaded[0] && arrlenu(stowed)) {
-        if (!stowed[0].position.unasked) bequeath(readers, stowed[0].position);
+}
+
+// Unnamed ones are counted apart from listeners, so that their mod can gain one of those.
+void evecs__add_reader(evecs_world *world, const Rule *system, const char *name) {
+    Mod *mod = system->mod;
+    Reader *reader = reader_of(system);
+    evecs_printf(&reader->name, "%s:%s", mod->name, system->by_start ? by_start : "");
+    if (name) evecs_printf(&reader->name, "%s", name);
+    else
+        evecs_printf(&reader->name, "#system%" PRIu64,
+                     system->by_start ? ++mod->started_systems : ++mod->unnamed_systems);
+    if (mod != world->mods.loading) resume(shget(world->queues.stowed, mod->name), reader);
+}
+
+// If a mod gains or loses an unnamed system, their numbers are no more than a hint.
+void evecs__count_unnamed_readers(const Mod *mod) {
+    FOR_RULES(rule, &mod->rules) {
+        Reader *reader = reader_of(rule);
+        if (reader && *bare_name(reader->name) == '#')
+            evecs_printf(&reader->name, "/%" PRIu64, mod->unnamed_systems);
+    }
+}
+
+static void take_over_from(Queues *queues, const Mod *mod, const char *former) {
+    Stowed *stowed = shget(queues->stowed, former);
+    while (arrlenu(stowed)) {
+        char *name = NULL;
+        evecs_printf(&name, "%s:%s", mod->name, bare_name(stowed[0].system));
+        stow(queues, name, stowed[0].position);
+        arrfree(name);
         remove_stowed(stowed, 0);
     }
-    shfree(readers);
+}
+
+// How likely it is that the reader is the system that left this position.
+static int likeness(const Reader *reader, const Stowed *orphan) {
+    const char *name = bare_name(reader->name);
+    bool same_number =
+        *name == '#' && !strncmp(name, bare_name(orphan->system), strcspn(name, "/") + 1);
+    return 2 * !orphan->position.unasked + same_number;
+}
+
+static bool awaits_start(const Stowed *stowed) {
+    return !strncmp(bare_name(stowed->system), by_start, sizeof by_start - 1);
+}
+
+// A reader with no record at all may be an old one under a new name. Of equally likely positions it
+// gets the earliest, so that no event is lost.
+static void bequeath(const Stowed *orphans, Reader *reader) {
+    struct {
+        evecs_id key;
+        const Stowed *value;
+    } *best = NULL;
+    for (const Stowed *orphan = orphans; orphan < orphans + arrlen(orphans); orphan++) {
+        if (awaits_start(orphan)) continue;
+        const Stowed *rival = hmget(best, orphan->position.key);
+        int lead = rival ? likeness(reader, orphan) - likeness(reader, rival) : 1;
+        if (lead > 0 || (!lead && orphan->position.value < rival->position.value))
+            hmput(best, orphan->position.key, orphan);
+    }
+    for (size_t i = 0; i < hmlenu(best); i++)
+        set_position(reader, (ReadPosition){best[i].key, best[i].value->position.value, true});
+    hmfree(best);
 }
 
 void evecs__resume_readers(evecs_world *world, const Mod *mod) {
-    resume_from(world, mod, mod->name);
     for (char **former = mod->formerly; *former; former++)
-        if (!evecs__mod_named(world, *former)) resume_from(world, mod, *former);
+        if (!evecs__mod_named(world, *former)) take_over_from(&world->queues, mod, *former);
+    Stowed *stowed = shget(world->queues.stowed, mod->name);
+    if (!arrlenu(stowed)) return;
+    FOR_RULES(rule, &mod->rules) {
+        if (reader_of(rule)) resume(stowed, reader_of(rule));
+    }
+    // The host may register its systems after a load.
+    if (mod == world->mods.loaded[0]) return;
+    FOR_RULES(rule, &mod->rules) {
+        Reader *reader = reader_of(rule);
+        if (reader && !hmlenu(reader->positions)) bequeath(stowed, reader);
+    }
+    for (size_t i = arrlenu(stowed); i--;)
+        if (!awaits_start(&stowed[i])) remove_stowed(stowed, i);
 }
 
 typedef struct Listing {
@@ -126,9 +192,7 @@ static Listing *list_positions(const evecs_world *world, evecs_id component) {
         FOR_RULES(rule, &world->mods.loaded[i]->rules) {
             ReadPosition *all = reader_of(rule) ? positions_of(queues, reader_of(rule)) : NULL;
             for (size_t k = 0; k < arrlenu(all); k++)
-                if ((!component || all[k].key == component) &&
-                    !(all[k].unasked &&
-                      all[k].value == queue_end(queues->by_component[all[k].key])))
+                if (!component || all[k].key == component)
                     list_position(world, &lists, reader_of(rule)->name, all[k]);
             arrfree(all);
         }

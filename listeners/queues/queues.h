@@ -6,6 +6,7 @@
 #include <evecs.h>
 
 typedef struct Mod Mod;
+typedef struct Rule Rule;
 
 // Time is counted in turns: one begins with each frame, each system's run and each new system.
 typedef struct Mark {
@@ -98,7 +99,10 @@ uint64_t evecs__first_sent_from(const Queue *queue, uint64_t turn);
 void evecs__empty_queues(evecs_world *world);
 
 // positions.c
+void evecs__add_reader(evecs_world *world, const Rule *system, const char *name);
+void evecs__count_unnamed_readers(const Mod *mod); // as its load ends
 void evecs__stow_readers(evecs_world *world, const Mod *mod);
 void evecs__resume_readers(evecs_world *world, const Mod *mod);
 void evecs__drop_unasked(Reader *reader);
+void evecs__forget_stowed(Queues *queues, const char *mod);
 void evecs__clear_stowed(Queues *queues);

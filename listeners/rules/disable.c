@@ -28,25 +28,24 @@ void evecs__apply_disables(evecs_world *world, Mod *mod, bool on) {
     for (size_t i = 0; i < shlenu(mod->disables); i++) apply(world, mod, mod->disables[i].key, on);
 }
 
-static const Mod *mod_of(const evecs_world *world, const char *full_name) {
+static const Mod *mod_of(const evecs_world *world, const evecs_seat *seat, const char *full_name) {
     char *name = NULL;
     evecs_printf(&name, "%.*s", (int)strcspn(full_name, ":"), full_name);
-    const Mod *mod = evecs__mod_named(world, name);
+    const Mod *mod = evecs__mod_before(world, name, seat);
     arrfree(name);
     return mod;
 }
 
 // A name in a mod that is not loaded yet may be right later.
 bool evecs__is_missing(const evecs_world *world, const evecs_seat *seat, const char *full_name) {
-    const Mod *mod = mod_of(world, full_name);
-    return mod && !(seat && sits_before(seat, mod->seat)) && !evecs__rule_named(world, full_name);
+    return mod_of(world, seat, full_name) && !evecs__rule_named(world, full_name);
 }
 
 static evecs_status check_known(const evecs_world *world, const char *full_name) {
     bool missing = evecs__is_missing(world, evecs__viewer(world).seat, full_name);
     evecs__ask(world, ASK_RULE, full_name, missing);
     if (!missing) return EVECS_OK;
-    const Mod *mod = mod_of(world, full_name);
+    const Mod *mod = mod_of(world, NULL, full_name);
     const char **known = NULL;
     FOR_RULES(rule, &mod->rules) arrput(known, rule->name);
     char *message = NULL;

@@ -22,6 +22,11 @@ void evecs__qualify(char **full_name, const Mod *mod, const char *name) {
     evecs_printf(full_name, "%s", name);
 }
 
+Rule *evecs__rule_at(const evecs_world *world, evecs_rule handle) {
+    ptrdiff_t found = hmfind(world->rules.by_handle, handle);
+    return found < 0 ? NULL : world->rules.by_handle[found].value;
+}
+
 Rule *evecs__rule_named(const evecs_world *world, const char *full_name) {
     ptrdiff_t found = shfind(world->rules.by_name, full_name);
     return found < 0 ? NULL : world->rules.by_name[found].value;
@@ -40,15 +45,11 @@ static evecs_status check_desc(const evecs_world *world, const RuleDesc *desc, c
     if (!desc->run) return evecs__error(core, EVECS_INVALID, "%s needs a `run` callback", what);
     if (evecs__current_mod(world)->unloaded)
         return evecs__error(core, EVECS_NOT_NOW, "cannot add %s: its mod has been unloaded", what);
-    System *running = world->systems.running;
-    if (running && running->rule.position.stage == STAGE_SETUP &&
-        evecs__running_rule(world) == &running->rule) {
-        running->failed = true;
+    if (evecs__running_setup(world))
         return evecs__error(core, EVECS_NOT_NOW,
                             "a setup system cannot add %s, since no load would bring it back: add "
                             "it in a start system, or have it match a tag that the setup gives",
                             what);
-    }
     const Mod *mod = evecs__current_mod(world);
     if (!desc->name && desc->stage == STAGE_SETUP && mod->unnamed_setups &&
         mod != world->mods.loaded[0])
@@ -194,11 +195,10 @@ evecs_status evecs_unregister(evecs_world *world, evecs_rule handle) {
     static const char call[] = "remove a listener or a system";
     const Core *core = &world->store.core;
     if (!may_register(core)) return evecs__refuse(core, call);
-    ptrdiff_t found = hmfind(world->rules.by_handle, handle);
-    if (found < 0)
+    Rule *rule = evecs__rule_at(world, handle);
+    if (!rule)
         return evecs__error(core, EVECS_STALE, "cannot %s: rule %" PRIu64 " is not registered",
                             call, handle);
-    Rule *rule = world->rules.by_handle[found].value;
     if (world->mods.loading && rule->mod != world->mods.loading)
         return evecs__error(core, EVECS_NOT_NOW,
                             "cannot remove %s while another mod loads: disable it", rule->name);

@@ -165,6 +165,7 @@ void evecs__enrol(evecs_world *world, Rule *rule);
 void evecs__withdraw(evecs_world *world, Rule *rule);
 void evecs__rule_switched(evecs_world *world, Rule *rule); // on or off
 void evecs__move_rule(evecs_world *world, Rule *rule, Position position);
+Rule *evecs__rule_at(const evecs_world *world, evecs_rule handle); // NULL unless it is enrolled
 Rule *evecs__rule_named(const evecs_world *world, const char *full_name);
 void evecs__qualify(char **full_name, const Mod *mod, const char *name);
 

@@ -12,8 +12,7 @@ static const double tick_slack = 1e-6;
 // A system has unloaded a mod, or registered something that has data waiting.
 static void catch_up_between_ticks(evecs_world *world) {
     world->systems.clock.ticking = false;
-    evecs_mod_changes_begin(world);
-    evecs_mod_changes_end(world);
+    evecs__run_pending(world);
     world->systems.clock.ticking = true;
 }
 
@@ -80,6 +79,7 @@ evecs_status evecs_set_speed(evecs_world *world, double speed) {
 
 evecs_clock evecs_clock_of(const evecs_world *world) {
     evecs_clock clock = world->systems.clock;
+    clock.starting |= evecs__running_start(world) != NULL;
     clock.alpha = MAX(clock.alpha, 0);
     return clock;
 }

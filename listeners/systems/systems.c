@@ -1,8 +1,6 @@
 // Registering systems, and running one phase of them.
 #include "listeners/world.h"
 
-#include <inttypes.h>
-
 enum { DEFAULT_TICK_RATE = 60 };
 
 void evecs__systems_init(Systems *systems, double tick_rate) {
@@ -14,6 +12,9 @@ void evecs__systems_init(Systems *systems, double tick_rate) {
 void evecs__systems_free(Systems *systems) {
     for (size_t i = 0; i < PHASE_COUNT; i++) arrfree(systems->phases[i].rules);
     shfree(systems->setups_done);
+    arrfree(systems->due_setups);
+    arrfree(systems->due_starts);
+    arrfree(systems->failed_setups);
 }
 
 static evecs_status check_desc(const Core *core, const evecs_system_desc *desc) {
@@ -51,14 +52,10 @@ evecs_rule evecs_system(evecs_world *world, const evecs_system_desc *desc) {
     system->offset = desc->offset;
     system->disabled_in = UINT64_MAX;
     system->reader.began = system->reader.began_before = evecs__next_turn(world);
-    Mod *mod = system->rule.mod;
-    if (desc->formerly) evecs__qualify(&system->former_name, mod, desc->formerly);
-    // Counted apart from listeners, so that it keeps its read positions when its mod gains one.
-    if (desc->name) evecs_printf(&system->reader.name, "%s", system->rule.name);
-    else if (desc->phase < EVECS_SETUP)
-        evecs_printf(&system->reader.name, "%s:#system%" PRIu64, mod->name, ++mod->unnamed_systems);
+    if (desc->formerly) evecs__qualify(&system->former_name, system->rule.mod, desc->formerly);
     evecs_rule rule = evecs__rule_add(world, &system->rule);
-    if (rule && mod == world->mods.loaded[0]) evecs__resume_readers(world, mod);
+    if (rule && system->rule.position.stage >= STAGE_SIMULATION)
+        evecs__add_reader(world, &system->rule, desc->name);
     return rule;
 }
 
@@ -71,8 +68,8 @@ void evecs__system_discarded(System *system) {
 
 void evecs__system_switched(evecs_world *world, System *system) {
     const evecs_clock *clock = &world->systems.clock;
-    world->systems.setups_due |= system->rule.position.stage == STAGE_SETUP;
-    world->systems.starts_due |= system->rule.position.stage == STAGE_START && !system->waits;
+    if (system->rule.position.stage < STAGE_SIMULATION && !system->waits)
+        evecs__make_due(&world->systems, system);
     // How much of earlier ticks is still kept depends on where frames ended, so it gets none of
     // that.
     if (!system->rule.disabled && system->disabled_in < clock->tick && clock->ticking)
@@ -87,65 +84,12 @@ static void run_batch(evecs_ctx *ctx) {
     else ctx->stop = true;
 }
 
-const System *evecs__running_start(const evecs_world *world) {
-    const System *system = world->systems.running;
-    return system && system->rule.position.stage == STAGE_START ? system : NULL;
-}
-
-// Links to them go first, so that nothing older is despawned along with them.
-void evecs__take_back_spawns(Store *store, size_t first_staged) {
-    evecs_id *spawned = NULL;
-    Edge *edges = NULL;
-    for (const Staged *staged = store->staged + first_staged;
-         staged < store->staged + arrlen(store->staged); staged++)
-        if (!staged->home && staged->archetype && !(staged->id & PREFAB_BIT))
-            arrput(spawned, staged->id);
-    for (size_t i = 0; i < arrlenu(spawned); i++) evecs__edges_into(store, spawned[i], 0, &edges);
-    for (size_t i = 0; i < arrlenu(edges); i++) {
-        const Record *holder = record_of(store, edges[i].holder);
-        if (holder && table_of(store, holder))
-            evecs__remove(store, edges[i].holder, store->core.components[edges[i].link]);
-    }
-    for (size_t i = arrlenu(spawned); i--;) evecs__despawn(store, spawned[i]);
-    arrfree(spawned);
-    arrfree(edges);
-}
-
-// While the world is still held, so that all it spawned is still staged.
-static void end_setup(evecs_world *world, System *setup) {
-    if (!setup->failed) {
-        shput(world->systems.setups_done, setup->rule.name, true);
-        return;
-    }
-    setup->failed = false;
-    setup->waits = world->systems.any_failed = true;
-    evecs__take_back_spawns(&world->store, 1);
-}
-
-void evecs__retry_setups(Systems *systems) {
-    if (!systems->any_failed) return;
-    FOR_RULES(setup, &systems->phases[0]) as_system(setup)->waits = false;
-    systems->any_failed = false;
-    systems->setups_due = true;
-}
-
-void evecs__rewind_starts(evecs_world *world) {
-    for (size_t i = 0; i < arrlenu(world->mods.loaded); i++) {
-        FOR_RULES(rule, &world->mods.loaded[i]->rules) {
-            if (rule->by_start) evecs__rule_remove(world, rule);
-            else if (rule->position.stage == STAGE_START) as_system(rule)->waits = false;
-            world->systems.starts_due |= rule->position.stage == STAGE_START && rule->enrolled;
-        }
-    }
-}
-
-static void run_system(evecs_world *world, System *system, double dt) {
+void evecs__run_system(evecs_world *world, System *system, double dt) {
     system->reader.began_before = system->reader.began;
     system->reader.began = evecs__next_turn(world);
     world->systems.running = system;
     bool timed = world->inspection.profiling;
     uint64_t start = UNLIKELY(timed) ? evecs_nanoseconds() : 0;
-    hold(&world->store);
     if (system->rule.pattern->term_count) {
         evecs__query_run(system->query, run_batch, system->rule.user, dt);
     } else {
@@ -161,40 +105,6 @@ static void run_system(evecs_world *world, System *system, double dt) {
     }
     if (UNLIKELY(system->reader.has_unasked)) evecs__drop_unasked(&system->reader);
     world->systems.running = NULL;
-    if (UNLIKELY(system->rule.position.stage == STAGE_SETUP)) end_setup(world, system);
-    let_go(&world->store);
-    evecs__end_loans(world);
-}
-
-// If a setup ran under that name, or under the same in a mod whose place this one has taken.
-static bool has_run_as(const Systems *systems, const Mod *mod, const char *name) {
-    bool done = shfind(systems->setups_done, name) >= 0;
-    for (char **former = mod->formerly; !done && *former && has_prefix(name, mod->name); former++) {
-        char *other = NULL;
-        evecs_printf(&other, "%s:%s", *former, bare_name(name));
-        done = shfind(systems->setups_done, other) >= 0;
-        arrfree(other);
-    }
-    return done;
-}
-
-static bool setup_is_due(Systems *systems, const System *setup) {
-    const Rule *rule = &setup->rule;
-    if (!has_run_as(systems, rule->mod, rule->name) &&
-        !(setup->former_name && has_run_as(systems, rule->mod, setup->former_name)))
-        return !setup->waits;
-    shput(systems->setups_done, rule->name, true);
-    return false;
-}
-
-static bool is_due(evecs_world *world, System *system) {
-    if (system->rule.disabled) return false;
-    if (LIKELY(system->rule.position.stage >= STAGE_SIMULATION))
-        return system->every == 1 || world->systems.clock.tick % system->every == system->offset;
-    if (system->rule.position.stage == STAGE_SETUP) return setup_is_due(&world->systems, system);
-    bool due = !system->waits;
-    system->waits = true;
-    return due;
 }
 
 void evecs__run_stage(evecs_world *world, int stage, double dt) {
@@ -204,18 +114,13 @@ void evecs__run_stage(evecs_world *world, int stage, double dt) {
     list->walking = true;
     for (size_t i = 0, count = arrlenu(list->rules); i < count; i++) {
         System *system = as_system(list->rules[i]);
-        if (system && is_due(world, system)) run_system(world, system, dt * system->every);
+        if (!system || system->rule.disabled ||
+            (system->every > 1 && world->systems.clock.tick % system->every != system->offset))
+            continue;
+        hold(&world->store);
+        evecs__run_system(world, system, dt * system->every);
+        let_go(&world->store);
+        evecs__end_loans(world);
     }
     list->walking = false;
-}
-
-void evecs__run_pending(evecs_world *world) {
-    Systems *systems = &world->systems;
-    systems->started = true;
-    for (evecs__catch_up(world); systems->setups_due || systems->starts_due;
-         evecs__catch_up(world)) {
-        int stage = systems->setups_due ? STAGE_SETUP : STAGE_START;
-        *(systems->setups_due ? &systems->setups_due : &systems->starts_due) = false;
-        evecs__run_stage(world, stage, 0);
-    }
 }

@@ -13,8 +13,8 @@ typedef struct System {
     uint64_t disabled_in; // that tick
     Reader reader;
     char *former_name;
-    _Atomic bool failed; // a setup system, in this run
-    bool waits;          // a setup system that failed, or a start system that has run
+    bool failed; // a setup system, in this run
+    bool waits;  // a setup or a start system that has had its turn
 } System;
 
 _Static_assert(offsetof(System, rule) == 0, "as_system casts");
@@ -25,9 +25,8 @@ typedef struct Systems {
     RuleList phases[PHASE_COUNT];
     System *running;
     NameSet *setups_done;
-    bool setups_due, starts_due;
-    bool started;    // the world has had a frame or a load
-    bool any_failed; // of the setup systems
+    evecs_rule *due_setups, *due_starts, *failed_setups; // some may have gone, or come twice
+    bool started;                                        // the world has had a frame or a load
     evecs_clock clock;
 } Systems;
 
@@ -36,9 +35,14 @@ void evecs__systems_init(Systems *systems, double tick_rate);
 void evecs__systems_free(Systems *systems);
 void evecs__system_switched(evecs_world *world, System *system); // on or off
 void evecs__system_discarded(System *system);
+void evecs__run_system(evecs_world *world, System *system, double dt); // the world is held
+void evecs__run_stage(evecs_world *world, int stage, double dt);
+
+// starting.c
 const System *evecs__running_start(const evecs_world *world);
-void evecs__retry_setups(Systems *systems);
+System *evecs__running_setup(const evecs_world *world); // unless a listener is running within it
+void evecs__make_due(Systems *systems, System *system); // a setup or a start system
+void evecs__retry_setups(evecs_world *world);
 void evecs__rewind_starts(evecs_world *world);
 void evecs__take_back_spawns(Store *store, size_t first_staged);
 void evecs__run_pending(evecs_world *world); // setup systems, and then start systems
-void evecs__run_stage(evecs_world *world, int stage, double dt);

@@ -272,3 +272,51 @@ GAME_TEST(lifecycle, a_despawn_announces_a_component_that_is_removed_before_its_
     expect_ok(evecs_despawn(world, SPAWN(ARMOR, HEALTH)));
     expect_log("armor health after");
 }
+
+static void note_and_double(evecs_ctx *ctx) {
+    int32_t *points = evecs_field(ctx, int32_t, 1);
+    note("%s %d", evecs_name(world, ctx->target), *points);
+    *points *= 2;
+}
+
+GAME_TEST(lifecycle, a_spawns_listeners_see_its_name_and_its_overrides) {
+    evecs_id orc = with_number(with_number(evecs_prefab(world, "Orc"), HEALTH, 10), ARMOR, 2);
+    evecs_id axe = with_link(evecs_prefab(world, NULL), EVECS_PARENT, orc), camp = SPAWN();
+    with_link(orc, WEAPON, axe);
+    LISTEN("spawned", "Spawned, target.Health", .run = note_and_double);
+    LISTEN("set", "Set(Health)");
+    evecs_value values[] = {{HEALTH, &(int32_t){500}}, {EVECS_PARENT, &camp}, {FIRE, NULL}};
+    evecs_id chief = evecs_spawn_as(world, &(evecs_spawn_desc){orc, "chief", values, 3});
+    expect_log("spawned chief 500 set");
+    expect(number_of(chief, HEALTH) == 1000 && number_of(chief, ARMOR) == 2);
+    expect(evecs_has(world, chief, FIRE) && evecs_linked(world, chief, EVECS_PARENT) == camp);
+    expect_eq(evecs_linked(world, evecs_linked(world, chief, WEAPON), EVECS_PARENT), chief);
+    evecs_spawn_as(world, &(evecs_spawn_desc){.name = "scout", .values = values, .count = 1});
+    expect_log("spawned scout 500 set");
+}
+
+GAME_TEST(lifecycle, a_spawn_that_is_refused_makes_nothing) {
+    evecs_id orc = evecs_prefab(world, "Orc"), gone = despawned_entity();
+    with_name(SPAWN(), "chief");
+    expect_none(evecs_spawn_as(world, &(evecs_spawn_desc){.prefab = orc, .name = "chief"}),
+                EVECS_TAKEN, "chief");
+    expect_none(
+        evecs_spawn_as(world, &(evecs_spawn_desc){orc, "a", &(evecs_value){OWNER, &gone}, 1}),
+        EVECS_STALE);
+    evecs_value twice[] = {{FIRE, NULL}, {FIRE, NULL}};
+    expect_none(evecs_spawn_as(world, &(evecs_spawn_desc){orc, "a", twice, 2}), EVECS_INVALID);
+    expect_none(evecs_spawn_as(world, NULL), EVECS_INVALID);
+    expect_eq(count_entities(), 1);
+}
+
+GAME_TEST(lifecycle, a_spawn_may_copy_values_from_the_table_that_it_grows) {
+    evecs_id orc = evecs_prefab(world, "Orc"), lord = SPAWN();
+    evecs_id last = with_link(with_number(SPAWN(), HEALTH, 7), OWNER, lord);
+    for (int i = 0; i < 200; i++) {
+        evecs_value values[] = {{HEALTH, evecs_get(world, last, HEALTH)},
+                                {OWNER, evecs_get(world, last, OWNER)}};
+        last = evecs_spawn_as(world,
+                              &(evecs_spawn_desc){i < 100 ? orc : 0, text_of("%d", i), values, 2});
+        expect(number_of(last, HEALTH) == 7 && evecs_linked(world, last, OWNER) == lord);
+    }
+}

@@ -163,3 +163,23 @@ GAME_TEST(snapshots, are_refused_inside_callbacks) {
     in_listener(snapshot_inside);
     in_system(snapshot_inside);
 }
+
+static void keep_nothing(const evecs_snapshot *snapshot, void *user) { (void)snapshot, (void)user; }
+
+GAME_TEST(snapshots, a_link_written_through_a_pointer_is_mended_first) {
+    evecs_id old = SPAWN(HEALTH), other = SPAWN(HEALTH), gone = SPAWN(HEALTH);
+    evecs_id moved = with_link(SPAWN(HEALTH), EVECS_PARENT, old);
+    evecs_id bereft = with_link(SPAWN(HEALTH), EVECS_PARENT, old);
+    evecs_id looped = with_link(SPAWN(HEALTH), EVECS_PARENT, old);
+    expect_ok(evecs_despawn(world, gone));
+    *(evecs_id *)evecs_get(world, moved, EVECS_PARENT) = other;
+    *(evecs_id *)evecs_get(world, bereft, EVECS_PARENT) = gone;
+    *(evecs_id *)evecs_get(world, looped, EVECS_PARENT) = looped;
+    expect_ok(evecs_snapshot_take(world, keep_nothing, NULL));
+    for (int i = 0; i < 3; i++) expect_error(EVECS_WARNING, "parent", "evecs_set_link");
+    expect_eq(evecs_linked(world, moved, EVECS_PARENT), other);
+    expect(!evecs_has(world, bereft, EVECS_PARENT));
+    expect_eq(evecs_linked(world, looped, EVECS_PARENT), old);
+    expect_ok(evecs_despawn(world, other));
+    expect(!evecs_alive(world, moved));
+}

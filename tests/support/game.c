@@ -23,16 +23,16 @@ static void drop_handle(void *value, void *user) {
     free(cell);
 }
 
-static evecs_id declare(const char *name, const char *members) {
+evecs_id component_with(const char *name, const char *members) {
     return evecs_component(world, &(evecs_component_desc){.name = name, .declaration = members});
 }
 
 void open_game(const evecs_world_desc *desc) {
     open_world(desc);
     DAMAGE = EVECS_REFLECT(world, Damage, EVECS_MEMBER(Damage, amount, "i32"));
-    ARMOR = declare("Armor", "rating: i32");
-    HEALTH = declare("Health", "points: i32");
-    TEAM = declare("Team", "side: i32");
+    ARMOR = component_with("Armor", "rating: i32");
+    HEALTH = component_with("Health", "points: i32");
+    TEAM = component_with("Team", "side: i32");
     CHAT = EVECS_REFLECT(world, Chat, EVECS_MEMBER(Chat, text, "string"));
     ITEM = evecs_component(world, &(evecs_component_desc){.name = "Item",
                                                           .declaration = "name: string, count: i32",
@@ -211,6 +211,48 @@ evecs_status load_version(const char *name, const char *version, void (*load)(vo
 
 evecs_status load_mod(const char *name, void (*load)(void)) {
     return load_version(name, NULL, load);
+}
+
+static bool run_plan(evecs_world *loading, void *user) {
+    (void)loading;
+    const mod_plan *plan = user;
+    if (plan->load) plan->load();
+    return true;
+}
+
+static evecs_status restart_plan(evecs_world *restarting, void *user) {
+    (void)restarting;
+    const mod_plan *plan = user;
+    note("restart:%s", plan->name);
+    return load_plan(*plan);
+}
+
+static void note_stopped(evecs_world *stopping, const char *reason, void *user) {
+    (void)stopping, (void)reason, note("stopped:%s", ((const mod_plan *)user)->name);
+}
+
+evecs_status load_plan(mod_plan plan) {
+    mod_plan *kept = evecs_zalloc(sizeof *kept);
+    *kept = plan;
+    return evecs_mod_load(world, &(evecs_mod_desc){.name = plan.name,
+                                                   .version = "1",
+                                                   .load = run_plan,
+                                                   .release = free,
+                                                   .user = kept,
+                                                   .depends = plan.depends,
+                                                   .optional_depends = plan.optional_depends,
+                                                   .formerly = plan.formerly,
+                                                   .seat = plan.seat,
+                                                   .scripted = !plan.native,
+                                                   .restart = restart_plan,
+                                                   .stopped = note_stopped});
+}
+
+evecs_id lookup_as(const char *mod, const char *name) {
+    evecs_actor outer = evecs_act_as(world, mod);
+    evecs_id id = evecs_lookup(world, name);
+    evecs_act_end(world, outer);
+    return id;
 }
 
 void do_nothing(evecs_ctx *ctx) { (void)ctx; }

@@ -77,6 +77,24 @@ void in_system(evecs_callback *body);
 evecs_status load_mod(const char *name, void (*load)(void));
 evecs_status load_version(const char *name, const char *version, void (*load)(void));
 
+// A mod that the engine can restart, which it notes in the log, as it does a stop.
+typedef struct mod_plan {
+    const char *name;
+    void (*load)(void);
+    const char *depends[3], *optional_depends[3], *formerly[3];
+    const evecs_seat *seat;
+    bool native; // its layouts are compiled in
+} mod_plan;
+
+#define LOAD(...) load_plan((mod_plan){.name = __VA_ARGS__})
+evecs_status load_plan(mod_plan plan);
+
+// As evecs_lookup, for that mod.
+evecs_id lookup_as(const char *mod, const char *name);
+
+// Registers a component with those members.
+evecs_id component_with(const char *name, const char *members);
+
 // The full names of all rules, in the order listed, joined by spaces.
 const char *rule_names(void);
 

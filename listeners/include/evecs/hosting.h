@@ -66,7 +66,7 @@ typedef struct evecs_mod_info {
 // Loaded mods in load order, without the host. Past the last, `name` is NULL.
 EVECS_API evecs_mod_info evecs_mod_at(const evecs_world *world, size_t index);
 
-// The same by name. It is all NULL for a mod that is not loaded.
+// The same by name, or all NULL. To a mod that is loading, those after it are not there yet.
 EVECS_API evecs_mod_info evecs_mod_named(const evecs_world *world, const char *name);
 
 // The mod that is loading or whose rule is running, else "host".
@@ -85,6 +85,9 @@ EVECS_API void evecs_act_end(evecs_world *world, evecs_actor outer);
 
 // Whether any callback is running, a mod's `load` included.
 EVECS_API bool evecs_in_callback(const evecs_world *world);
+
+// Whether the caller is a mod's `load`, or something that it has called.
+EVECS_API bool evecs_is_loading(const evecs_world *world);
 
 // Calls `run` as a callback that may read the world but not change it.
 EVECS_API void evecs_watch(evecs_world *world, void (*run)(void *user), void *user);

@@ -101,8 +101,9 @@ EVECS_API void evecs_each_value(const evecs_world *world, evecs_id component,
 
 // One change of mods.
 typedef struct evecs_handover {
-    const char *mod;            // that starts, or "host"
-    const evecs_id *components; // that it has registered
+    const char *mod;              // that starts, or "host"
+    const char *previous_version; // of the running one that it replaces, or NULL
+    const evecs_id *components;   // that it has registered
     size_t component_count;
 
     // As they were: the components that fall dormant, and those that have another layout now.
@@ -120,16 +121,20 @@ typedef struct evecs_keeper {
     bool (*prepare)(evecs_world *world, const evecs_handover *change, void *user);
 
     // Follows a `prepare` that succeeded, once the change is made. Values with another layout have
-    // become defaults, or are gone if just one of the two is a link. It must take the dormant ones
-    // off their entities. Its changes raise no lifecycle events.
+    // become defaults, or are gone if just one of the two is a link. It takes off their entities
+    // the dormant ones that it can keep. Its changes raise no lifecycle events.
     void (*apply)(evecs_world *world, const evecs_handover *change, void *user);
 
-    // Runs as a setup system of that mod would, before any does. If it fails, the mod is unloaded,
-    // `undo` is called as `apply` is, and the version that ran before is restarted.
+    // Runs as a setup system of that mod would, before any does. If the mod goes before this has
+    // succeeded, `undo` is called as `apply` is, and unless evecs_mod_unload took it away, the
+    // version that ran before is restarted.
     bool (*finish)(evecs_world *world, const char *mod, void *user);
     void (*undo)(evecs_world *world, const char *mod, void *user);
     void *user;
 } evecs_keeper;
+
+// Forgets which setups of an absent mod have run, and where its systems had read to.
+EVECS_API void evecs_forget_mod(evecs_world *world, const char *mod);
 
 // `keeper` is copied, and NULL takes it away.
 EVECS_API void evecs_keeper_set(evecs_world *world, const evecs_keeper *keeper);

@@ -38,6 +38,7 @@ typedef struct evecs_clock {
     double alpha; // the part of the next tick that has passed, for interpolating
     bool paused;
     bool ticking;      // a tick's simulation systems are running
+    bool starting;     // a start system or a keeper's `finish` is running, or what that set off
     uint64_t restores; // times that a load has set the tick
 } evecs_clock;
 
