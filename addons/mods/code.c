@@ -38,7 +38,7 @@ void evecs__code_let_go(mod_code *code) {
     json_decref(code->overrides);
     arrfree(code->folder);
     arrfree(code->entry);
-    for (size_t i = 0; i < shlenu(code->files); i++) arrfree(code->files[i].value);
+    for (size_t i = 0; i < shlenu(code->files); i++) free(code->files[i].value.bytes);
     shfree(code->files);
     free(code);
 }
@@ -46,19 +46,17 @@ void evecs__code_let_go(mod_code *code) {
 const void *evecs_mod_recall(const evecs_mod *mod, const char *key, size_t *size) {
     const mod_code *code = ((const mod_version *)mod)->code;
     ptrdiff_t at = shfind(code->files, key);
-    if (size) *size = at < 0 ? 0 : arrlenu(code->files[at].value) - 1;
-    return at < 0 ? NULL : code->files[at].value;
+    if (size) *size = at < 0 ? 0 : code->files[at].value.size;
+    return at < 0 ? NULL : code->files[at].value.bytes;
 }
 
 void evecs_mod_remember(const evecs_mod *mod, const char *key, const void *bytes, size_t size) {
     mod_code *code = ((const mod_version *)mod)->code;
     if (evecs_mod_recall(mod, key, NULL)) return;
-    char *copy = NULL;
-    arrsetlen(copy, size + 1);
-    if (size) memcpy(copy, bytes, size);
-    copy[size] = '\0';
+    remembered file = {evecs_zalloc(size + 1), size};
+    if (size) memcpy(file.bytes, bytes, size);
     if (!code->files) sh_new_strdup(code->files);
-    shput(code->files, key, copy);
+    shput(code->files, key, file);
 }
 
 // The engine has just caught up with the mods before this one, which may have stopped one of them.

@@ -4,6 +4,11 @@
 
 #include "manifest.h"
 
+typedef struct remembered {
+    char *bytes; // and a zero after them
+    size_t size;
+} remembered;
+
 typedef struct mod_code {
     uint32_t holds; // by the loader, and by each version, which may outlive it
     evecs_mod mod;
@@ -13,7 +18,7 @@ typedef struct mod_code {
     char *folder, *entry;
     struct {
         char *key;
-        char *value; // an stb_ds array that ends with an added zero
+        remembered value;
     } * files;
 
     uint64_t stamp;              // of the folder that it was read from

@@ -152,7 +152,7 @@ static bool has_work(const mod_loader *loader) {
 static void do_next(mod_loader *loader) {
     found_mod *mod = next_on_agenda(loader, DUE, 0);
     if (mod) evecs__mods_follow(loader, mod);
-    if (loader->unordered) arrange(loader);
+    if (!mod || loader->unordered) arrange(loader);
     else if (is_to_be_tried(mod)) try_files(loader, mod);
     else if (!mod->held) move(loader, mod);
 }
