@@ -42,6 +42,8 @@ static uint64_t *current_state(script *self) {
     if (self->runtime->aside && which == MAIN_STREAM) return self->runtime->aside;
     randomness *random = &self->random;
     evecs_clock now = evecs_clock_of(self->world);
+    // Code in another language is starting, and has set this listener off.
+    if (now.starting && which == MAIN_STREAM) return &random->starting;
     part when = now.ticking ? IN_TICK : BETWEEN_TICKS;
     uint64_t moment = 2 * now.tick + !now.ticking; // 0 is none, as ticks count from 1
     if (moment != random->moment || now.restores != random->restores) {

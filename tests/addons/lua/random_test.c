@@ -132,6 +132,21 @@ MODS_TEST(random, loads_starts_and_migrations_repeat_their_draws_and_move_no_sav
     json_decref(after);
 }
 
+static void hit_at_start(evecs_ctx *ctx) {
+    (void)ctx;
+    fire_hit();
+}
+
+MODS_TEST(random, a_start_system_in_c_moves_no_saved_state_either) {
+    open_dice(1);
+    int64_t first = roll_now();
+    open_dice(1);
+    last_roll = 0;
+    evecs_system(world, &(evecs_system_desc){.phase = EVECS_START, .run = hit_at_start});
+    expect(roll_after(0) != 0);
+    expect_eq(roll_now(), first);
+}
+
 // Saves the world with another section, or with NULL none.
 static void save_with_section(const char *path, const char *section) {
     expect_ok(evecs_save(world, path));

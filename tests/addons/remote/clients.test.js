@@ -138,7 +138,7 @@ test("an agent saves, edits a mod, reloads it and replays", async (t) => {
   assert.deepEqual(await call("reload_mod", { name: "crits" }), { reloaded: "crits" });
   assert.equal(await healthAfterTwoBlows(), 3);
   const { timings } = await call("get_timings", { filter: "duel:attack" });
-  assert.equal(timings[0].calls, 6);
+  assert.equal(timings[0].calls, 2); // since the last load, which restarted its mod
 });
 
 test("under --watch, an edit counts from the next call", async (t) => {
