@@ -44,6 +44,7 @@ endforeach()
 # exports nothing else, or its own functions would replace a mod's of the same name.
 if(TARGET evecs_mods)
   target_include_directories(evecs_headers INTERFACE
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/json/include>
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/mods/include>)
   target_link_libraries(evecs_mods PRIVATE ${CMAKE_DL_LIBS})
   if(NOT BUILD_SHARED_LIBS)

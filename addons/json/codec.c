@@ -160,3 +160,15 @@ void evecs__json_list_ids(evecs_id **ids, list_ids_fn *list, const evecs_world *
     arrsetlen(*ids, count);
     if (count > room) list(world, entity, *ids, count);
 }
+
+const evecs_type *evecs__json_type_of(const Codec *job, const evecs_component_info *info,
+                                      StandIn *room) {
+    if (info->type) return info->type;
+    *room = (StandIn){{.kind = EVECS_STRUCT,
+                       .count = job->for_save && info->plain && info->size,
+                       .members = &room->member,
+                       .component = info->id},
+                      {.kind = EVECS_ARRAY, .size = info->size},
+                      {"bytes", &room->bytes, 0}};
+    return &room->whole;
+}

@@ -112,6 +112,16 @@ static inline bool is_described(const evecs_component_info *info) {
     return !info->size || info->type || info->plain;
 }
 
+// Plain data is saved as if it had one member, "bytes": an array with no type of item.
+typedef struct StandIn {
+    evecs_type whole, bytes;
+    evecs_member member;
+} StandIn;
+
+// The component's own, or else one that is made in `room`.
+const evecs_type *evecs__json_type_of(const Codec *job, const evecs_component_info *info,
+                                      StandIn *room);
+
 // Encoding fails only for a save, and still returns a value: see job->status.
 json_t *evecs__json_from_component(Codec *job, const evecs_component_info *info, const void *value);
 

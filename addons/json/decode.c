@@ -48,6 +48,7 @@ static bool to_items(Codec *job, const json_t *json, const evecs_type *item, cha
 }
 
 static bool to_array(Codec *job, const json_t *json, const evecs_type *type, char *value) {
+    if (!type->item) return evecs__json_to_bytes(job, json, value, type->size);
     // An array may have grown since a save was made.
     size_t count = json_array_size(json);
     if (has_form(job, json, JSON_ARRAY) &&
@@ -135,8 +136,7 @@ static bool to_value(Codec *job, const json_t *json, const evecs_type *type, cha
 bool evecs__json_suits(Codec *job, const json_t *json, const evecs_type *type) {
     if (type->kind == EVECS_STRUCT) return has_form(job, json, JSON_OBJECT);
     if (!type->item) {
-        uint64_t scalar;
-        bool suits = to_value(job, json, type, (char *)&scalar);
+        bool suits = to_value(job, json, type, evecs__json_allocate(job->pool, type->size, 1));
         job->status = EVECS_OK;
         return suits;
     }
@@ -148,26 +148,16 @@ bool evecs__json_suits(Codec *job, const json_t *json, const evecs_type *type) {
     return suits;
 }
 
-static bool to_plain(Codec *job, const json_t *json, const evecs_component_info *info,
-                     char *value) {
-    const json_t *bytes = json_object_get(json, "bytes");
-    size_t known = (size_t)(bytes != NULL) + (json_object_get(json, TAG_KEY) != NULL);
-    if (!json_is_object(json) || json_object_size(json) != known)
-        return evecs__json_expected(job, "its bytes", json);
-    return !bytes || evecs__json_to_bytes(job, bytes, value, info->size);
-}
-
 bool evecs__json_to_component(Codec *job, const json_t *json, const evecs_component_info *info,
                               const void *base, evecs_value *value) {
-    static const evecs_type no_members = {.kind = EVECS_STRUCT};
-    const evecs_type *type = info->type ? info->type : &no_members;
+    StandIn room;
+    const evecs_type *type = evecs__json_type_of(job, info, &room);
     job->decoded = 0;
     char *data = evecs__json_allocate(job->pool, info->size, info->alignment);
     if (info->size) memcpy(data, base ? base : info->default_value, info->size);
     *value = (evecs_value){info->id, info->size ? data : NULL};
     bool given = json && (info->link || job->for_save || !json_is_null(json));
-    if (info->size && !info->type && info->plain && job->for_save) to_plain(job, json, info, data);
-    else if (info->size && !info->type && (job->for_save || json_object_size(json)))
+    if (job->for_save ? !is_described(info) : info->size && !info->type && json_object_size(json))
         evecs__json_fail(job, EVECS_LAYOUT, "it is registered with data but no members");
     else if (unshare(job, type, data) && given) to_value(job, json, type, data);
     return !job->status || evecs__json_within(job, "%s", info->name);

@@ -37,7 +37,9 @@ static json_t *from_value(Codec *job, const evecs_type *type, const char *value)
         if (label < type->count) return json_string(type->labels[label]);
         return evecs__json_from_integer(EVECS_I32, value);
     }
-    case EVECS_ARRAY: return from_items(job, type->item, value, type->count);
+    case EVECS_ARRAY:
+        if (!type->item) return evecs__json_from_bytes(value, type->size);
+        return from_items(job, type->item, value, type->count);
     case EVECS_LIST_OF: {
         evecs_list list = LOAD(evecs_list, value);
         job->decoded += (uint64_t)list.count * type->item->size;
@@ -56,10 +58,9 @@ json_t *evecs__json_from_component(Codec *job, const evecs_component_info *info,
     json_t *json = json_null();
     job->decoded = 0;
     if (!value) value = info->default_value;
-    if (!info->size) json = json_object();
-    else if (info->type) json = from_value(job, info->type, value);
-    else if (job->for_save && info->plain)
-        json = PACK("{s:o}", "bytes", evecs__json_from_bytes(value, info->size));
+    StandIn room;
+    if (job->for_save ? is_described(info) : info->type || !info->size)
+        json = from_value(job, evecs__json_type_of(job, info, &room), value);
     else if (job->for_save)
         evecs__json_fail(job, EVECS_LAYOUT,
                          "it has data but no members; declare them, or mark it plain or transient");

@@ -89,10 +89,9 @@ static json_t *add_sorted(json_t *to, json_t *from) {
 
 static void write_mod(Saving *save, const char *name, const char *version) {
     const json_t *record = json_object_get(save->keeper->mods, name);
-    write_entry(save,
-                PACK("{s:o, s:o, s:s*, s:s*}", "name", evecs__json_from_string(name), "version",
-                     evecs__json_from_string(version ? version : text_in(record, "version")),
-                     "migrated", text_in(record, "migrated"), "owed", text_in(record, "owed")));
+    write_entry(save, PACK("{s:o, s:o, s:s*}", "name", evecs__json_from_string(name), "version",
+                           evecs__json_from_string(version ? version : text_in(record, "version")),
+                           "migrated", text_in(record, "migrated")));
 }
 
 static void write_mods(Saving *save) {
@@ -182,13 +181,12 @@ static void add_live_values(Saving *save, evecs_id entity, json_t *components) {
     }
 }
 
-// Only a link's value is a string. Its target's id could mean another entity one day.
+// A link goes with its target, whose id a load could not tell from a damaged one.
 static json_t *shelved_value(const evecs_world *world, const char *text) {
     json_t *value = evecs__json_parse(text);
+    const char *id = json_string_value(unwrapped(value));
     evecs_id to;
-    if (!json_is_string(value) || !read_digits(json_string_value(value), &to) ||
-        evecs_alive(world, to))
-        return value;
+    if (!id || !read_digits(id, &to) || evecs_alive(world, to)) return value;
     json_decref(value);
     return json_null();
 }

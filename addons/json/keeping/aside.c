@@ -48,8 +48,10 @@ static void set_aside_misfit(Fitting *fitting, Member *member) {
         json_t *entries = json_object_get(member->object, ASIDE_KEY);
         member->source = json_array_get(entries, json_array_size(entries) - 1);
         // A prefab that is away is no news.
-        if (!fitting->job->unresolved)
+        if (!fitting->job->unresolved) {
+            if (!fitting->set_aside) fitting->set_aside = json_object();
             evecs__json_put(fitting->set_aside, member->name, json_true());
+        }
     }
     fitting->job->unresolved |= awaited;
 }
@@ -137,13 +139,12 @@ bool evecs__fit(Fitting *fitting, json_t *json, const evecs_component_info *info
     Codec *job = fitting->job;
     *aside = NULL;
     if (evecs__json_to_component(job, json, info, NULL, value)) return true;
-    bool hopeless = job->status == EVECS_LIMIT || info->link || (info->size && !info->type);
+    bool hopeless = job->status == EVECS_LIMIT || info->link || !is_described(info);
     job->status = EVECS_OK;
-    if (hopeless || !json_is_object(json)) return false;
+    if (hopeless || !json_is_object(json) || unwrapped(json) != json) return false;
 
-    fit_object(fitting, json,
-               info->type ? info->type
-                          : &(evecs_type){.kind = EVECS_STRUCT, .component = info->id});
+    StandIn room;
+    fit_object(fitting, json, evecs__json_type_of(job, info, &room));
     job->lenient = true;
     bool decoded = evecs__json_to_component(job, json, info, NULL, value);
     job->lenient = false;

@@ -65,7 +65,7 @@ static size_t *pair_items(const json_t *now, const json_t *before) {
                        evecs_zalloc(count_before), count_before};
     for (size_t i = 0; i < count; i++) {
         pairing.partners[i] = unpaired;
-        if (count == count_before &&
+        if (i < count_before && count >= count_before &&
             evecs__alike(json_array_get(now, i), json_array_get(before, i)))
             pair(&pairing, i, i);
     }

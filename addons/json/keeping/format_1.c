@@ -19,10 +19,8 @@ json_t *evecs__begin_format_1(const evecs_world *world, json_t *records) {
 // The component as it is now is the best guess at its shape.
 static void tag_text(Codec *job, Shapes shapes, const char *component, char **text) {
     json_t *value = evecs__json_parse(*text);
-    evecs__tag(job, shapes, component, value);
     free(*text);
-    *text = evecs_json_dump(value);
-    json_decref(value);
+    *text = evecs__tagged_text(job, shapes, component, value);
 }
 
 static void gather_copy(Keeper *keeper, const Shelf *shelf, const evecs_component_info *info) {

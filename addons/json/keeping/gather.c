@@ -62,10 +62,7 @@ static char *text_of(Gathering *all, const void *value, Kept **aside, uint64_t k
     if (!is_described(all->info)) return evecs_strdup("{}");
     json_t *json = evecs__encode_with_aside(&all->job, all->info, value, aside, key);
     all->job.status = EVECS_OK;
-    evecs__tag(&all->job, all->shapes, all->info->full_name, json);
-    char *text = evecs_json_dump(json);
-    json_decref(json);
-    return text;
+    return evecs__tagged_text(&all->job, all->shapes, all->info->full_name, json);
 }
 
 static void take_value(evecs_id entity, const void *value, void *user) {
@@ -88,7 +85,7 @@ static void take_queue(const evecs_queue_state *queue, void *user) {
         arrput(batch->queue.events, text_of(all, size ? items + i * size : NULL,
                                             &batch->shelf->aside_in_queue, queue->first + i));
     for (size_t i = 0; batch->has_queue && i < queue->position_count; i++)
-        evecs__add_reader(&batch->queue, queue->positions[i]);
+        evecs__keep_reader(&batch->queue, queue->positions[i]);
 }
 
 static void take_live(Gathering *all, const evecs_component_info *info, Batch batch) {
@@ -124,6 +121,20 @@ static void consider(Gathering *all, const evecs_component_info *info) {
         take_live(all, info, (Batch){.shelved = stale});
 }
 
+// Two values on their way under one name could need one place, so the game's newer one wins.
+static Kept *without_overruled(const Keeper *keeper, const Shelf *shelf, Kept *values) {
+    evecs_id live = 0;
+    for (size_t i = 0; i < arrlenu(keeper->batches); i++)
+        if (keeper->batches[i].shelf == shelf) live = keeper->batches[i].live;
+    size_t count = 0;
+    for (size_t i = 0; i < arrlenu(values); i++) {
+        if (live && evecs_has(keeper->world, values[i].key, live)) free(values[i].value);
+        else values[count++] = values[i];
+    }
+    arrtrim(values, count);
+    return values;
+}
+
 static void take_shelved(Gathering *all, Shelf *shelf) {
     Keeper *keeper = all->keeper;
     evecs_heir heir = evecs_heir_of(keeper->world, shelf->name, 0);
@@ -134,7 +145,8 @@ static void take_shelved(Gathering *all, Shelf *shelf) {
     Batch batch = {.shelf = shelf,
                    .shelved = !due,
                    .has_queue = shelf->queue.events || shelf->queue.readers,
-                   .values = evecs__shelved_values(keeper, shelf)};
+                   .values =
+                       without_overruled(keeper, shelf, evecs__shelved_values(keeper, shelf))};
     evecs__append_queue(&batch.queue, &shelf->queue);
     arrput(keeper->batches, batch);
 }

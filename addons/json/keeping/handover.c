@@ -1,7 +1,6 @@
 // The keeper's part in a change of mods: gather, migrate, place, and take it all back if need be.
 #include "addons/json/keeping/keeper.h"
 
-#define PREVIOUS ((const char *)NULL)
 static Batch *copy_batches(const Batch *batches) {
     Batch *copies = NULL;
     for (const Batch *batch = batches; batch < batches + arrlen(batches); batch++) {
@@ -26,14 +25,12 @@ void evecs__forget_before(Keeper *keeper, const char *mod) {
     (void)shdel(keeper->befores, mod);
 }
 
-// The version from which migrations without a component have yet to run, or NULL.
-static const char *owed_from(const Keeper *keeper, const char *mod) {
-    const json_t *record = evecs__record_in(keeper->world, keeper->mods, mod);
-    const char *from = text_in(record, json_object_get(record, "owed") ? "owed" : "version");
+static bool needs_finishing(const Keeper *keeper, const char *mod) {
+    const char *from = text_in(evecs__record_in(keeper->world, keeper->mods, mod), "version");
     const Migration *all = evecs__migrations_of(keeper->world, mod);
     for (size_t i = 0; from && i < arrlenu(all); i++)
-        if (!all[i].desc.component && version_is_older(from, all[i].below)) return from;
-    return NULL;
+        if (!all[i].desc.component && version_is_older(from, all[i].below)) return true;
+    return false;
 }
 
 static void remember_before(Keeper *keeper, const evecs_handover *change) {
@@ -70,22 +67,37 @@ static bool migrate(Keeper *keeper) {
     return true;
 }
 
+static bool has_component(const evecs_handover *change, evecs_id id) {
+    for (size_t i = 0; i < change->component_count; i++)
+        if (change->components[i] == id) return true;
+    return false;
+}
+
+static bool may_start(const Keeper *keeper, const evecs_handover *change) {
+    evecs_world *world = keeper->world;
+    const Migration *all = evecs__migrations_of(world, change->mod);
+    for (size_t i = 0; i < arrlenu(all); i++)
+        if (all[i].desc.component && !has_component(change, all[i].desc.component))
+            return !evecs_report(world, EVECS_INVALID,
+                                 "cannot migrate %s, which is not this mod's own",
+                                 evecs_component_of(world, all[i].desc.component)->full_name);
+    if (!evecs__is_too_old(world, keeper->mods, change->mod)) return true;
+    return !evecs_report(
+        world, EVECS_FAILED,
+        "%s %s cannot start, since this world's data has been migrated for %s or later",
+        change->mod, evecs_mod_named(world, change->mod).version,
+        text_in(evecs__record_in(world, keeper->mods, change->mod), "migrated"));
+}
+
 static bool prepare(evecs_world *world, const evecs_handover *change, void *user) {
     Keeper *keeper = user;
     const char *mod = keeper->starting = change->mod;
-    if (PREVIOUS && !json_object_get(keeper->mods, mod))
-        evecs__json_put(keeper->mods, mod, PACK("{s:o}", "version", evecs_json_text(PREVIOUS)));
-    if (evecs__is_too_old(world, keeper->mods, mod)) {
-        const json_t *record = evecs__record_in(world, keeper->mods, mod);
-        evecs_report(
-            world, EVECS_FAILED,
-            "%s %s cannot start, since this world's data has been migrated for %s or later", mod,
-            evecs_mod_named(world, mod).version, text_in(record, "migrated"));
-        return false;
-    }
+    if (change->previous_version && !json_object_get(keeper->mods, mod))
+        evecs__json_put(keeper->mods, mod,
+                        PACK("{s:o}", "version", evecs_json_text(change->previous_version)));
+    if (!may_start(keeper, change)) return false;
     evecs__gather(keeper, change, evecs__must_migrate(world, keeper->mods, mod));
-    bool remembers = owed_from(keeper, mod) && !(PREVIOUS && shfind(keeper->befores, mod) >= 0);
-    if (remembers) evecs__forget_before(keeper, mod);
+    bool remembers = needs_finishing(keeper, mod) && shfind(keeper->befores, mod) < 0;
     if (remembers) remember_before(keeper, change);
     if (migrate(keeper)) return true;
     if (remembers) evecs__forget_before(keeper, mod);
@@ -99,9 +111,9 @@ static void renew_record(Keeper *keeper, evecs_mod_info mod) {
     const char *migrated =
         text_in(evecs__record_in(keeper->world, keeper->mods, mod.name), "migrated");
     if (all && version_is_older(migrated, arrlast(all).below)) migrated = arrlast(all).below;
-    evecs__json_put(keeper->mods, mod.name,
-                    PACK("{s:o, s:s*, s:s*}", "version", evecs_json_text(mod.version), "migrated",
-                         migrated, "owed", owed_from(keeper, mod.name)));
+    evecs__json_put(
+        keeper->mods, mod.name,
+        PACK("{s:o, s:s*}", "version", evecs_json_text(mod.version), "migrated", migrated));
     for (const char *const *former = mod.formerly; *former; former++)
         if (!evecs_mod_named(keeper->world, *former).name) json_object_del(keeper->mods, *former);
 }
@@ -132,10 +144,11 @@ static void apply(evecs_world *world, const evecs_handover *change, void *user) 
 
 static bool finish(evecs_world *world, const char *mod, void *user) {
     Keeper *keeper = user;
-    json_t *record = json_object_get(keeper->mods, mod);
-    const char *owed = text_in(record, "owed");
-    if (owed && !evecs__migrate_rest(world, mod, owed)) return false;
-    json_object_del(record, "owed");
+    const Before *before = shgetp_null(keeper->befores, mod);
+    if (!before) return true;
+    if (!evecs__migrate_rest(world, mod,
+                             text_in(evecs__record_in(world, before->records, mod), "version")))
+        return false;
     evecs__forget_before(keeper, mod);
     return true;
 }

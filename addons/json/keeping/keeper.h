@@ -68,8 +68,7 @@ typedef struct Keeper {
     } * shelves;
     Shelf **by_id; // of a holder, and of a component that has had members set aside
 
-    // Records by mod: the "version" that its data is of, the one that it has been "migrated" for,
-    // and the one from which migrations without a component are still "owed".
+    // Records by mod: the "version" that its data is of, and the one that it is "migrated" for.
     json_t *mods;
     json_t *saved_mods;
     json_t *waiting;  // during a load, the names of the mods that have yet to get their data
@@ -126,7 +125,7 @@ Kept *evecs__shelved_values(const Keeper *keeper, const Shelf *shelf); // copies
 size_t evecs__count_values(const evecs_world *world, evecs_id component);
 void evecs__clear_shelf(Keeper *keeper, Shelf *shelf); // but for what is set aside
 void evecs__clear_aside(Kept **aside);
-void evecs__add_reader(KeptQueue *queue, evecs_read_position reader);
+void evecs__keep_reader(KeptQueue *queue, evecs_read_position reader);
 void evecs__append_queue(KeptQueue *queue, const KeptQueue *later);
 void evecs__free_queue(KeptQueue *queue);
 void evecs__free_values(Kept *values);
@@ -140,6 +139,8 @@ typedef struct Shapes {
 
 void evecs__add_shape(const Keeper *keeper, json_t *shapes, const evecs_component_info *info);
 void evecs__tag(Codec *job, Shapes shapes, const char *component, json_t *value);
+// Steals a whole value, which may be a link's, and returns text to free.
+char *evecs__tagged_text(Codec *job, Shapes shapes, const char *component, json_t *value);
 json_t *evecs__untagged(const json_t *json);         // a copy to compare
 json_t *evecs__plain_data(Codec *job, json_t *json); // a copy to migrate
 bool evecs__alike(const json_t *a, const json_t *b);
@@ -149,7 +150,7 @@ bool evecs__nests_deeper(const json_t *json, size_t depth);
 typedef struct Fitting {
     const Keeper *keeper;
     Codec *job;
-    json_t *set_aside; // the names of the members, as keys
+    json_t *set_aside; // the names of the members, as keys; NULL for none
 } Fitting;
 
 // Decodes whatever fits. Returns false if the value as a whole does not; else sets `*aside` to NULL

@@ -28,7 +28,7 @@ const Migration *evecs__migrations_of(const evecs_world *world, const char *mod)
 
 static evecs_status check_desc(evecs_world *world, evecs_mod_info mod,
                                const evecs_migration_desc *desc) {
-    if (!mod.name || !evecs_in_callback(world))
+    if (!mod.name || !evecs_is_loading(world))
         return evecs_report(world, EVECS_NOT_NOW,
                             "only a mod can register a migration, as it loads");
     if (!desc || !desc->run) return evecs_report(world, EVECS_INVALID, "a migration needs a `run`");
@@ -69,9 +69,7 @@ evecs_status evecs_migrate(evecs_world *world, const evecs_migration_desc *desc)
 bool evecs__must_migrate(const evecs_world *world, const json_t *records, const char *mod) {
     const Migration *all = evecs__migrations_of(world, mod);
     const json_t *record = evecs__record_in(world, records, mod);
-    const char *owed = text_in(record, "owed");
-    return all && record &&
-           version_is_older(owed ? owed : text_in(record, "version"), arrlast(all).below);
+    return all && record && version_is_older(text_in(record, "version"), arrlast(all).below);
 }
 
 bool evecs__is_too_old(const evecs_world *world, const json_t *records, const char *mod) {
@@ -191,24 +189,22 @@ static json_t *run_one(Migrating *run, Heir heir, const Migration *migration, js
     return NULL;
 }
 
-static json_t *migrate(Migrating *run, json_t *value, const char *name, bool shelved);
+static json_t *migrate(Migrating *run, json_t *value, const char *name);
 
 static void migrate_parts(Migrating *run, json_t *json) {
     for (size_t i = 0; i < json_array_size(json); i++)
-        json_array_set_new(json, i,
-                           migrate(run, json_incref(json_array_get(json, i)), NULL, false));
+        json_array_set_new(json, i, migrate(run, json_incref(json_array_get(json, i)), NULL));
     for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
         if (strcmp(json_object_iter_key(at), TAG_KEY) != 0)
-            json_object_iter_set_new(
-                json, at, migrate(run, json_incref(json_object_iter_value(at)), NULL, false));
+            json_object_iter_set_new(json, at,
+                                     migrate(run, json_incref(json_object_iter_value(at)), NULL));
 }
 
 // Inner values go first. `name` is for a value that was a link, and so has no tag. Steals `value`.
-static json_t *migrate(Migrating *run, json_t *value, const char *name, bool shelved) {
+static json_t *migrate(Migrating *run, json_t *value, const char *name) {
     migrate_parts(run, value);
     json_t *tag = json_object_get(value, TAG_KEY);
-    if (json_is_object(value)) name = json_string_value(json_array_get(tag, 0));
-    else if (shelved) name = NULL;
+    if (unwrapped(value) == value) name = json_string_value(json_array_get(tag, 0));
     Heir heir = name ? heir_for(run, name, json_string_value(json_array_get(tag, 2))) : (Heir){0};
     if (!heir.migrations || run->errors.status) return value;
 
@@ -247,7 +243,8 @@ static json_t *migrate(Migrating *run, json_t *value, const char *name, bool she
 
 static void migrate_text(Migrating *run, const Batch *batch, char **text) {
     run->changed = false;
-    json_t *value = migrate(run, evecs__json_parse(*text), batch->shelf->name, batch->shelved);
+    json_t *value =
+        migrate(run, evecs__json_parse(*text), batch->shelved ? NULL : batch->shelf->name);
     if (run->changed && !run->errors.status) {
         free(*text);
         *text = evecs_json_dump(value);

@@ -1,6 +1,8 @@
 // Gives each value of a batch to its component, or else to its shelf.
 #include "addons/json/keeping/keeper.h"
 
+#include <inttypes.h>
+
 typedef struct Placing {
     Keeper *keeper;
     Batch *batch;
@@ -8,8 +10,11 @@ typedef struct Placing {
     Shelf *home;                      // the heir's
     evecs_json_pool pool;
     Codec job;
-    Fitting fitting;
+
+    // For the warnings.
+    json_t *set_aside;       // the names of members, as keys
     size_t trimmed, refused; // values
+    evecs_id example;
 } Placing;
 
 static void put_aside(Kept **aside, uint64_t key, char *text) {
@@ -19,16 +24,16 @@ static void put_aside(Kept **aside, uint64_t key, char *text) {
 }
 
 static bool fit(Placing *to, const char *text, evecs_value *value, char **aside) {
-    json_t *json = evecs__json_parse(text), *before = to->fitting.set_aside;
-    to->fitting.set_aside = json_object();
+    json_t *json = evecs__json_parse(text);
+    Fitting fitting = {to->keeper, &to->job, NULL};
     to->job.unresolved = false;
-    bool fits = evecs__fit(&to->fitting, json, to->heir, value, aside);
-    to->trimmed += json_object_size(to->fitting.set_aside) > 0;
-    to->refused += !fits && !to->job.unresolved;
+    bool fits = evecs__fit(&fitting, json, to->heir, value, aside);
+    to->trimmed += fitting.set_aside != NULL;
+    to->refused +=
+        !fits && !to->job.unresolved && (to->batch->live || to->batch->shelf->unreported);
     (fits ? to->home : to->batch->shelf)->awaits_route |= to->job.unresolved;
-    json_object_update(before, to->fitting.set_aside);
-    json_decref(to->fitting.set_aside);
-    to->fitting.set_aside = before;
+    json_object_update(to->set_aside, fitting.set_aside);
+    json_decref(fitting.set_aside);
     json_decref(json);
     return fits;
 }
@@ -36,14 +41,14 @@ static bool fit(Placing *to, const char *text, evecs_value *value, char **aside)
 // The entity has the component already, under its present name or because the game has set it.
 static void give_way(Placing *to, const Kept *kept) {
     evecs_world *world = to->keeper->world;
-    if (to->heir->link || !to->heir->type) return;
+    if (to->heir->link) return;
     json_t *old = evecs__json_parse(kept->value);
     json_t *now = evecs__encode_with_aside(
         &to->job, to->heir, evecs_get(world, kept->key, to->heir->id), &to->home->aside, kept->key);
     const char *version = json_string_value(json_array_get(json_object_get(old, TAG_KEY), 1));
     evecs__set_aside(now, to->batch->shelf->name, old, version ? version : "");
     put_aside(&to->home->aside, kept->key, evecs_json_dump(now));
-    evecs__json_put(to->fitting.set_aside, to->batch->shelf->name, json_true());
+    evecs__json_put(to->set_aside, to->batch->shelf->name, json_true());
     to->trimmed++;
     json_decref(now);
     json_decref(old);
@@ -71,6 +76,7 @@ static void place_value(Placing *to, const Kept *kept) {
     const Batch *batch = to->batch;
     bool adopted = to->heir && adopt(to, kept);
     evecs_json_release(&to->pool);
+    if (!to->example && (to->trimmed || to->refused)) to->example = kept->key;
     if (adopted && batch->live == to->heir->id) return;
     if (!adopted && !batch->transient &&
         !evecs__shelve(to->keeper, batch->shelf, kept->key, kept->value))
@@ -91,7 +97,7 @@ static void take_later_events(const evecs_queue_state *queue, void *user) {
         json_decref(json);
     }
     for (size_t i = 0; i < queue->position_count; i++)
-        evecs__add_reader(&later, queue->positions[i]);
+        evecs__keep_reader(&later, queue->positions[i]);
     evecs__append_queue(&to->batch->queue, &later);
     evecs__free_queue(&later);
 }
@@ -136,21 +142,27 @@ static void place_queue(Placing *to) {
     batch->shelf->stocked = true;
 }
 
+static void warn(const Placing *to, const char *what, size_t count) {
+    const char *name = evecs_name(to->keeper->world, to->example);
+    char *place = NULL;
+    if (name) evecs_printf(&place, "%s", name);
+    else if (to->example) evecs_printf(&place, "entity %" PRIu64, to->example);
+    else evecs_printf(&place, "a queued event");
+    if (count > 1) evecs_printf(&place, " and %zu more", count - 1);
+    evecs_report(to->keeper->world, EVECS_WARNING,
+                 "%s: set aside %s of %s, which no longer fits; it is kept", to->heir->full_name,
+                 what, place);
+    arrfree(place);
+}
+
 static void report(const Placing *to) {
-    const char *name = to->heir->full_name, *member;
-    if (to->refused)
-        evecs_report(to->keeper->world, EVECS_WARNING,
-                     "%zu %s of %s cannot be read in its new form, and %s kept", to->refused,
-                     to->refused == 1 ? "value" : "values", name, to->refused == 1 ? "is" : "are");
-    if (!to->trimmed) return;
+    if (to->refused) warn(to, "the value", to->refused);
     char *members = NULL;
+    const char *member;
     json_t *unused;
-    json_object_foreach(to->fitting.set_aside, member, unused)
-        evecs_printf(&members, "%s%.*s", members ? ", " : "", EVECS_MAX_NAME, member);
-    evecs_report(
-        to->keeper->world, EVECS_WARNING,
-        "%s no longer has room for the old %s of %zu %s: that is kept aside for a migration", name,
-        members, to->trimmed, to->trimmed == 1 ? "value" : "values");
+    json_object_foreach(to->set_aside, member, unused)
+        evecs_printf(&members, "%s'%.*s'", members ? ", " : "", EVECS_MAX_NAME, member);
+    if (members) warn(to, members, to->trimmed);
     arrfree(members);
 }
 
@@ -166,7 +178,7 @@ static const evecs_component_info *heir_of(const Keeper *keeper, const Batch *ba
 static void place_batch(Keeper *keeper, Batch *batch) {
     Placing to = {.keeper = keeper, .batch = batch, .heir = heir_of(keeper, batch)};
     to.job = value_codec(keeper->world, &to.pool);
-    to.fitting = (Fitting){keeper, &to.job, json_object()};
+    to.set_aside = json_object();
     Shelf *shelf = batch->shelf;
     if (to.heir) {
         to.home = evecs__shelf(keeper, to.heir->full_name);
@@ -174,28 +186,20 @@ static void place_batch(Keeper *keeper, Batch *batch) {
     }
     for (size_t i = 0; i < arrlenu(batch->values); i++) place_value(&to, &batch->values[i]);
     if (batch->has_queue) place_queue(&to);
-    if (!batch->live && !shelf->unreported) to.refused = 0;
     if (to.heir) report(&to);
     if (to.heir || batch->live) {
         shelf->tried = to.heir || batch->shelved;
         shelf->unreported = !shelf->tried && !batch->transient;
     }
     if (batch->live && batch->shelved) shelf->awaits_route = false;
-    json_decref(to.fitting.set_aside);
+    json_decref(to.set_aside);
     evecs__json_finish(&to.job);
     evecs_json_release(&to.pool);
-}
-
-static void take_off_shelf(Keeper *keeper, const Batch *batch) {
-    for (size_t i = 0; i < arrlenu(batch->values); i++)
-        evecs_remove(keeper->world, batch->values[i].key, batch->shelf->holder);
-    evecs__free_queue(&batch->shelf->queue);
-    batch->shelf->stocked = false;
 }
 
 // Shelves are cleared first, since a live value may need the place of one that is leaving.
 void evecs__place(Keeper *keeper, Batch *batches) {
     for (size_t i = 0; i < arrlenu(batches); i++)
-        if (!batches[i].live && !batches[i].copied) take_off_shelf(keeper, &batches[i]);
+        if (!batches[i].live && !batches[i].copied) evecs__clear_shelf(keeper, batches[i].shelf);
     for (size_t i = 0; i < arrlenu(batches); i++) place_batch(keeper, &batches[i]);
 }

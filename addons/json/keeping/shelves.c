@@ -68,7 +68,7 @@ void evecs__clear_aside(Kept **aside) {
     hmfree(*aside);
 }
 
-void evecs__add_reader(KeptQueue *queue, evecs_read_position reader) {
+void evecs__keep_reader(KeptQueue *queue, evecs_read_position reader) {
     reader.system = evecs_strdup(reader.system);
     arrput(queue->readers, reader);
 }
@@ -83,7 +83,7 @@ void evecs__append_queue(KeptQueue *queue, const KeptQueue *later) {
         size_t same = 0;
         while (same < earlier && strcmp(queue->readers[same].system, later->readers[i].system) != 0)
             same++;
-        if (same == earlier) evecs__add_reader(queue, later->readers[i]);
+        if (same == earlier) evecs__keep_reader(queue, later->readers[i]);
     }
 }
 
@@ -126,7 +126,7 @@ static void forget_absent(Keeper *keeper, const char *mod) {
     void *next;
     json_object_foreach_safe(keeper->mods, next, name, record) {
         if ((mod && strcmp(name, mod) != 0) || evecs_mod_named(keeper->world, name).name) continue;
-        // FORGET
+        evecs_forget_mod(keeper->world, name);
         json_object_del(json_object_get(keeper->format_1, "awaited"), name);
         json_object_del(keeper->mods, name);
     }

@@ -90,6 +90,14 @@ void evecs__tag(Codec *job, Shapes shapes, const char *component, json_t *value)
     evecs__json_put(value, TAG_KEY, json_incref(json_object_get(shape, TAG_KEY)));
 }
 
+char *evecs__tagged_text(Codec *job, Shapes shapes, const char *component, json_t *value) {
+    evecs__tag(job, shapes, component, value);
+    if (json_is_string(value) || json_is_array(value)) value = PACK("{s:o}", ID_KEY, value);
+    char *text = evecs_json_dump(value);
+    json_decref(value);
+    return text;
+}
+
 json_t *evecs__untagged(const json_t *json) {
     json_t *from = unwrapped(json), *part;
     double real = json_real_value(from);

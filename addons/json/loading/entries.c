@@ -20,7 +20,7 @@ static bool check_object(Codec *job, const json_t *json, const char *const *keys
 }
 
 static bool take_mod(Load *load, json_t *json) {
-    static const char *const keys[] = {"name", "version", "migrated", "owed"};
+    static const char *const keys[] = {"name", "version", "migrated"};
     Codec *job = &load->job;
     const char *texts[COUNT(keys)] = {0};
     if (!check_object(job, json, keys, COUNT(keys))) return false;
@@ -113,11 +113,13 @@ static bool take_value(Load *load, evecs_id entity, const char *name, json_t *js
     if (kind->info.lifecycle || kind->info.id == EVECS_PREFAB)
         return evecs__json_fail(&load->job, EVECS_INVALID, "%s is for the engine's own use", name);
     if (kind->direct && kind->info.transient) return true;
-    bool direct =
-        is_built_in(kind) || (kind->direct && !shelved && !json_object_get(json, TAG_KEY));
+    bool direct = is_built_in(kind) || (kind->direct && !shelved &&
+                                        !json_object_get(json, TAG_KEY) && unwrapped(json) == json);
     if (direct && decode(load, kind, json)) return !load->job.status;
+    // A shelf has one place for each entity, and the game's newer value has taken it.
+    if (kind->shelved && arrlast(kind->shelved).key == entity) return true;
     if (!check_depth(&load->job, json)) return evecs__json_within(&load->job, ": %s", name);
-    arrput(kind->shelved, ((Kept){entity, evecs__tagged_text(load, kind, json)}));
+    arrput(kind->shelved, ((Kept){entity, evecs__text_to_shelve(load, kind, json)}));
     return true;
 }
 
@@ -158,7 +160,7 @@ static bool take_readers(Codec *job, KeptQueue *queue, json_t *readers) {
         if (!evecs__json_to_integer(job, reader.unasked ? json_array_get(unread, 0) : unread,
                                     EVECS_U64, &reader.unread))
             return evecs__json_within(job, ".%s", system);
-        evecs__add_reader(queue, reader);
+        evecs__keep_reader(queue, reader);
     }
     return true;
 }
@@ -173,7 +175,8 @@ static bool take_queue_entry(Load *load, Section section, json_t *json) {
     if (kind->info.lifecycle || kind->info.id == EVECS_PREFAB)
         return evecs__json_fail(job, EVECS_INVALID, "%s is for the engine's own use", kind->name);
     if (section == READERS) return take_readers(job, &kind->queue, value);
-    if (check_depth(job, value)) arrput(kind->queue.events, evecs__tagged_text(load, kind, value));
+    if (check_depth(job, value))
+        arrput(kind->queue.events, evecs__text_to_shelve(load, kind, value));
     return !job->status;
 }
 

@@ -61,10 +61,11 @@ Kind *evecs__kind(Load *load, const char *name) {
     return kind;
 }
 
-char *evecs__tagged_text(Load *load, Kind *kind, json_t *value) {
-    kind->unreported |= json_is_object(value) && !json_object_get(value, TAG_KEY);
+char *evecs__text_to_shelve(Load *load, Kind *kind, json_t *value) {
+    kind->unreported |=
+        !json_is_null(value) && !json_object_get(value, TAG_KEY) && unwrapped(value) == value;
     // Whose a bare name is, nobody knows yet.
-    if (strchr(kind->name, ':'))
-        evecs__tag(&load->values_job, (Shapes){load->shapes, load->mods}, kind->name, value);
-    return evecs_json_dump(value);
+    if (!strchr(kind->name, ':')) return evecs_json_dump(value);
+    return evecs__tagged_text(&load->values_job, (Shapes){load->shapes, load->mods}, kind->name,
+                              json_incref(value));
 }

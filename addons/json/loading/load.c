@@ -61,7 +61,7 @@ static void shelve_decoded(Load *load) {
             Kind *kind = by_id[value->component];
             if (!kind) continue;
             json_t *json = evecs__json_from_component(&load->values_job, &kind->info, value->data);
-            arrput(kind->shelved, ((Kept){load->ids[i], evecs__tagged_text(load, kind, json)}));
+            arrput(kind->shelved, ((Kept){load->ids[i], evecs__text_to_shelve(load, kind, json)}));
             json_decref(json);
             value->component = 0;
         }

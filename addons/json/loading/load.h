@@ -48,7 +48,7 @@ bool evecs__take_entry(Load *load, Section section, json_t *json, Place place);
 
 // kinds.c
 Kind *evecs__kind(Load *load, const char *name);
-char *evecs__tagged_text(Load *load, Kind *kind, json_t *value); // to free
+char *evecs__text_to_shelve(Load *load, Kind *kind, json_t *value); // to free
 
 // sections.c and links.c
 bool evecs__read_save(Load *load);

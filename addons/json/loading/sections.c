@@ -62,7 +62,7 @@ static void take(Load *load, const Entry *entry, const char *key, json_t *json) 
 static void read_entry(Walk *walk, const char *key, Entry entry) {
     json_t *json = evecs__reader_value(&walk->load->in);
     if (!json) return;
-    entry.place = walk->load->in.value;
+    if (entry.section != SECTION_COUNT) entry.place = walk->load->in.value;
     if (must_wait(walk, entry.section)) {
         entry.key = entry.section == SECTION_COUNT ? evecs_strdup(key) : NULL;
         entry.text = evecs_json_dump(json);
@@ -87,7 +87,7 @@ static void read_section(Walk *walk) {
     if (is_list(section) && evecs__reader_enter(in, '['))
         for (size_t i = 0; evecs__reader_more(in, ']', i); i++)
             read_entry(walk, key, (Entry){.section = section, .in_list = true, .index = i});
-    else read_entry(walk, key, (Entry){.section = section});
+    else read_entry(walk, key, (Entry){.section = section, .place = in->value});
     if (section < SECTION_COUNT) walk->done[section] = true;
     json_decref(json);
 }

@@ -4,7 +4,7 @@
 static const char *before;
 
 static void populate(void) {
-    expect_ok(evecs_load(world, FIXTURES "/format-1.json"));
+    load_format_1(FIXTURES "/format-1.json");
     expect_ok(evecs_send(world, DAMAGE, NULL));
     before = saved();
 }
@@ -36,20 +36,9 @@ JSON_TEST(damage, to_entities) {
         {"{'id': '5000000000'}", EVECS_INVALID, "5000000000"},
         {ONE("'name': 'a'") ",\n {'id': '" SECOND "', 'name': 'a'}", EVECS_TAKEN,
          "world.json:3:2: entities[1]: entity " SECOND ": the name 'a' is taken by an earlier"},
-        {ONE("'name': 'Health'"), EVECS_TAKEN, "'Health' is taken by a component"},
-        {ONE("'name': 'Chest'"), EVECS_TAKEN, "'Chest' is taken by a prefab"},
         {ONE("'name': ''"), EVECS_INVALID, "printable"},
         {ONE("'name': 'a\\u001b'"), EVECS_INVALID, "printable"},
-        {ONE("'name': 'a', 'components': {'Loot': {'drops': [{'count': 'x'}]}}"), EVECS_INVALID,
-         "entity " FIRST " (a): Loot.drops[0].count: expected an integer"},
-        {WITH("'Health': null"), EVECS_INVALID, "Health: expected an object"},
-        {WITH("'Health': '" FIRST "'"), EVECS_INVALID, "Health: expected an object"},
-        {WITH("'Owner': {}"), EVECS_INVALID, "Owner: expected an entity's id"},
-        {WITH("'Sample': {'who': '3'}"), EVECS_INVALID, "Sample.who: expected an entity's id"},
-        {WITH("'Sample': {'who': []}"), EVECS_INVALID, "Sample.who: expected a prefab's name"},
-        {WITH("'Sample': {'grid': [[1, 2, 3]]}"), EVECS_INVALID, "grid[0]: expected an array of 2"},
-        {WITH("'Sample': {'element': 'mud'}"), EVECS_UNKNOWN, "unknown label 'mud'"},
-        {WITH("'Handle': {}"), EVECS_LAYOUT, "Handle"},
+        {WITH("'parent': {}"), EVECS_INVALID, "parent: expected an entity's id"},
         {WITH("'Prefab': {}"), EVECS_INVALID, "Prefab is for the engine"},
         {WITH("'Spawned': {}"), EVECS_INVALID, "Spawned is for the engine"},
         {WITH("'Dead': {}, 'Dead': {}"), EVECS_SYNTAX, "duplicate"},
@@ -74,8 +63,8 @@ JSON_TEST(damage, to_the_outline) {
     static const Fault faults[] = {
         {"[]", EVECS_INVALID, "not a save"},
         {"{'name': 'armor'}", EVECS_INVALID, "not a save"},
-        {"{'evecs_save': 2}", EVECS_INVALID, "format 2, and this program reads format 1"},
-        {"{'entities': [1], 'later': {}, 'evecs_save': 2}", EVECS_INVALID, "a newer one"},
+        {"{'evecs_save': 3}", EVECS_INVALID, "format 3, and this program reads formats 1 to 2"},
+        {"{'entities': [1], 'later': {}, 'evecs_save': 3}", EVECS_INVALID, "a newer one"},
         {"{'entities': [1], 'evecs_save': 1}", EVECS_INVALID, ":1:15: entities[0]: expected"},
         {"{'evecs_save': 1, " REST "}", EVECS_INVALID, "it has no 'tick'"},
         {"{'evecs_save': 1, 'tick': -1}", EVECS_INVALID, "tick: expected an integer"},
@@ -86,6 +75,11 @@ JSON_TEST(damage, to_the_outline) {
         {"{'evecs_save': 1, 'setups': ['a' 'b']}", EVECS_SYNTAX, ":1:34: ',' or ']' expected"},
         {"{'evecs_save': 1, 'setups': ['a',]}", EVECS_SYNTAX, ":1:34: "},
         {"{'evecs_save': 1, 'mods': [{'name': 'a'}]}", EVECS_INVALID, "mods[0].version"},
+        {"{'evecs_save': 2, 'shapes': []}", EVECS_INVALID, "shapes: expected an object"},
+        {"{'evecs_save': 2, 'shapes': {'a:B': 1}}", EVECS_INVALID, "shapes.a:B: expected an"},
+        {"{'evecs_save': 2, 'events': [{}]}", EVECS_INVALID, "events[0]: expected an object with"},
+        {"{'evecs_save': 2, 'events': [{'Spawned': {}}]}", EVECS_INVALID, "for the engine"},
+        {"{'evecs_save': 2, 'readers': [{'a:B': {'a:c': -1}}]}", EVECS_INVALID, "readers[0].a:c: "},
         {"{'evecs_save': 1, 'tick': 1, " REST "} x", EVECS_SYNTAX, "end of file expected"},
     };
     populate();

@@ -16,13 +16,12 @@ static void require(bool holds) {
 static void remove_file(void) { unlink(path); }
 
 static void count_error(const evecs_error *error, void *count) {
-    (void)error;
-    ++*(int *)count;
+    *(int *)count += error->status != EVECS_WARNING;
 }
 
 static json_t *save_and_read(evecs_world *world) {
     require(!evecs_save(world, path));
-    return json_load_file(path, JSON_REJECT_DUPLICATES, NULL); // NULL if kept data is very deep
+    return json_load_file(path, JSON_REJECT_DUPLICATES, NULL); // NULL if a section is very deep
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -25,7 +25,7 @@ JSON_TEST(limits, of_a_save) {
 }
 
 JSON_TEST(limits, of_an_entity_in_a_save) {
-    static const char empty[] = "{'id':'" FIRST "','components':{'Chat':{'text':''}}}";
+    static const char empty[] = "{'id':'" FIRST "','components':{'host:Chat':{'text':''}}}";
     size_t room = EVECS_MAX_SAVE_ENTRY - strlen(empty);
     char *text = calloc(room + 2, 1);
     expect(text);
@@ -36,7 +36,7 @@ JSON_TEST(limits, of_an_entity_in_a_save) {
     expect_ok(evecs_set(world, entity, CHAT, &(Chat){text}));
     expect_refused(evecs_save(world, "full.json"), EVECS_LIMIT, "entity " FIRST, "67108864");
     expect_refused(
-        load_entities(text_of("{'id':'" FIRST "','components':{'Chat':{'text':'%s'}}}", text)),
+        load_entities(text_of("{'id':'" FIRST "','components':{'host:Chat':{'text':'%s'}}}", text)),
         EVECS_LIMIT, "world.json:2:1", "67108864");
     free(text);
     expect_ok(evecs_load(world, "full.json"));
@@ -54,6 +54,16 @@ JSON_TEST(limits, of_a_decoded_value) {
                    EVECS_LIMIT, "Pile.slabs");
 }
 
+// Its bytes take memory but no text.
+JSON_TEST(limits, of_a_value_that_no_load_could_decode) {
+    const evecs_member_desc members[] = {{"first", "u8", 0, 1}, {0}};
+    evecs_struct(world, "Slab", EVECS_MAX_SIZE, 1, members);
+    evecs_id pile = declare("Pile", "slabs: Slab[]"), entity = SPAWN(pile);
+    size_t most = EVECS_MAX_DECODED / EVECS_MAX_SIZE;
+    expect_ok(evecs_resize(world, entity, pile, "slabs", most + 1));
+    expect_refused(evecs_save(world, "world.json"), EVECS_LIMIT, "Pile.slabs");
+}
+
 static evecs_status load_nested(size_t depth) {
     return load_entities(text_of("{'id': '" FIRST "', 'components': {'Deep': %s%s}}",
                                  repeated("[", depth - 2), repeated("]", depth - 2)));
@@ -61,8 +71,10 @@ static evecs_status load_nested(size_t depth) {
 
 JSON_TEST(limits, of_nesting) {
     expect_refused(load_nested(2049), EVECS_SYNTAX, "world.json:2:", "depth");
-    expect_ok(load_nested(2048));
-    expect_contains(saved(), repeated("[", 2046));
+    expect_refused(load_nested(1003), EVECS_LIMIT, "world.json:2:", "Deep", "1000 deep");
+    expect_ok(load_nested(1002));
+    expect_contains(saved(), repeated("[", 1000));
+    expect_ok(evecs_load(world, "world.json"));
 }
 
 JSON_TEST(limits, of_a_name) {

@@ -88,12 +88,56 @@ JSON_TEST(mods, a_kept_link_goes_with_its_target) {
     expect_eq(number_of(first, evecs_lookup(world, "Mana")), 7);
 }
 
+JSON_TEST(mods, data_is_back_as_soon_as_its_mod_is) {
+    save_with_magic_and_load_without();
+    expect_eq(evecs_kept_count(world, "Mana"), 1);
+    expect_eq(evecs_kept_count(world, "magic:Mana"), 1);
+    expect_ok(load_mod("magic", load_magic));
+    evecs_id wand = evecs_lookup(world, "Wand");
+    expect_eq(number_of(first, evecs_lookup(world, "Mana")), 7);
+    expect_eq(evecs_linked(world, first, evecs_lookup(world, "Patron")), second);
+    expect_eq(evecs_linked(world, first, WEAPON), wand);
+    expect_eq(((Sample *)evecs_get(world, second, SAMPLE))->who, wand);
+    expect_eq(evecs_kept_count(world, "Mana"), 0);
+    expect(!strchr(saved_components(second), '@'));
+}
+
+JSON_TEST(mods, unloading_one_leaves_what_a_restart_without_it_would) {
+    save_with_magic_and_load_without();
+    const char *restarted = saved();
+    new_game();
+    expect_ok(evecs_spawn_many(world, 2, NULL, 0, NULL));
+    expect_ok(load_mod("magic", load_magic));
+    expect_ok(evecs_step(world, 1));
+    expect_log("enchant");
+    evecs_keep_data(world);
+    expect_ok(evecs_mod_unload(world, "magic"));
+    expect_ok(evecs_step(world, 1));
+    expect_eq(((Sample *)evecs_get(world, second, SAMPLE))->who, 0);
+    expect_text(saved(), restarted);
+}
+
 JSON_TEST(mods, newer_values_win_over_kept_ones) {
     save_with_magic_and_load_without();
-    with_link(with_number(first, declare("Mana", "points: i32"), 1), WEAPON, second);
+    with_link(first, WEAPON, second);
     ((Sample *)evecs_get(world, second, SAMPLE))->who = first;
-    expect_contains(saved_components(first), "{'weapon':'" SECOND "','Mana':{'points':1},");
-    expect_contains(saved_components(second), "'who':'" FIRST "'");
+    saved();
+    restart("magic", load_magic);
+    expect_eq(evecs_linked(world, first, WEAPON), second);
+    expect_eq(((Sample *)evecs_get(world, second, SAMPLE))->who, first);
+    expect(!strstr(saved(), "Wand"));
+}
+
+JSON_TEST(mods, kept_data_can_be_dropped_on_purpose) {
+    save_with_magic_and_load_without();
+    expect_refused(evecs_drop_kept(world, "magik"), EVECS_UNKNOWN, "did you mean 'magic'?");
+    expect_ok(evecs_drop_kept(world, "magic"));
+    expect(!strstr(saved(), "Mana") && strstr(saved(), "Wand"));
+    expect_ok(evecs_drop_kept(world, NULL));
+    expect(!strstr(saved(), "magic"));
+    expect_ok(load_mod("magic", load_magic));
+    expect_ok(evecs_step(world, 1));
+    expect_log("enchant");
 }
 
 JSON_TEST(mods, the_next_load_forgets_what_the_last_one_kept) {
@@ -106,7 +150,7 @@ JSON_TEST(mods, the_next_load_forgets_what_the_last_one_kept) {
 JSON_TEST(mods, a_loaded_mods_version_replaces_the_saved_one) {
     expect_eq(evecs_saved_version(world, "magic"), NULL);
     expect_ok(load_mod("magic", load_magic));
-    expect_ok(evecs_load(world, FIXTURES "/format-1.json"));
+    load_format_1(FIXTURES "/format-1.json");
     expect_text(evecs_saved_version(world, "magic"), "1.2.0");
     expect_contains(saved(), "[\n  {\"name\":\"magic\",\"version\":\"1\"}\n]");
 }
@@ -123,7 +167,8 @@ static void point_at_orcs(void) {
     with_link(with_link(SPAWN(), OWNER, evecs_lookup(world, "Orc")), WEAPON, prefab_rated(3));
     evecs_id kind = declare("Kind", "of: entity");
     expect_ok(evecs_set(world, SPAWN(), kind, &kind));
-    expect_text(saved_components(first), "{'Owner':['Orc'],'weapon':['Orc',1,0]}");
+    expect_text(saved_components(first),
+                "{'host:Owner':['orcs:Orc'],'host:weapon':['orcs:Orc','orcs:#1','orcs:#0']}");
 }
 
 JSON_TEST(mods, every_id_holds_with_a_new_mod_that_sorts_first) {
@@ -154,36 +199,4 @@ JSON_TEST(saves, nameless_prefab_children_are_found_after_reloads) {
         restart("orcs", load_orcs);
         expect_eq(number_of(evecs_linked(world, first, WEAPON), ARMOR), 3);
     }
-}
-
-JSON_TEST(mods, members_match_by_name_and_new_ones_get_defaults) {
-    struct {
-        int64_t level, speed;
-        int16_t slots[4];
-    } fresh = {5, 6, {7, 7, 7, 7}};
-    evecs_id stats = evecs_component(
-        world, &(evecs_component_desc){.name = "Stats",
-                                       .declaration = "level: i64, speed: i64, slots: i16[4]",
-                                       .default_value = &fresh});
-    expect_ok(load_entities("{'id': '" FIRST "', 'components': {'Dead': {'since': 4}, "
-                            "'Stats': {'slots': [1, 2], 'luck': 3, 'speed': 2}}}"));
-    expect_json(evecs_json_encode(world, stats, evecs_get(world, first, stats)),
-                "{'level':5,'speed':2,'slots':[1,2,7,7]}");
-    *(int64_t *)evecs_get(world, first, stats) = 9;
-    expect_text(saved_components(first),
-                "{'Dead':{'since':4},'Stats':{'level':9,'speed':2,'slots':[1,2,7,7],'luck':3}}");
-    expect_ok(evecs_remove(world, first, stats));
-    expect_text(saved_components(first), "{'Dead':{'since':4}}");
-}
-
-JSON_TEST(mods, unknown_members_follow_their_list_item) {
-    expect_ok(load_entities("{'id': '" FIRST "', 'components': {'Loot': {'drops': ["
-                            "{'name': 'a', 'x': 1}, {'name': 'b', 'x': 2}, {'name': 'b', 'x': 3},"
-                            "{'name': 'c', 'x': 4}]}}}"));
-    Item items[] = {{"b", 1}, {"new", 1}, {"b", 1}, {"b", 1}, {"a", 1}};
-    expect_ok(evecs_set(world, first, LOOT, &(Loot){{items, COUNT(items), 0}}));
-    expect_text(saved_components(first),
-                "{'Loot':{'drops':[{'name':'b','count':1,'x':2},{'name':'new','count':1},"
-                "{'name':'b','count':1,'x':3},{'name':'b','count':1},"
-                "{'name':'a','count':1,'x':1}]}}");
 }

@@ -23,19 +23,19 @@ static void expect_format_1(void) {
 }
 
 JSON_TEST(saves, of_format_1_still_load) {
-    expect_ok(evecs_load(world, FIXTURES "/format-1.json"));
+    load_format_1(FIXTURES "/format-1.json");
     expect_format_1();
 }
 
 JSON_TEST(saves, are_written_back_whole) {
-    expect_ok(evecs_load(world, FIXTURES "/format-1.json"));
+    load_format_1(FIXTURES "/format-1.json");
     const char *text = saved();
     new_game();
     expect_ok(evecs_load(world, "world.json"));
     expect_format_1();
-    for (const char *line = strtok((char *)file_text(FIXTURES "/format-1.json"), "\n"); line;
-         line = strtok(NULL, "\n"))
-        expect_contains(text, text_of("%.*s", (int)strlen(line) - 1, line));
+    expect_contains(text, "\"Mana\":{\"points\":7},\"Patron\":\"8589934594\"");
+    expect_contains(text, "\"was\":{\"curse\":\"frog\"}");
+    expect_contains(text, "\"magic:enchant\"");
 }
 
 JSON_TEST(saves, load_after_being_reformatted_and_sorted) {
@@ -45,7 +45,7 @@ JSON_TEST(saves, load_after_being_reformatted_and_sorted) {
         char *text = json_dumps(save, styles[i]);
         write_json("world.json", text_of("\xef\xbb\xbf%s\r\n", text));
         free(text);
-        expect_ok(evecs_load(world, "world.json"));
+        load_format_1("world.json");
         expect_format_1();
     }
     json_decref(save);
@@ -64,25 +64,6 @@ JSON_TEST(saves, replace_the_entities_without_lifecycle_events) {
     expect_eq(number_of(kept, HEALTH), 5);
 }
 
-static void note_damage(evecs_ctx *ctx) {
-    evecs_events events = evecs_read(ctx, DAMAGE);
-    for (size_t i = 0; i < events.count; i++) note("%d", ((const Damage *)events.items)[i].amount);
-    expect_eq(events.missed, 0);
-}
-
-JSON_TEST(saves, a_load_while_events_are_queued_delivers_none_of_them) {
-    SYSTEM("read", "", .run = note_damage);
-    expect_ok(evecs_step(world, 1));
-    expect_ok(evecs_send(world, DAMAGE, &(Damage){1}));
-    saved();
-    expect_ok(evecs_send(world, DAMAGE, &(Damage){2}));
-    expect_ok(evecs_load(world, "world.json"));
-    expect_eq(evecs_peek(world, DAMAGE).count, 0);
-    expect_ok(evecs_send(world, DAMAGE, &(Damage){3}));
-    expect_ok(evecs_step(world, 1));
-    expect_log("read read 3");
-}
-
 static evecs_id declare_transient(const char *name, size_t size, const char *members) {
     return evecs_component(
         world, &(evecs_component_desc){
@@ -92,7 +73,7 @@ static evecs_id declare_transient(const char *name, size_t size, const char *mem
 JSON_TEST(saves, leave_out_transient_components) {
     evecs_id cache = declare_transient("Cache", 0, "hits: i32");
     evecs_id entity = SPAWN(DEAD, cache, declare_transient("Mesh", 8, NULL));
-    expect_text(saved_components(entity), "{'Dead':{}}");
+    expect_text(saved_components(entity), "{'host:Dead':{}}");
     expect_ok(load_entities("{'id': '" FIRST "', 'components': {'Cache': {'hits': 1}}}"));
     expect(!evecs_has(world, entity, cache));
     expect_text(saved_components(entity), "{}");
@@ -106,16 +87,103 @@ JSON_TEST(saves, fail_by_name_on_data_without_members) {
     expect_text(file_text("world.json"), before);
 }
 
-JSON_TEST(saves, fail_on_a_prefab_that_has_no_name_to_go_by) {
-    evecs_set(world, SPAWN(), SAMPLE, &(Sample){.who = evecs_prefab(world, NULL)});
-    expect_refused(evecs_save(world, "world.json"), EVECS_INVALID, "Sample.who: prefab", "name");
+static void load_timers(void) { evecs_struct(world, "Timer", 4, 4, NULL); }
+
+JSON_TEST(saves, go_on_without_a_mods_data_that_has_no_members) {
+    expect_ok(load_mod("timers", load_timers));
+    evecs_id entity = SPAWN(DEAD, evecs_lookup(world, "Timer"));
+    expect_text(saved_components(entity), "{'host:Dead':{}}");
+    expect_error(EVECS_WARNING, "Timer is not saved", "plain");
+}
+
+static evecs_id declare_plain(size_t size) {
+    return evecs_component(world,
+                           &(evecs_component_desc){.name = "Blob", .size = size, .plain = true});
+}
+
+JSON_TEST(saves, hold_plain_data_as_bytes) {
+    evecs_id blob = declare_plain(3), entity = SPAWN();
+    expect_ok(evecs_set(world, entity, blob, "\xff\0a"));
+    expect_ok(evecs_send(world, blob, "abc"));
+    expect_text(saved_components(entity), "{'host:Blob':{'bytes':'ff0061'}}");
+
+    new_game();
+    blob = declare_plain(4);
+    expect_ok(evecs_load(world, "world.json"));
+    expect_error(EVECS_WARNING, "host:Blob: set aside 'bytes' of entity " FIRST " and 1 more");
+    expect_eq(number_of(entity, blob), 0);
+    saved();
+
+    new_game();
+    blob = declare_plain(3);
+    expect_ok(evecs_load(world, "world.json"));
+    expect(!memcmp(evecs_get(world, entity, blob), "\xff\0a", 3));
+    expect(!memcmp(evecs_peek(world, blob).items, "abc", 3));
+}
+
+JSON_TEST(saves, know_a_prefab_with_no_name_and_no_parent_by_its_place) {
+    evecs_prefab(world, NULL);
+    evecs_id entity = with_link(SPAWN(), WEAPON, with_number(evecs_prefab(world, NULL), ARMOR, 2));
+    expect_text(saved_components(entity), "{'host:weapon':[null,'host:#1']}");
+    new_game();
+    evecs_prefab(world, "Other");
+    evecs_prefab(world, NULL);
+    with_number(evecs_prefab(world, NULL), ARMOR, 3);
+    expect_ok(evecs_load(world, "world.json"));
+    expect_eq(number_of(evecs_linked(world, entity, WEAPON), ARMOR), 3);
+}
+
+JSON_TEST(saves, hold_entities_that_are_named_like_components_and_prefabs) {
+    expect_ok(load_entities("{'id': '" FIRST "', 'name': 'Health'}, {'id': '" SECOND
+                            "', 'name': 'Chest'}"));
+    expect_eq(evecs_find_entity(world, "Health"), UINT64_C(4294967297));
+    expect_eq(evecs_find_entity(world, "Chest"), UINT64_C(4294967298));
+    expect_eq(evecs_lookup(world, "Health"), HEALTH);
+}
+
+static json_t *save_weather(evecs_world *saving, void *weather) {
+    (void)saving;
+    return json_integer(*(int *)weather);
+}
+
+static const char *check_weather(const json_t *section) {
+    return json_is_integer(section) ? NULL : "it must be a whole number";
+}
+
+static bool restore_weather(evecs_world *loading, const json_t *section, void *weather) {
+    (void)loading;
+    *(int *)weather = section ? (int)json_integer_value(section) : -1;
+    return false;
+}
+
+JSON_TEST(saves, have_sections_that_outlast_their_add_on) {
+    int weather = 7;
+    evecs_save_section section = {"weather", save_weather, check_weather, restore_weather,
+                                  &weather};
+    expect_ok(evecs_add_save_section(world, &section));
+    expect_refused(evecs_add_save_section(world, &section), EVECS_TAKEN, "weather");
+    expect_contains(saved(), "\"weather\": 7");
+
+    new_game();
+    expect_ok(evecs_load(world, "world.json"));
+    expect_contains(saved(), "\"weather\": 7");
+    weather = 0;
+    expect_ok(evecs_add_save_section(world, &section));
+    expect_eq(weather, 7);
+
+    write_json("bad.json", "{'evecs_save': 2, 'weather': 'fine'}");
+    expect_refused(evecs_load(world, "bad.json"), EVECS_INVALID,
+                   "bad.json:1:19: weather: it must be");
+    expect_eq(weather, 7);
+    expect_ok(load_entities(""));
+    expect_eq(weather, -1);
 }
 
 JSON_TEST(saves, hold_the_id_of_a_prefab_that_is_gone_as_none) {
     evecs_id prefab = evecs_prefab(world, "Orc"), entity = SPAWN();
     expect_ok(evecs_set(world, entity, declare("Ref", "to: entity"), &prefab));
     expect_ok(evecs_despawn(world, prefab));
-    expect_text(saved_components(entity), "{'Ref':{'to':null}}");
+    expect_text(saved_components(entity), "{'host:Ref':{'to':null}}");
 }
 
 static void try_both(evecs_ctx *ctx) {

@@ -104,6 +104,11 @@ evecs_status load_entities(const char *json) {
     return evecs_load(world, "world.json");
 }
 
+void load_format_1(const char *path) {
+    expect_ok(evecs_load(world, path));
+    expect_error(EVECS_WARNING, "host:Sample: set aside 'curse' of entity 8589934594");
+}
+
 evecs_status decode(evecs_id component, const char *json, evecs_value *value) {
     return evecs_json_decode(world, component, parsed(json), NULL, &pool, value);
 }

@@ -40,6 +40,9 @@ evecs_status load_entities(const char *json);
 
 #define expect_json(stolen, want) expect_text(text_from(stolen), want)
 
+// Loads corpus/format-1.json or a copy, in which a gem has a member that Sample lacks.
+void load_format_1(const char *path);
+
 evecs_status decode(evecs_id component, const char *json, evecs_value *value);
 
 uint64_t next_random(uint64_t *state);
