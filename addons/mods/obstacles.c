@@ -9,6 +9,8 @@ enum { UNKNOWN_MODS_REPORTED = 16 }; // of those in the settings file
 
 static const char *why_absent(const mod_loader *loader, const char *name) {
     const found_mod *mod = mod_named(loader, name);
+    // A load, which begins only if that mod runs, sees none that came after the folder.
+    if (!mod && evecs_is_loading(loader->world)) return "the host must load before evecs_mods_load";
     if (!mod) return "is not installed";
     // One that still counts as running was unloaded through the engine.
     if (mod->held || running_from(loader, mod)) return "is unloaded";
@@ -86,7 +88,7 @@ obstacle evecs__mods_obstacle_to(const mod_loader *loader, const found_mod *mod,
 
 // The engine names it only in its refusal, which a language may have passed on in words of its own.
 found_mod *evecs__mods_in_the_way_of(const mod_loader *loader, const found_mod *mod) {
-    static const char before[] = ") while ", after[] = " runs, whose code declared the old layout";
+    static const char before[] = " while ", after[] = " runs, wh";
     const char *start = mod->trouble.text ? strstr(mod->trouble.text, before) : NULL;
     const char *end = start ? strstr(start += strlen(before), after) : NULL;
     if (!end) return NULL;

@@ -117,6 +117,16 @@ MODS_TEST(order, a_mod_that_the_host_brings_can_be_needed_but_not_replaced) {
     expect_log("skin");
 }
 
+MODS_TEST(order, a_mod_that_the_host_brings_after_the_folder_cannot_be_needed) {
+    expect_ok(load_mods());
+    evecs_mod_desc own = {.name = "game", .version = "3.0.0", .load = load_nothing};
+    expect_ok(evecs_mod_load(world, &own));
+    put_plain("skin", "'depends': {'game': '2.5'}");
+    expect_refused(evecs_mods_refresh(world), EVECS_FAILED,
+                   "it needs game, which the host must load before evecs_mods_load");
+    expect_text(states(), "skin:failed");
+}
+
 MODS_TEST(order, five_hundred_libraries_load_in_a_chain) {
     for (int i = 0; i < 500; i++) {
         const char *name = text_of("m%03d", i);
