@@ -85,14 +85,15 @@ static void expect_base(int health) {
     expect_text(knights("Position"), "{'x':1.5,'y':-2.0}");
     expect_text(knights("Brave"), "{}");
     expect_text(knights("Scratch"), "none");
-    expect_text(knights("Sample"),
-                "{'flag':true,'i8':-8,'i16':-16,'i32':-32,'i64':'-9223372036854775808','u8':8,"
-                "'u16':16,'u32':32,'u64':'18446744073709551615','f32':0.1,'f64':1e-300,"
-                "'odd':['-Infinity',-0.0,'-NaN'],'who':'4294967301','nobody':null,'text':'étoile',"
-                "'bytes':{'hex':'61ff'},'element':'ice','grid':[[1,2],[3,4]],"
-                "'best':{'cut':'oval','carats':2},"
-                "'gems':[{'cut':'pear','carats':3},{'cut':'rose','carats':4}],"
-                "'rows':[[5],[],[6,7]]}");
+    expect_text(
+        knights("Sample"),
+        "{'flag':true,'i8':-8,'i16':-16,'i32':-32,'i64':'-9223372036854775808','u8':8,"
+        "'u16':16,'u32':32,'u64':'18446744073709551615','f32':0.10000000000000001,'f64':1e-300,"
+        "'odd':['-Infinity',-0.0,'-NaN'],'who':'4294967301','nobody':null,'text':'étoile',"
+        "'bytes':{'hex':'61ff'},'element':'ice','grid':[[1,2],[3,4]],"
+        "'best':{'cut':'oval','carats':2},"
+        "'gems':[{'cut':'pear','carats':3},{'cut':'rose','carats':4}],"
+        "'rows':[[5],[],[6,7]]}");
     expect_eq(entity("knight"), 4294967300);
     expect_eq(entity("squire"), 4294967301);
     expect_eq(linked("squire", "parent"), entity("knight"));
@@ -110,7 +111,8 @@ static void expect_base(int health) {
     }
 }
 
-static void expect_radio(void) {
+static void expect_added_children(void) {
+    expect_text(part(linked("spare", "recipe")), "plate");
     expect_text(part(linked("order", "recipe")), "radio");
     expect_text(part(pick("order", 0)), "aerial");
     expect_text(part(pick("order", 1)), "horn");
@@ -138,9 +140,9 @@ static void expect_copy(const char *mod, int left) {
 
 static void expect_whole(int64_t tick) {
     expect_eq(evecs_clock_of(world).tick, tick);
-    expect_eq(evecs_stats_of(world).entities, 20);
+    expect_eq(evecs_stats_of(world).entities, 21);
     expect_base(30 - 2 * (int)tick);
-    expect_radio();
+    expect_added_children();
     expect_bank();
     expect_gear();
     expect_copy("dash", 50 - (int)tick);
@@ -154,8 +156,8 @@ MODS_TEST(format_1, opens_whole) {
     expect_whole(3);
     restart();
     expect_whole(3);
+    expect_eq(evecs_spawn(world), 8589934615);
     expect_eq(evecs_spawn(world), 8589934614);
-    expect_eq(evecs_spawn(world), 8589934613);
     expect_text(evecs_saved_version(world, "base"), "1.0.0");
 }
 
@@ -255,11 +257,8 @@ MODS_TEST(format_1, kept_members_come_back_with_their_version) {
         install_all_but("");
         install("updates", "gear");
         start_from(DATA "/kept.json");
-        for (int i = 0; i < restarts; i++) {
-            expect_error(EVECS_WARNING, "gear");
-            restart();
-        }
-        expect_error(EVECS_WARNING, "gear");
+        expect_error(EVECS_WARNING, "Bag", "enchant", "label");
+        for (int i = 0; i < restarts; i++) restart();
         expect_text(knights("Bag"), "{'items':[{'count':5},{'count':6}]}");
         put_back("gear");
         expect_whole(6);

@@ -71,6 +71,12 @@ void open_game(Game *game, const char *title, const char *folder, uint64_t seed)
     game->changing = false;
 }
 
+void unload_mod(Game *game, const Edition *edition) {
+    game->changing = true;
+    evecs_mods_unload(game->world, mod_name(edition));
+    game->changing = false;
+}
+
 void save_game(Game *game, const char *path) {
     require(evecs_save(game->world, path) == EVECS_OK, "%s cannot save", game->title);
 }

@@ -13,6 +13,7 @@ typedef struct Game {
 // With no tick run yet.
 void open_game(Game *game, const char *title, const char *folder, uint64_t seed);
 
+void unload_mod(Game *game, const Edition *edition);
 void save_game(Game *game, const char *path);
 void load_game(Game *game, const char *path, const Ledger *ledger);
 

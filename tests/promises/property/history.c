@@ -108,9 +108,8 @@ static void unload(int author) {
     const Edition *edition = running_edition(&live, author);
     if (!edition) return;
     tell("unload %s", mod_name(edition));
-    live.changing = unloaded[author] = true;
-    evecs_mods_unload(live.world, mod_name(edition));
-    live.changing = false;
+    unloaded[author] = true;
+    unload_mod(&live, edition);
 }
 
 static void save(int slot) {
@@ -143,12 +142,13 @@ static void compare_with_restart(void) {
     make_empty_folder("same mods");
     for (int author = 0; author < AUTHORS; author++) {
         const Edition *running = running_edition(&live, author);
-        if (running || !unloaded[author])
-            replace_mod("same mods", NULL, running ? running : installed[author]);
+        replace_mod("same mods", NULL, running ? running : installed[author]);
     }
     save_game(&live, "shared.json");
     Game restarted;
     open_game(&restarted, "restarted", "same mods", one_in(2) ? seed : ~seed);
+    for (int author = 0; author < AUTHORS; author++)
+        if (installed[author] && unloaded[author]) unload_mod(&restarted, installed[author]);
     load_game(&restarted, "shared.json", &live.ledger);
     audit_game(&restarted);
     for (int round = 1 + roll(2); round; round--) {

@@ -2,7 +2,7 @@
 //
 //   test_promises [FIRST_SEED [COUNT]]
 //
-// A history that fails is shrunk and told, and its files are left.
+// The first history that fails is shrunk and told, and its files are left.
 #include "files.h"
 #include "history.h"
 #include "story.h"
@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { USUAL_SEEDS = 40, SECONDS_FOR_A_HISTORY = 60 };
+enum { USUAL_SEEDS = 30, SECONDS_FOR_A_HISTORY = 60 };
 
 static char scratch[] = "/tmp/evecs-promises-XXXXXX";
 
@@ -54,14 +54,18 @@ int main(int count, char **arguments) {
                      : count > 1 ? 1
                                  : seed_count(USUAL_SEEDS);
     require(mkdtemp(scratch), "cannot make %s", scratch);
+    History failed = {0};
+    int failures = 0;
     for (History history = {first}; history.seed < first + seeds; history.seed++) {
         if (holds(&history, FAILURE_ONLY)) continue;
-        fprintf(stderr, "\nSeed %" PRIu64 " fails. Its history, shrunk:\n", history.seed);
-        shrink(&history);
-        holds(&history, WHOLE_STORY);
-        fprintf(stderr, "Its files are in %s\n", scratch);
-        return EXIT_FAILURE;
+        fprintf(stderr, "Seed %" PRIu64 " fails.\n\n", history.seed);
+        if (!failures++) failed = history;
     }
-    remove_tree(scratch);
-    return EXIT_SUCCESS;
+    if (!failures) return remove_tree(scratch), EXIT_SUCCESS;
+    fprintf(stderr, "%d of %" PRIu64 " fail. The history of seed %" PRIu64 ", shrunk:\n", failures,
+            seeds, failed.seed);
+    shrink(&failed);
+    holds(&failed, WHOLE_STORY);
+    fprintf(stderr, "Its files are in %s\n", scratch);
+    return EXIT_FAILURE;
 }

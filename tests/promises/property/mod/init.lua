@@ -13,7 +13,7 @@ if not settings.borrows then
   evecs.component("Item", settings.item)
   evecs.component("Critter", settings.critter)
 end
-evecs.tag("Indexed", { transient = true })
+if settings.starts then evecs.tag(own("Indexed"), { transient = true }) end
 evecs.link("friend")
 evecs.link("home", { cleanup = "despawn_holder" })
 evecs.component(Coin, member .. ": " .. settings.number_type, { formerly = former("Coin") })
@@ -58,7 +58,7 @@ local function report(kind, player, amount)
 end
 
 local function open(player)
-  if settings.starts then evecs.add(player, "Indexed") end
+  if settings.starts then evecs.add(player, own("Indexed")) end
   if evecs.has(player, Purse) then return end
   local coins = math.random(50)
   evecs.set(player, Purse, { hoard = { { [member] = coins }, { [member] = 3 } }, badge = badge })

@@ -50,7 +50,7 @@ static void report(EntryKind kind, evecs_id player, int32_t amount) {
 }
 
 static void open_purse(evecs_id player) {
-    if (evecs_setting_bool(self, "starts")) evecs_add(world, player, indexed);
+    if (indexed) evecs_add(world, player, indexed);
     if (evecs_has(world, player, purse)) return;
     evecs_add(world, player, purse);
     evecs_add(world, player, coin);
@@ -178,7 +178,9 @@ static evecs_id declare(const char *name, const char *members) {
 static void register_components(void) {
     declare("Item", text("item"));
     critter = declare("Critter", text("critter"));
-    indexed = evecs_component(world, &(evecs_component_desc){.name = "Indexed", .transient = true});
+    if (evecs_setting_bool(self, "starts"))
+        indexed = evecs_component(
+            world, &(evecs_component_desc){.name = OWN("Indexed"), .transient = true});
     evecs_link(world, "friend", EVECS_REMOVE_LINK);
     home = evecs_link(world, "home", EVECS_DESPAWN_HOLDER);
     coin = renamed_from(FORMER("Coin"),
