@@ -26,7 +26,7 @@ evecs_status evecs__check_link(Store *store, evecs_id holder, const Component *l
     if (!to)
         return evecs__error(core, EVECS_INVALID,
                             "link %s needs an entity: set it to one, or remove it", name);
-    if (!record_of(store, to)) {
+    if (!record_of(store, to) || is_hidden(store, to)) {
         char *call = NULL;
         evecs_printf(&call, "point link %s at that", name);
         evecs_status status = evecs__stale(store, to, call);
@@ -41,6 +41,7 @@ evecs_status evecs__check_link(Store *store, evecs_id holder, const Component *l
     if ((holder ^ to) & PREFAB_BIT)
         return evecs__error(core, EVECS_INVALID,
                             "a prefab and an ordinary entity cannot be parent and child");
+    look_at(store, to);
     if (!holder || !evecs__descends_from(store, to, holder)) return EVECS_OK;
     char *message = NULL;
     evecs__print_id(core, &message, to);

@@ -80,6 +80,13 @@ static Edit read_edit(const evecs_world *world, evecs_id id, ComponentId compone
     return edit;
 }
 
+static bool is_link_edit(const Store *store, const Edit *edit) {
+    return edit->present && store->core.components[edit->component]->info.link;
+}
+
+// 0 if the link could not be made, which is then nobody's edit.
+static evecs_id *last_target(const Edit *edit) { return (evecs_id *)edit->value + 1; }
+
 // The edits that make the prefab as it is now from `sum`, which this frees.
 static Edit *edits_over(const evecs_world *world, evecs_id id, Edit *sum) {
     Edit *edits = NULL;
@@ -87,19 +94,21 @@ static Edit *edits_over(const evecs_world *world, evecs_id id, Edit *sum) {
     for (uint32_t i = 0; i < archetype->component_count; i++)
         if (archetype->components[i] != EVECS_PREFAB && !find_edit(sum, archetype->components[i]))
             arrput(edits, read_edit(world, id, archetype->components[i]));
-    for (size_t i = 0; i < arrlenu(sum); i++)
-        if (!holds(&world->store, id, &sum[i]))
-            arrput(edits, read_edit(world, id, sum[i].component));
+    for (Edit *edit = sum; edit < sum + arrlen(sum); edit++) {
+        if (is_link_edit(&world->store, edit) && !*last_target(edit)) edit->present = false;
+        if (!holds(&world->store, id, edit)) arrput(edits, read_edit(world, id, edit->component));
+    }
     arrfree(sum);
     return edits;
 }
 
 static void apply_edit(Store *store, evecs_id id, Edit edit) {
     const Component *component = store->core.components[edit.component];
-    if (edit.present && component->info.link) {
+    if (is_link_edit(store, &edit)) {
         evecs_id to = *(const evecs_id *)edit.value;
         edit.present = record_of(store, to) &&
                        (edit.component != EVECS_PARENT || !evecs__descends_from(store, to, id));
+        *last_target(&edit) = edit.present ? to : 0;
     }
     if (holds(store, id, &edit)) return;
     if (!edit.present) {
@@ -151,24 +160,67 @@ static void note_pending(evecs_world *world, Prefab *prefab) {
     add_layer(prefab, layer);
 }
 
-static void touch(evecs_world *world, evecs_id id) {
+static bool begin_touch(evecs_world *world, evecs_id id) {
     Prefabs *all = world->mods.prefabs;
-    if (!record_of(&world->store, id) || prefab_at(all, id)->touched) return;
-    Prefab *prefab = prefab_at(all, id);
-    prefab->touched = true;
+    if (!record_of(&world->store, id) || prefab_at(all, id)->touched) return false;
+    prefab_at(all, id)->touched = true;
     arrput(all->touched, id);
-    note_pending(world, prefab);
-    if (world->mods.loading) become(&world->store, id, sum_of(world, prefab, world->mods.loading));
+    note_pending(world, prefab_at(all, id));
+    return true;
+}
+
+static evecs_id parent_in(Edit *sum) {
+    const Edit *edit = find_edit(sum, EVECS_PARENT);
+    evecs_id parent = edit && edit->present ? *(const evecs_id *)edit->value : 0;
+    arrfree(sum);
+    return parent;
+}
+
+// Makes the touched prefabs from `first` on their sums. Parents go first, since two that are
+// swapping places would be a cycle meanwhile.
+static void build(evecs_world *world, size_t first, const Mod *loading) {
+    Store *store = &world->store;
+    const Prefabs *all = world->mods.prefabs;
+    for (size_t i = first; i < arrlenu(all->touched); i++)
+        apply_edit(store, all->touched[i], (Edit){.component = EVECS_PARENT});
+    for (size_t i = first; i < arrlenu(all->touched); i++)
+        if (record_of(store, all->touched[i]))
+            become(store, all->touched[i], sum_of(world, prefab_at(all, all->touched[i]), loading));
+}
+
+// A load peels its ancestors too, since they decide which parents would be a cycle.
+void evecs__touch(evecs_world *world, evecs_id id) {
+    const Prefabs *all = world->mods.prefabs;
+    const Mod *loading = world->mods.loading;
+    size_t first = arrlenu(all->touched);
+    while (begin_touch(world, id) && loading)
+        id = parent_in(sum_of(world, prefab_at(all, id), loading));
+    if (loading) build(world, first, loading);
+}
+
+// Whatever the load makes later is touched anyway.
+static void look_at_all(evecs_world *world) {
+    Prefabs *all = world->mods.prefabs;
+    evecs__ask_about(world, ALL_PREFABS);
+    for (size_t i = 1; !all->all_touched && i < arrlenu(all->by_index); i++)
+        evecs__touch(world, all->by_index[i].id);
+    all->all_touched = true;
+}
+
+static void look_at_one(evecs_world *world, evecs_id id) {
+    evecs__touch(world, id);
+    const Mod *asker = evecs__asker(world);
+    for (; asker && id && hmfind(asker->topics, id) < 0;
+         id = evecs__follow_link(&world->store, id, EVECS_PARENT))
+        evecs__ask_about(world, id);
 }
 
 void evecs__prefab_used(Store *store, evecs_id id) {
     evecs_world *world = world_of(store);
     Prefabs *all = world->mods.prefabs;
     if (world->mods.loading) {
-        evecs__ask_about(world, id ? id : ALL_PREFABS);
-        if (id) touch(world, id);
-        for (size_t i = 1; !id && i < arrlenu(all->by_index); i++)
-            touch(world, all->by_index[i].id);
+        if (id) look_at_one(world, id);
+        else look_at_all(world);
         return;
     }
     Prefab *prefab = prefab_at(all, id);
@@ -180,7 +232,7 @@ void evecs__prefab_used(Store *store, evecs_id id) {
 }
 
 void evecs__lift_layers(evecs_world *world, const Mod *old) {
-    for (size_t i = 0; i < arrlenu(old->layered); i++) touch(world, old->layered[i]);
+    for (size_t i = 0; i < arrlenu(old->layered); i++) evecs__touch(world, old->layered[i]);
 }
 
 static bool same_edits(const evecs_world *world, Edit *old, Edit *edits) {
@@ -227,10 +279,47 @@ static void replace_layer(evecs_world *world, Prefab *prefab, const Mod *old, Mo
     arrput(mod->layered, prefab->id);
 }
 
+// The members that have kept their names and their types keep their values.
+static void *converted(const Component *from, const void *value, const Component *to) {
+    const evecs_type *old = from->info.type, *type = to->info.type;
+    size_t size = to->info.size;
+    if (!size) return NULL;
+    char *result = evecs_zalloc(2 * size), *draft = NULL;
+    if (old && type && !from->info.link && !from->info.has_hooks && !to->info.has_hooks)
+        draft = memcpy(result + size, to->info.default_value, size);
+    for (uint32_t i = 0; draft && i < type->count; i++)
+        for (const evecs_member *was = old->members; was < old->members + old->count; was++)
+            if (!strcmp(was->name, type->members[i].name) &&
+                evecs__same_type(was->type, type->members[i].type))
+                memcpy(draft + type->members[i].offset, (const char *)value + was->offset,
+                       was->type->size);
+    evecs__value_copy(to, result, draft, NULL);
+    return result;
+}
+
+// For the sake of the host's layers, and of mods that cannot be restarted.
+static void convert_layers(const evecs_world *world, const Prefab *prefab) {
+    for (const Layer *layer = prefab->layers; layer < prefab->layers + arrlen(prefab->layers);
+         layer++) {
+        for (Edit *edit = layer->edits; edit < layer->edits + arrlen(layer->edits); edit++) {
+            Edit old = *edit;
+            edit->generation = generation_of(world, old.component);
+            if (old.generation == edit->generation) continue;
+            const Component *to = world->store.core.components[old.component];
+            edit->present &= !to->info.link;
+            const Component *from = evecs__layout(world, old.component, old.generation);
+            edit->value = edit->present ? converted(from, old.value, to) : NULL;
+            free_edit(world, &old);
+        }
+    }
+}
+
 void evecs__replace_layers(evecs_world *world, Mod *old, Mod *mod) {
     const Prefabs *all = world->mods.prefabs;
-    for (size_t i = 0; (old || mod) && i < arrlenu(all->touched); i++)
+    for (size_t i = 0; (old || mod) && i < arrlenu(all->touched); i++) {
         replace_layer(world, prefab_at(all, all->touched[i]), old, mod);
+        convert_layers(world, prefab_at(all, all->touched[i]));
+    }
 }
 
 void evecs__strip(Store *store, evecs_id id) { become(store, id, NULL); }
@@ -240,16 +329,9 @@ void evecs__strip_touched(evecs_world *world) {
     for (size_t i = 0; i < arrlenu(all->touched); i++) evecs__strip(&world->store, all->touched[i]);
 }
 
-// Parents go first, since two that are swapping places would be a cycle meanwhile.
 void evecs__rebuild_touched(evecs_world *world) {
-    Store *store = &world->store;
     Prefabs *all = world->mods.prefabs;
-    for (size_t i = 0; i < arrlenu(all->touched); i++)
-        apply_edit(store, all->touched[i], (Edit){.component = EVECS_PARENT});
-    for (size_t i = 0; i < arrlenu(all->touched); i++) {
-        Prefab *prefab = prefab_at(all, all->touched[i]);
-        prefab->touched = false;
-        if (record_of(store, prefab->id)) become(store, prefab->id, sum_of(world, prefab, NULL));
-    }
-    arrclear(all->touched);
+    build(world, 0, NULL);
+    while (arrlenu(all->touched)) prefab_at(all, arrpop(all->touched))->touched = false;
+    all->all_touched = false;
 }

@@ -14,6 +14,7 @@ void evecs__prefabs_free(evecs_world *world) {
     for (size_t i = 0; i < arrlenu(all->by_index); i++) {
         evecs__free_layers(world, &all->by_index[i]);
         arrfree(all->by_index[i].claims);
+        arrfree(all->by_index[i].bereft);
     }
     arrfree(all->by_index);
     arrfree(all->touched);
@@ -23,17 +24,12 @@ void evecs__prefabs_free(evecs_world *world) {
     free(all);
 }
 
-static void review_birth(const evecs_world *world, Prefab *prefab) {
-    const Claim *first = evecs__first_visible(world, prefab->claims, (Viewer){0}, false);
-    if (!first && arrlenu(prefab->claims)) first = prefab->claims[0];
-    if (first) prefab->birth = first->birth;
-}
-
 const Birth *evecs__prefab_birth(const Store *store, evecs_id id) {
     const evecs_world *world = world_of(store);
     const Prefab *prefab = prefab_at(world->mods.prefabs, id);
-    if (!world->mods.loading) return &prefab->birth;
     const Claim *claim = evecs__first_visible(world, prefab->claims, evecs__viewer(world), true);
+    // Its mod has been unloaded in a callback.
+    if (!claim && !world->mods.loading && arrlenu(prefab->claims)) claim = prefab->claims[0];
     return claim ? &claim->birth : NULL;
 }
 
@@ -45,7 +41,6 @@ static void claim_prefab(evecs_world *world, Entry *entry, evecs_id id, const ch
     if (entry) entry->prefab = id;
     Prefab *prefab = prefab_at(all, id);
     arrput(prefab->claims, claim);
-    review_birth(world, prefab);
     if (claim->in_play) arrput(all->unkeyed, id);
     world->mods.behind = world->mods.new_claims = true;
 }
@@ -55,7 +50,6 @@ void evecs__prefab_unclaimed(evecs_world *world, const Claim *claim) {
     size_t index = 0;
     while (prefab->claims[index] != claim) index++;
     arrdel(prefab->claims, index);
-    review_birth(world, prefab);
     if (!arrlenu(prefab->claims) && world->mods.changing)
         arrput(world->mods.prefabs->unclaimed, claim->id);
 }
@@ -82,6 +76,9 @@ static evecs_id make_prefab(evecs_world *world, Entry *entry, const char *name) 
     prefab_at(all, id)->id = id;
     claim_prefab(world, entry, id, name);
     evecs__prefab_used(store, id);
+    Prefab *prefab = prefab_at(all, id);
+    for (size_t i = 0; world->mods.loading && i < arrlenu(prefab->bereft); i++)
+        evecs__touch(world, prefab->bereft[i]);
     let_go(store);
     return id;
 }
@@ -206,7 +203,21 @@ void evecs__prefab_gone(Store *store, evecs_id id) {
     drop_claims(world, id, NULL);
     evecs__free_layers(world, prefab);
     arrfree(prefab->claims);
-    *prefab = (Prefab){.birth = prefab->birth};
+    arrfree(prefab->bereft);
+    *prefab = (Prefab){0};
+}
+
+// Their layers keep the links, for when it is back.
+static void note_bereft(evecs_world *world, Prefab *prefab) {
+    Edge *edges = NULL;
+    evecs__edges_into(&world->store, prefab->id, 0, &edges);
+    arrclear(prefab->bereft);
+    for (size_t i = 0; i < arrlenu(edges); i++) {
+        if (!(edges[i].holder & PREFAB_BIT)) continue;
+        arrput(prefab->bereft, edges[i].holder);
+        evecs__touch(world, edges[i].holder);
+    }
+    arrfree(edges);
 }
 
 void evecs__put_unclaimed_away(evecs_world *world) {
@@ -219,6 +230,8 @@ void evecs__put_unclaimed_away(evecs_world *world) {
             evecs__find_entry(&world->mods.names, prefab->key.name)->remembered = true;
         prefab->next_key = (evecs_prefab_key){0};
         evecs__free_layers(world, prefab);
+        note_bereft(world, prefab);
         evecs__put_prefab_away(&world->store, id);
     }
+    evecs__rebuild_touched(world);
 }

@@ -22,17 +22,18 @@ typedef struct Layer {
 typedef struct Prefab {
     evecs_id id;
     Claim **claims;
-    Birth birth;
     evecs_prefab_key key; // stays once it is put away
     evecs_prefab_key next_key;
-    Layer *layers; // by seat; it is always what these make, but for the edits of `pending`
-    Layer pending; // with no seat if there have been none
-    bool touched;  // by the change under way
+    Layer *layers;    // by seat; it is always what these make, but for the edits of `pending`
+    Layer pending;    // with no seat if there have been none
+    evecs_id *bereft; // the prefabs that linked to it when it was put away
+    bool touched;     // by the change under way
 } Prefab;
 
 typedef struct Prefabs {
     Prefab *by_index;
     evecs_id *touched, *unclaimed;
+    bool all_touched;
     evecs_id *unkeyed; // made or named in play
     struct {
         char *key;
@@ -64,6 +65,7 @@ void evecs__key_the_rest(evecs_world *world);
 
 // layers.c
 void evecs__prefab_used(Store *store, evecs_id prefab);
+void evecs__touch(evecs_world *world, evecs_id prefab);      // so that it is rebuilt
 void evecs__lift_layers(evecs_world *world, const Mod *old); // as its next version begins to load
 void evecs__replace_layers(evecs_world *world, Mod *old, Mod *mod);
 void evecs__strip(Store *store, evecs_id prefab);

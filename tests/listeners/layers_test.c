@@ -148,3 +148,31 @@ GAME_TEST(layers, the_key_of_a_prefab_that_was_put_away_outlasts_a_namesake) {
     expect_ok(evecs_despawn(world, with_name(namesake, "orcs:Orc")));
     expect_text(evecs_key_of(world, old).name, "orcs:Orc");
 }
+
+GAME_TEST(layers, the_hosts_link_to_a_mods_prefab_comes_back_with_the_mod) {
+    expect_ok(LOAD("orcs", load_orcs));
+    evecs_id lair = with_link(evecs_prefab(world, "Lair"), OWNER, orc());
+    expect_ok(evecs_mod_unload(world, "orcs"));
+    expect(!evecs_has(world, lair, OWNER));
+    expect_ok(LOAD("orcs", load_orcs));
+    expect_eq(evecs_linked(world, lair, OWNER), orc());
+}
+
+static const char *members = "name: string, coins: i32";
+
+static void load_wallets(void) { component_with("Wallet", members); }
+
+GAME_TEST(layers, the_hosts_value_of_a_mods_component_outlasts_a_change_of_members) {
+    expect_ok(LOAD("bank", load_wallets));
+    evecs_id wallet = evecs_lookup(world, "Wallet"), king = evecs_prefab(world, "King");
+    expect_ok(evecs_set(world, king, wallet, &(Item){"purse", 500}));
+    members = "coins: i32, rate: f32, name: string";
+    expect_ok(LOAD("bank", load_wallets));
+    const struct {
+        int32_t coins;
+        float rate;
+        const char *name;
+    } *value = evecs_get(world, king, wallet);
+    expect(value->coins == 500 && value->rate == 0);
+    expect_text(value->name, "purse");
+}

@@ -131,7 +131,8 @@ static void open_table(void) {
     open_game(NULL);
     with_number(evecs_prefab(world, "Elf"), HEALTH, 5);
     for (int i = 0; i < MODS; i++) seats[i] = evecs_seat_after(world, NULL);
-    evecs_step(world, 0);
+    // Which gives the host's prefab its key.
+    evecs_tag(world, "Table");
 }
 
 static void change_a_mod(void) {
