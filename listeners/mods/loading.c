@@ -104,6 +104,7 @@ static void take_over(evecs_world *world, Mod *old, Mod *mod, Handover *change) 
     }
     size_t index = evecs__mods_before(mods, mod->seat);
     arrinsert(mods->loaded, index, mod);
+    shgetp(mods->by_name, mod->name)->seat = mod->seat;
     evecs__count_unnamed_readers(mod);
     evecs__make_handover(world, old, mod, change);
     evecs__resume_readers(world, mod);
@@ -112,11 +113,21 @@ static void take_over(evecs_world *world, Mod *old, Mod *mod, Handover *change) 
     evecs__retry_setups(world);
 }
 
+static bool any_after(const evecs_world *world, const char *const *names, const evecs_seat *seat) {
+    for (; names && *names; names++)
+        if (evecs__mod_named(world, *names) != evecs__mod_before(world, *names, seat)) return true;
+    return false;
+}
+
+static const evecs_seat *usual_seat(evecs_world *world, const evecs_mod_desc *desc) {
+    ptrdiff_t found = shfind(world->mods.by_name, desc->name);
+    const evecs_seat *last = found < 0 ? NULL : world->mods.by_name[found].seat;
+    return last && !any_after(world, desc->depends, last) ? last : evecs_seat_after(world, NULL);
+}
+
 static evecs_error load(evecs_world *world, const evecs_mod_desc *desc) {
     Mod *old = evecs__mod_named(world, desc->name);
-    const evecs_seat *seat = desc->seat ? desc->seat
-                             : old      ? old->seat
-                                        : evecs_seat_after(world, NULL);
+    const evecs_seat *seat = desc->seat ? desc->seat : usual_seat(world, desc);
     evecs__catch_up_to(world, seat, old);
     // That may have restarted it or stopped it.
     old = evecs__mod_named(world, desc->name);

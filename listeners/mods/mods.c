@@ -115,7 +115,9 @@ static void free_names(char **names) {
 
 Mod *evecs__new_mod(evecs_world *world, const evecs_mod_desc *desc) {
     Mod *mod = evecs_zalloc(sizeof *mod);
+    bool known = shfind(world->mods.by_name, desc->name) >= 0;
     shput(world->mods.by_name, desc->name, mod);
+    if (!known) shgetp(world->mods.by_name, desc->name)->seat = NULL;
     *mod = (Mod){.name = shgetp(world->mods.by_name, desc->name)->key,
                  .version = evecs_strdup(desc->version ? desc->version : ""),
                  .depends = copy_names(desc->depends),

@@ -132,7 +132,8 @@ typedef struct Addon {
 typedef struct Mods {
     struct {
         char *key;
-        Mod *value; // NULL if it is not loaded now
+        Mod *value;             // NULL if it is not loaded now
+        const evecs_seat *seat; // of the last version that loaded
     } * by_name;
     Mod **loaded; // by seat; the host is first
     Mod *watcher; // whose observer is running

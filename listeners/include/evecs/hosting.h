@@ -29,8 +29,10 @@ typedef struct evecs_mod_desc {
     // The rest is optional. Lists are as EVECS_NAMES makes them, and are copied.
     const char *const *depends, *const *optional_depends; // whose names it may write bare
     const char *const *formerly;                          // mods whose data it takes over
-    const evecs_seat *seat; // NULL: that of its last version, or else a new one at the end
-    bool scripted;          // no layout is compiled into it
+
+    // NULL: the last that it had, unless a mod that it depends on sits later; else one at the end.
+    const evecs_seat *seat;
+    bool scripted; // no layout is compiled into it
 
     // Calls evecs_mod_load for the same code, afresh. That is asked for when a save is loaded into
     // a running world, and when something that `load` looked at has changed. Without it, the mod
