@@ -79,6 +79,9 @@ void evecs__json_push(json_t *array, json_t *value);
 // Appends to an stb_ds array of char, without a NUL.
 void evecs__json_append(char **text, const json_t *json);
 
+// An stb_ds array.
+const char **evecs__json_sorted_keys(json_t *object);
+
 // Reads text that evecs_json_dump wrote.
 json_t *evecs__json_parse(const char *text);
 
@@ -124,10 +127,6 @@ const evecs_type *evecs__json_type_of(const Codec *job, const evecs_component_in
 
 // Encoding fails only for a save, and still returns a value: see job->status.
 json_t *evecs__json_from_component(Codec *job, const evecs_component_info *info, const void *value);
-
-// {"id": ..., "name": ..., "components": ...}. Steals `components`.
-json_t *evecs__json_from_whole_entity(const evecs_world *world, evecs_id entity,
-                                      json_t *components);
 
 bool evecs__json_to_component(Codec *job, const json_t *json, const evecs_component_info *info,
                               const void *base, evecs_value *value);

@@ -68,16 +68,6 @@ json_t *evecs__json_from_component(Codec *job, const evecs_component_info *info,
     return evecs__json_made(json);
 }
 
-json_t *evecs__json_from_whole_entity(const evecs_world *world, evecs_id entity,
-                                      json_t *components) {
-    json_t *json = json_object();
-    const char *name = evecs_name(world, entity);
-    evecs__json_put(json, "id", evecs_json_id(entity));
-    if (name) evecs__json_put(json, "name", json_string(name));
-    evecs__json_put(json, "components", components);
-    return json;
-}
-
 json_t *evecs_json_encode(evecs_world *world, evecs_id component, const void *value) {
     const evecs_component_info *info = evecs__json_component(world, component);
     return info ? evecs__json_from_component(&(Codec){.world = world}, info, value) : NULL;
@@ -99,5 +89,6 @@ json_t *evecs_json_entity(evecs_world *world, evecs_id entity) {
         evecs__json_put(components, evecs_component_of(world, ids[i])->name,
                         evecs_json_encode(world, ids[i], evecs_get(world, entity, ids[i])));
     arrfree(ids);
-    return evecs__json_from_whole_entity(world, entity, components);
+    return PACK("{s:o, s:s*, s:o}", "id", evecs_json_id(entity), "name", evecs_name(world, entity),
+                "components", components);
 }

@@ -1,8 +1,12 @@
 #include "addons/json/reader.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+enum { BUFFER_SIZE = 64 << 10 };
 
 bool evecs__reader_blame(const Reader *in, Place where) {
     return evecs__json_within(in->job, "%s:%" PRIu64 ":%" PRIu64, in->path, where.line,
@@ -22,47 +26,53 @@ static bool fail_as_too_large(const Reader *in) {
 
 static bool fail_here(const Reader *in, const char *cause) {
     if (in->job->status) return false;
-    evecs__json_fail(in->job, EVECS_SYNTAX, "%s",
-                     in->last == EOF ? "the file ends too soon" : cause);
+    evecs__json_fail(in->job, EVECS_SYNTAX, "%s", in->ended ? "the file ends too soon" : cause);
     return evecs__reader_blame(in, (Place){in->at.line, in->at.column ? in->at.column : 1});
 }
 
+// The next byte, which stays where it is.
+static int peek(Reader *in) {
+    while (in->next == in->end && !in->ended && !in->job->status) {
+        ssize_t count = read(in->file, in->buffer, BUFFER_SIZE);
+        if (count < 0 && errno != EINTR) fail_to_read(in);
+        in->ended = !count;
+        in->next = 0;
+        in->end = count > 0 ? (size_t)count : 0;
+        if (in->taken + in->end > in->file_limit) fail_as_too_large(in);
+    }
+    return in->ended || in->job->status ? EOF : (unsigned char)in->buffer[in->next];
+}
+
+static void advance(Reader *in, size_t count) {
+    const char *at = in->buffer + in->next, *end = at + count;
+    for (const char *line_end; (line_end = memchr(at, '\n', (size_t)(end - at))); at = line_end + 1)
+        in->at = (Place){in->at.line + 1, 0};
+    uint64_t characters = 0;
+    for (; at < end; at++) characters += (*at & 0xc0) != 0x80;
+    in->at.column += characters;
+    in->next += count;
+    in->taken += count;
+}
+
 static int take(Reader *in) {
-    if (in->job->status) return EOF;
-    int byte = in->last = getc_unlocked(in->file);
-    if (byte == EOF) {
-        if (ferror(in->file)) fail_to_read(in);
-        return EOF;
-    }
-    if (++in->taken > in->file_limit) {
-        fail_as_too_large(in);
-        return EOF;
-    }
-    in->before = in->at;
-    if (byte == '\n') in->at = (Place){in->at.line + 1, 0};
-    else in->at.column += (byte & 0xc0) != 0x80;
+    int byte = peek(in);
+    if (byte != EOF) advance(in, 1);
     return byte;
 }
 
-static void put_back(Reader *in) {
-    if (in->job->status || in->last == EOF) return;
-    ungetc(in->last, in->file);
-    in->taken--;
-    in->at = in->before;
-}
-
-static int take_past_space(Reader *in) {
+static int peek_past_space(Reader *in) {
     int byte;
-    do byte = take(in);
-    while (byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t');
+    while ((byte = peek(in)) == ' ' || byte == '\n' || byte == '\r' || byte == '\t') advance(in, 1);
     return byte;
 }
+
+static int take_past_space(Reader *in) { return peek_past_space(in), take(in); }
 
 static bool skip_byte_order_mark(Reader *in) {
-    int first = take(in);
-    if (first == 0xef && take(in) == 0xbb && take(in) == 0xbf) in->at.column = 0;
-    else if (first >= 0x80 || !first) fail_here(in, "this is not JSON in UTF-8");
-    else put_back(in);
+    int first = peek(in);
+    if (first < 0x80 && first) return !in->job->status;
+    if (take(in) == 0xef && take(in) == 0xbb && take(in) == 0xbf) in->at.column = 0;
+    else fail_here(in, "this is not JSON in UTF-8");
     return !in->job->status;
 }
 
@@ -73,42 +83,50 @@ bool evecs__reader_open(Reader *in, Codec *job, const char *path, uint64_t file_
                    .file_limit = file_limit,
                    .value_limit = value_limit,
                    .at = {1, 0}};
-    in->file = fopen(in->path, "rbe");
+    in->buffer = evecs_realloc(NULL, BUFFER_SIZE);
+    in->file = open(in->path, O_RDONLY | O_CLOEXEC);
     struct stat about;
-    if (!in->file || fstat(fileno(in->file), &about)) return fail_to_read(in);
+    if (in->file < 0 || fstat(in->file, &about)) return fail_to_read(in);
     if (S_ISREG(about.st_mode) && (uint64_t)about.st_size > file_limit)
         return fail_as_too_large(in);
     return skip_byte_order_mark(in);
 }
 
 void evecs__reader_close(Reader *in) {
-    if (in->file) fclose(in->file);
+    if (in->file >= 0) close(in->file);
+    free(in->buffer);
 }
 
-// One byte at a time, so that jansson takes at most one that is past its value.
+// When jansson asks for more, it has used all that it was lent.
 static size_t feed(void *buffer, size_t capacity, void *user) {
-    (void)capacity;
     Reader *in = user;
-    if (in->taken - in->value_start >= in->value_limit) {
+    advance(in, in->lent);
+    in->lent = 0;
+    uint64_t room = in->value_limit - (in->taken - in->value_start);
+    if (!room) {
         evecs__json_fail(in->job, EVECS_LIMIT, "this entry is larger than %" PRIu64 " bytes",
                          in->value_limit);
         return evecs__reader_blame(in, in->value);
     }
-    int byte = take(in);
-    *(char *)buffer = (char)byte;
-    return byte != EOF;
+    if (peek(in) == EOF) return 0;
+    in->lent = in->end - in->next < capacity ? in->end - in->next : capacity;
+    if (in->lent > room) in->lent = (size_t)room;
+    memcpy(buffer, in->buffer + in->next, in->lent);
+    return in->lent;
 }
 
 json_t *evecs__reader_value(Reader *in) {
-    take_past_space(in);
-    in->value = in->at;
-    put_back(in);
+    peek_past_space(in);
+    in->value = (Place){in->at.line, in->at.column + 1};
     if (in->job->status) return NULL;
     in->value_start = in->taken;
     json_error_t error;
     size_t flags = JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES;
     json_t *json = json_load_callback(feed, in, flags, &error);
-    if (in->taken - in->value_start > (uint64_t)error.position) put_back(in);
+    // Its count is an int, which may have wrapped around.
+    uint32_t used = (uint32_t)error.position - (uint32_t)(in->taken - in->value_start);
+    if (used <= in->lent) advance(in, used);
+    in->lent = 0;
     if (!json) {
         bool has_nul = json_error_code(&error) == json_error_null_character;
         fail_here(in, has_nul ? "a string cannot hold \\u0000" : error.text);
@@ -119,16 +137,12 @@ json_t *evecs__reader_value(Reader *in) {
 }
 
 bool evecs__reader_enter(Reader *in, char bracket) {
-    if (take_past_space(in) == bracket) return true;
-    put_back(in);
-    return false;
+    return peek_past_space(in) == bracket && take(in);
 }
 
 bool evecs__reader_more(Reader *in, char closing_bracket, size_t index) {
-    int byte = take_past_space(in);
-    if (byte == closing_bracket) return false;
-    if (!index) put_back(in);
-    else if (byte != ',')
+    if (evecs__reader_enter(in, closing_bracket)) return false;
+    if (index && take(in) != ',')
         fail_here(in, closing_bracket == ']' ? "',' or ']' expected" : "',' or '}' expected");
     return !in->job->status;
 }

@@ -10,12 +10,15 @@ typedef struct Place {
 
 typedef struct Reader {
     Codec *job; // gets the failure
-    FILE *file;
+    int file;
+    char *buffer;
+    size_t next, end; // in the buffer
+    size_t lent;      // from `next` on, to jansson
     const char *path;
     uint64_t file_limit, value_limit;
     uint64_t taken, value_start; // bytes
-    int last;                    // the last byte taken
-    Place at, before;            // of the last character taken, and the one before it
+    bool ended;                  // a read has met the end of the file
+    Place at;                    // of the last character taken
     Place value;                 // where the last value or key began
 } Reader;
 

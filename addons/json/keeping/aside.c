@@ -84,24 +84,18 @@ static void fit_member(Fitting *fitting, Member member) {
     else evecs__json_put(member.source, standing_in, json_string(member.name));
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void fit_object(Fitting *fitting, json_t *object, const evecs_type *type) {
-    const char *version = version_of(fitting, object, type), *key;
-    json_t *others = json_copy(object), *value;
+    const char *version = version_of(fitting, object, type);
+    json_t *others = json_copy(object);
     for (uint32_t i = 0; i < type->count; i++) {
         json_object_del(others, type->members[i].name);
         fit_member(fitting,
                    (Member){object, type->members[i].name, version, type->members[i].type, NULL});
     }
-    const char **names = NULL;
-    json_object_foreach(others, key, value) {
-        if (strcmp(key, TAG_KEY) != 0 && strcmp(key, ASIDE_KEY) != 0) arrput(names, key);
-    }
+    json_object_del(others, TAG_KEY);
+    json_object_del(others, ASIDE_KEY);
     // The order of a file's keys must make no difference.
-    if (names) qsort((void *)names, arrlenu(names), sizeof *names, by_text);
+    const char **names = evecs__json_sorted_keys(others);
     for (size_t i = 0; i < arrlenu(names); i++)
         fit_member(fitting, (Member){object, names[i], version, NULL, NULL});
     arrfree(names);

@@ -11,7 +11,7 @@ void evecs__keeper_empty(Keeper *keeper) {
         evecs__free_queue(&shelf->queue);
         evecs__clear_aside(&shelf->aside);
         evecs__clear_aside(&shelf->aside_in_queue);
-        *shelf = (Shelf){.name = shelf->name, .holder = shelf->holder};
+        *shelf = (Shelf){.name = shelf->name, .holder = shelf->holder, .live = shelf->live};
     }
     while (shlenu(keeper->befores)) evecs__forget_before(keeper, keeper->befores[0].key);
     json_t **parts[] = {&keeper->mods, &keeper->saved_mods, &keeper->waiting, &keeper->format_1,

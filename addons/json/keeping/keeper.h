@@ -28,6 +28,7 @@ typedef struct KeptQueue {
 typedef struct Shelf {
     const char *name;
     evecs_id holder; // the component that has the texts, once there are any
+    evecs_id live;   // the one of that name, once it has been offered any
     KeptQueue queue;
     bool stocked;      // it may have texts or a queue
     bool tried;        // so they stay until their component's mod starts again
@@ -66,7 +67,7 @@ typedef struct Keeper {
         char *key;
         Shelf *value;
     } * shelves;
-    Shelf **by_id; // of a holder, and of a component that has had members set aside
+    Shelf **by_id; // by `holder` and by `live`
 
     // Records by mod: the "version" that its data is of, and the one that it is "migrated" for.
     json_t *mods;

@@ -182,7 +182,7 @@ static void place_batch(Keeper *keeper, Batch *batch) {
     Shelf *shelf = batch->shelf;
     if (to.heir) {
         to.home = evecs__shelf(keeper, to.heir->full_name);
-        evecs__index_shelf(keeper, to.home, to.heir->id);
+        evecs__index_shelf(keeper, to.home, to.home->live = to.heir->id);
     }
     for (size_t i = 0; i < arrlenu(batch->values); i++) place_value(&to, &batch->values[i]);
     if (batch->has_queue) place_queue(&to);

@@ -1,4 +1,4 @@
-#include "addons/json/replace.h"
+#include "addons/json/saving/replace.h"
 
 #include <errno.h>
 #include <fcntl.h>

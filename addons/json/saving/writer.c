@@ -1,0 +1,63 @@
+// Sections, lists and entries, within the limits of a save.
+#include "addons/json/saving/saving.h"
+
+#include <inttypes.h>
+
+static void write_bytes(Saving *save, const char *bytes, size_t size) {
+    if (save->job.status) return;
+    save->written += size;
+    if (save->written > EVECS_MAX_SAVE)
+        evecs__json_fail(&save->job, EVECS_LIMIT, "it would be larger than %" PRIu64 " bytes",
+                         EVECS_MAX_SAVE);
+    else if (fwrite(bytes, 1, size, save->out.file) != size) evecs__replace_fail(&save->job);
+}
+
+void evecs__write_text(Saving *save, const char *text) { write_bytes(save, text, strlen(text)); }
+
+void evecs__append_value(Saving *save, json_t *json) {
+    evecs__json_append(&save->text, evecs__json_made(json));
+    json_decref(json);
+}
+
+static void write_value(Saving *save, json_t *json) {
+    if (json) evecs__append_value(save, json);
+    if (arrlenu(save->text) > EVECS_MAX_SAVE_ENTRY)
+        evecs__json_fail(&save->job, EVECS_LIMIT, "it takes more than %" PRIu64 " bytes",
+                         EVECS_MAX_SAVE_ENTRY);
+    write_bytes(save, save->text, arrlenu(save->text));
+    arrclear(save->text);
+}
+
+static void begin_section(Saving *save, const char *key) {
+    evecs__write_text(save, save->written ? ",\n" : "{\n");
+    write_value(save, json_string(key));
+    evecs__write_text(save, ": ");
+}
+
+void evecs__write_section(Saving *save, const char *key, json_t *json) {
+    begin_section(save, key);
+    write_value(save, json);
+}
+
+void evecs__begin_list(Saving *save, Section section) {
+    begin_section(save, section_keys[section]);
+    evecs__write_text(save, "[");
+    save->entries = 0;
+}
+
+void evecs__write_entry(Saving *save, json_t *json) {
+    evecs__write_text(save, save->entries++ ? ",\n  " : "\n  ");
+    write_value(save, json);
+}
+
+void evecs__end_list(Saving *save) { evecs__write_text(save, save->entries ? "\n]" : "]"); }
+
+json_t *evecs__sorted(json_t *object) {
+    json_t *sorted = json_object();
+    const char **keys = evecs__json_sorted_keys(object);
+    for (size_t i = 0; i < arrlenu(keys); i++)
+        evecs__json_put(sorted, keys[i], json_incref(json_object_get(object, keys[i])));
+    arrfree(keys);
+    json_decref(object);
+    return sorted;
+}
