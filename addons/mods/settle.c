@@ -89,11 +89,13 @@ static void try_files(mod_loader *loader, found_mod *mod) {
 // One that cannot start in its new place would not at a fresh start either.
 static void move(mod_loader *loader, found_mod *mod) {
     mod_code *code = running_from(loader, mod);
+    code->holds++; // the engine may stop it first, as it catches up
     if (!evecs__mods_start(loader, code, mod->seat)) {
         note_failure(loader, mod, code);
-        evecs__mods_unload(loader, mod->name);
+        if (running_from(loader, mod)) evecs__mods_unload(loader, mod->name);
         loader->failures++;
     }
+    evecs__code_let_go(code);
     evecs__mods_wake_for(loader, mod->name, 0);
 }
 

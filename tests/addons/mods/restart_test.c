@@ -116,10 +116,7 @@ static bool load_nothing(evecs_world *into, void *user) {
 }
 
 MODS_TEST(restart, a_mod_follows_one_that_the_host_brings_and_takes_away) {
-    evecs_mod_desc own = {.name = "game",
-                          .version = "3",
-                          .load = load_nothing,
-                          .seat = evecs_seat_after(world, NULL)};
+    evecs_mod_desc own = {.name = "game", .version = "3", .load = load_nothing};
     expect_ok(evecs_mod_load(world, &own));
     put_plain("skin", "'depends': {'game': '2'}");
     expect_ok(load_mods());

@@ -102,6 +102,23 @@ MODS_TEST(seats, a_new_mod_that_closes_a_cycle_stops_the_other_until_it_goes) {
     expect_after_refresh("egg egg", "egg");
 }
 
+MODS_TEST(seats, mods_that_cannot_start_in_their_new_places_stop) {
+    put_bank("a", "1", "", "'tag': 'Gold'");
+    put_bank("b", "1", "'depends': {'a': '1'}", "'listen': 'Gold'");
+    put_bank("c", "1", "'depends': {'a': '1'}", "'listen': 'Gold'");
+    put_bank("d", "1", "'depends': {'a': '1'}", "'listen': 'Hit'");
+    put_plain("z", "");
+    expect_ok(load_mods());
+    put_bank("a", "2", "'depends': {'z': '1'}", "");
+    expect_eq(evecs_mods_refresh(world), EVECS_FAILED);
+    forget_errors();
+    expect_text(states(), "z:loaded a:loaded b:failed c:failed d:loaded");
+    expect_text(running(), "z a d");
+    expect_contains(listing("b").reason, "Gold");
+    fire_hit();
+    expect_log("z d/1");
+}
+
 enum { NAMES = 8 };
 
 static uint32_t draw(uint64_t *state, uint32_t bound) {
