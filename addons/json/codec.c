@@ -142,6 +142,7 @@ void evecs__json_append(char **text, const json_t *json) {
 
 char *evecs_json_dump(const json_t *json) {
     char *text = NULL;
+    arrsetcap(text, 256);
     evecs__json_append(&text, json ? json : json_null());
     arrput(text, '\0');
     char *plain = evecs_strdup(text);

@@ -173,6 +173,8 @@ typedef struct Migration {
 const Migration *evecs__migrations_of(const evecs_world *world, const char *mod); // by version
 bool evecs__must_migrate(const evecs_world *world, const json_t *records, const char *mod);
 bool evecs__is_too_old(const evecs_world *world, const json_t *records, const char *mod);
+
+// migrate.c. The second runs those without a component.
 bool evecs__migrate_batch(Keeper *keeper, Batch *batch);
 bool evecs__migrate_rest(evecs_world *world, const char *mod, const char *from);
 

@@ -1,4 +1,4 @@
-// Reflected values as JSON, and saves. docs/saves.md has the JSON form of each type.
+// Reflected values as JSON, and saves. docs/json.md has the JSON form of each type.
 //
 // Every json_t returned is a new reference, and none that is passed in is stolen. A call that fails
 // reports an error as the engine does.
