@@ -43,6 +43,13 @@ int main(void) {
     evecs_add(world, tank, shielded);
     puts(evecs_fire(world, &(evecs_event){.target = gun, .with = {{hit, NULL}}}).reason);
 
+    evecs_value far = {place, &(Place){.local = 500}};
+    evecs_id scout = evecs_spawn_as(
+        world, &(evecs_spawn_desc){.prefab = design, .name = "scout", .values = &far, .count = 1});
+    printf("%s is at %g\n", evecs_name(world, scout),
+           (double)((Place *)evecs_get(world, scout, place))->local);
+
+    evecs_despawn(world, scout);
     evecs_despawn(world, tank);
     printf("%zu entities are left\n", evecs_stats_of(world).entities);
     evecs_world_free(world);

@@ -95,6 +95,13 @@ static void take_back(evecs_world *world, Mod *old, Mod *mod) {
     evecs__mod_let_go(world, mod);
 }
 
+static void reserve_seats(evecs_world *world, char **names) {
+    for (; *names; names++) {
+        const Mod *mod = evecs__mod_named(world, *names);
+        if (mod) shgetp(world->mods.by_name, *names)->seat = mod->seat;
+    }
+}
+
 static void take_over(evecs_world *world, Mod *old, Mod *mod, Handover *change) {
     Mods *mods = &world->mods;
     if (old) {
@@ -104,7 +111,8 @@ static void take_over(evecs_world *world, Mod *old, Mod *mod, Handover *change) 
     }
     size_t index = evecs__mods_before(mods, mod->seat);
     arrinsert(mods->loaded, index, mod);
-    shgetp(mods->by_name, mod->name)->seat = mod->seat;
+    reserve_seats(world, mod->depends);
+    reserve_seats(world, mod->optional_depends);
     evecs__count_unnamed_readers(mod);
     evecs__make_handover(world, old, mod, change);
     evecs__resume_readers(world, mod);
@@ -121,7 +129,9 @@ static bool any_after(const evecs_world *world, const char *const *names, const 
 
 static const evecs_seat *usual_seat(evecs_world *world, const evecs_mod_desc *desc) {
     ptrdiff_t found = shfind(world->mods.by_name, desc->name);
-    const evecs_seat *last = found < 0 ? NULL : world->mods.by_name[found].seat;
+    if (found < 0) return evecs_seat_after(world, NULL);
+    const Mod *old = world->mods.by_name[found].value;
+    const evecs_seat *last = old ? old->seat : world->mods.by_name[found].seat;
     return last && !any_after(world, desc->depends, last) ? last : evecs_seat_after(world, NULL);
 }
 

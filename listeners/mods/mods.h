@@ -133,7 +133,7 @@ typedef struct Mods {
     struct {
         char *key;
         Mod *value;             // NULL if it is not loaded now
-        const evecs_seat *seat; // of the last version that loaded
+        const evecs_seat *seat; // as the latest mod that depends on it found it
     } * by_name;
     Mod **loaded; // by seat; the host is first
     Mod *watcher; // whose observer is running

@@ -63,12 +63,23 @@ static void note_change(evecs_world *world, Node *node) {
     evecs__review_shortcuts(world);
 }
 
-// Whether it waits for a node that would otherwise come later, or others may have to wait for it.
+// Whether `node` is the last that `later` waits for, or would be at that position.
+static bool holds_up(const Node *node, const Position *position, const Node *later) {
+    if (later->forced || later->freed_by == node) return true;
+    Position freed = later->freed_by ? later->freed_by->position : own_position(later->first);
+    return position && compare_positions(position, &freed) > 0;
+}
+
+// Whether it waits for a node that would otherwise come later, or holds another up. With no
+// position, it is about to go.
 static bool shifts_order(const Node *node, const Position *position) {
     if (node->changed || waits(node)) return true;
     Node **neighbours = NULL;
     evecs__add_neighbours(node, LATER, &neighbours);
-    bool shifts = arrlenu(neighbours);
+    bool shifts = false;
+    for (size_t i = 0; !shifts && i < arrlenu(neighbours); i++)
+        shifts = holds_up(node, position, neighbours[i]);
+    arrclear(neighbours);
     if (!shifts && position) evecs__add_neighbours(node, EARLIER, &neighbours);
     for (size_t i = 0; !shifts && i < arrlenu(neighbours); i++)
         shifts = compare_positions(&neighbours[i]->position, position) > 0;

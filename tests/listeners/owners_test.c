@@ -19,9 +19,11 @@ GAME_TEST(seats, rules_run_by_seat_whenever_their_mods_came) {
     expect_text(evecs_mod_at(world, 2).name, "a");
 }
 
-GAME_TEST(seats, a_mod_gets_its_last_one_back_unless_it_needs_a_later_mod) {
+GAME_TEST(seats, a_dependency_gets_its_own_back_unless_it_needs_a_later_mod) {
     expect_ok(LOAD("a", load_listener));
     expect_ok(LOAD("b", load_listener));
+    expect_ok(LOAD("fan", .optional_depends = {"a"}));
+    expect_ok(evecs_mod_unload(world, "fan"));
     expect_ok(evecs_mod_unload(world, "a"));
     expect_ok(LOAD("a", load_listener));
     hit(0, 0);

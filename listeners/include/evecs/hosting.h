@@ -30,7 +30,8 @@ typedef struct evecs_mod_desc {
     const char *const *depends, *const *optional_depends; // whose names it may write bare
     const char *const *formerly;                          // mods whose data it takes over
 
-    // NULL: the last that it had, unless a mod that it depends on sits later; else one at the end.
+    // NULL: a new one at the end. But a mod that is running, or that others have depended on, keeps
+    // its own, unless a mod that it depends on sits later.
     const evecs_seat *seat;
     bool scripted; // no layout is compiled into it
 
