@@ -104,6 +104,7 @@ void evecs__catch_up(evecs_world *world) {
         finish_arrival(world, evecs__mod_named(world, mods->arrivals[next]));
     }
     arrclear(mods->arrivals);
+    arrfree(mods->order);
     mods->behind = false;
     mods->changing--;
 }
@@ -113,6 +114,7 @@ void evecs_mod_changes_begin(evecs_world *world) { world->mods.changing++; }
 void evecs_mod_changes_end(evecs_world *world) {
     if (!world->mods.changing || --world->mods.changing || world->store.core.depth) return;
     evecs__catch_up(world);
+    arrfree(world->mods.order);
     // A load would run every start system now, and so the pending setups.
     const RuleList *starts = &world->systems.phases[STAGE_START - STAGE_SETUP];
     if (world->systems.started && arrlenu(starts->rules) > starts->gaps) evecs__run_pending(world);

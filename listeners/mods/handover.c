@@ -171,12 +171,13 @@ static bool any_moves(const Store *store) {
 // end up in the order that a save and a load would give.
 void evecs__flush(evecs_world *world) {
     Store *store = &world->store;
-    evecs_id *order = NULL;
-    if (!world->mods.admitting && any_moves(store)) evecs__list_entities(store, &order);
+    Mods *mods = &world->mods;
+    bool moves = !mods->admitting && any_moves(store);
+    if (moves && !mods->order) evecs__list_entities(store, &mods->order);
     evecs__flush_staged(store);
     evecs__clear_staging(store);
-    if (order) evecs__restore_order(store, order, arrlenu(order), false);
-    arrfree(order);
+    if (moves) evecs__restore_order(store, mods->order, arrlenu(mods->order), false);
+    if (!mods->changing) arrfree(mods->order);
 }
 
 static void clear_unkept(Mods *mods) {

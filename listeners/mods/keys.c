@@ -103,10 +103,6 @@ static evecs_id find_nameless(const evecs_world *world, evecs_id parent, const c
 
 evecs_id evecs_nameless_prefab(const evecs_world *world, evecs_id parent, const char *owner,
                                uint32_t place) {
-    if (evecs__mod_named(world, owner)) return find_nameless(world, parent, owner, place);
-    for (size_t i = 1; i < arrlenu(world->mods.loaded); i++)
-        for (char **former = world->mods.loaded[i]->formerly; *former; former++)
-            if (!strcmp(*former, owner))
-                return find_nameless(world, parent, world->mods.loaded[i]->name, place);
-    return 0;
+    const Mod *mod = evecs__mod_or_heir(world, owner);
+    return mod ? find_nameless(world, parent, mod->name, place) : 0;
 }

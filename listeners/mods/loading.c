@@ -114,8 +114,9 @@ static void take_over(evecs_world *world, Mod *old, Mod *mod, Handover *change) 
     reserve_seats(world, mod->depends);
     reserve_seats(world, mod->optional_depends);
     evecs__count_unnamed_readers(mod);
-    evecs__make_handover(world, old, mod, change);
     evecs__resume_readers(world, mod);
+    evecs__make_handover(world, old, mod, change);
+    while (arrlenu(mod->entangled)) evecs__doubt(mods, arrpop(mod->entangled), DIFFERS);
     evecs__note_arrival(world, mod, old);
     evecs__mod_let_go(world, old);
     evecs__retry_setups(world);

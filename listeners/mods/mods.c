@@ -14,6 +14,14 @@ Mod *evecs__mod_before(const evecs_world *world, const char *name, const evecs_s
     return mod && seat && sits_before(seat, mod->seat) ? NULL : mod;
 }
 
+Mod *evecs__mod_or_heir(const evecs_world *world, const char *name) {
+    Mod *mod = evecs__mod_named(world, name);
+    for (size_t i = 1; !mod && i < arrlenu(world->mods.loaded); i++)
+        for (char **former = world->mods.loaded[i]->formerly; *former; former++)
+            if (!strcmp(*former, name)) mod = world->mods.loaded[i];
+    return mod;
+}
+
 // The innermost callback that could have a mod of its own.
 static const void *innermost(const evecs_world *world) {
     if (world->mods.watcher) return world->mods.watcher;
@@ -151,6 +159,7 @@ static void free_mod(Mod *mod) {
     arrfree(mod->claims);
     shfree(mod->by_name);
     arrfree(mod->layered);
+    arrfree(mod->entangled);
     shfree(mod->places);
     arrfree(mod->rules.rules);
     shfree(mod->disables);
@@ -199,6 +208,7 @@ void evecs__free_mods(evecs_world *world) {
     arrfree(mods->doubtful);
     arrfree(mods->arrivals);
     arrfree(mods->unkept);
+    arrfree(mods->order);
     arrfree(mods->revisions);
     arrfree(mods->addons);
     shfree(mods->by_name);

@@ -77,6 +77,7 @@ struct Mod {
         size_t value; // its index among the askers
     } * topics;
     Doubt doubt;
+    Mod **entangled; // later mods, with whose rules those of its load form a cycle
 };
 
 typedef struct Names {
@@ -162,6 +163,7 @@ typedef struct Mods {
     Mod **leaving;  // unloaded, with their claims and layers still to go
     Mod **doubtful; // latest seat first
     const char **arrivals;
+    evecs_id *order;  // of the entities, before the change under way first moved one
     evecs_id *unkept; // dormant components that may still have values
 
     // The load under way.
@@ -183,6 +185,7 @@ static inline bool has_prefix(const char *full_name, const char *mod) {
 Mod *evecs__mod_named(const evecs_world *world, const char *name);
 // As a load in that seat finds it, or with NULL as anyone does.
 Mod *evecs__mod_before(const evecs_world *world, const char *name, const evecs_seat *seat);
+Mod *evecs__mod_or_heir(const evecs_world *world, const char *name); // or one that was called so
 Mod *evecs__current_mod(const evecs_world *world);
 Mod *evecs__new_mod(evecs_world *world, const evecs_mod_desc *desc);
 void evecs__add_host(evecs_world *world);

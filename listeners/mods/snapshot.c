@@ -41,6 +41,7 @@ evecs_status evecs_snapshot_take(evecs_world *world,
 static void empty_world(evecs_world *world) {
     evecs__empty_queues(world);
     evecs__clear_entities(&world->store);
+    arrfree(world->mods.order);
     evecs__rewind_starts(world);
     settle_if_due(&world->store);
 }
@@ -79,7 +80,6 @@ static void admit_mods(evecs_world *world) {
         if (mod && mod->doubt) evecs__catch_up_to(world, NULL, NULL);
         if (!mod || mod != evecs__mod_named(world, names[i])) continue;
         if (evecs__admit(world, mod) || !i) {
-            evecs__resume_readers(world, mod);
             if (i) evecs__note_arrival(world, mod, NULL);
         } else {
             const evecs_seat *seat = mod->seat;

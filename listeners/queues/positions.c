@@ -131,11 +131,11 @@ static int likeness(const Reader *reader, const Stowed *orphan) {
     return 2 * !orphan->position.unasked + same_number;
 }
 
-static bool awaits_start(const Stowed *stowed) {
-    return !strncmp(bare_name(stowed->system), by_start, sizeof by_start - 1);
+static bool awaits_start(const char *system) {
+    return !strncmp(bare_name(system), by_start, sizeof by_start - 1);
 }
 
-// A reader with no record at all may be an old one under a new name. Of equally likely positions it
+// A reader with no record may be an old one under a new name. Of equally likely positions it
 // gets the earliest, so that no event is lost.
 static void bequeath(const Stowed *orphans, Reader *reader) {
     struct {
@@ -143,7 +143,7 @@ static void bequeath(const Stowed *orphans, Reader *reader) {
         const Stowed *value;
     } *best = NULL;
     for (const Stowed *orphan = orphans; orphan < orphans + arrlen(orphans); orphan++) {
-        if (awaits_start(orphan)) continue;
+        if (awaits_start(orphan->system)) continue;
         const Stowed *rival = hmget(best, orphan->position.key);
         int lead = rival ? likeness(reader, orphan) - likeness(reader, rival) : 1;
         if (lead > 0 || (!lead && orphan->position.value < rival->position.value))
@@ -162,14 +162,12 @@ void evecs__resume_readers(evecs_world *world, const Mod *mod) {
     FOR_RULES(rule, &mod->rules) {
         if (reader_of(rule)) resume(stowed, reader_of(rule));
     }
-    // The host may register its systems after a load.
-    if (mod == world->mods.loaded[0]) return;
     FOR_RULES(rule, &mod->rules) {
         Reader *reader = reader_of(rule);
         if (reader && !hmlenu(reader->positions)) bequeath(stowed, reader);
     }
     for (size_t i = arrlenu(stowed); i--;)
-        if (!awaits_start(&stowed[i])) remove_stowed(stowed, i);
+        if (!awaits_start(stowed[i].system)) remove_stowed(stowed, i);
 }
 
 typedef struct Listing {
@@ -238,6 +236,62 @@ static void forget_positions(evecs_world *world, evecs_id component) {
     }
 }
 
+typedef struct Bequest {
+    const Mod *key;
+    Stowed *value;
+} Bequest;
+
+static void put_position(evecs_world *world, ReaderIndex *readers, Bequest **bequests,
+                         const char *system, ReadPosition position) {
+    char *name = NULL;
+    evecs_printf(&name, "%.*s", (int)strcspn(system, ":"), system);
+    const Mod *mod = evecs__mod_or_heir(world, name);
+    arrclear(name);
+    evecs_printf(&name, "%s%s%s", mod ? mod->name : "", mod ? ":" : "",
+                 mod ? bare_name(system) : system);
+    ptrdiff_t found = shfind(readers, name);
+    if (found >= 0) {
+        set_position(readers[found].value, position);
+    } else if (!mod || mod == world->mods.loaded[0] || awaits_start(name)) {
+        // Its system may yet come.
+        stow(&world->queues, name, position);
+    } else {
+        Stowed *orphans = hmget(*bequests, mod);
+        arrput(orphans, ((Stowed){evecs_strdup(name), position}));
+        hmput(*bequests, mod, orphans);
+    }
+    arrfree(name);
+}
+
+// The queue may have been away while systems were renamed, so their other positions say nothing.
+static void put_positions(evecs_world *world, const evecs_queue_state *state, uint64_t end) {
+    ReaderIndex *readers = NULL;
+    Bequest *bequests = NULL;
+    for (size_t stage = STAGE_SIMULATION; stage < STAGE_COUNT; stage++) {
+        FOR_RULES(rule, &world->systems.phases[stage - STAGE_SETUP]) {
+            shput(readers, reader_of(rule)->name, reader_of(rule));
+        }
+    }
+    for (size_t i = 0; i < state->position_count; i++) {
+        const evecs_read_position *given = &state->positions[i];
+        put_position(world, readers, &bequests, given->system,
+                     (ReadPosition){state->component, end - MIN(given->unread, UINT64_MAX / 4),
+                                    given->unasked});
+    }
+    for (size_t i = 0; i < hmlenu(bequests); i++) {
+        Stowed *orphans = bequests[i].value;
+        FOR_RULES(rule, &bequests[i].key->rules) {
+            Reader *reader = reader_of(rule);
+            if (reader && hmfind(reader->positions, state->component) < 0)
+                bequeath(orphans, reader);
+        }
+        while (arrlenu(orphans)) remove_stowed(orphans, 0);
+        arrfree(orphans);
+    }
+    hmfree(bequests);
+    shfree(readers);
+}
+
 uint64_t evecs_queue_put(evecs_world *world, const evecs_queue_state *state) {
     if (!evecs__ordinary_component(&world->store.core, state->component, "fill a queue")) return 0;
     Queue *queue = world->queues.by_component[state->component];
@@ -252,19 +306,6 @@ uint64_t evecs_queue_put(evecs_world *world, const evecs_queue_state *state) {
     }
     evecs__refill(queue, state->items, state->count);
     queue->read = state->position_count;
-    ReaderIndex *readers = NULL;
-    for (size_t stage = STAGE_SIMULATION; queue->read && stage < STAGE_COUNT; stage++)
-        FOR_RULES(rule, &world->systems.phases[stage - STAGE_SETUP])
-    shput(readers, reader_of(rule)->name, reader_of(rule));
-    for (size_t i = 0; i < state->position_count; i++) {
-        const evecs_read_position *given = &state->positions[i];
-        ReadPosition position = {state->component,
-                                 queue_end(queue) - MIN(given->unread, UINT64_MAX / 4),
-                                 given->unasked};
-        Reader *reader = shget(readers, given->system);
-        if (reader) set_position(reader, position);
-        else stow(&world->queues, given->system, position);
-    }
-    shfree(readers);
+    if (queue->read) put_positions(world, state, queue_end(queue));
     return queue->first;
 }

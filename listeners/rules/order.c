@@ -20,9 +20,15 @@ static evecs_status report_cycle(evecs_world *world, const Rule *rule, const Nod
     return EVECS_CYCLE;
 }
 
+// In a fresh start it would come after that load, and be the one that is refused.
+static bool gives_way(const Node *node, const Mod *loading) {
+    const Mod *mod = node->first->mod;
+    return loading && mod->desc.restart && sits_before(loading->seat, mod->seat);
+}
+
 // Appends the nodes that can be reached on that side of those already in the array, and returns one
-// that leads to `goal` if there is any.
-static Node *reach(Graph *graph, Node ***nodes, Side side, const Node *goal) {
+// that leads to `goal` if there is any. It stops at those that give way to `loading`.
+static Node *reach(Graph *graph, Node ***nodes, Side side, const Node *goal, const Mod *loading) {
     uint64_t visit = ++graph->last_visit;
     Node **next = NULL, *found = NULL;
     for (size_t i = 0; i < arrlenu(*nodes); i++) (*nodes)[i]->visit = visit;
@@ -32,7 +38,7 @@ static Node *reach(Graph *graph, Node ***nodes, Side side, const Node *goal) {
         evecs__add_neighbours(node, side, &next);
         for (size_t k = 0; k < arrlenu(next); k++) {
             if (goal && next[k] == goal) found = node;
-            if (next[k]->visit == visit) continue;
+            if (next[k]->visit == visit || gives_way(next[k], loading)) continue;
             next[k]->visit = visit;
             next[k]->via = node;
             arrput(*nodes, next[k]);
@@ -42,17 +48,40 @@ static Node *reach(Graph *graph, Node ***nodes, Side side, const Node *goal) {
     return found;
 }
 
+// The last node of a cycle through the rule, or NULL.
+static Node *find_cycle(Graph *graph, const Rule *rule, const Mod *loading) {
+    Node **nodes = NULL;
+    arrput(nodes, rule->node);
+    Node *last = reach(graph, &nodes, LATER, rule->node, loading);
+    arrfree(nodes);
+    return last;
+}
+
+static void note_entangled(Graph *graph, const Rule *rule) {
+    Node **later = NULL, **earlier = NULL;
+    arrput(later, rule->node);
+    arrput(earlier, rule->node);
+    reach(graph, &later, LATER, NULL, NULL);
+    reach(graph, &earlier, EARLIER, NULL, NULL);
+    for (size_t i = 0; i < arrlenu(later); i++)
+        if (later[i]->visit == graph->last_visit && gives_way(later[i], rule->mod))
+            arrput(rule->mod->entangled, later[i]->first->mod);
+    arrfree(later);
+    arrfree(earlier);
+}
+
 evecs_status evecs__check_cycle(evecs_world *world, const Rule *rule) {
     if (rule->previous_twin) return EVECS_OK;
-    Node **nodes = NULL, *last = NULL;
-    evecs__add_neighbours(rule->node, EARLIER, &nodes);
+    Graph *graph = world->rules.graph;
+    Node **earlier = NULL;
+    evecs__add_neighbours(rule->node, EARLIER, &earlier);
     // With no predecessor it is on no cycle, however much comes after it.
-    if (arrlenu(nodes)) {
-        arrclear(nodes);
-        arrput(nodes, rule->node);
-        last = reach(world->rules.graph, &nodes, LATER, rule->node);
+    const Node *last = arrlenu(earlier) ? find_cycle(graph, rule, NULL) : NULL;
+    arrfree(earlier);
+    if (last && rule->mod == world->mods.loading) {
+        last = find_cycle(graph, rule, rule->mod);
+        if (!last) note_entangled(graph, rule);
     }
-    arrfree(nodes);
     return last ? report_cycle(world, rule, last) : EVECS_OK;
 }
 
@@ -167,7 +196,7 @@ void evecs__order_rules(evecs_world *world) {
     Node **nodes = NULL;
     for (size_t i = 0; i < arrlenu(graph->changed); i++)
         if (graph->changed[i]->last) arrput(nodes, graph->changed[i]);
-    reach(graph, &nodes, EITHER, NULL);
+    reach(graph, &nodes, EITHER, NULL, NULL);
     for (size_t i = 0; i < arrlenu(nodes); i++) {
         nodes[i]->waited = waits(nodes[i]);
         if (!world->fires.current || !nodes[i]->waited) continue;

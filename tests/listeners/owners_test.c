@@ -143,3 +143,19 @@ GAME_TEST(owners, a_world_is_not_freed_while_its_mods_change) {
     expect_error(EVECS_NOT_NOW, "mods change");
     evecs_mod_changes_end(world);
 }
+
+static void load_after_kiwi(void) { LISTEN("hear", "Damage", .after = EVECS_NAMES("kiwi:hear")); }
+static void load_after_mole(void) { LISTEN("hear", "Damage", .after = EVECS_NAMES("mole:hear")); }
+static void load_and_fail(void) { load_after_kiwi(), evecs_report(world, EVECS_IO, "no"); }
+
+GAME_TEST(seats, of_mods_whose_rules_form_a_cycle_the_latest_gives_way) {
+    const evecs_seat *first = evecs_seat_after(world, NULL);
+    expect_ok(LOAD("kiwi", load_after_mole));
+    expect_eq(LOAD("mole", load_and_fail, .seat = first), EVECS_FAILED);
+    expect_error(EVECS_IO);
+    expect_log("");
+    expect_ok(LOAD("mole", load_after_kiwi, .seat = first));
+    expect_error(EVECS_CYCLE, "kiwi:hear -> mole:hear");
+    expect_log("restart:kiwi stopped:kiwi");
+    expect_text(rule_names(), "mole:hear");
+}

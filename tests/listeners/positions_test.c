@@ -147,3 +147,17 @@ GAME_TEST(positions, they_come_back_with_a_saved_queue) {
         expect_log("2");
     }
 }
+
+GAME_TEST(positions, a_queue_that_comes_back_finds_a_renamed_mods_readers) {
+    play_with(load_reader);
+    evecs_queues_take(world, 0, keep_queue, NULL);
+    void (*const loads[])(void) = {load_reader, load_renamed};
+    for (size_t i = 0; i < COUNT(loads); i++) {
+        open_game(NULL);
+        expect_ok(LOAD("vault", loads[i], .formerly = {"bank"}));
+        evecs_step(world, 1);
+        put_queue(world, NULL);
+        evecs_step(world, 2);
+        expect_log("2");
+    }
+}
