@@ -58,9 +58,8 @@ static void warn_of_unsavable(cli_host *host) {
         if (unsavable && !host->unsavable[id])
             evecs_report(
                 host->world, EVECS_WARNING,
-                "%s has data but no members, so no save can be made while an entity or a "
-                "queue holds it: declare its members, or mark it `plain` to save its bytes "
-                "or `transient` to leave it out",
+                "%s has data but no members, so saves leave it out: declare its members, or mark "
+                "it `plain` to save its bytes or `transient` if that is meant",
                 info->full_name);
         host->unsavable[id] = unsavable;
     }

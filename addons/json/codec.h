@@ -40,7 +40,8 @@ typedef struct Codec {
     struct {
         evecs_id key;
         evecs_id *value;
-    } * children; // each prefab's nameless ones, once asked for
+    } * children;               // each prefab's nameless ones, once asked for
+    const json_t *counted_mods; // whose children those are
     evecs_status status;
     char *message;
 } Codec;

@@ -1,6 +1,6 @@
 // Ids. Those of components and prefabs move when mods change, so a save gives a route instead: a
 // full name (or null), and then "mod:#place" for each nameless prefab on the way down.
-#include "addons/json/codec.h"
+#include "addons/json/keeping/keeper.h"
 
 #include <inttypes.h>
 
@@ -38,6 +38,13 @@ json_t *evecs__json_from_entity(Codec *job, evecs_id id) {
     return job->for_save && is_registered(id) ? route_to(job, id) : evecs_json_id(id);
 }
 
+static bool is_counted(const Codec *job, evecs_id prefab) {
+    evecs_prefab_key key = evecs_key_of(job->world, prefab);
+    if (!key.nameless || !job->counted_mods || is_host(key.name)) return key.nameless;
+    const json_t *record = evecs__record_in(job->world, job->counted_mods, key.name);
+    return record && !json_object_get(record, "later");
+}
+
 // Format 1 counted all of a prefab's nameless children together.
 static evecs_id child_at(Codec *job, evecs_id parent, size_t position) {
     if (hmfind(job->children, parent) < 0) {
@@ -45,7 +52,7 @@ static evecs_id child_at(Codec *job, evecs_id parent, size_t position) {
         evecs_id *all = evecs_zalloc(count * sizeof *all), *nameless = NULL;
         evecs_holders(job->world, parent, EVECS_PARENT, all, count);
         for (size_t i = 0; i < count; i++)
-            if (!evecs_name(job->world, all[i])) arrput(nameless, all[i]);
+            if (is_counted(job, all[i])) arrput(nameless, all[i]);
         free(all);
         hmput(job->children, parent, nameless);
     }

@@ -9,7 +9,9 @@ json_t *evecs__begin_format_1(const evecs_world *world, json_t *records) {
     evecs_mod_info mod;
     for (size_t i = 0; (mod = evecs_mod_at(world, i)).name; i++)
         if (!evecs__record_in(world, mods, mod.name))
-            evecs__json_put(mods, mod.name, PACK("{s:o}", "version", evecs_json_text(mod.version)));
+            evecs__json_put(
+                mods, mod.name,
+                PACK("{s:o, s:b}", "version", evecs_json_text(mod.version), "later", true));
     evecs__json_put(mods, "host", json_object());
     const char *name;
     json_object_foreach(mods, name, record) evecs__json_put(awaited, name, json_true());
@@ -31,7 +33,7 @@ static void gather_copy(Keeper *keeper, const Shelf *shelf, const evecs_componen
                    .values = evecs__shelved_values(keeper, shelf)};
     evecs__append_queue(&batch.queue, &shelf->queue);
     batch.shelf->unreported = true;
-    Codec job = value_codec(keeper->world, NULL);
+    Codec job = value_codec(keeper, NULL);
     Shapes shapes = {json_object(), json_object_get(keeper->format_1, "mods")};
     evecs__add_shape(keeper, shapes.by_name, info);
     for (size_t i = 0; i < arrlenu(batch.values); i++)

@@ -10,6 +10,7 @@ typedef struct Gathering {
     const Migration *migrations; // of the mod that starts
     bool migrating;              // some are due by its version
     IdSet *outgoing, *migrated;  // components
+    IdSet *declared;             // by a mod that is migrating, whoever owns them
     IdSet *lost;                 // ids that will mean nothing, or something else
     Codec job;
     Shapes shapes;
@@ -114,7 +115,7 @@ static void consider(Gathering *all, const evecs_component_info *info) {
     bool migrated = all->migrated &&
                     (hmfind(all->migrated, info->id) >= 0 || type_holds(info->type, all->migrated));
     const Shelf *shelf = evecs__shelf_by_id(all->keeper, info->id);
-    all->takes_all = stale || (all->migrating && (migrated || is_own(all, info)));
+    all->takes_all = stale || (all->migrating && migrated) || hmfind(all->declared, info->id) >= 0;
     all->takes_aside = shelf && (hmlenu(shelf->aside) || hmlenu(shelf->aside_in_queue)) &&
                        (migrated || shelf->awaits_route || is_own(all, info));
     if (all->takes_all || all->takes_aside || (all->lost && type_holds(info->type, NULL)))
@@ -160,6 +161,8 @@ static void list_ids(Gathering *all, const evecs_handover *change) {
         (void)hmdel(all->lost, change->components[i]);
     for (size_t i = 0; i < change->lost_prefab_count; i++)
         add_id(&all->lost, change->lost_prefabs[i]);
+    for (size_t i = 0; all->migrating && i < change->component_count; i++)
+        add_id(&all->declared, change->components[i]);
     if (!hmlenu(all->lost)) hmfree(all->lost);
     for (size_t i = 0; i < arrlenu(all->migrations); i++)
         if (all->migrations[i].desc.component)
@@ -171,7 +174,7 @@ void evecs__gather(Keeper *keeper, const evecs_handover *change, bool migrating)
     Gathering all = {.keeper = keeper,
                      .migrations = evecs__migrations_of(world, change->mod),
                      .migrating = migrating,
-                     .job = value_codec(world, NULL),
+                     .job = value_codec(keeper, NULL),
                      .shapes = {json_object(), keeper->mods},
                      .takes_all = true};
     list_ids(&all, change);
@@ -189,6 +192,7 @@ void evecs__gather(Keeper *keeper, const evecs_handover *change, bool migrating)
     }
     hmfree(all.outgoing);
     hmfree(all.migrated);
+    hmfree(all.declared);
     hmfree(all.lost);
     json_decref(all.shapes.by_name);
     evecs__json_finish(&all.job);

@@ -4,6 +4,7 @@
 static Batch *copy_batches(const Batch *batches) {
     Batch *copies = NULL;
     for (const Batch *batch = batches; batch < batches + arrlen(batches); batch++) {
+        if (batch->transient) continue;
         Batch copy = *batch;
         copy.values = NULL;
         copy.queue = (KeptQueue){0};
@@ -21,7 +22,7 @@ void evecs__forget_before(Keeper *keeper, const char *mod) {
     if (!before) return;
     json_decref(before->records);
     evecs__free_batches(before->batches);
-    arrfree(before->own);
+    arrfree(before->declared);
     (void)shdel(keeper->befores, mod);
 }
 
@@ -43,8 +44,7 @@ static void remember_before(Keeper *keeper, const evecs_handover *change) {
         json_object_set(before.records, *former, json_object_get(keeper->mods, *former));
     for (size_t i = 0; i < change->component_count; i++) {
         const evecs_component_info *info = evecs_component_of(keeper->world, change->components[i]);
-        if (has_prefix(info->full_name, change->mod))
-            arrput(before.own, evecs__shelf(keeper, info->full_name));
+        if (is_described(info) && !info->transient) arrput(before.declared, *info);
     }
     shputs(keeper->befores, before);
 }
@@ -153,16 +153,26 @@ static bool finish(evecs_world *world, const char *mod, void *user) {
     return true;
 }
 
-// The mod has been unloaded, so its own values are all on shelves.
+// Its own are on shelves by now. One that it declared again is live, with what moved over to it.
+static void clear_component(Keeper *keeper, const evecs_component_info *info) {
+    Shelf *shelf = evecs__shelf(keeper, info->full_name);
+    evecs__clear_shelf(keeper, shelf);
+    if (!evecs_component_of(keeper->world, info->id)) return;
+    evecs__remove_everywhere(keeper->world, info->id);
+    evecs_queue_put(keeper->world, &(evecs_queue_state){.component = info->id});
+    evecs__clear_aside(&shelf->aside);
+    evecs__clear_aside(&shelf->aside_in_queue);
+}
+
 static void undo(evecs_world *world, const char *mod, void *user) {
     Keeper *keeper = user;
     const Before *before = shgetp_null(keeper->befores, mod);
     if (!before) return;
-    for (size_t i = 0; i < arrlenu(before->own); i++) evecs__clear_shelf(keeper, before->own[i]);
+    for (size_t i = 0; i < arrlenu(before->declared); i++)
+        clear_component(keeper, &before->declared[i]);
     for (Batch *batch = before->batches; batch < before->batches + arrlen(before->batches);
          batch++) {
-        evecs_id heir = evecs_heir_of(world, batch->shelf->name, 0).id;
-        batch->live = evecs_component_of(world, heir) ? heir : 0;
+        if (!evecs_component_of(world, batch->live)) batch->live = 0;
         batch->copied = batch->shelved = true;
         for (size_t i = arrlenu(batch->values); i--;) {
             if (evecs_alive(world, batch->values[i].key)) continue;

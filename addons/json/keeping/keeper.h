@@ -58,7 +58,7 @@ typedef struct Before {
     char *key; // the mod
     json_t *records;
     Batch *batches;
-    Shelf **own;
+    evecs_component_info *declared;
 } Before;
 
 typedef struct Keeper {
@@ -104,8 +104,12 @@ static inline Prefix prefix_of(const char *full_name) {
 
 static inline bool is_host(const char *mod) { return !strcmp(mod, "host"); }
 
-static inline Codec value_codec(evecs_world *world, evecs_json_pool *pool) {
-    return (Codec){.world = world, .pool = pool, .for_save = true, .quiet = true};
+static inline Codec value_codec(const Keeper *keeper, evecs_json_pool *pool) {
+    return (Codec){.world = keeper->world,
+                   .pool = pool,
+                   .for_save = true,
+                   .quiet = true,
+                   .counted_mods = json_object_get(keeper->format_1, "mods")};
 }
 
 // keeper.c
@@ -124,6 +128,7 @@ bool evecs__give_holder(Keeper *keeper, Shelf *shelf); // false past the limit o
 bool evecs__shelve(Keeper *keeper, Shelf *shelf, evecs_id entity, const char *text);
 Kept *evecs__shelved_values(const Keeper *keeper, const Shelf *shelf); // copies
 size_t evecs__count_values(const evecs_world *world, evecs_id component);
+void evecs__remove_everywhere(evecs_world *world, evecs_id component);
 void evecs__clear_shelf(Keeper *keeper, Shelf *shelf); // but for what is set aside
 void evecs__clear_aside(Kept **aside);
 void evecs__keep_reader(KeptQueue *queue, evecs_read_position reader);

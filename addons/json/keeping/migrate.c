@@ -181,7 +181,7 @@ static void migrate_text(Migrating *run, const Batch *batch, char **text) {
 bool evecs__migrate_batch(Keeper *keeper, Batch *batch) {
     evecs_json_pool pool = {0};
     Migrating run = {.keeper = keeper,
-                     .values = value_codec(keeper->world, &pool),
+                     .values = value_codec(keeper, &pool),
                      .errors = {.world = keeper->world},
                      .shapes = {json_object(), NULL}};
     sh_new_strdup(run.heirs);

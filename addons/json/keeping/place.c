@@ -177,7 +177,7 @@ static const evecs_component_info *heir_of(const Keeper *keeper, const Batch *ba
 
 static void place_batch(Keeper *keeper, Batch *batch) {
     Placing to = {.keeper = keeper, .batch = batch, .heir = heir_of(keeper, batch)};
-    to.job = value_codec(keeper->world, &to.pool);
+    to.job = value_codec(keeper, &to.pool);
     to.set_aside = json_object();
     Shelf *shelf = batch->shelf;
     if (to.heir) {

@@ -54,11 +54,21 @@ size_t evecs__count_values(const evecs_world *world, evecs_id component) {
     return count;
 }
 
+static void list_entity(evecs_id entity, const void *value, void *user) {
+    (void)value;
+    evecs_id **entities = user;
+    arrput(*entities, entity);
+}
+
+void evecs__remove_everywhere(evecs_world *world, evecs_id component) {
+    evecs_id *entities = NULL;
+    evecs_each_value(world, component, list_entity, (void *)&entities);
+    for (size_t i = 0; i < arrlenu(entities); i++) evecs_remove(world, entities[i], component);
+    arrfree(entities);
+}
+
 void evecs__clear_shelf(Keeper *keeper, Shelf *shelf) {
-    Kept *values = evecs__shelved_values(keeper, shelf);
-    for (size_t i = 0; i < arrlenu(values); i++)
-        evecs_remove(keeper->world, values[i].key, shelf->holder);
-    evecs__free_values(values);
+    evecs__remove_everywhere(keeper->world, shelf->holder);
     evecs__free_queue(&shelf->queue);
     shelf->stocked = false;
 }

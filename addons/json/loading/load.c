@@ -161,10 +161,11 @@ evecs_status evecs_load(evecs_world *world, const char *path) {
         return evecs_report(world, EVECS_NOT_NOW, "cannot load inside a callback");
     Load load = {.keeper = evecs__keeper(world),
                  .job = {.world = world, .pool = &load.pool, .for_save = true},
-                 .values_job = value_codec(world, &load.pool),
                  .mods = json_object(),
                  .shapes = json_object(),
                  .other_sections = json_object()};
+    load.values_job = value_codec(load.keeper, &load.pool);
+    load.values_job.counted_mods = load.mods;
     sh_new_strdup(load.kinds);
     if (evecs__reader_open(&load.in, &load.job, path, EVECS_MAX_SAVE, EVECS_MAX_SAVE_ENTRY) &&
         evecs__read_save(&load) && evecs__check_links(&load) && check_room(&load))
