@@ -38,34 +38,12 @@ json_t *evecs__json_from_entity(Codec *job, evecs_id id) {
     return job->for_save && is_registered(id) ? route_to(job, id) : evecs_json_id(id);
 }
 
-static bool is_counted(const Codec *job, evecs_id prefab) {
-    evecs_prefab_key key = evecs_key_of(job->world, prefab);
-    if (!key.nameless || !job->counted_mods || is_host(key.name)) return key.nameless;
-    const json_t *record = evecs__record_in(job->world, job->counted_mods, key.name);
-    return record && !json_object_get(record, "later");
-}
-
-// Format 1 counted all of a prefab's nameless children together.
-static evecs_id child_at(Codec *job, evecs_id parent, size_t position) {
-    if (hmfind(job->children, parent) < 0) {
-        size_t count = evecs_holders(job->world, parent, EVECS_PARENT, NULL, 0);
-        evecs_id *all = evecs_zalloc(count * sizeof *all), *nameless = NULL;
-        evecs_holders(job->world, parent, EVECS_PARENT, all, count);
-        for (size_t i = 0; i < count; i++)
-            if (is_counted(job, all[i])) arrput(nameless, all[i]);
-        free(all);
-        hmput(job->children, parent, nameless);
-    }
-    const evecs_id *children = hmget(job->children, parent);
-    return position < arrlenu(children) ? children[position] : 0;
-}
-
 static evecs_id take_step(Codec *job, evecs_id parent, const json_t *step) {
     if (json_is_number(step)) {
         double position = json_number_value(step);
         bool sound =
             evecs_range_of(parent) == EVECS_PREFAB_ID && position >= 0 && position < UINT32_MAX;
-        return sound ? child_at(job, parent, (size_t)position) : 0;
+        return sound ? evecs__child_at(job, parent, (size_t)position) : 0;
     }
     const char *text = json_string_value(step), *mark = text ? strstr(text, ":#") : NULL;
     uint64_t place;

@@ -195,7 +195,8 @@ void evecs__report_orphans(Keeper *keeper); // the data that running mods have j
 void evecs__forget_before(Keeper *keeper, const char *mod);
 
 // format_1.c
-json_t *evecs__begin_format_1(const evecs_world *world, json_t *records);
+json_t *evecs__begin_format_1(const evecs_world *world, json_t *records, bool has_routes);
 void evecs__gather_copies(Keeper *keeper, Shelf *shelf);
 void evecs__note_copies(Keeper *keeper, const char *mod);
-bool evecs__has_bare_names(const Keeper *keeper);
+bool evecs__needs_format_1(const Keeper *keeper);
+evecs_id evecs__child_at(Codec *job, evecs_id parent, size_t position);

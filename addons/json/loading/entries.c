@@ -30,7 +30,7 @@ static bool take_mod(Load *load, json_t *json) {
             return evecs__json_within(job, ".%s", keys[i]);
     if (json_object_get(load->mods, texts[0]))
         return evecs__json_fail(job, EVECS_TAKEN, "mod '%s' is listed twice", texts[0]);
-    json_t *record = json_object();
+    json_t *record = PACK("{s:I}", "place", (json_int_t)json_object_size(load->mods) + 1);
     for (size_t i = 1; i < COUNT(keys); i++)
         if (texts[i]) evecs__json_put(record, keys[i], evecs_json_text(texts[i]));
     evecs__json_put(load->mods, texts[0], record);
@@ -51,6 +51,8 @@ static bool take_shapes(Load *load, json_t *json) {
             return evecs__json_within(&load->job, ".%s", name);
         json_object_del(shape, TAG_KEY);
     }
+    const json_t *format_1 = json_object_get(json, FORMAT_1_KEY);
+    if (format_1) load->values_job.counted_mods = json_object_get(format_1, "mods");
     return !json_object_update(load->shapes, json);
 }
 

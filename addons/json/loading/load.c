@@ -25,7 +25,8 @@ static bool accept(evecs_world *world, void *user) {
     keeper->saved_mods = json_incref(load->mods);
     keeper->other_sections = json_incref(load->other_sections);
     keeper->format_1 = json_incref(json_object_get(load->shapes, FORMAT_1_KEY));
-    if (!keeper->format_1) keeper->format_1 = evecs__begin_format_1(world, load->mods);
+    if (!keeper->format_1)
+        keeper->format_1 = evecs__begin_format_1(world, load->mods, load->format == 1);
     bool restart = false;
     for (size_t i = 0; i < arrlenu(keeper->sections); i++) {
         const evecs_save_section *section = &keeper->sections[i];

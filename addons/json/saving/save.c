@@ -55,7 +55,7 @@ static json_t *shapes_in_use(const Saving *save) {
     json_object_foreach_safe(shapes, next, name, shape) {
         if (!json_object_size(shape)) json_object_del(shapes, name);
     }
-    if (evecs__has_bare_names(keeper)) {
+    if (evecs__needs_format_1(keeper)) {
         char *sorted = json_dumps(keeper->format_1, JSON_SORT_KEYS);
         if (sorted) evecs__json_put(shapes, FORMAT_1_KEY, evecs__json_parse(sorted));
         free(sorted);
