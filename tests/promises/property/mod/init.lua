@@ -220,7 +220,8 @@ evecs.system {
     critter.age = critter.age + 1
     local loot = critter.loot
     if #loot < 3 and math.random(4) == 1 then
-      local charm = settings.item:find("charm: string") and "no. " .. math.random(9) or nil
+      local charmed = not settings.borrows and settings.item:find("charm: string")
+      local charm = charmed and "no. " .. math.random(9) or nil
       loot:append { count = #loot, charm = charm }
     elseif #loot > 0 and math.random(2) == 1 then
       local item = any(loot)
