@@ -204,14 +204,14 @@ static Text renamed_stems(const Edition *edition) {
     return text;
 }
 
-// The prefabs that it edits if they are there, under each name that they may have.
-static json_t *prefabs_of_others(const Edition *edition) {
+// What it uses if that is there, under each name that it may have.
+static json_t *names_in_others(const Edition *edition, const char *stem) {
     json_t *list = json_array();
     const Other others[] = {edition->required, edition->optional, edition->after};
     for (int i = 0; i < COUNT(others); i++)
         for (int renamed = 0; *others[i].name && renamed < 2; renamed++)
             json_array_append_new(list,
-                                  json_sprintf("%s:Beast%d%s", others[i].name,
+                                  json_sprintf("%s:%s%d%s", others[i].name, stem,
                                                family_of(others[i].author), renamed ? "New" : ""));
     return list;
 }
@@ -247,13 +247,15 @@ static json_t *settings_of(const Edition *edition) {
                   TEXT("%s", keepsake_members(edition).chars), "item", items[edition->shape],
                   "critter", critters[edition->shape], "after", edition->after.name));
     json_object_update_new(
-        settings, json_pack("{ss ss s[sss] so so}", "disables",
-                            *disables.name ? TEXT("%s:hear", disables.name) : "", "hit",
-                            *optional.name ? TEXT("Hit, !target.%s:Chosen%d", optional.name,
-                                                  family_of(optional.author))
-                                           : "Hit",
-                            "members", member_names[0], member_names[1], member_names[2], "prefabs",
-                            prefabs_of_others(edition), "migrations", migration_numbers(edition)));
+        settings,
+        json_pack("{ss ss s[sss] so so so}", "disables",
+                  *disables.name ? TEXT("%s:hear", disables.name) : "", "hit",
+                  *optional.name
+                      ? TEXT("Hit, !target.%s:Chosen%d", optional.name, family_of(optional.author))
+                      : "Hit",
+                  "members", member_names[0], member_names[1], member_names[2], "prefabs",
+                  names_in_others(edition, "Beast"), "queues", names_in_others(edition, "Payment"),
+                  "migrations", migration_numbers(edition)));
     return settings;
 }
 

@@ -14,7 +14,7 @@
 
 enum { USUAL_SEEDS = 30, SECONDS_FOR_A_HISTORY = 60 };
 
-static char scratch[] = "/tmp/evecs-promises-XXXXXX";
+static const char *scratch;
 
 typedef enum Voice { SILENT, FAILURE_ONLY, WHOLE_STORY } Voice;
 
@@ -53,7 +53,9 @@ int main(int count, char **arguments) {
     uint64_t seeds = count > 2   ? strtoull(arguments[2], NULL, 10)
                      : count > 1 ? 1
                                  : seed_count(USUAL_SEEDS);
-    require(mkdtemp(scratch), "cannot make %s", scratch);
+    scratch =
+        mkdtemp(TEXT("%s/evecs-promises-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp"));
+    require(scratch, "cannot make a scratch folder");
     History failed = {0};
     int failures = 0;
     for (History history = {first}; history.seed < first + seeds; history.seed++) {

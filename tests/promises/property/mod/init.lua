@@ -14,6 +14,7 @@ if not settings.borrows then
   evecs.component("Critter", settings.critter)
 end
 if settings.starts then evecs.tag(own("Indexed"), { transient = true }) end
+evecs.component("common:Mana", "points: i32, of: entity")
 evecs.link("friend")
 evecs.link("home", { cleanup = "despawn_holder" })
 evecs.component(Coin, member .. ": " .. settings.number_type, { formerly = former("Coin") })
@@ -124,6 +125,9 @@ evecs.setup {
   end,
 }
 
+-- If the last migration is a general one that fails, what the others write has to be undone.
+local doomed = settings.fault == "migration" and settings.migrations[#settings.migrations] == 0
+
 for i = 1, #settings.migrations, 4 do
   local below, from, to, factor = table.unpack(settings.migrations, i, i + 3)
   local fails, calls = settings.fault == "migration" and i + 3 == #settings.migrations, 0
@@ -139,9 +143,14 @@ for i = 1, #settings.migrations, 4 do
   end
 
   local function reward()
+    local bob = evecs.lookup("bob")
+    if not doomed then
+      report("migrated", nil, below)
+      earn(bob, 1000, 1)
+    elseif evecs.has(bob, Purse) then
+      deposit(bob, 1000, 1)
+    end
     if fails then error("on purpose") end
-    report("migrated", nil, below)
-    earn(evecs.lookup("bob"), 1000, 1)
   end
 
   evecs.migrate {
@@ -177,6 +186,9 @@ evecs.system {
   run = function(ctx)
     local trail = evecs.get(evecs.lookup("ann"), "Trail")
     for noise in ctx:read("Noise") do mix(trail, noise.hash) end
+    for _, name in ipairs(settings.queues) do
+      if evecs.lookup(name) then mix(trail, #ctx:read(name)) end
+    end
   end,
 }
 
@@ -207,6 +219,7 @@ evecs.system {
     evecs.spawn {
       prefab = any { camp, beast },
       Critter = { loot = { { count = 1 }, { count = 1 } } },
+      ["common:Mana"] = { of = any { evecs.lookup(Coin), any(any(homes)) } },
       home = any(any(homes)),
       friend = any(any(homes)),
     }

@@ -108,17 +108,32 @@ static void give_gift(evecs_ctx *ctx) {
     earn(named("ann"), 100);
 }
 
-static json_t *migrate(evecs_world *same, json_t *old, void *user) {
-    static int calls;
+// `numbers` are the four of one migration.
+static bool is_to_fail(const evecs_setting *numbers) {
+    const evecs_setting *all = evecs_setting_list(self, "migrations");
+    return has_fault("migration") && numbers + 4 == all->items + all->count;
+}
+
+static json_t *refuse(void) { return evecs_report(world, EVECS_FAILED, "on purpose"), NULL; }
+
+static json_t *reward(evecs_world *same, json_t *nothing, void *user) {
     const evecs_setting *numbers = user, *all = evecs_setting_list(self, "migrations");
-    bool fails = has_fault("migration") && numbers + 4 == all->items + all->count;
-    json_int_t factor = numbers[3].integer;
-    if (fails && (!factor || calls++)) return evecs_report(same, EVECS_FAILED, "on purpose"), NULL;
-    if (!factor) {
+    evecs_id bob = evecs_lookup(same, "bob");
+    if (!has_fault("migration") || all->items[all->count - 1].integer) {
         report(MIGRATED, 0, (int32_t)numbers[0].integer);
-        earn(named("bob"), 1000);
-        return json_null();
+        earn(bob, 1000);
+    } else if (evecs_has(world, bob, purse)) {
+        deposit(bob, 1000);
     }
+    return is_to_fail(numbers) ? refuse() : json_incref(nothing);
+}
+
+static json_t *move(evecs_world *same, json_t *old, void *user) {
+    (void)same;
+    static int calls;
+    const evecs_setting *numbers = user;
+    if (is_to_fail(numbers) && calls++) return refuse();
+    json_int_t factor = numbers[3].integer;
     const evecs_setting *members = evecs_setting_list(self, "members")->items;
     const char *from = members[numbers[1].integer].text, *to = members[numbers[2].integer].text;
     json_int_t sum = (json_int_t)json_number_value(json_object_get(old, from)) * factor;
@@ -254,7 +269,7 @@ static bool load(evecs_world *host, const evecs_mod *mod) {
         evecs_migrate(world,
                       &(evecs_migration_desc){.component = all->items[i + 3].integer ? coin : 0,
                                               .below = TEXT("%d.0.0", (int)all->items[i].integer),
-                                              .run = migrate,
+                                              .run = all->items[i + 3].integer ? move : reward,
                                               .user = (void *)&all->items[i]});
     return !has_fault("load");
 }
