@@ -9,15 +9,17 @@ enum { CLI_OK, CLI_FAILED, CLI_WRONG_CALL };
 // main.c refuses an option that the command does not take.
 typedef struct cli_options {
     const char *operand; // MODS or NAME; NULL only with `attach`
-    const char *settings, *load, *save, *attach, *endpoint;
+    const char *settings, *host, *load, *save, *attach, *endpoint;
     const char **drop_kept; // an stb_ds array
-    uint64_t ticks;
-    bool has_ticks, trace, watch, serve, read_only, native;
+    uint64_t ticks, seed;
+    double autosave; // in seconds; 0 for never
+    bool has_ticks, has_seed, trace, profile, watch, serve, read_only, native;
 } cli_options;
 
 // The commands. Each returns the exit status.
 int evecs__cli_run(const cli_options *options);
 int evecs__cli_check(const cli_options *options);
+int evecs__cli_test(const cli_options *options);
 int evecs__cli_new(const cli_options *options);
 int evecs__cli_mcp(const cli_options *options);
 

@@ -68,7 +68,7 @@ static void warn_of_unsavable(cli_host *host) {
 int evecs__cli_open(cli_host *host, const cli_options *options) {
     *host = (cli_host){0};
     host->world = evecs_world_new(&(evecs_world_desc){.on_error = on_error, .user = host});
-    evecs_lua_enable(host->world, NULL);
+    evecs_lua_enable(host->world, &(evecs_lua_desc){.seed = options->seed});
     evecs_status status = evecs_mods_load(host->world, options->operand, options->settings);
     host->failed |= status == EVECS_FAILED;
     if ((status != EVECS_OK && status != EVECS_FAILED) || !evecs__cli_load_save(host, options)) {

@@ -5,6 +5,7 @@
 
 #include <evecs/containers.h>
 #include <getopt.h>
+#include <math.h>
 #include <string.h>
 
 static const char help[] =
@@ -13,25 +14,30 @@ static const char help[] =
     "Usage:\n"
     "  evecs run MODS [OPTION]...    run the mods in a folder, in real time until Ctrl-C\n"
     "  evecs check MODS [OPTION]...  print load order, listeners in run order, and problems\n"
+    "  evecs test MODS [OPTION]...   run the tests in the mods' tests folders\n"
     "  evecs new NAME [--c]          write a working Lua mod, or one in C\n"
     "  evecs mcp MODS [OPTION]...    serve MCP on standard input and output, over a paused world\n"
     "  evecs mcp --attach FILE       the same, over a game that is serving\n"
     "  evecs --help | --version\n"
     "\n"
     "Options:\n"
-    "  --ticks N     run              run N more ticks as fast as possible, and stop\n"
-    "  --trace       run              print who did what to each fired event\n"
-    "  --watch       run, mcp         reload mods when their files change\n"
-    "  --settings F  run, check, mcp  override the mods' settings from a JSON file\n"
-    "  --load F      run, mcp         start from a save\n"
-    "  --save F      run              save at the end, also after Ctrl-C\n"
-    "  --drop-kept M run              destroy what the save keeps for the mod M, or for `all`\n"
-    "  --serve       run              serve JSON-RPC and MCP on loopback\n"
-    "  --endpoint F  run              serve, with the token in F, not evecs-endpoint.json\n"
-    "  --read-only   run, mcp         refuse requests that change the world\n"
+    "  --ticks N      run          run N more ticks as fast as possible, and stop\n"
+    "  --trace        run          print who did what to each fired event\n"
+    "  --profile      run          print at the end which mods and rules took the time\n"
+    "  --watch        run, mcp     reload mods when their files change\n"
+    "  --settings F   all but new  override the mods' settings from a JSON file\n"
+    "  --host F       all but new  start with the components and prefabs that a game wrote to F\n"
+    "  --seed N       all but new  give a new world the random numbers of this seed\n"
+    "  --load F       run, mcp     start from a save\n"
+    "  --save F       run          save at the end, also after Ctrl-C\n"
+    "  --autosave S   run          with --save: save every S seconds too\n"
+    "  --drop-kept M  run          destroy what the save keeps for the mod M, or for `all`\n"
+    "  --serve        run          serve JSON-RPC and MCP on loopback\n"
+    "  --endpoint F   run          serve, with the token in F, not evecs-endpoint.json\n"
+    "  --read-only    run, mcp     refuse requests that change the world\n"
     "\n"
-    "The world is empty but for the mods, so it lacks the components of any game.\n"
-    "Exit status: 0; 1 if a mod failed to load or raised an error; 2 for a wrong call.\n";
+    "Without --host the world is empty but for the mods, so it lacks the components of any game.\n"
+    "Exit status: 0; 1 if a mod or a test failed, or a mod raised an error; 2 for a wrong call.\n";
 
 static const struct option known_options[] = {
     {"ticks", required_argument, NULL, 'n'},
@@ -48,6 +54,10 @@ static const struct option known_options[] = {
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, 'V'},
     {"drop-kept", required_argument, NULL, 'd'},
+    {"host", required_argument, NULL, 'H'},
+    {"seed", required_argument, NULL, 'R'},
+    {"autosave", required_argument, NULL, 'A'},
+    {"profile", no_argument, NULL, 'p'},
     {NULL, 0, NULL, 0},
 };
 
@@ -58,10 +68,11 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
-    {"run", "a folder of mods", "ntwSlsdver", evecs__cli_run},
-    {"check", "a folder of mods", "S", evecs__cli_check},
+    {"run", "a folder of mods", "ntpwSHRlsAdver", evecs__cli_run},
+    {"check", "a folder of mods", "SHR", evecs__cli_check},
+    {"test", "a folder of mods", "SHR", evecs__cli_test},
     {"new", "a name for the mod", "c", evecs__cli_new},
-    {"mcp", "a folder of mods, or --attach FILE", "wSlra", evecs__cli_mcp},
+    {"mcp", "a folder of mods, or --attach FILE", "wSHRlra", evecs__cli_mcp},
 };
 
 enum {
@@ -86,9 +97,21 @@ static int unknown_command(const char *given) {
     return wrong_call("unknown command \"%s\"%s", given, hint_for(given, names, COMMANDS).text);
 }
 
-static bool take_option(cli_options *options, int letter, const char *value) {
+static bool read_seconds(const char *text, double *seconds) {
+    char *end;
+    *seconds = strtod(text, &end);
+    return !*end && *seconds > 0 && isfinite(*seconds);
+}
+
+// Returns what the option takes, if that is not what it was given.
+static const char *take_option(cli_options *options, int letter, const char *value) {
+    const char *whole = "a whole number from 0 up";
     switch (letter) {
-    case 'n': return options->has_ticks = read_digits(value, &options->ticks);
+    case 'n': return (options->has_ticks = read_digits(value, &options->ticks)) ? NULL : whole;
+    case 'R': return (options->has_seed = read_digits(value, &options->seed)) ? NULL : whole;
+    case 'A': return read_seconds(value, &options->autosave) ? NULL : "a number of seconds above 0";
+    case 'p': options->profile = true; break;
+    case 'H': options->host = value; break;
     case 't': options->trace = true; break;
     case 'w': options->watch = true; break;
     case 'S': options->settings = value; break;
@@ -101,12 +124,12 @@ static bool take_option(cli_options *options, int letter, const char *value) {
     case 'a': options->attach = value; break;
     default: options->native = true;
     }
-    return true;
+    return NULL;
 }
 
 // `words` are the arguments that are not options, and `given` marks the options that were.
 static int start(cli_options *options, const bool *given, char **words) {
-    if (!words[0]) return wrong_call("name a command: run, check, new or mcp");
+    if (!words[0]) return wrong_call("name a command: run, check, test, new or mcp");
     const command *chosen = commands;
     while (strcmp(chosen->name, words[0]) != 0)
         if (++chosen == commands + COMMANDS) return unknown_command(words[0]);
@@ -139,8 +162,10 @@ static int read_and_start(cli_options *options, int argc, char **argv) {
         if (letter == '?')
             return unknown_option(strncmp(word, "--", 2) == 0 ? word
                                                               : (char[]){'-', (char)optopt, 0});
-        if (!take_option(options, letter, optarg))
-            return wrong_call("--ticks takes a whole number from 0 up, not \"%s\"", optarg);
+        const char *wanted = take_option(options, letter, optarg);
+        if (wanted)
+            return wrong_call("--%s takes %s, not \"%s\"", known_options[index].name, wanted,
+                              optarg);
         given[index] = true;
     }
     return start(options, given, argv + optind);
