@@ -104,7 +104,7 @@ static void tell_of_claims(evecs_world *world, const Mod *mod, const Mod *other,
         const Claim *claim = mod->claims[i];
         const Claim *twin =
             claim->entry && other ? evecs__claim_of(claim->entry->claims, other) : NULL;
-        if (claim->in_play ||
+        if (claim->in_play || !claim->entry ||
             (twin && twin->id == claim->id && twin->birth.seat == claim->birth.seat)) {
             if (twin && claim->id & PREFAB_BIT && twin->birth.serial != claim->birth.serial)
                 evecs__tell(mods, ALL_PREFABS, seat, DIFFERS);
@@ -238,9 +238,10 @@ bool evecs__admit(evecs_world *world, Mod *mod) {
 
 void evecs_forget_mod(evecs_world *world, const char *mod) {
     if (!mod || evecs__mod_named(world, mod)) return;
-    NameSet **done = &world->systems.setups_done;
-    for (size_t i = shlenu(*done); i--;)
-        if (has_prefix((*done)[i].key, mod)) (void)shdel(*done, (*done)[i].key);
+    NameSet *done = world->systems.setups_done;
+    for (size_t i = shlenu(done); done && i--;)
+        if (has_prefix(done[i].key, mod)) (void)shdel(done, done[i].key);
+    world->systems.setups_done = done;
     evecs__forget_stowed(&world->queues, mod);
 }
 

@@ -223,7 +223,7 @@ void evecs__restart(evecs_world *world, Mod *mod);
 void evecs__catch_up_to(evecs_world *world, const evecs_seat *seat, const Mod *except); // NULL: all
 void evecs__catch_up(evecs_world *world); // outside callbacks, if behind
 void evecs__drop_predecessor(evecs_world *world, Mod *mod);
-void evecs__note_arrival(evecs_world *world, Mod *mod, Mod *predecessor);
+void evecs__note_arrival(evecs_world *world, Mod *mod, Mod *old);
 
 // questions.c. The asker is the mod whose `load` is running, if any.
 Mod *evecs__asker(const evecs_world *world);

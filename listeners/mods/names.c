@@ -17,7 +17,7 @@ static bool came_first(const Claim *claim, Viewer viewer) {
 // The host cannot be run again, so what it has is there for any load.
 static bool is_visible(const evecs_world *world, const Claim *claim, Viewer viewer) {
     return came_first(claim, viewer) || is_host(world, claim->mod) ||
-           (claim->mod == world->mods.loading && viewer.seat == claim->mod->seat);
+           (viewer.seat == claim->birth.seat && claim->mod == world->mods.loading);
 }
 
 Claim *evecs__first_visible(const evecs_world *world, Claim **claims, Viewer viewer, bool own_too) {

@@ -128,8 +128,8 @@ evecs_id evecs_prefab(evecs_world *world, const char *name) {
     bool repeats = world->mods.loading || evecs__running_start(world);
     if (holder && (!repeats || !(holder->id & PREFAB_BIT)))
         return refuse_taken(world, holder, name), 0;
-    return evecs__claim_of(entry->claims, viewer.mod) ? holder->id
-                                                      : make_prefab(world, entry, name);
+    const Claim *own = evecs__claim_of(entry->claims, viewer.mod);
+    return own ? own->id : make_prefab(world, entry, name);
 }
 
 static void drop_claims(evecs_world *world, evecs_id id, const Mod *of) {
@@ -190,7 +190,7 @@ evecs_status evecs__discard_prefab(Store *store, evecs_id id) {
     evecs_status status = may_discard(world, id, "despawn");
     if (status) return status;
     if (is_linked_to(world, id)) return evecs__refuse(&store->core, "despawn");
-    evecs__strip(store, id);
+    evecs__become(store, id, NULL);
     drop_claims(world, id, world->mods.loading);
     return EVECS_OK;
 }

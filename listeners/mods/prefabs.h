@@ -45,13 +45,23 @@ static inline Prefab *prefab_at(const Prefabs *all, evecs_id id) {
     return &all->by_index[(uint32_t)id];
 }
 
+static inline uint32_t generation_of(const Mods *mods, ComponentId component) {
+    return (uint32_t)arrlenu(mods->provenances[component].past);
+}
+
+static inline Edit *find_edit(Edit *edits, ComponentId component) {
+    for (size_t i = 0; i < arrlenu(edits); i++)
+        if (edits[i].component == component) return &edits[i];
+    return NULL;
+}
+
 // prefabs.c
 Prefabs *evecs__prefabs_new(void);
 void evecs__prefabs_free(evecs_world *world);
-const Birth *evecs__prefab_birth(const Store *store, evecs_id prefab);
-evecs_status evecs__name_prefab(Store *store, evecs_id prefab, const char *name);
-evecs_status evecs__discard_prefab(Store *store, evecs_id prefab);
-void evecs__prefab_gone(Store *store, evecs_id prefab);
+const Birth *evecs__prefab_birth(const Store *store, evecs_id id);
+evecs_status evecs__name_prefab(Store *store, evecs_id id, const char *name);
+evecs_status evecs__discard_prefab(Store *store, evecs_id id);
+void evecs__prefab_gone(Store *store, evecs_id id);
 void evecs__prefab_unclaimed(evecs_world *world, const Claim *claim);
 void evecs__put_unclaimed_away(evecs_world *world);
 
@@ -63,12 +73,18 @@ void evecs__forget_places(const Prefab *parent); // of its children, as it goes
 bool evecs__key_changes(const Prefab *prefab);
 void evecs__key_the_rest(evecs_world *world);
 
+// edits.c
+void evecs__free_edit(const evecs_world *world, const Edit *edit);
+Edit *evecs__edits_over(const evecs_world *world, evecs_id id, Edit *sum);
+void evecs__become(Store *store, evecs_id id, Edit *sum);
+bool evecs__same_edits(const evecs_world *world, Edit *old, Edit *edits);
+void evecs__convert_edit(const evecs_world *world, Edit *edit); // to the layout of today
+
 // layers.c
-void evecs__prefab_used(Store *store, evecs_id prefab);
-void evecs__touch(evecs_world *world, evecs_id prefab);      // so that it is rebuilt
+void evecs__prefab_used(Store *store, evecs_id id);
+void evecs__touch(evecs_world *world, evecs_id id);          // so that it is rebuilt
 void evecs__lift_layers(evecs_world *world, const Mod *old); // as its next version begins to load
 void evecs__replace_layers(evecs_world *world, Mod *old, Mod *mod);
-void evecs__strip(Store *store, evecs_id prefab);
 void evecs__strip_touched(evecs_world *world);
 void evecs__rebuild_touched(evecs_world *world);
 void evecs__free_layers(const evecs_world *world, Prefab *prefab);

@@ -80,6 +80,16 @@ static inline char *queued_at(const Queue *queue, uint64_t number) {
     return queue->items ? queue->items + (number - queue->base) * queue->writer.size : NULL;
 }
 
+static inline void set_position(Reader *reader, ReadPosition position) {
+    hmputs(reader->positions, position);
+    reader->has_unasked |= position.unasked;
+}
+
+static inline void remove_stowed(Stowed *stowed, size_t index) {
+    free(stowed[index].system);
+    arrdelswap(stowed, index);
+}
+
 // send.c
 void evecs__queues_init(Queues *queues, size_t limit);
 void evecs__queues_free(Queues *queues);
@@ -99,6 +109,11 @@ uint64_t evecs__first_sent_from(const Queue *queue, uint64_t turn);
 void evecs__empty_queues(evecs_world *world);
 
 // positions.c
+Reader *evecs__reader_of(const Rule *rule); // NULL unless it is a system that repeats
+void evecs__stow(Queues *queues, const char *system, ReadPosition position);
+ReadPosition *evecs__positions_of(const Queues *queues, const Reader *reader); // to arrfree
+bool evecs__awaits_start(const char *system);
+void evecs__bequeath(const Stowed *orphans, Reader *reader);
 void evecs__add_reader(evecs_world *world, const Rule *system, const char *name);
 void evecs__count_unnamed_readers(const Mod *mod); // as its load ends
 void evecs__stow_readers(evecs_world *world, const Mod *mod);

@@ -321,8 +321,9 @@ static void free_kept_query(void *user) {
 GAME_TEST(mods, release_may_free_some_of_the_mods_queries) {
     evecs_query *kept[2];
     for (int i = 0; i < 2; i++)
-        expect_ok(evecs_mod_load(
-            world, &(evecs_mod_desc){"q", "1", keep_queries, free_kept_query, &kept[i]}));
+        expect_ok(
+            evecs_mod_load(world, &(evecs_mod_desc){"q", "1", keep_queries,
+                                                    .release = free_kept_query, .user = &kept[i]}));
     SPAWN(HEALTH, ARMOR);
     close_world();
     expect_log("released released");

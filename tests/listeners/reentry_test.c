@@ -111,7 +111,7 @@ static bool load_nothing(evecs_world *loading, void *user) {
 static void note_current_mod(void *user) { note("%s", evecs_current_mod(user)); }
 
 GAME_TEST(reentry, a_release_at_the_worlds_end_can_still_ask_for_the_current_mod) {
-    evecs_mod_desc desc = {"late", "1", load_nothing, note_current_mod, world};
+    evecs_mod_desc desc = {"late", "1", load_nothing, .release = note_current_mod, .user = world};
     expect_ok(evecs_mod_load(world, &desc));
     close_world();
     expect_log("host");

@@ -205,7 +205,8 @@ static void release_code(void *user) {
 evecs_status load_version(const char *name, const char *version, void (*load)(void)) {
     mod_code *code = evecs_zalloc(sizeof *code);
     *code = (mod_code){load, version ? evecs_strdup(version) : NULL};
-    evecs_mod_desc desc = {name, version ? version : "1", run_load, release_code, code};
+    evecs_mod_desc desc = {name, version ? version : "1", run_load, .release = release_code,
+                           .user = code};
     return evecs_mod_load(world, &desc);
 }
 
