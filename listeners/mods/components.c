@@ -108,6 +108,10 @@ static evecs_id declare_again(evecs_world *world, const Claim *owner,
     return owner->id;
 }
 
+static void note_in_the_way(evecs_world *world, const Mod *mod) {
+    if (world->mods.loading) world->mods.in_the_way = mod->name;
+}
+
 static bool has_values(const evecs_world *world, evecs_id id) {
     Archetype **tables = archetypes_with(&world->store, id);
     for (size_t i = 0; i < arrlenu(tables); i++)
@@ -118,7 +122,7 @@ static bool has_values(const evecs_world *world, evecs_id id) {
     return queue->first < queue_end(queue);
 }
 
-static evecs_status may_relay(const evecs_world *world, const Entry *entry, const Component *known,
+static evecs_status may_relay(evecs_world *world, const Entry *entry, const Component *known,
                               const char *difference) {
     const Core *core = &world->store.core;
     const evecs_component_info *info = &known->info;
@@ -126,12 +130,13 @@ static evecs_status may_relay(const evecs_world *world, const Entry *entry, cons
         const Claim *claim = entry->claims[i];
         bool stays =
             !claim->mod->suspended || (claim->in_play && claim->nested && !world->mods.restoring);
-        if (claim->id == info->id && stays && (is_fixed(claim) || !claim->mod->desc.restart))
-            return evecs__error(
-                core, EVECS_LAYOUT,
-                "component %s cannot change (%s) while %s runs, whose code declared "
-                "the old layout",
-                info->name, difference, claim->mod->name);
+        if (claim->id != info->id || !stays || (!is_fixed(claim) && claim->mod->desc.restart))
+            continue;
+        note_in_the_way(world, claim->mod);
+        return evecs__error(core, EVECS_LAYOUT,
+                            "component %s cannot change (%s) while %s runs, whose code declared "
+                            "the old layout",
+                            info->name, difference, claim->mod->name);
     }
     if (!has_values(world, info->id)) return EVECS_OK;
     const char *obstacle = NULL;
@@ -162,17 +167,19 @@ static bool follows(const Mod *mod, evecs_id link) {
 }
 
 // Whoever follows it as a link, and no restart would stop, would take its data for an id.
-static evecs_status may_be_data(const evecs_world *world, const Component *known) {
+static evecs_status may_be_data(evecs_world *world, const Component *known) {
     const Mods *mods = &world->mods;
     ptrdiff_t found = hmfind(mods->askers, known->info.id);
     Mod **askers = found < 0 ? NULL : mods->askers[found].value;
-    for (size_t i = 0; (known->info.link || known->dormant) && i < arrlenu(askers); i++)
-        if (!askers[i]->suspended && (!mods->loading || !askers[i]->desc.restart) &&
-            follows(askers[i], known->info.id))
-            return evecs__error(
-                &world->store.core, EVECS_LAYOUT,
-                "component %s must be a link while %s runs, which follows it as one",
-                known->info.name, askers[i]->name);
+    for (size_t i = 0; (known->info.link || known->dormant) && i < arrlenu(askers); i++) {
+        if (askers[i]->suspended || (mods->loading && askers[i]->desc.restart) ||
+            !follows(askers[i], known->info.id))
+            continue;
+        note_in_the_way(world, askers[i]);
+        return evecs__error(&world->store.core, EVECS_LAYOUT,
+                            "component %s must be a link while %s runs, which follows it as one",
+                            known->info.name, askers[i]->name);
+    }
     return EVECS_OK;
 }
 

@@ -57,6 +57,7 @@ static evecs_error run_load(evecs_world *world, Mod *old, Mod *mod, Handover *ch
     Mods *mods = &world->mods;
     Core *core = &world->store.core;
     mods->loading = mod;
+    mods->in_the_way = NULL;
     evecs__memo_clear(&core->repeats);
     evecs__set_mode(&world->store, MODE_LOADING);
     if (old) evecs__lift_layers(world, old);
@@ -157,6 +158,7 @@ static evecs_error load(evecs_world *world, const evecs_mod_desc *desc) {
 
 evecs_status evecs_mod_load(evecs_world *world, const evecs_mod_desc *desc) {
     Core *core = &world->store.core;
+    if (!core->mode) world->mods.in_the_way = NULL;
     if (!desc) return evecs__error(core, EVECS_INVALID, "a mod needs a description");
     evecs_status status = check_desc(world, desc);
     if (status) {
@@ -165,11 +167,15 @@ evecs_status evecs_mod_load(evecs_world *world, const evecs_mod_desc *desc) {
     }
     evecs_mod_changes_begin(world);
     evecs_error failure = load(world, desc);
+    const char *in_the_way = failure.status ? world->mods.in_the_way : NULL;
     evecs_mod_changes_end(world);
+    world->mods.in_the_way = in_the_way;
     if (failure.status) evecs__note_error(core, failure.status, failure.message);
     free((char *)failure.message);
     return failure.status ? EVECS_FAILED : EVECS_OK;
 }
+
+const char *evecs_mod_in_the_way(const evecs_world *world) { return world->mods.in_the_way; }
 
 void evecs__unload(evecs_world *world, Mod *mod) {
     Mods *mods = &world->mods;

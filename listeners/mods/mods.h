@@ -166,6 +166,8 @@ typedef struct Mods {
     evecs_id *order;  // of the entities, before the change under way first moved one
     evecs_id *unkept; // dormant components that may still have values
 
+    const char *in_the_way; // of the latest load
+
     // The load under way.
     Mod *loading;
     evecs_error first_error; // to reach the handler

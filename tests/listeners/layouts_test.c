@@ -253,8 +253,10 @@ KEEPER_TEST(a_change_is_refused_while_c_code_that_declared_the_old_layout_runs) 
     expect_ok(LOAD("native", load_declarer, .depends = {"bank"}, .native = true));
     expect_eq(load_members("coins: i32, rate: f64"), EVECS_FAILED);
     expect_error(EVECS_LAYOUT, "Wallet", "native");
+    expect_text(evecs_mod_in_the_way(world), "native");
     expect_ok(evecs_mod_unload(world, "native"));
     expect_ok(load_members("coins: i32, rate: f64"));
+    expect_text(evecs_mod_in_the_way(world), NULL);
     expect_balances();
     expect_ok(LOAD("nester", load_nester, .native = true));
     expect_eq(load_members("coins: i32"), EVECS_FAILED);
@@ -279,6 +281,7 @@ KEEPER_TEST(a_link_stays_one_while_the_host_follows_it) {
         evecs_id link = wallet;
         expect_eq(load_members("coins: i32"), EVECS_FAILED);
         expect_error(EVECS_LAYOUT, "must be a link", "host");
+        expect_text(evecs_mod_in_the_way(world), "host");
         wallet = link;
         expect_ok(evecs_unregister(world, rules[i]));
     }

@@ -49,6 +49,9 @@ typedef struct evecs_mod_desc {
 // evecs_last_error is then the load's first error. Not inside callbacks.
 EVECS_API evecs_status evecs_mod_load(evecs_world *world, const evecs_mod_desc *desc);
 
+// The mod, or "host", whose hold on an old layout made the latest evecs_mod_load fail; else NULL.
+EVECS_API const char *evecs_mod_in_the_way(const evecs_world *world);
+
 // Removes the mod's rules and prefabs, and lifts what it disabled. Its components lie dormant.
 // Allowed in callbacks: the rules then go at once, and the rest before the next tick.
 EVECS_API evecs_status evecs_mod_unload(evecs_world *world, const char *name);
