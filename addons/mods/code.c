@@ -3,22 +3,14 @@
 
 #include "settings.h"
 
-typedef struct mod_version {
-    evecs_mod mod; // first, since languages lead back to the rest by it
-    mod_code *code;
-    void *state;
-    bool started;
-    const char *token; // the engine's copy of its version, whose address tells it from any other
-} mod_version;
-
 mod_code *evecs__code_new(evecs_world *world, const evecs_language *language, const char *folder,
                           json_t *manifest, json_t *overrides) {
     mod_code *code = evecs_zalloc(sizeof *code);
     *code = (mod_code){.holds = 1,
                        .language = *language,
                        .manifest = json_incref(manifest),
-                       .overrides = json_incref(overrides),
-                       .settings = evecs__settings_resolve(manifest, overrides)};
+                       .values = evecs__settings_merge(manifest, overrides)};
+    code->settings = evecs__settings_from(code->values);
     set_text(code->folder, "%s", folder);
     set_text(code->entry, "%s/%s", folder, language->entry);
     code->mod = (evecs_mod){.world = world,
@@ -35,7 +27,7 @@ void evecs__code_let_go(mod_code *code) {
     if (!code || --code->holds) return;
     evecs__settings_free(code->settings);
     json_decref(code->manifest);
-    json_decref(code->overrides);
+    json_decref(code->values);
     arrfree(code->folder);
     arrfree(code->entry);
     for (size_t i = 0; i < shlenu(code->files); i++) free(code->files[i].value.bytes);
@@ -76,6 +68,11 @@ static void release(void *user) {
     mod_code *code = version->code;
     if (version->started && code->language.release) code->language.release(version->state);
     if (code->current == version) code->current = NULL;
+    for (size_t i = 0; i < arrlenu(version->loans); i++) {
+        evecs__code_let_go(version->loans[i].lender);
+        free(version->loans[i].path);
+    }
+    arrfree(version->loans);
     evecs__code_let_go(code);
     free(version);
 }
@@ -95,7 +92,7 @@ static void stopped(evecs_world *world, const char *reason, void *user) {
 bool evecs__code_load(mod_code *code, mod_seat *seat) {
     evecs_world *world = code->mod.world;
     mod_version *version = evecs_zalloc(sizeof *version);
-    *version = (mod_version){.mod = code->mod, .code = code};
+    *version = (mod_version){.mod = code->mod, .code = code, .seat = seat};
     code->holds++;
     const char **depends = evecs__manifest_names(code->manifest, "depends"),
                **optional_depends = evecs__manifest_names(code->manifest, "optional_depends"),

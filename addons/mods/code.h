@@ -5,7 +5,7 @@
 #include "manifest.h"
 
 typedef struct remembered {
-    char *bytes; // and a zero after them
+    char *bytes; // and a zero after them; NULL for a file that is absent
     size_t size;
 } remembered;
 
@@ -13,7 +13,7 @@ typedef struct mod_code {
     uint32_t holds; // by the loader, and by each version, which may outlive it
     evecs_mod mod;
     evecs_language language;
-    json_t *manifest, *overrides;
+    json_t *manifest, *values; // of the settings
     evecs_setting *settings;
     char *folder, *entry;
     struct {
@@ -26,6 +26,23 @@ typedef struct mod_code {
     struct mod_seat *seat;       // of that one
     evecs_status failure;        // of its latest load
 } mod_code;
+
+// A dependency's file that a version has read.
+typedef struct loan {
+    mod_code *lender; // held
+    char *path;       // NULL if it only led on to a dependency of its own
+    remembered file;
+} loan;
+
+typedef struct mod_version {
+    evecs_mod mod; // first, since languages lead back to the rest by it
+    mod_code *code;
+    struct mod_seat *seat;
+    loan *loans;
+    void *state;
+    bool started;
+    const char *token; // the engine's copy of its version, whose address tells it from any other
+} mod_version;
 
 // The caller holds the result.
 mod_code *evecs__code_new(evecs_world *world, const evecs_language *language, const char *folder,

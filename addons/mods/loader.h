@@ -83,6 +83,10 @@ typedef struct mod_loader {
         char *key; // its name
         mod_code *value;
     } * running;
+    struct {
+        char *key;    // a mod's name
+        char **value; // those of the mods that have read its files
+    } * borrowers;
     mod_code **replaced; // in the change under way
     size_t brought;      // a hash of the mods that the host loaded by itself
     uint32_t loading;    // how many loads are under way
@@ -140,6 +144,13 @@ void evecs__mods_free_found(found_mod *mod);
 // The next language, after `previous` if that is not NULL, whose entry file is in the folder.
 const evecs_language *evecs__mods_language_of(const mod_loader *loader, const char *folder,
                                               const evecs_language *previous);
+
+// reading.c
+
+// Whether a dependency runs with other files than those that this code has read of it.
+bool evecs__mods_has_old_loans(const mod_loader *loader, const mod_code *code);
+void evecs__mods_review_borrowers(mod_loader *loader, const char *lender);
+void evecs__mods_forget_borrowers(mod_loader *loader);
 
 // order.c
 

@@ -6,8 +6,8 @@
 #include "settings.h"
 #include <evecs/containers.h>
 
-bool evecs__refuse_key(evecs_world *world, evecs_status status, const char *path,
-                       const char *const *keys, const char *format, ...) {
+bool evecs__report_at_key(evecs_world *world, evecs_status status, const char *path,
+                          const char *const *keys, const char *format, ...) {
     char *text = NULL;
     size_t line = evecs_json_line_of(path, keys);
     if (line) evecs_printf(&text, "%s:%zu: ", path, line);
@@ -37,28 +37,28 @@ typedef struct source {
 static bool check_name(source file, const char *const *keys, const char *name) {
     evecs_status status = evecs_mods_check_name(name);
     return status == EVECS_OK ||
-           evecs__refuse_key(file.world, status, file.path, keys,
-                             "a mod's name is text of 1 to %d letters, digits, _ and -, other "
-                             "than \"host\"",
-                             EVECS_MAX_MOD_NAME);
+           evecs__report_at_key(file.world, status, file.path, keys,
+                                "a mod's name is text of 1 to %d letters, digits, _ and -, other "
+                                "than \"host\"",
+                                EVECS_MAX_MOD_NAME);
 }
 
 static bool check_version(source file, const char *const *keys, const json_t *value) {
     const char *text = json_string_value(value);
     evecs_status status = text && strlen(text) > EVECS_MAX_MOD_NAME ? EVECS_LIMIT : EVECS_INVALID;
     return (status != EVECS_LIMIT && parse_version(text).valid) ||
-           evecs__refuse_key(file.world, status, file.path, keys,
-                             "\"%s\" must be a version in quotes, such as \"1.2.0\" or "
-                             "\"2.0.0-beta.1\", of at most %d bytes",
-                             keys[1] ? keys[1] : keys[0], EVECS_MAX_MOD_NAME);
+           evecs__report_at_key(file.world, status, file.path, keys,
+                                "\"%s\" must be a version in quotes, such as \"1.2.0\" or "
+                                "\"2.0.0-beta.1\", of at most %d bytes",
+                                keys[1] ? keys[1] : keys[0], EVECS_MAX_MOD_NAME);
 }
 
 static bool check_dependencies(source file, const char *key, json_t *dependencies) {
     if (!json_is_object(dependencies))
-        return evecs__refuse_key(file.world, EVECS_INVALID, file.path, EVECS_NAMES(key),
-                                 "\"%s\" must give each mod's least version, as in "
-                                 "{\"duel\": \"1.0.0\"}",
-                                 key);
+        return evecs__report_at_key(file.world, EVECS_INVALID, file.path, EVECS_NAMES(key),
+                                    "\"%s\" must give each mod's least version, as in "
+                                    "{\"duel\": \"1.0.0\"}",
+                                    key);
     const char *name;
     json_t *least;
     json_object_foreach(dependencies, name, least) {
@@ -72,15 +72,15 @@ static bool check_former_name(source file, const json_t *manifest, const json_t 
     const char *const *keys = EVECS_NAMES("formerly");
     const char *name = json_string_value(value), *own = manifest_text(manifest, "name");
     if (!name)
-        return evecs__refuse_key(file.world, EVECS_INVALID, file.path, keys,
-                                 "\"formerly\" must be a mod's name or a list of names, as in "
-                                 "[\"armour\"]");
+        return evecs__report_at_key(file.world, EVECS_INVALID, file.path, keys,
+                                    "\"formerly\" must be a mod's name or a list of names, as in "
+                                    "[\"armour\"]");
     if (!check_name(file, keys, name)) return false;
     const char *clash = own && !strcmp(own, name)                    ? "is its name now"
                         : evecs__manifest_depends_on(manifest, name) ? "it depends on"
                                                                      : NULL;
-    return !clash || evecs__refuse_key(file.world, EVECS_INVALID, file.path, keys,
-                                       "\"formerly\" cannot name \"%s\", which %s", name, clash);
+    return !clash || evecs__report_at_key(file.world, EVECS_INVALID, file.path, keys,
+                                          "\"formerly\" cannot name \"%s\", which %s", name, clash);
 }
 
 static bool check_formerly(source file, const json_t *manifest, const json_t *value) {
@@ -94,9 +94,9 @@ static bool refuse_unknown_key(source file, const char *key) {
     static const char *const known[] = {"name",     "version",  "depends",     "optional_depends",
                                         "formerly", "settings", "description", "author",
                                         "license"};
-    return evecs__refuse_key(file.world, EVECS_UNKNOWN, file.path, EVECS_NAMES(key),
-                             "unknown key \"%s\"%s", key,
-                             hint_for(key, known, sizeof known / sizeof *known).text);
+    return evecs__report_at_key(file.world, EVECS_UNKNOWN, file.path, EVECS_NAMES(key),
+                                "unknown key \"%s\"%s", key,
+                                hint_for(key, known, sizeof known / sizeof *known).text);
 }
 
 static bool check_key(source file, const json_t *manifest, const char *key, json_t *value) {
@@ -108,8 +108,8 @@ static bool check_key(source file, const json_t *manifest, const char *key, json
     if (!strcmp(key, "formerly")) return check_formerly(file, manifest, value);
     if (!strcmp(key, "settings")) return evecs__check_defaults(file.world, file.path, value);
     if (!strcmp(key, "description") || !strcmp(key, "author") || !strcmp(key, "license"))
-        return json_is_string(value) || evecs__refuse_key(file.world, EVECS_INVALID, file.path,
-                                                          keys, "\"%s\" must be text", key);
+        return json_is_string(value) || evecs__report_at_key(file.world, EVECS_INVALID, file.path,
+                                                             keys, "\"%s\" must be text", key);
     return refuse_unknown_key(file, key);
 }
 

@@ -28,6 +28,6 @@ bool evecs__manifest_same_relations(json_t *a, json_t *b);
 // Those under "depends", "optional_depends" or "formerly", and then NULL: an array like the above.
 const char **evecs__manifest_names(json_t *manifest, const char *key);
 
-// Reports a fault at the key of a JSON file that `keys` leads to, and returns false.
-bool evecs__refuse_key(evecs_world *world, evecs_status status, const char *path,
-                       const char *const *keys, const char *format, ...) EVECS_PRINTF(5, 6);
+// Reports a fault or a warning at the key of a JSON file that `keys` leads to, and returns false.
+bool evecs__report_at_key(evecs_world *world, evecs_status status, const char *path,
+                          const char *const *keys, const char *format, ...) EVECS_PRINTF(5, 6);

@@ -14,6 +14,7 @@ static void forget_folder(mod_loader *loader) {
     for (size_t i = 0; i < shlenu(loader->running); i++)
         evecs__code_let_go(loader->running[i].value);
     shfree(loader->running);
+    evecs__mods_forget_borrowers(loader);
     shfree(loader->seen);
     json_decref(loader->overrides);
     free(loader->folder);

@@ -48,32 +48,22 @@ static bool is_whole(image file) {
     return read_at(file, &last, sizeof last, at) && last.sh_type != SHT_NULL;
 }
 
-static void remember_library(const evecs_mod *mod) {
-    enum { CHUNK = 1 << 16 };
-    int file = open(mod->entry, O_RDONLY | O_CLOEXEC);
-    char *bytes = NULL;
-    size_t size = 0;
-    ssize_t got = file < 0 ? -1 : 1;
-    for (; got > 0; size += got > 0 ? (size_t)got : 0) {
-        arrsetlen(bytes, size + CHUNK);
-        got = read(file, bytes + size, CHUNK);
-    }
-    if (got < 0)
-        evecs_report(mod->world, EVECS_IO, "cannot read %s: %s", mod->entry, strerror(errno));
-    else if (!is_whole((image){bytes, size}))
-        evecs_report(mod->world, EVECS_IO, "%s is half written, or is not a shared library",
-                     mod->entry);
-    else evecs_mod_remember(mod, mod->entry, bytes, size);
-    if (file >= 0) close(file);
-    arrfree(bytes);
+// Has no bytes after reporting why.
+static image read_library(const evecs_mod *mod) {
+    image file;
+    if (evecs_mod_read(mod, NULL, evecs__native_language.entry, &file.bytes, &file.size) !=
+        EVECS_OK)
+        return file;
+    if (is_whole(file)) return file;
+    evecs_report(mod->world, EVECS_IO, "%s is half written, or is not a shared library",
+                 mod->entry);
+    return (image){0};
 }
 
 static bool copy_library(const evecs_mod *mod, int to, const char *copy) {
-    if (!evecs_mod_recall(mod, mod->entry, NULL)) remember_library(mod);
-    size_t size;
-    const char *bytes = evecs_mod_recall(mod, mod->entry, &size);
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(to, bytes + done, size - done);
+    image file = read_library(mod);
+    for (size_t done = 0; done < file.size;) {
+        ssize_t written = write(to, file.bytes + done, file.size - done);
         if (written < 0) {
             evecs_report(mod->world, EVECS_IO, "cannot copy %s to %s: %s", mod->entry, copy,
                          strerror(errno));
@@ -81,7 +71,7 @@ static bool copy_library(const evecs_mod *mod, int to, const char *copy) {
         }
         done += (size_t)written;
     }
-    return bytes;
+    return file.bytes;
 }
 
 static void report_dlopen(const evecs_mod *mod, const char *copy) {

@@ -116,8 +116,8 @@ bool evecs__mods_overrides_name_mods(const mod_loader *loader) {
     json_object_foreach(loader->overrides, name, value) {
         if (mod_named(loader, name)) continue;
         char *text = evecs__mods_describe_unknown(loader, name);
-        evecs__refuse_key(loader->world, EVECS_UNKNOWN, loader->settings_path, EVECS_NAMES(name),
-                          "%s", text);
+        evecs__report_at_key(loader->world, EVECS_UNKNOWN, loader->settings_path, EVECS_NAMES(name),
+                             "%s", text);
         arrfree(text);
         if (++unknown == UNKNOWN_MODS_REPORTED) break;
     }

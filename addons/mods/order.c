@@ -22,7 +22,8 @@ static json_t *placing(const mod_loader *loader, const found_mod *mod) {
 
 void evecs__mods_review(mod_loader *loader, found_mod *mod) {
     const mod_code *code = running_from(loader, mod);
-    bool due = is_to_be_tried(mod) || (code && code->seat != mod->seat);
+    bool due = is_to_be_tried(mod) ||
+               (code && (code->seat != mod->seat || evecs__mods_has_old_loans(loader, code)));
     loader->agenda[mod->index] = (char)(due                               ? DUE
                                         : mod->trouble.text && !mod->held ? WAITING
                                                                           : AT_REST);

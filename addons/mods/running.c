@@ -25,6 +25,7 @@ static void set_running(mod_loader *loader, const char *name, mod_code *code) {
         (void)shdel(loader->running, name);
     }
     evecs__code_let_go(before);
+    evecs__mods_review_borrowers(loader, name);
     found_mod *mod = mod_named(loader, name);
     if (!mod) return;
     mod->loads += code != NULL;

@@ -1,6 +1,8 @@
 // Decides which mods load, reload, move and unload, until nothing is left to do.
 #include "loader.h"
 
+#include "settings.h"
+
 static void note_failure(mod_loader *loader, found_mod *mod, const mod_code *code) {
     evecs__mods_note_failure(loader, mod, code, evecs_last_error(loader->world).message);
 }
@@ -60,8 +62,10 @@ static void load(mod_loader *loader, found_mod *mod, const evecs_language *langu
     mod_code *old = running_from(loader, mod);
     keep_for_return(loader, old);
     size_t seen_from = old && old->seat != mod->seat ? 0 : mod->index + 1;
-    mod_code *code = evecs__code_new(loader->world, language, mod->folder, mod->manifest,
-                                     json_object_get(loader->overrides, mod->name));
+    json_t *overrides = json_object_get(loader->overrides, mod->name);
+    evecs__warn_of_overrides(loader->world, loader->settings_path, mod->manifest, overrides);
+    mod_code *code =
+        evecs__code_new(loader->world, language, mod->folder, mod->manifest, overrides);
     code->stamp = mod->stamp;
     bool loaded = evecs__mods_start(loader, code, mod->seat);
     if (!loaded) note_failure(loader, mod, code);
@@ -86,8 +90,8 @@ static void try_files(mod_loader *loader, found_mod *mod) {
     evecs__mods_review(loader, mod);
 }
 
-// One that cannot start in its new place would not at a fresh start either.
-static void move(mod_loader *loader, found_mod *mod) {
+// In a new seat, or with a dependency's new files. If that fails, so would a fresh start.
+static void start_again(mod_loader *loader, found_mod *mod) {
     mod_code *code = running_from(loader, mod);
     code->holds++; // the engine may stop it first, as it catches up
     if (!evecs__mods_start(loader, code, mod->seat)) {
@@ -156,7 +160,7 @@ static void do_next(mod_loader *loader) {
     if (mod) evecs__mods_follow(loader, mod);
     if (!mod || loader->unordered) arrange(loader);
     else if (is_to_be_tried(mod)) try_files(loader, mod);
-    else if (!mod->held) move(loader, mod);
+    else if (!mod->held) start_again(loader, mod);
 }
 
 static int by_seat(const void *left, const void *right) {

@@ -22,18 +22,23 @@ static char *read_bytes(const char *path) {
     return bytes;
 }
 
+static bool read_library(const evecs_mod *mod, const char *owner) {
+    const char *text;
+    if (evecs_mod_read(mod, owner, "lib/part.txt", &text, NULL) != EVECS_OK) return false;
+    note("(%s)", text ? text : "absent");
+    return !text || strcmp(text, "fail") != 0;
+}
+
 static bool load_plain(const evecs_mod *mod, void **state, void *user) {
     (void)state;
     (void)user;
     mapped++;
     latest = mod;
     note("%s", mod->name);
-    if (!evecs_mod_recall(mod, mod->entry, NULL)) {
-        char *bytes = read_bytes(mod->entry);
-        evecs_mod_remember(mod, mod->entry, bytes, arrlenu(bytes));
-        arrfree(bytes);
-    }
-    bool fails = strcmp(evecs_mod_recall(mod, mod->entry, NULL), "fail") == 0;
+    const char *text;
+    if (evecs_mod_read(mod, NULL, "init.txt", &text, NULL) != EVECS_OK || !text) return false;
+    if (strncmp(text, "read ", 5) == 0) return read_library(mod, text + 5);
+    bool fails = strcmp(text, "fail") == 0;
     if (fails) evecs_report(mod->world, EVECS_SYNTAX, "%s says fail", mod->entry);
     return !fails;
 }

@@ -19,7 +19,8 @@ void enter_scratch(void);
 void leave_scratch(void);
 
 // Replaces the world with one that has the tag Hit, and the language of "init.txt", whose mods
-// note their name when they load and fail if their file says "fail".
+// note their name when they load and fail if their file says "fail". If it says "read base", they
+// note that mod's lib/part.txt too, and fail if that says so.
 void reopen(void);
 
 extern int mapped;              // versions not yet released

@@ -35,7 +35,7 @@ static void set_up(void) {
 
 static void on_error(const evecs_error *error, void *errors) {
     require(error->message[0] && !strchr(error->message, '\033'));
-    ++*(size_t *)errors;
+    *(size_t *)errors += error->status != EVECS_WARNING;
 }
 
 static bool load(const evecs_mod *mod, void **state, void *user) {
@@ -46,8 +46,6 @@ static bool load(const evecs_mod *mod, void **state, void *user) {
         const evecs_setting *setting = &mod->settings[i];
         require((setting->kind == EVECS_SETTING_TEXT) == (setting->text != NULL));
         if (setting->text) require(evecs_setting_text(mod, setting->name) == setting->text);
-        for (size_t n = 0; n < setting->count; n++)
-            require(setting->items[n].kind != EVECS_SETTING_LIST);
     }
     return true;
 }

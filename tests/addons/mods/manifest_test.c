@@ -46,8 +46,8 @@ MODS_TEST(manifest, each_wrong_value_is_named) {
         {"{'description': 1}", "\"description\" must be text"},
         {"{'settings': []}", "\"settings\" must give each default"},
         {"{'settings': {'a': null}}", "setting \"a\" must be true, false, a number"},
-        {"{'settings': {'a': {}}}", "setting \"a\" must be true, false, a number"},
-        {"{'settings': {'a': [[]]}}", "item 1 of setting \"a\""},
+        {"{'settings': {'a': {\n'b': null}}}", ":2: setting \"a.b\" must be true, false"},
+        {"{'settings': {'a': [{'b': [null]}]}}", "item 1 of setting \"a[1].b\""},
         {"{'settings': {'a': [1, 'b']}}", "item 2 of setting \"a\" must be a number"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)

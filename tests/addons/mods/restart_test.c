@@ -37,23 +37,6 @@ MODS_TEST(restart, a_restart_keeps_the_code_and_settings_of_a_version_whose_relo
     expect_contains(listing("base").reason, "says fail");
 }
 
-MODS_TEST(restart, what_is_remembered_first_stands_until_the_files_are_read_again) {
-    put_plain("base", "");
-    expect_ok(load_mods());
-    size_t size = 9;
-    expect_eq(evecs_mod_recall(latest, "part", &size), NULL);
-    evecs_mod_remember(latest, "part", "abc", 2);
-    evecs_mod_remember(latest, "part", "xyz", 3);
-    evecs_mod_remember(latest, "empty", NULL, 0);
-    save_and_load();
-    expect_text(evecs_mod_recall(latest, "part", &size), "ab");
-    expect_eq(size, 2);
-    expect_text(evecs_mod_recall(latest, "empty", &size), "");
-    expect_ok(evecs_mods_reload(world, "base"));
-    expect_eq(evecs_mod_recall(latest, "part", &size), NULL);
-    expect_log("base base base");
-}
-
 MODS_TEST(restart, a_mod_that_uses_a_strangers_name_stops_and_starts_with_it) {
     put_bank("a", "1", "", "'tag': 'Gold'");
     put_bank("b", "1", "", "'listen': 'Hit, target.Gold'");

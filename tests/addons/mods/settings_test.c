@@ -37,16 +37,13 @@ MODS_TEST(settings, the_hosts_file_overrides_those_that_it_names) {
 }
 
 MODS_TEST(settings, a_wrong_override_keeps_its_mod_from_loading) {
-    expect_eq(load_with("{'shop': {\n'stok': 1}}"), EVECS_FAILED);
-    expect_error(EVECS_UNKNOWN, "settings.json:2: mod shop has no setting \"stok\"",
-                 "did you mean 'stock'?");
     static const char *const cases[][2] = {
         {"{'stock': '3'}", "setting \"stock\" must be a number"},
         {"{'open': 1}", "setting \"open\" must be true or false"},
         {"{'sign': null}", "setting \"sign\" must be text"},
         {"{'goods': 'axe'}", "setting \"goods\" must be a list"},
         {"{'goods': ['axe', 2]}", "item 2 of setting \"goods\" must be text"},
-        {"{'extras': [{}]}", "item 1 of setting \"extras\""},
+        {"{'extras': [{}, 1]}", "item 2 of setting \"extras\""},
         {"true", "\"shop\" must give that mod's settings"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {

@@ -12,6 +12,7 @@ enum {
     EVECS_MAX_MODS = 10000,       // in the folder of mods
     EVECS_MAX_MOD_NAME = 64,      // bytes in a mod's name or version
     EVECS_MAX_MOD_JSON = 1 << 20, // bytes in a mod.json or in the settings file
+    EVECS_MAX_SETTING_DEPTH = 32, // lists and tables inside each other
 };
 
 // ---- For hosts. Inside callbacks, mods may be unloaded, listed and printed, but not loaded.
@@ -84,7 +85,8 @@ typedef enum evecs_setting_kind {
     EVECS_SETTING_INTEGER, // a whole number, be it written 3 or 3.0
     EVECS_SETTING_NUMBER,  // any other number; the two may override each other
     EVECS_SETTING_TEXT,
-    EVECS_SETTING_LIST, // whose items are all of one of the kinds above
+    EVECS_SETTING_LIST,
+    EVECS_SETTING_TABLE, // whose items have names
 } evecs_setting_kind;
 
 typedef struct evecs_setting {
@@ -108,13 +110,23 @@ typedef struct evecs_mod {
     size_t setting_count;
 } evecs_mod;
 
-// A name that mod.json lacks, or a value of another kind, is an error and gives false, 0, "" or an
-// empty list. In `load`, that fails the load.
+// "limits.radius" names an item of a table. A name that is not there, or a value of another kind,
+// is an error and gives false, 0, "" or no items. In `load`, that fails the load.
 EVECS_API bool evecs_setting_bool(const evecs_mod *mod, const char *name);
 EVECS_API int64_t evecs_setting_integer(const evecs_mod *mod, const char *name);
 EVECS_API double evecs_setting_number(const evecs_mod *mod, const char *name);
 EVECS_API const char *evecs_setting_text(const evecs_mod *mod, const char *name);
 EVECS_API const evecs_setting *evecs_setting_list(const evecs_mod *mod, const char *name);
+EVECS_API const evecs_setting *evecs_setting_table(const evecs_mod *mod, const char *name);
+
+// Reads a file such as "lib/dice.lua" in the folder of `owner`: NULL for the mod's own, else a mod
+// that it depends on, directly or not, and that runs before it. `*bytes` lasts as long as `mod`,
+// and a zero follows it. For a file that is absent it is NULL, which is no error.
+//
+// A mod restarts from the files that it was running, whatever is on the disk by then, so languages
+// read through this. It restarts too when a dependency reloads with a change to what it has read.
+EVECS_API evecs_status evecs_mod_read(const evecs_mod *mod, const char *owner, const char *path,
+                                      const char **bytes, size_t *size);
 
 // Rises whenever a library built against older headers could misread the engine's structs.
 #define EVECS_MOD_ABI 2
