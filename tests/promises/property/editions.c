@@ -112,7 +112,10 @@ static void change_something(Edition *edition, uint64_t *dice) {
     switch (choose(20)) {
     case 0: edition->native = choose(3) == 0; break;
     case 1: edition->starts = choose(4); break;
-    case 2: edition->borrows = choose(2); break;
+    case 2:
+        edition->borrows = choose(2);
+        edition->gambles = choose(4) == 0;
+        break;
     case 3: edition->required = other_among(2 * family_of(author), author, dice); break;
     case 4: edition->optional = other_among(author, author, dice); break;
     case 5: edition->after = other_among(AUTHORS, author, dice); break;
@@ -183,6 +186,7 @@ const Edition *release_fixed(int author) {
 const Edition *release_independent(int author) {
     Edition *edition = next_edition(author);
     edition->required = edition->after = nobody;
+    edition->gambles = false;
     return edition;
 }
 
@@ -235,10 +239,11 @@ static json_t *settings_of(const Edition *edition) {
                                            "age: f64, loot: Item[], best: Item"};
     Other optional = edition->optional, disables = edition->disables;
     json_t *settings = json_pack(
-        "{si si si si si si si sb sb}", "edition", edition->number, "author", edition->author,
+        "{si si si si si si si sb sb sb sb}", "edition", edition->number, "author", edition->author,
         "family", family_of(edition->author), "order", edition->order, "every", edition->every,
         "children", edition->children, "flavour", edition->flavour, "starts", edition->starts,
-        "borrows", edition->borrows && *edition->required.name);
+        "borrows", edition->borrows && *edition->required.name, "gambles", edition->gambles,
+        "homeless_go", edition->shape < 3);
     json_object_update_new(
         settings,
         json_pack("{ss ss ss ss ss ss ss ss}", "fault", fault_names[edition->fault], "renamed",
@@ -284,6 +289,7 @@ Text summary_of(const Edition *edition) {
         member_names[edition->member], number_types[edition->number_type], edition->forms[0],
         edition->forms[1], edition->forms[2], edition->shape, edition->order, edition->every,
         edition->children, edition->starts ? " starts" : "", edition->borrows ? " borrows" : "");
+    add_word(&text, "Item", edition->gambles ? "anyone's" : "");
     add_word(&text, "FAULT", fault_names[edition->fault]);
     add_word(&text, "needs", edition->required.name);
     add_word(&text, "optional", edition->optional.name);

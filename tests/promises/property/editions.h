@@ -50,6 +50,7 @@ typedef struct Edition {
     bool native;
     bool starts;  // it has a start system
     bool borrows; // its dependency's Critter, rather than declaring it again
+    bool gambles; // that just one mod before it has an Item, and declares none
     Other required, optional, after, disables;
     int member, number_type, forms[KEEPSAKES];
     int shape; // of Critter and Item, which strangers each have and dependents share

@@ -54,7 +54,7 @@ static void change_files(int author) {
 // neither a layout nor a constraint on order.
 static bool must_run(const Edition *edition) {
     if ((edition->fault && edition->fault != SETUP_FAILS) || *edition->required.name ||
-        *edition->after.name || unloaded[edition->author] ||
+        *edition->after.name || edition->gambles || unloaded[edition->author] ||
         edition->version < live.ledger.books[edition->author].least_version)
         return false;
     for (int author = 0; author < AUTHORS; author++) {
@@ -64,11 +64,21 @@ static bool must_run(const Edition *edition) {
     return true;
 }
 
+// To the update of another that was refused for a cycle of rules, as at a fresh start.
+static bool may_give_way(const Edition *edition) {
+    for (int author = 0; *edition->after.name && author < AUTHORS; author++)
+        if (author != edition->author && installed[author] && *installed[author]->after.name &&
+            installed[author] != running_edition(&live, author))
+            return true;
+    return false;
+}
+
 // Reloads by name if `by_name`, and else follows the files, of which only this author's changed.
 static void reload(int author, bool by_name) {
     const Edition *old = running_edition(&live, author), *edition = installed[author];
     if (by_name) unloaded[author] = false;
-    bool expected = edition && must_run(edition), checked = old && edition && !expected;
+    bool expected = edition && must_run(edition);
+    bool checked = old && edition && !expected && !may_give_way(edition);
     if (checked) save_game(&live, "before.json");
     tell("%s", by_name ? TEXT("reload %s", mod_name(edition)) : "refresh");
     live.changing = true;

@@ -10,13 +10,13 @@ local function own(stem) return stem .. settings.family .. (former(stem) and "Ne
 local Coin, Purse, Payment, Chosen = own("Coin"), own("Purse"), own("Payment"), own("Chosen")
 
 if not settings.borrows then
-  evecs.component("Item", settings.item)
+  if not settings.gambles then evecs.component("Item", settings.item) end
   evecs.component("Critter", settings.critter)
 end
 if settings.starts then evecs.tag(own("Indexed"), { transient = true }) end
 evecs.component("common:Mana", "points: i32, of: entity")
 evecs.link("friend")
-evecs.link("home", { cleanup = "despawn_holder" })
+evecs.link("home", { cleanup = settings.homeless_go and "despawn_holder" or "remove_link" })
 evecs.component(Coin, member .. ": " .. settings.number_type, { formerly = former("Coin") })
 evecs.component(Purse, settings.keepsakes .. "cash: " .. Coin .. ", hoard: " .. Coin
   .. "[], badge: entity, trinket: Item", { formerly = former("Purse") })
@@ -233,7 +233,8 @@ evecs.system {
     critter.age = critter.age + 1
     local loot = critter.loot
     if #loot < 3 and math.random(4) == 1 then
-      local charmed = not settings.borrows and settings.item:find("charm: string")
+      local own_items = not (settings.borrows or settings.gambles)
+      local charmed = own_items and settings.item:find("charm: string")
       local charm = charmed and "no. " .. math.random(9) or nil
       loot:append { count = #loot, charm = charm }
     elseif #loot > 0 and math.random(2) == 1 then

@@ -197,7 +197,9 @@ static void register_components(void) {
         indexed = evecs_component(
             world, &(evecs_component_desc){.name = OWN("Indexed"), .transient = true});
     evecs_link(world, "friend", EVECS_REMOVE_LINK);
-    home = evecs_link(world, "home", EVECS_DESPAWN_HOLDER);
+    home = evecs_link(world, "home",
+                      evecs_setting_bool(self, "homeless_go") ? EVECS_DESPAWN_HOLDER
+                                                              : EVECS_REMOVE_LINK);
     coin = renamed_from(FORMER("Coin"),
                         declare(OWN("Coin"), TEXT("%s: %s", text("member"), text("number_type"))));
     purse = renamed_from(FORMER("Purse"),
