@@ -235,6 +235,10 @@ MODS_TEST(format_1, routes_wait_for_the_mod_whose_children_they_name) {
     lose_and_put_back(DATA "/whole.json", 3, "radio");
 }
 
+MODS_TEST(format_1, routes_wait_for_a_mod_whose_children_they_counted) {
+    lose_and_put_back(DATA "/whole.json", 3, "armor");
+}
+
 MODS_TEST(format_1, a_stranger_that_was_absent_gets_its_copy) {
     lose_and_put_back(DATA "/whole.json", 3, "home");
     lose_and_put_back(DATA "/whole.json", 3, "dash");
