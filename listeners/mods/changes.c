@@ -88,6 +88,7 @@ static void finish_arrival(evecs_world *world, Mod *mod) {
     if (mod->arriving && !mod->unloaded) evecs__stop_mod(world, mod);
     if (mod->arriving) evecs__take_back_spawns(store, first_staged);
     else evecs__drop_predecessor(world, mod);
+    if (!mod->unloaded) evecs__settle_readers(world, mod);
     let_go(store);
 }
 

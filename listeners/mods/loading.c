@@ -115,10 +115,11 @@ static void take_over(evecs_world *world, Mod *old, Mod *mod, Handover *change) 
     reserve_seats(world, mod->depends);
     reserve_seats(world, mod->optional_depends);
     evecs__count_unnamed_readers(mod);
-    evecs__resume_readers(world, mod);
+    evecs__note_arrival(world, mod, old);
+    if (mod->arriving) evecs__resume_readers(world, mod);
+    else evecs__settle_readers(world, mod);
     evecs__make_handover(world, old, mod, change);
     while (arrlenu(mod->entangled)) evecs__doubt(mods, arrpop(mod->entangled), DIFFERS);
-    evecs__note_arrival(world, mod, old);
     evecs__mod_let_go(world, old);
     evecs__retry_setups(world);
 }

@@ -114,11 +114,13 @@ evecs_status evecs_snapshot_restore(evecs_world *world, const evecs_snapshot *sn
     restore_clock(&world->systems, snapshot);
     evecs__restore_ids(store, snapshot->entities, snapshot->entity_count, snapshot->free_ids,
                        snapshot->free_count);
-    if (fill) fill(world, user);
     world->mods.admitting = true;
+    if (fill) fill(world, user);
     admit_mods(world);
     evecs__catch_up_to(world, NULL, NULL);
     world->mods.admitting = false;
+    for (size_t i = 1; i < arrlenu(world->mods.loaded); i++)
+        if (!world->mods.loaded[i]->arriving) evecs__settle_readers(world, world->mods.loaded[i]);
     evecs__restore_order(store, snapshot->entities, snapshot->entity_count, false);
     store->quiet = false;
     settle_if_due(store);

@@ -13,12 +13,13 @@ void evecs__drop_unasked(Reader *reader) {
     reader->has_unasked = false;
 }
 
-void evecs__stow(Queues *queues, const char *system, ReadPosition position) {
+void evecs__stow(Queues *queues, Stowed stowed) {
     char *mod = NULL;
-    evecs_printf(&mod, "%.*s", (int)strcspn(system, ":"), system);
-    Stowed *stowed = shget(queues->stowed, mod);
-    arrput(stowed, ((Stowed){evecs_strdup(system), position}));
-    shput(queues->stowed, mod, stowed);
+    evecs_printf(&mod, "%.*s", (int)strcspn(stowed.system, ":"), stowed.system);
+    Stowed *all = shget(queues->stowed, mod);
+    stowed.system = evecs_strdup(stowed.system);
+    arrput(all, stowed);
+    shput(queues->stowed, mod, all);
     arrfree(mod);
 }
 
@@ -62,7 +63,7 @@ void evecs__stow_readers(evecs_world *world, const Mod *mod) {
                                 ? evecs__positions_of(&world->queues, evecs__reader_of(rule))
                                 : NULL;
         for (size_t i = 0; i < arrlenu(all); i++) {
-            evecs__stow(&world->queues, evecs__reader_of(rule)->name, all[i]);
+            evecs__stow(&world->queues, (Stowed){evecs__reader_of(rule)->name, all[i], false});
             world->queues.by_component[all[i].key]->read = true;
         }
         arrfree(all);
@@ -104,7 +105,7 @@ static void take_over_from(Queues *queues, const Mod *mod, const char *former) {
     while (arrlenu(stowed)) {
         char *name = NULL;
         evecs_printf(&name, "%s:%s", mod->name, bare_name(stowed[0].system));
-        evecs__stow(queues, name, stowed[0].position);
+        evecs__stow(queues, (Stowed){name, stowed[0].position, stowed[0].returned});
         arrfree(name);
         remove_stowed(stowed, 0);
     }
@@ -118,19 +119,21 @@ static int likeness(const Reader *reader, const Stowed *orphan) {
     return 2 * !orphan->position.unasked + same_number;
 }
 
-bool evecs__awaits_start(const char *system) {
+static bool awaits_start(const char *system) {
     return !strncmp(bare_name(system), by_start, sizeof by_start - 1);
 }
 
 // A reader with no record may be an old one under a new name. Of equally likely positions it
 // gets the earliest, so that no event is lost.
-void evecs__bequeath(const Stowed *orphans, Reader *reader) {
+static void bequeath(const Stowed *orphans, Reader *reader) {
     struct {
         evecs_id key;
         const Stowed *value;
     } *best = NULL;
     for (const Stowed *orphan = orphans; orphan < orphans + arrlen(orphans); orphan++) {
-        if (evecs__awaits_start(orphan->system)) continue;
+        bool has_record = orphan->returned ? hmfind(reader->positions, orphan->position.key) >= 0
+                                           : hmlenu(reader->positions) > 0;
+        if (has_record || awaits_start(orphan->system)) continue;
         const Stowed *rival = hmget(best, orphan->position.key);
         int lead = rival ? likeness(reader, orphan) - likeness(reader, rival) : 1;
         if (lead > 0 || (!lead && orphan->position.value < rival->position.value))
@@ -142,17 +145,23 @@ void evecs__bequeath(const Stowed *orphans, Reader *reader) {
 }
 
 void evecs__resume_readers(evecs_world *world, const Mod *mod) {
+    Stowed *stowed = shget(world->queues.stowed, mod->name);
+    FOR_RULES(rule, &mod->rules) {
+        if (evecs__reader_of(rule)) resume(stowed, evecs__reader_of(rule));
+    }
+}
+
+void evecs__settle_readers(evecs_world *world, const Mod *mod) {
+    // The host may register its systems after a load.
+    if (mod == world->mods.loaded[0]) return;
     for (char **former = mod->formerly; *former; former++)
         if (!evecs__mod_named(world, *former)) take_over_from(&world->queues, mod, *former);
     Stowed *stowed = shget(world->queues.stowed, mod->name);
     if (!arrlenu(stowed)) return;
+    evecs__resume_readers(world, mod);
     FOR_RULES(rule, &mod->rules) {
-        if (evecs__reader_of(rule)) resume(stowed, evecs__reader_of(rule));
-    }
-    FOR_RULES(rule, &mod->rules) {
-        Reader *reader = evecs__reader_of(rule);
-        if (reader && !hmlenu(reader->positions)) evecs__bequeath(stowed, reader);
+        if (evecs__reader_of(rule)) bequeath(stowed, evecs__reader_of(rule));
     }
     for (size_t i = arrlenu(stowed); i--;)
-        if (!evecs__awaits_start(stowed[i].system)) remove_stowed(stowed, i);
+        if (!awaits_start(stowed[i].system)) remove_stowed(stowed, i);
 }

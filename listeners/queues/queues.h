@@ -56,6 +56,7 @@ typedef struct Reader {
 typedef struct Stowed {
     char *system;
     ReadPosition position;
+    bool returned; // with its queue, which may have been away while systems were renamed
 } Stowed;
 
 typedef struct Queues {
@@ -109,15 +110,14 @@ uint64_t evecs__first_sent_from(const Queue *queue, uint64_t turn);
 void evecs__empty_queues(evecs_world *world);
 
 // positions.c
-Reader *evecs__reader_of(const Rule *rule); // NULL unless it is a system that repeats
-void evecs__stow(Queues *queues, const char *system, ReadPosition position);
+Reader *evecs__reader_of(const Rule *rule);      // NULL unless it is a system that repeats
+void evecs__stow(Queues *queues, Stowed stowed); // copies the name
 ReadPosition *evecs__positions_of(const Queues *queues, const Reader *reader); // to arrfree
-bool evecs__awaits_start(const char *system);
-void evecs__bequeath(const Stowed *orphans, Reader *reader);
 void evecs__add_reader(evecs_world *world, const Rule *system, const char *name);
 void evecs__count_unnamed_readers(const Mod *mod); // as its load ends
 void evecs__stow_readers(evecs_world *world, const Mod *mod);
-void evecs__resume_readers(evecs_world *world, const Mod *mod);
+void evecs__resume_readers(evecs_world *world, const Mod *mod); // whose names are the same
+void evecs__settle_readers(evecs_world *world, const Mod *mod); // the rest, once it is sure to stay
 void evecs__drop_unasked(Reader *reader);
 void evecs__forget_stowed(Queues *queues, const char *mod);
 void evecs__clear_stowed(Queues *queues);

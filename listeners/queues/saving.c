@@ -68,42 +68,20 @@ static void forget_positions(evecs_world *world, evecs_id component) {
     }
 }
 
-typedef struct ReaderIndex {
-    const char *key;
-    Reader *value;
-} ReaderIndex;
-
-typedef struct Bequest {
-    const Mod *key;
-    Stowed *value;
-} Bequest;
-
-static void put_position(evecs_world *world, ReaderIndex *readers, Bequest **bequests,
-                         const char *system, ReadPosition position) {
+// A mod that may yet fail must leave the positions under the names that they came with.
+static void settle_owner(evecs_world *world, const char *system) {
     char *name = NULL;
     evecs_printf(&name, "%.*s", (int)strcspn(system, ":"), system);
     const Mod *mod = evecs__mod_or_heir(world, name);
-    arrclear(name);
-    evecs_printf(&name, "%s%s%s", mod ? mod->name : "", mod ? ":" : "",
-                 mod ? bare_name(system) : system);
-    ptrdiff_t found = shfind(readers, name);
-    if (found >= 0) {
-        set_position(readers[found].value, position);
-    } else if (!mod || mod == world->mods.loaded[0] || evecs__awaits_start(name)) {
-        // Its system may yet come.
-        evecs__stow(&world->queues, name, position);
-    } else {
-        Stowed *orphans = hmget(*bequests, mod);
-        arrput(orphans, ((Stowed){evecs_strdup(name), position}));
-        hmput(*bequests, mod, orphans);
-    }
+    if (mod && !mod->arriving && !world->mods.admitting) evecs__settle_readers(world, mod);
     arrfree(name);
 }
 
-// The queue may have been away while systems were renamed, so their other positions say nothing.
 static void put_positions(evecs_world *world, const evecs_queue_state *state, uint64_t end) {
-    ReaderIndex *readers = NULL;
-    Bequest *bequests = NULL;
+    struct {
+        const char *key;
+        Reader *value;
+    } *readers = NULL;
     for (size_t stage = STAGE_SIMULATION; stage < STAGE_COUNT; stage++) {
         FOR_RULES(rule, &world->systems.phases[stage - STAGE_SETUP]) {
             shput(readers, evecs__reader_of(rule)->name, evecs__reader_of(rule));
@@ -111,21 +89,15 @@ static void put_positions(evecs_world *world, const evecs_queue_state *state, ui
     }
     for (size_t i = 0; i < state->position_count; i++) {
         const evecs_read_position *given = &state->positions[i];
-        put_position(world, readers, &bequests, given->system,
-                     (ReadPosition){state->component, end - MIN(given->unread, UINT64_MAX / 4),
-                                    given->unasked});
+        ReadPosition position = {state->component, end - MIN(given->unread, UINT64_MAX / 4),
+                                 given->unasked};
+        Reader *reader = shget(readers, given->system);
+        if (reader) set_position(reader, position);
+        else evecs__stow(&world->queues, (Stowed){(char *)given->system, position, true});
     }
-    for (size_t i = 0; i < hmlenu(bequests); i++) {
-        Stowed *orphans = bequests[i].value;
-        FOR_RULES(rule, &bequests[i].key->rules) {
-            Reader *reader = evecs__reader_of(rule);
-            if (reader && hmfind(reader->positions, state->component) < 0)
-                evecs__bequeath(orphans, reader);
-        }
-        while (arrlenu(orphans)) remove_stowed(orphans, 0);
-        arrfree(orphans);
-    }
-    hmfree(bequests);
+    for (size_t i = 0; i < state->position_count; i++)
+        if (!shget(readers, state->positions[i].system))
+            settle_owner(world, state->positions[i].system);
     shfree(readers);
 }
 

@@ -161,3 +161,26 @@ GAME_TEST(positions, a_queue_that_comes_back_finds_a_renamed_mods_readers) {
         expect_log("2");
     }
 }
+
+static bool refuse_vault(evecs_world *changing, const char *mod, void *user) {
+    (void)user;
+    return strcmp(mod, "vault") != 0 || !evecs_report(changing, EVECS_FAILED, "no");
+}
+
+GAME_TEST(positions, a_successor_that_fails_on_its_data_leaves_them_to_the_old_mod) {
+    play_with(load_reader);
+    evecs_queues_take(world, 0, keep_queue, NULL);
+    expect_ok(evecs_mod_unload(world, "bank"));
+    for (int restoring = 0; restoring < 2; restoring++) {
+        if (restoring) open_game(NULL);
+        else evecs_keeper_set(world, &(evecs_keeper){.finish = refuse_vault});
+        LOAD("vault", load_renamed, .formerly = {"bank"});
+        evecs_keeper_set(world, &(evecs_keeper){.finish = refuse_vault});
+        if (restoring)
+            expect_ok(evecs_snapshot_restore(world, &(evecs_snapshot){0}, put_queue, NULL));
+        expect_error(EVECS_FAILED, "no");
+        expect_ok(LOAD("bank", load_reader));
+        evecs_step(world, 2);
+        expect_log("stopped:vault 2");
+    }
+}
