@@ -100,7 +100,7 @@ static char *take_failure(script *self, int status, int function) {
             evecs_printf(&text, "%s:%d: ", source.short_src, source.linedefined);
         } else {
             lua_pop(L, 1);
-            evecs_printf(&text, "%s/init.lua: ", self->mod->name);
+            evecs_printf(&text, "%s/init.lua: ", self->name);
         }
         if (status == LUA_ERRMEM)
             evecs_printf(&text, "ran past the memory limit of %zu bytes", limits->memory_limit);

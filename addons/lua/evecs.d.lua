@@ -119,6 +119,7 @@ function ctx:stop() end
 ---@class evecs
 ---@field mod string This mod's name.
 ---@field settings table<string, any> From mod.json, with the host's overrides.
+---@field storage table This mod's own saved data: booleans, numbers, strings and tables.
 evecs = {}
 
 ---The game's own functions.

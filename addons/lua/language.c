@@ -20,11 +20,14 @@ static void *allocate(void *user, void *block, size_t old_size, size_t size) {
         return NULL;
     }
     runtime *shared = self->runtime;
-    if (size > held && size - held > shared->desc.memory_limit - self->memory) {
+    size_t limit = shared->desc.memory_limit,
+           room = limit > self->memory ? limit - self->memory : 0;
+    if (size > held && size - held > room && !self->unlimited) {
         shared->steps -= (int64_t)(self->memory / BYTES_PER_STEP); // Lua now collects everything
         return NULL;
     }
-    header = block ? realloc(header, sizeof *header + size) : malloc(sizeof *header + size);
+    if (self->unlimited) header = evecs_realloc(header, sizeof *header + size);
+    else header = block ? realloc(header, sizeof *header + size) : malloc(sizeof *header + size);
     if (!header) return NULL;
     // For a new block, `old_size` is the type of the object.
     if (!block && (old_size == LUA_TTABLE || old_size == LUA_TFUNCTION || old_size == LUA_TTHREAD))
@@ -46,6 +49,10 @@ uint64_t evecs__lua_object_number(lua_State *L, int index) {
     return ((const block_header *)block)[-1];
 }
 
+void evecs__lua_renumber_table(lua_State *L, int index) {
+    ((block_header *)lua_topointer(L, index))[-1] = ++script_of(L)->objects;
+}
+
 runtime *evecs__lua_runtime(const evecs_world *world) { return evecs_addon_get(world, addon_key); }
 
 static int call_host(lua_State *L) {
@@ -63,6 +70,34 @@ static int call_host(lua_State *L) {
     return results;
 }
 
+static int assign_in_api(lua_State *L) {
+    enum { API = 1, KEY, VALUE };
+    bool is_storage = evecs__lua_key_among(L, KEY, EVECS_NAMES("storage")) == 0;
+    if (!is_storage) lua_rawset(L, API);
+    else if (!lua_rawequal(L, VALUE, lua_upvalueindex(1)))
+        evecs__lua_raise(L, "evecs.storage cannot be replaced; set or clear its keys instead");
+    return 0;
+}
+
+// `storage` lies in a copy behind the table on top of the stack, so that assigning it is noticed.
+static void add_storage(lua_State *L) {
+    int api = lua_gettop(L);
+    lua_createtable(L, 0, 2);
+    lua_newtable(L);
+    for (lua_pushnil(L); lua_next(L, api); lua_rawset(L, -4)) {
+        lua_pushvalue(L, -2);
+        lua_insert(L, -2);
+    }
+    evecs__lua_push_storage(L);
+    lua_pushvalue(L, -1);
+    lua_pushcclosure(L, assign_in_api, 1);
+    lua_setfield(L, api + 1, "__newindex");
+    lua_setfield(L, -2, "storage");
+    evecs__lua_make_strict(L, "evecs function");
+    lua_setfield(L, -2, "__index");
+    lua_setmetatable(L, api);
+}
+
 static int start(lua_State *L) {
     evecs__lua_open_handles(L);
     evecs__lua_open_library(L);
@@ -75,7 +110,7 @@ static int start(lua_State *L) {
     evecs__lua_open_events(L);
     evecs__lua_open_queues(L);
     evecs__lua_open_migrations(L);
-    evecs__lua_make_strict(L, "evecs function");
+    add_storage(L);
     lua_setglobal(L, "evecs");
 
     lua_newtable(L);
@@ -88,14 +123,19 @@ static int start(lua_State *L) {
     evecs__lua_make_strict(L, "host function");
     lua_setglobal(L, "host");
 
-    evecs__lua_run_init(L);
+    evecs__lua_run_file(L, "init.lua");
+    evecs__lua_order_storage(L);
     return 0;
 }
 
 static bool load(const evecs_mod *mod, void **state, void *user) {
     script *self = *state = evecs_zalloc(sizeof *self);
     // No address has the top bit, so a host's light userdata is never taken for a handle.
-    *self = (script){.world = mod->world, .runtime = user, .mod = mod, .serial = UINT64_C(1) << 63};
+    *self = (script){.world = mod->world,
+                     .runtime = user,
+                     .mod = mod,
+                     .name = mod->name,
+                     .serial = UINT64_C(1) << 63};
     self->runtime->users++;
     self->L = lua_newstate(allocate, self);
     if (!self->L) {
@@ -115,12 +155,14 @@ static void leave_runtime(void *state) {
         free((char *)each->name);
     free((evecs_lua_function *)shared->desc.functions);
     evecs__lua_free_streams(shared);
+    evecs__lua_free_storages(shared);
     freelocale(shared->plain_locale);
     free(shared);
 }
 
 static void release(void *state) {
     script *self = state;
+    evecs__lua_leave_storage(self);
     if (self->L) lua_close(self->L);
     leave_runtime(self->runtime);
     free(self);
@@ -170,6 +212,7 @@ evecs_status evecs_lua_enable(evecs_world *world, const evecs_lua_desc *desc) {
     if (status == EVECS_OK) {
         evecs_addon_set(world, addon_key, shared, leave_runtime);
         status = evecs__lua_save_streams(world);
+        if (status == EVECS_OK) status = evecs__lua_save_storages(world);
     } else {
         leave_runtime(shared);
     }

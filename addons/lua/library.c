@@ -72,7 +72,7 @@ static int print(lua_State *L) {
     spend(L, STEPS_PER_PRINT + length);
     const evecs_lua_desc *desc = &self->runtime->desc;
     uint32_t begun = evecs__lua_enter_engine(L);
-    if (desc->print) desc->print(self->mod->name, text, length, desc->user);
+    if (desc->print) desc->print(self->name, text, length, desc->user);
     else print_to_output(text, length);
     evecs__lua_leave_engine(L, begun, true);
     return 0;

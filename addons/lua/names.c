@@ -140,10 +140,6 @@ size_t evecs__lua_choice(lua_State *L, int index, const char *what, const char *
     return at;
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static int refuse_missing(lua_State *L) {
     const char *names[STRICT_NAMES];
     size_t count = 0;

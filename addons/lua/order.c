@@ -1,32 +1,19 @@
 // pairs, next and table.sort, in an order that is the same in every run. Lua's own depend on
 // addresses and on the time of day.
-#include "script.h"
+#include "order.h"
 
 #include <stdlib.h>
-
-typedef enum rank { POSITION, OTHER_INTEGER, FLOAT, TEXT, BOOLEAN, OBJECT, ADDRESS } rank;
-
-typedef struct key {
-    rank rank;
-    uint32_t slot; // in the snapshot's table of keys
-    union {
-        int64_t integer;
-        double number;
-        const char *text;
-    };
-    size_t length;
-} key;
 
 // A table's keys in order. Its user value is a table that holds them.
 typedef struct snapshot {
     size_t next, count;
-    key keys[];
+    ordered_key keys[];
 } snapshot;
 
 static const char traversals_key; // in the registry: the snapshot that `next` has of each table
 
-static key key_at(lua_State *L, int index) {
-    key made = {.rank = OBJECT};
+ordered_key evecs__lua_ordered_key(lua_State *L, int index) {
+    ordered_key made = {.rank = OBJECT};
     int type = lua_type(L, index);
     if (type == LUA_TSTRING) {
         made.rank = TEXT;
@@ -37,19 +24,19 @@ static key key_at(lua_State *L, int index) {
         made.rank = !whole ? FLOAT : made.integer > 0 ? POSITION : OTHER_INTEGER;
         if (!whole) made.number = lua_tonumber(L, index);
     } else if (type == LUA_TBOOLEAN) {
-        made = (key){.rank = BOOLEAN, .integer = lua_toboolean(L, index)};
+        made = (ordered_key){.rank = BOOLEAN, .integer = lua_toboolean(L, index)};
     } else {
         made.integer = (int64_t)evecs__lua_object_number(L, index);
         if (!made.integer)
-            made = (key){.rank = ADDRESS, .integer = (intptr_t)lua_topointer(L, index)};
+            made = (ordered_key){.rank = ADDRESS, .integer = (intptr_t)lua_topointer(L, index)};
     }
     return made;
 }
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-static int compare_keys(const void *first, const void *second) {
-    const key *a = first, *b = second;
+int evecs__lua_compare_keys(const void *first, const void *second) {
+    const ordered_key *a = first, *b = second;
     if (a->rank != b->rank) return COMPARE(a->rank, b->rank);
     if (a->rank == FLOAT) return COMPARE(a->number, b->number);
     if (a->rank != TEXT) return COMPARE(a->integer, b->integer);
@@ -71,11 +58,11 @@ static size_t count_keys(lua_State *L, bool *sequence) {
 }
 
 static snapshot *push_snapshot(lua_State *L, size_t count) {
-    snapshot *made = lua_newuserdatauv(L, sizeof *made + count * sizeof(key), 1);
+    snapshot *made = lua_newuserdatauv(L, sizeof *made + count * sizeof(ordered_key), 1);
     lua_createtable(L, (int)count, 0);
     made->next = made->count = 0;
     for (lua_pushnil(L); made->count < count && lua_next(L, 1); made->count++) {
-        made->keys[made->count] = key_at(L, -2);
+        made->keys[made->count] = evecs__lua_ordered_key(L, -2);
         made->keys[made->count].slot = (uint32_t)made->count + 1;
         lua_pop(L, 1);
         lua_pushvalue(L, -1);
@@ -84,7 +71,7 @@ static snapshot *push_snapshot(lua_State *L, size_t count) {
     // The last key is still on the stack, unless the collector emptied a weak table meanwhile.
     if (made->count == count) lua_pop(L, 1);
     lua_setiuservalue(L, -2, 1);
-    qsort(made->keys, made->count, sizeof(key), compare_keys);
+    qsort(made->keys, made->count, sizeof(ordered_key), evecs__lua_compare_keys);
     return made;
 }
 
@@ -140,11 +127,11 @@ static int first_entry(lua_State *L) {
     if (lua_rawgeti(L, 1, 1) != LUA_TNIL) return 2;
     lua_pushnil(L);
     int least = lua_gettop(L);
-    key least_key = {0};
+    ordered_key least_key = {0};
     size_t count = 0;
     for (lua_pushnil(L); lua_next(L, 1); lua_pop(L, 1)) {
-        key each = key_at(L, -2);
-        if (count++ > 0 && compare_keys(&each, &least_key) > 0) continue;
+        ordered_key each = evecs__lua_ordered_key(L, -2);
+        if (count++ > 0 && evecs__lua_compare_keys(&each, &least_key) > 0) continue;
         least_key = each;
         lua_copy(L, -2, least);
     }
@@ -167,13 +154,15 @@ static int next(lua_State *L) {
         return first_entry(L);
     }
     lua_rawget(L, TRAVERSALS);
-    key previous = key_at(L, PREVIOUS);
+    ordered_key previous = evecs__lua_ordered_key(L, PREVIOUS);
     snapshot *keys = lua_touserdata(L, SNAPSHOT);
-    if (!keys || !keys->next || compare_keys(&keys->keys[keys->next - 1], &previous) != 0) {
+    if (!keys || !keys->next ||
+        evecs__lua_compare_keys(&keys->keys[keys->next - 1], &previous) != 0) {
         bool sequence;
         lua_pop(L, 1);
         keys = push_snapshot(L, count_keys(L, &sequence));
-        while (keys->next < keys->count && compare_keys(&keys->keys[keys->next], &previous) <= 0)
+        while (keys->next < keys->count &&
+               evecs__lua_compare_keys(&keys->keys[keys->next], &previous) <= 0)
             keys->next++;
         lua_pushvalue(L, TABLE);
         lua_pushvalue(L, SNAPSHOT);

@@ -32,7 +32,7 @@ static void start_from(randomness *random, uint64_t seed) {
 
 static uint64_t seed_by_name(const script *self) {
     uint64_t seed = self->runtime->seed;
-    for (const char *letter = self->mod->name; *letter; letter++)
+    for (const char *letter = self->name; *letter; letter++)
         seed = mix(seed, (unsigned char)*letter);
     return seed;
 }

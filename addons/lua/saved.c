@@ -113,10 +113,6 @@ static json_t *from_text(lua_State *L, int index, const trail *at) {
     return json_pack("{ss}", "hex", hex);
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool is_utf8(const char *text) {
     json_t *json = json_string(text);
     json_decref(json);

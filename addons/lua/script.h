@@ -23,6 +23,8 @@ typedef struct play_stream {
     uint64_t moment; // that `state` belongs to
 } play_stream;
 
+typedef struct storage storage;
+
 // What the Lua mods of one world share.
 typedef struct runtime {
     evecs_lua_desc desc;
@@ -38,6 +40,15 @@ typedef struct runtime {
         play_stream *value;
     } * play_streams;
     uint64_t *aside; // takes their draws while a load, a start system or a migration runs
+
+    struct {
+        char *key; // a mod's name
+        storage *value;
+    } * storages;
+    struct {
+        uint64_t key; // its token
+        struct script *value;
+    } * scripts;
 } runtime;
 
 // A component's data, as a script was given it.
@@ -99,11 +110,18 @@ typedef struct script {
     size_t name_mask, name_count;
     uint64_t names_version; // that `names` and the cache of queries were made under
     const evecs_mod *mod;
+    const char *name;     // the mod's
     size_t memory;        // in use
     uint64_t objects;     // tables, functions and coroutines made so far
     size_t query_room;    // left in the cache
     const char *drafting; // a component whose type is not registered yet
     randomness random;
+    bool unlimited; // its storage is being read or written
+
+    uint64_t token;     // by which the engine knows this version
+    storage *storage;   // its mod's
+    storage *inherited; // where its data came from: the same, or that of a former name
+    bool is_heir;       // it has former names
 } script;
 
 static inline script *script_of(lua_State *L) { return *(script **)lua_getextraspace(L); }
@@ -119,6 +137,10 @@ static inline void set_text(lua_State *L, const char *key, const char *text) {
     lua_setfield(L, -2, key);
 }
 
+static inline int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 // ---- language.c
 
 // NULL once the world has begun to be freed.
@@ -126,6 +148,7 @@ runtime *evecs__lua_runtime(const evecs_world *world);
 
 // Counts up in the order of creation. 0 for what is not a table, a closure or a coroutine.
 uint64_t evecs__lua_object_number(lua_State *L, int index);
+void evecs__lua_renumber_table(lua_State *L, int index); // as if it had just been made
 
 // ---- calls.c
 
@@ -358,6 +381,18 @@ void evecs__lua_free_streams(runtime *shared);
 // That of the script's mod, or of one whose place it has taken. A new one starts from `seed`.
 play_stream *evecs__lua_play_stream(const script *self, uint64_t seed);
 
+// ---- storage/
+
+evecs_status evecs__lua_save_storages(evecs_world *world);
+void evecs__lua_free_storages(runtime *shared);
+
+// In a script's life: before its code runs, after that has, and before its state is closed.
+void evecs__lua_push_storage(lua_State *L);
+void evecs__lua_order_storage(lua_State *L);
+void evecs__lua_leave_storage(script *self);
+
+void evecs__lua_push_storage_copy(lua_State *L, const char *mod);
+
 // ---- world.c
 
 // Tells the engine what a component or a prefab was called. `names` may be NULL.
@@ -409,8 +444,8 @@ void evecs__lua_new_metatable(lua_State *L, const void *key, const char *name,
 // As luaL_tolstring, with no address in the text.
 const char *evecs__lua_to_text(lua_State *L, int index, size_t *length);
 
-// Runs the mod's init.lua.
-void evecs__lua_run_init(lua_State *L);
+// Runs one of the mod's own.
+void evecs__lua_run_file(lua_State *L, const char *path);
 
 // ---- Each file of that name adds to the `evecs` table on top of the stack.
 

@@ -1,4 +1,4 @@
-// Reading a mod's files, and making their code count its own steps.
+// Running mods' files, and making their code count its own steps.
 //
 // A count hook would slow every instruction. Instead, each loop and function gets a few words of
 // Lua that count down and now and then call pay_for_steps. They add no lines. Past the limit they
@@ -6,17 +6,15 @@
 #include "script.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 
 enum { STEPS_PER_PAYMENT = 64 };
 
 #define RESERVED "evecs__"
 
-static const char opening[] = "local evecs__left, evecs__pay = 0, ... return function(...) ";
+// Another mod's file has a `require` of its own, which finds that mod's files.
+static const char own_opening[] = "local evecs__left, evecs__pay = 0, ... return function(...) ";
+static const char library_opening[] =
+    "local evecs__left, evecs__pay, require = 0, ... return function(...) ";
 static const char step[] = " do local n = evecs__left - 1 evecs__left = n"
                            " if n < 0 then evecs__left = evecs__pay() end end ";
 static const char closing[] = "\nend";
@@ -69,7 +67,8 @@ static bool token_is(const char *start, const char *end, const char *word) {
            memcmp(start, word, strlen(word)) == 0;
 }
 
-static void push_counting_source(lua_State *L, const char *at, const char *end, const char *file) {
+static void push_counting_source(lua_State *L, const char *opening, const char *at, const char *end,
+                                 const char *file) {
     luaL_Buffer source;
     luaL_buffinit(L, &source);
     luaL_addstring(&source, opening);
@@ -93,37 +92,20 @@ static void compile(lua_State *L, const char *source, size_t length, const char 
     if (luaL_loadbufferx(L, source, length, chunk_name, "t") != LUA_OK) lua_error(L);
 }
 
-// A restart runs the code that was running, so each file is read once and then recalled. Nothing
-// raises while the file is open.
-static void remember_file(lua_State *L, const char *path, const char *relative) {
-    const evecs_mod *mod = script_of(L)->mod;
-    const char *shown = lua_pushfstring(L, "%s/%s", mod->name, relative);
-    struct stat about;
-    if (stat(path, &about) != 0 || !S_ISREG(about.st_mode))
-        evecs__lua_raise(L, "%s is not a file", shown);
-    char *bytes = lua_newuserdatauv(L, (size_t)about.st_size, 0);
-    FILE *file = fopen(path, "rbe");
-    if (!file) evecs__lua_raise(L, "cannot read %s: %s", shown, strerror(errno));
-    size_t length = fread(bytes, 1, (size_t)about.st_size, file);
-    bool failed = ferror(file);
-    fclose(file);
-    if (failed) evecs__lua_raise(L, "cannot read %s", shown);
-    evecs_mod_remember(mod, relative, bytes, length);
-    lua_pop(L, 2);
-}
+static int require(lua_State *L);
 
-static bool is_remembered(lua_State *L, const char *key) {
-    return evecs_mod_recall(script_of(L)->mod, key, &(size_t){0});
-}
-
-// Pushes the function of a file that is remembered.
-static void load_file(lua_State *L, const char *relative) {
-    int result = lua_gettop(L) + 1;
-    const char *chunk_name = lua_pushfstring(L, "@%s/%s", script_of(L)->mod->name, relative);
-    const char *shown = chunk_name + 1;
+// Pushes the function of a file of `owner`'s. Returns false, and pushes nothing, if it is absent.
+static bool load_file(lua_State *L, const char *owner, const char *path) {
+    const script *self = script_of(L);
+    const evecs_mod *mod = evecs_lua_mod(L);
+    if (!mod) evecs__lua_raise(L, "mod %s is not running", self->name);
     size_t length;
-    const char *source = evecs_mod_recall(script_of(L)->mod, relative, &length),
-               *end = source + length;
+    const char *source;
+    ENGINE(L, evecs_mod_read(mod, owner, path, &source, &length) == EVECS_OK);
+    if (!source) return false;
+    int result = lua_gettop(L) + 1;
+    const char *chunk_name = lua_pushfstring(L, "@%s/%s", owner, path), *shown = chunk_name + 1;
+    const char *end = source + length;
     if (length >= 2 && (!source[0] || !source[1] || (source[0] & source[1] & 0xfe) == 0xfe))
         evecs__lua_raise(L, "%s is UTF-16; save it as UTF-8", shown);
     if (*source == *LUA_SIGNATURE) evecs__lua_raise(L, "%s is compiled; mods are source", shown);
@@ -132,72 +114,66 @@ static void load_file(lua_State *L, const char *relative) {
 
     compile(L, source, (size_t)(end - source), chunk_name); // for errors in the author's own words
     lua_pop(L, 1);
-    push_counting_source(L, source, end, shown);
+    push_counting_source(L, strcmp(owner, self->name) ? library_opening : own_opening, source, end,
+                         shown);
     compile(L, lua_tostring(L, -1), lua_rawlen(L, -1), chunk_name);
     lua_pushcfunction(L, pay_for_steps);
-    lua_call(L, 1, 1);
+    lua_pushstring(L, owner);
+    lua_pushcclosure(L, require, 1);
+    lua_call(L, 2, 1);
     lua_replace(L, result);
     lua_settop(L, result);
-}
-
-void evecs__lua_run_init(lua_State *L) {
-    if (!is_remembered(L, "init.lua")) remember_file(L, script_of(L)->mod->entry, "init.lua");
-    load_file(L, "init.lua");
-    lua_call(L, 0, 0);
-}
-
-// False if the file is absent, or was when the mod first loaded.
-static bool find_module(lua_State *L, const char *relative) {
-    const script *self = script_of(L);
-    if (is_remembered(L, relative)) return true;
-    const char *folder = self->mod->folder, *absence = lua_pushfstring(L, "%s is absent", relative);
-    char inside[PATH_MAX], path[PATH_MAX];
-    if (is_loading(self) && is_remembered(L, absence)) return false;
-    if (!realpath(lua_pushfstring(L, "%s/%s", folder, relative), path)) {
-        if (is_loading(self)) evecs_mod_remember(self->mod, absence, "", 0);
-        return false;
-    }
-    if (!realpath(folder, inside) || strncmp(path, inside, strlen(inside)) != 0 ||
-        path[strlen(inside)] != '/')
-        evecs__lua_raise(L, "%s leads out of the mod's folder", relative);
-    remember_file(L, path, relative);
     return true;
 }
 
+void evecs__lua_run_file(lua_State *L, const char *path) {
+    const char *mod = script_of(L)->name;
+    if (!load_file(L, mod, path)) evecs__lua_raise(L, "%s/%s is not a file", mod, path);
+    lua_call(L, 0, 0);
+}
+
+// Its upvalue is the mod whose files a name without a prefix means.
 static int require(lua_State *L) {
-    enum { NAME = 1, MODULES, STEM };
-    const char *name = evecs__lua_text(L, NAME, "a module's name");
+    enum { NAME = 1, MODULES };
+    const char *name = evecs__lua_text(L, NAME, "a module's name"), *colon = strchr(name, ':');
     lua_settop(L, NAME);
     lua_rawgetp(L, LUA_REGISTRYINDEX, &modules_key);
-    const char *stem = luaL_gsub(L, name, ".", "/");
-    if (!*stem || *stem == '/' || strstr(stem, "//") || strchr(stem, '\\'))
-        evecs__lua_raise(L, "'%s' is no module of this mod: write 'lib.dice' for lib/dice.lua",
+    const char *owner = colon ? lua_pushlstring(L, name, (size_t)(colon - name))
+                              : lua_tostring(L, lua_upvalueindex(1));
+    const char *stem = luaL_gsub(L, colon ? colon + 1 : name, ".", "/");
+    if (!*owner || !*stem || *stem == '/' || strstr(stem, "//") || strpbrk(stem, "\\:") ||
+        stem[strlen(stem) - 1] == '/')
+        evecs__lua_raise(L,
+                         "'%s' is no module of this mod: write 'lib.dice' for lib/dice.lua, or "
+                         "'base:lib.dice' for that of the mod base",
                          name);
+    const char *key = lua_pushfstring(L, "%s:%s", owner, stem);
     // A module that is still running holds the table of modules as its value.
-    if (lua_getfield(L, MODULES, stem) != LUA_TNIL) {
+    if (lua_getfield(L, MODULES, key) != LUA_TNIL) {
         if (lua_rawequal(L, -1, MODULES))
             evecs__lua_raise(L, "module '%s' is required again while it loads", name);
         return 1;
     }
     spend(L, STEPS_PER_PAYMENT);
-    const char *file = lua_pushfstring(L, "%s.lua", stem);
-    if (!find_module(L, file) && !find_module(L, file = lua_pushfstring(L, "%s/init.lua", stem)))
-        evecs__lua_raise(L, "module '%s' not found: the mod has no %s.lua or %s/init.lua", name,
-                         stem, stem);
-    load_file(L, file);
+    if (!load_file(L, owner, lua_pushfstring(L, "%s.lua", stem)) &&
+        !load_file(L, owner, lua_pushfstring(L, "%s/init.lua", stem)))
+        evecs__lua_raise(L, "module '%s' not found: %s has no %s.lua or %s/init.lua", name,
+                         strcmp(owner, script_of(L)->name) ? owner : "the mod", stem, stem);
     lua_pushvalue(L, MODULES);
-    lua_setfield(L, MODULES, stem);
+    lua_setfield(L, MODULES, key);
     lua_pushvalue(L, NAME);
     bool failed = lua_pcall(L, 1, 1, 0) != LUA_OK;
     if (!failed && lua_isnil(L, -1)) lua_pushboolean(L, true);
     if (failed) lua_pushnil(L);
     else lua_pushvalue(L, -1);
-    lua_setfield(L, MODULES, stem);
+    lua_setfield(L, MODULES, key);
     return failed ? lua_error(L) : 1;
 }
 
 void evecs__lua_open_require(lua_State *L) {
     lua_newtable(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &modules_key);
-    lua_register(L, "require", require);
+    lua_pushstring(L, script_of(L)->name);
+    lua_pushcclosure(L, require, 1);
+    lua_setglobal(L, "require");
 }

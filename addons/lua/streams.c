@@ -17,7 +17,7 @@ static play_stream *stream_named(const runtime *shared, const char *mod) {
 }
 
 static play_stream *take_former_stream(const script *self) {
-    const char *const *former = evecs_mod_named(self->world, self->mod->name).formerly;
+    const char *const *former = evecs_mod_named(self->world, self->name).formerly;
     for (; former && *former; former++) {
         play_stream *found = stream_named(self->runtime, *former);
         if (!found || evecs_mod_named(self->world, *former).name) continue;
@@ -29,14 +29,14 @@ static play_stream *take_former_stream(const script *self) {
 
 // Only a draw makes or moves one, since a live world and a restarted one draw alike.
 play_stream *evecs__lua_play_stream(const script *self, uint64_t seed) {
-    play_stream *found = stream_named(self->runtime, self->mod->name);
+    play_stream *found = stream_named(self->runtime, self->name);
     if (found) return found;
     found = take_former_stream(self);
     if (!found) {
         found = evecs_zalloc(sizeof *found);
         found->seed = seed;
     }
-    add_stream(self->runtime, self->mod->name, found);
+    add_stream(self->runtime, self->name, found);
     return found;
 }
 
@@ -101,7 +101,24 @@ static bool restore_section(evecs_world *world, const json_t *section, void *use
     return shared->seed != running_seed;
 }
 
+static bool drop_absent(evecs_world *world, const char *mod, void *user) {
+    (void)user;
+    runtime *shared = evecs__lua_runtime(world);
+    bool any = false;
+    for (size_t i = shared ? shlenu(shared->play_streams) : 0; i--;) {
+        const char *name = shared->play_streams[i].key;
+        if ((mod && strcmp(mod, name) != 0) || evecs_mod_named(world, name).name) continue;
+        free(shared->play_streams[i].value);
+        (void)shdel(shared->play_streams, name);
+        any = true;
+    }
+    return any;
+}
+
 evecs_status evecs__lua_save_streams(evecs_world *world) {
-    return evecs_add_save_section(
-        world, &(evecs_save_section){"random", save_section, check_section, restore_section, NULL});
+    return evecs_add_save_section(world, &(evecs_save_section){.key = "random",
+                                                               .save = save_section,
+                                                               .check = check_section,
+                                                               .restore = restore_section,
+                                                               .drop = drop_absent});
 }

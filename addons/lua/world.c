@@ -151,11 +151,13 @@ static void push_setting(lua_State *L, const evecs_setting *setting) {
     case EVECS_SETTING_NUMBER: lua_pushnumber(L, setting->number); break;
     case EVECS_SETTING_TEXT: lua_pushstring(L, setting->text); break;
     case EVECS_SETTING_LIST:
-        luaL_checkstack(L, 2, NULL);
-        lua_createtable(L, (int)setting->count, 0);
+    case EVECS_SETTING_TABLE:
+        luaL_checkstack(L, 3, NULL);
+        lua_newtable(L);
         for (size_t i = 0; i < setting->count; i++) {
             push_setting(L, &setting->items[i]);
-            lua_rawseti(L, -2, (lua_Integer)i + 1);
+            if (setting->items[i].name) lua_setfield(L, -2, setting->items[i].name);
+            else lua_rawseti(L, -2, (lua_Integer)i + 1);
         }
     }
 }

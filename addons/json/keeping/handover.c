@@ -131,6 +131,13 @@ void evecs__report_orphans(Keeper *keeper) {
     }
 }
 
+static void tell_sections(const Keeper *keeper, const char *mod) {
+    for (size_t i = 0; i < arrlenu(keeper->sections); i++) {
+        const evecs_save_section *section = &keeper->sections[i];
+        if (section->started) section->started(keeper->world, mod, section->user);
+    }
+}
+
 static void apply(evecs_world *world, const evecs_handover *change, void *user) {
     Keeper *keeper = user;
     if (!is_host(change->mod)) renew_record(keeper, evecs_mod_named(world, change->mod));
@@ -140,6 +147,8 @@ static void apply(evecs_world *world, const evecs_handover *change, void *user) 
     keeper->batches = NULL;
     json_object_del(keeper->waiting, change->mod);
     if (!keeper->waiting) evecs__report_orphans(keeper);
+    if (!is_host(change->mod) && shfind(keeper->befores, change->mod) < 0)
+        tell_sections(keeper, change->mod);
 }
 
 static bool finish(evecs_world *world, const char *mod, void *user) {
@@ -150,6 +159,7 @@ static bool finish(evecs_world *world, const char *mod, void *user) {
                              text_in(evecs__record_in(world, before->records, mod), "version")))
         return false;
     evecs__forget_before(keeper, mod);
+    tell_sections(keeper, mod);
     return true;
 }
 

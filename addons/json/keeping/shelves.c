@@ -168,6 +168,10 @@ evecs_status evecs_drop_kept(evecs_world *world, const char *mod) {
         evecs__clear_aside(&shelf->aside);
         evecs__clear_aside(&shelf->aside_in_queue);
     }
+    for (size_t i = 0; i < arrlenu(keeper->sections); i++) {
+        const evecs_save_section *section = &keeper->sections[i];
+        known |= section->drop && section->drop(world, mod, section->user);
+    }
     if (!known) return refuse_unknown(keeper, mod);
     forget_absent(keeper, mod);
     evecs__note_copies(keeper, NULL);

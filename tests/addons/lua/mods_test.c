@@ -116,3 +116,12 @@ MODS_TEST(mods, reloads_keep_one_listener_and_a_failed_one_keeps_the_old) {
     expect_eq(fire_hit().ran, 1);
     expect_log("hi");
 }
+
+MODS_TEST(mods, settings_may_be_tables) {
+    put_lua("m", "'settings': {'prices': {'axe': 3, 'kits': [{'name': 'a'}, {'name': 'b'}]}}",
+            "local prices = evecs.settings.prices\n"
+            "print(prices.axe, #prices.kits, prices.kits[2].name, prices.saw)");
+    open_lua(NULL);
+    expect_ok(load_mods());
+    expect_log("3\t2\tb\tnil");
+}

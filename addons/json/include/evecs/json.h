@@ -45,7 +45,7 @@ EVECS_API const char *evecs_saved_version(const evecs_world *world, const char *
 EVECS_API size_t evecs_kept_count(const evecs_world *world, const char *component);
 
 // Destroys what is kept for one mod, or with NULL for all: the values and queued events that no
-// running code has, and members that were set aside. Not inside callbacks.
+// running code has, members that were set aside, and what sections keep. Not inside callbacks.
 EVECS_API evecs_status evecs_drop_kept(evecs_world *world, const char *mod);
 
 // An optional part of every save, for an add-on's state. One that nobody reads is written back.
@@ -60,6 +60,14 @@ typedef struct evecs_save_section {
     // must restart even in a world that has not run yet.
     bool (*restore)(evecs_world *world, const json_t *section, void *user);
     void *user;
+
+    // Optional. A version of that mod has loaded, or a save has, and its migrations have succeeded:
+    // what it has stored from then on counts. It may only read the world.
+    void (*started)(evecs_world *world, const char *mod, void *user);
+
+    // Optional, for evecs_drop_kept. Destroys what is kept for that mod, or with NULL for all,
+    // unless running code has it. Returns whether there was any.
+    bool (*drop)(evecs_world *world, const char *mod, void *user);
 } evecs_save_section;
 
 // `section` is copied, and its callbacks must last as long as the world. If the last loaded save

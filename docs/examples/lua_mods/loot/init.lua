@@ -40,6 +40,16 @@ evecs.system {
   end,
 }
 
+evecs.storage.tally = evecs.storage.tally or {}
+local tally = evecs.storage.tally
+
+evecs.system {
+  name = "tally",
+  run = function(ctx)
+    for each in ctx:read("Found") do tally[each.item.name] = (tally[each.item.name] or 0) + 1 end
+  end,
+}
+
 evecs.system {
   name = "announce",
   run = function(ctx)

@@ -31,7 +31,11 @@ local function covered(seen, class, owner, prefix)
   end
 end
 
-case("functions", function() covered(set_of(pairs(evecs)), "evecs", "evecs%.", "evecs%.") end)
+case("functions", function()
+  local seen = set_of(pairs(evecs))
+  seen.storage = evecs.storage and true
+  covered(seen, "evecs", "evecs%.", "evecs%.")
+end)
 
 case("context", function(ctx)
   covered(keys_in_error(function() return ctx.zzzzzzzz end), "evecs.Context", "ctx:", "ctx[.:]")

@@ -1,0 +1,49 @@
+// evecs.storage as JSON, which is also how it passes from one version of a mod to the next.
+//
+// It is a flat list, so that nothing recurses: every table in the order in which they were made,
+// which `pairs` goes by, and then every long string. The first is evecs.storage itself.
+//
+//   [[[], "homes", "@1", "planted", 2], [["here", "there"]]]
+//
+// A table is the list of its items from 1 up, and then its other keys and values in turn. What JSON
+// has no exact form for is a string that starts with a mark:
+//
+//   "@1"                        that entry of the list, counted from 0
+//   "@integer 9007199254740993" from 2^53 up
+//   "@float 3"                  a whole one, "-0" or "inf"
+//   "@nan 7ff8000000000000"     by its bits
+//   "@hex 00ff"                 a string with a zero byte, or that is not UTF-8
+//   "@@home"                    a string that starts with @
+#pragma once
+
+#include "addons/lua/script.h"
+#include <evecs/containers.h>
+
+// Both work on a state that is between lift_limits and restore_limits, so neither raises.
+
+// Warns of what it leaves out.
+json_t *evecs__lua_pack(lua_State *L, int root);
+
+// Adds to the table at `root`. `packed` has passed the check.
+void evecs__lua_unpack(lua_State *L, int root, const json_t *packed);
+
+// What is wrong with it, or NULL.
+const char *evecs__lua_check_packed(const json_t *packed);
+
+// Makes the tables that `root` leads to the newest objects, in the order that they had.
+void evecs__lua_renew_tables(lua_State *L, int root);
+
+// The limits must not cost a mod its data, and a collection would take entries from weak tables.
+static inline int64_t lift_limits(script *self) {
+    enum { SLOTS = 16 };
+    self->unlimited = true;
+    lua_gc(self->L, LUA_GCSTOP);
+    if (!lua_checkstack(self->L, SLOTS)) abort();
+    return self->runtime->steps;
+}
+
+static inline void restore_limits(script *self, int64_t steps) {
+    self->runtime->steps = steps;
+    lua_gc(self->L, LUA_GCRESTART);
+    self->unlimited = false;
+}
