@@ -55,6 +55,7 @@ static evecs_status draft_from(const Core *core, const evecs_component_desc *des
     if (desc->plain && desc->copy)
         return evecs__error(core, EVECS_INVALID, "%s cannot be plain: it has hooks", desc->name);
     info->transient = desc->transient;
+    info->request = desc->request;
     info->plain = desc->plain;
     info->has_hooks = desc->copy != NULL;
     draft->managed = info->has_hooks || has_heap_parts;

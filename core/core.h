@@ -63,6 +63,8 @@ struct Component {
     ComponentId events[CHANGE_COUNT]; // about it; 0 until a pattern names one
     uint8_t cares; // a bit for each Change whose event some pattern names now, and SPECIAL
 
+    uint32_t originals; // terms that ask for it as it was
+
     // Of a lifecycle event.
     Change change;
     ComponentId subject;           // 0 for Spawned and Despawning

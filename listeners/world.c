@@ -57,6 +57,7 @@ static const CoreHooks core_hooks = {
 static const StoreHooks store_hooks = {
     .event_archetype = evecs__event_archetype,
     .event_value = evecs__event_value,
+    .event_original = evecs__event_original,
     .event_access = evecs__event_access,
     .event_put = evecs__event_put,
     .event_remove = evecs__event_remove,

@@ -35,6 +35,25 @@ static bool has(const Store *store, evecs_id id, const Component *component) {
     return archetype_has(locate(store, id).archetype, component->info.id);
 }
 
+static void replace_and_announce(Store *store, evecs_id id, const Component *component,
+                                 const void *value) {
+    _Alignas(EVECS_MAX_ALIGNMENT) char room[128];
+    Location location = locate(store, id);
+    const void *now = value_at(store, &location, component->info.id);
+    void *old = !now                                  ? NULL
+                : component->info.size <= sizeof room ? room
+                                                      : evecs_realloc(NULL, component->info.size);
+    if (old) evecs__value_copy(component, old, now, NULL);
+    evecs__put(store, id, component, value);
+    hold(store);
+    store->lifecycle->replaced = (evecs_value){component->info.id, old};
+    announce(store, component->events[CHANGE_SET], id, EVERYONE);
+    store->lifecycle->replaced.component = 0;
+    if (old) evecs__value_drop(component, old);
+    if (old != room) free(old);
+    let_go(store);
+}
+
 static evecs_status put_and_announce(Store *store, evecs_id id, const Component *component,
                                      const void *value, bool setting) {
     ComponentId added = has(store, id, component) ? 0 : component->events[CHANGE_ADDED];
@@ -43,6 +62,10 @@ static evecs_status put_and_announce(Store *store, evecs_id id, const Component 
         (audience_for(store, added, id) | audience_for(store, set, id)) & LISTENERS) {
         evecs_status status = store->hooks->may_announce(store, "change a component");
         if (status) return status;
+    }
+    if (set && !added && component->originals && has(store, id, component)) {
+        replace_and_announce(store, id, component, value);
+        return EVECS_OK;
     }
     evecs__put(store, id, component, value);
     hold(store);
@@ -124,7 +147,7 @@ INLINE evecs_status put(Store *store, evecs_id id, evecs_id component_id, const 
                    ? put_checked(store, id, component_id, value, setting)
                : store->core.depth ? evecs__stage_toggle(store, id, record, component, value)
                                    : add_plain(store, id, record, component, value);
-    if (UNLIKELY(set_is_heard) && may_be_too_deep(store))
+    if (UNLIKELY(set_is_heard) && (component->originals || may_be_too_deep(store)))
         return put_checked(store, id, component_id, value, setting);
     if (setting && slot != TAG)
         copy_bytes(cell(&table->columns[slot], record->row),

@@ -27,6 +27,8 @@ typedef struct Lifecycle {
     uint32_t max_depth;         // of nested events
     uint32_t safe_depth;        // of callbacks, short of which no event can be refused
 
+    evecs_value replaced; // by the Set that is about to be announced, if anybody asks
+
     evecs_id *doomed; // by despawn_later
     Removal *removals;
     struct Doom *cascade;

@@ -93,7 +93,8 @@ INLINE void offer(Pass *pass, Location *locations, size_t paths, evecs_id linked
                               UNLIKELY(path->nearest.count) ? climbs_of(pass, i) : NULL);
         if (!admit(pass, i, &locations[i])) return;
     }
-    if (!admit(pass, 0, &locations[0])) return;
+    if (!admit(pass, 0, &locations[0]) || !values_hold(query->store, query->pattern, locations))
+        return;
     pass->ctx.entities = entities;
     pass->ctx.count = count;
     if (UNLIKELY(query->unfetched || pass->ctx.dry_run)) resolve(pass, locations);
@@ -120,7 +121,23 @@ INLINE bool is_staged(const Store *store, const Archetype *table, uint32_t row) 
     return !record || record->table == LIMBO;
 }
 
-// A batch ends where a link that the pattern follows changes, or at a staged row.
+// Whether two rows pass the same alternatives of the value terms on the subject.
+static bool judged_alike(const Pass *pass, const Archetype *table, uint32_t first,
+                         uint32_t second) {
+    const Pattern *pattern = pass->query->pattern;
+    Location a = {0, (Archetype *)table, table, first}, b = {0, (Archetype *)table, table, second};
+    void *value;
+    for (uint32_t left = pattern->judged; left; left &= left - 1) {
+        const Term *term = &pattern->terms[lowest_bit(left)];
+        if (!term->path && evecs__passing(pass->query->store, pattern, term, &a, &value) !=
+                               evecs__passing(pass->query->store, pattern, term, &b, &value))
+            return false;
+    }
+    return true;
+}
+
+// A batch ends where a link that the pattern follows changes, or what its tests say, or at a staged
+// row.
 static uint32_t batch_end(const Pass *pass, const Archetype *table, uint32_t row, uint32_t end) {
     const Pattern *pattern = pass->query->pattern;
     const evecs_id *columns[EVECS_MAX_PATHS];
@@ -129,9 +146,10 @@ static uint32_t batch_end(const Pass *pass, const Archetype *table, uint32_t row
         uint16_t slot = pattern->paths[i].from ? 0 : slot_of(table, pattern->paths[i].link);
         if (slot) columns[count++] = (const evecs_id *)table->columns[slot].data;
     }
-    if (!count && !table->staged_rows) return end;
+    if (!count && !table->staged_rows && !pass->query->tests_subject) return end;
     for (uint32_t next = row + 1; next < end; next++) {
         if (table->staged_rows && is_staged(pass->query->store, table, next)) return next;
+        if (pass->query->tests_subject && !judged_alike(pass, table, row, next)) return next;
         for (size_t i = 0; i < count; i++)
             if (columns[i][next] != columns[i][row]) return next;
     }
@@ -176,6 +194,33 @@ INLINE void visit_whole(Pass *pass, Span span) {
     pass->run(ctx);
 }
 
+static uint32_t seek(const Test *test, const Archetype *table, uint32_t row, uint32_t end,
+                     bool answer) {
+    const Column *column = column_of(table, test->component);
+    return evecs__seek_row(test, column->data, column->size, row, end, answer);
+}
+
+// For a pattern that is `sifted`: runs of rows that pass every test, found column by column.
+static uint32_t visit_sifted(Pass *pass, const Archetype *table, uint32_t row, uint32_t end) {
+    enum { FIRST_REACH = 8 };
+    const Pattern *pattern = pass->query->pattern;
+    const Test *tests = pattern->tests;
+    while (row < end && LIKELY(!table->staged_rows && !pass->ctx.stop)) {
+        row = seek(tests, table, row, end, true);
+        // It looks further in steps, since a later test may cut a long run of the first short.
+        uint32_t past = row, limit = row;
+        for (uint32_t reach = FIRST_REACH; past == limit && past < end; reach *= 2) {
+            uint32_t from = past;
+            past = limit = from + MIN(reach, end - from);
+            for (size_t i = 0; i < pattern->test_count; i++)
+                past = seek(&tests[i], table, from, past, false);
+        }
+        if (past > row) visit_whole(pass, (Span){table, row, past});
+        row = MIN(MAX(past, row + 1), end);
+    }
+    return row;
+}
+
 NOINLINE uint32_t visit_in_parts(Pass *pass, Span span) {
     const Store *store = pass->query->store;
     const Pattern *pattern = pass->query->pattern;
@@ -185,7 +230,9 @@ NOINLINE uint32_t visit_in_parts(Pass *pass, Span span) {
         return span.end;
     }
     uint32_t row = span.begin;
-    if (pattern->path_count == 2 && archetype_has(table, pattern->paths[1].link))
+    if (pass->query->sifted && !pass->ctx.dry_run) row = visit_sifted(pass, table, row, span.end);
+    else if (pattern->path_count == 2 && !pass->query->tests_subject &&
+             archetype_has(table, pattern->paths[1].link))
         row = visit_families(pass, table, row, span.end);
     while (row < span.end && !pass->ctx.stop) {
         if (UNLIKELY(table->staged_rows) && is_staged(store, table, row)) {
@@ -203,7 +250,7 @@ NOINLINE uint32_t visit_in_parts(Pass *pass, Span span) {
 uint32_t evecs__visit(Pass *pass, Span span) {
     const evecs_query *query = pass->query;
     if (!span.table || span.table->staged_rows || query->pattern->path_count > 1 ||
-        query->unfetched || pass->ctx.dry_run)
+        query->unfetched || pass->ctx.dry_run || query->tests_subject)
         return visit_in_parts(pass, span);
     visit_whole(pass, span);
     return span.end;

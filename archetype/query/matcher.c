@@ -31,6 +31,45 @@ evecs_id evecs__nearest(const Store *store, const Path *path, evecs_id start, Me
     return at;
 }
 
+// Any one group of the component's tests may pass.
+static bool tests_pass(const Pattern *pattern, const Term *term, ComponentId id,
+                       const void *value) {
+    const Test *test = pattern->tests + term->first_test, *end = test + term->test_count;
+    while (test < end) {
+        bool all = test->component == id;
+        for (uint8_t group = test->group; test < end && test->group == group; test++)
+            all = all && passes(test, value);
+        if (all) return true;
+    }
+    return false;
+}
+
+ComponentId evecs__passing(const Store *store, const Pattern *pattern, const Term *term,
+                           const Location *location, void **value) {
+    for (size_t i = 0; i < term->components.count; i++) {
+        ComponentId id = term->components.ids[i];
+        const evecs_value *original =
+            term->original ? store->hooks->event_original(store, location->id, id) : NULL;
+        if (term->original ? !original : !archetype_has(location->archetype, id)) continue;
+        *value = original ? original->data : value_at(store, location, id);
+        if (term->untested >> i & 1 || tests_pass(pattern, term, id, *value)) return id;
+    }
+    *value = NULL;
+    return 0;
+}
+
+size_t evecs__failing_value(const Store *store, const Pattern *pattern, const Location *locations) {
+    for (uint32_t left = pattern->judged; left; left &= left - 1) {
+        const Term *term = &pattern->terms[lowest_bit(left)];
+        void *value;
+        if (term->wanted != MAY_HAVE &&
+            !evecs__passing(store, pattern, term, &locations[term->path], &value) ==
+                (term->wanted == MUST_HAVE))
+            return lowest_bit(left);
+    }
+    return pattern->term_count;
+}
+
 void evecs__shield_fields(evecs_ctx *ctx, const Pattern *pattern, const Location *locations,
                           Arena *arena) {
     for (size_t i = 0; i < pattern->term_count; i++) {
@@ -80,13 +119,18 @@ evecs_term_info evecs_term(const evecs_ctx *ctx, size_t term) {
     const Term *asked = &pattern_of(ctx)->terms[term];
     Location location =
         locate_path(store_of(ctx->world), pattern_of(ctx), asked->path, ctx->entities[0]);
+    const Store *store = store_of(ctx->world);
     ComponentId required = required_by(asked);
+    void *value;
     return (evecs_term_info){
-        .component =
-            required ? required : first_alive(store_of(ctx->world), &asked->components, &location),
+        .component = required ? required
+                     : is_judged(asked)
+                         ? evecs__passing(store, pattern_of(ctx), asked, &location, &value)
+                         : first_alive(store, &asked->components, &location),
         .entity = location.id,
         .on_subject = !asked->path,
-        .fixed = required};
+        .fixed = required,
+        .original = asked->original};
 }
 
 void *evecs_field_checked(const evecs_ctx *ctx, size_t term, size_t size) {

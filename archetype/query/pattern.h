@@ -1,6 +1,7 @@
 // A compiled pattern, and the one matcher that queries, systems and listeners share.
 #pragma once
 
+#include "archetype/query/tests.h"
 #include "archetype/storage/storage.h"
 
 typedef enum Demand { MUST_HAVE, MUST_LACK, MAY_HAVE } Demand;
@@ -21,7 +22,11 @@ typedef struct Path {
 
 typedef struct Term {
     AnyOf components;
-    uint8_t demand, path;
+    uint8_t demand, path; // as far as an archetype can tell
+    uint8_t wanted;       // the demand as written
+    bool original;
+    uint8_t first_test, test_count;
+    uint16_t untested; // a bit for each component that is an alternative with no test
 } Term;
 
 // In Pattern.sizes, where a tag or a `!` has 0.
@@ -34,7 +39,10 @@ typedef struct Pattern {
     evecs_fetch resolved[EVECS_FETCHES]; // fetches from there
     uint32_t *sizes;                     // of each field
     uint32_t term_count, path_count;
+    uint32_t judged; // a bit for each term that an archetype alone does not decide
+    uint32_t test_count;
     Term *terms;
+    Test *tests; // by term and then group
     Path *paths;
     const char *text;
 } Pattern;
@@ -84,6 +92,33 @@ INLINE ComponentId required_by(const Term *term) {
     return term->demand == MUST_HAVE && term->components.count == 1 ? term->components.first : 0;
 }
 
+static inline bool is_judged(const Term *term) { return term->test_count || term->original; }
+
+// Whether its field is simply that of the first alternative that is present.
+static inline bool has_plain_field(const Term *term) {
+    return !is_judged(term) || required_by(term);
+}
+
+static inline bool needs_every_test(const Pattern *pattern) {
+    for (const Test *test = pattern->tests; test < pattern->tests + pattern->test_count; test++)
+        if (test->group || !required_by(&pattern->terms[test->term]) ||
+            pattern->terms[test->term].untested)
+            return false;
+    return true;
+}
+
+// For a judged term: the first alternative that is present and passes, or 0, and its value.
+ComponentId evecs__passing(const Store *store, const Pattern *pattern, const Term *term,
+                           const Location *location, void **value);
+
+// The first judged term that fails, or term_count.
+size_t evecs__failing_value(const Store *store, const Pattern *pattern, const Location *locations);
+
+INLINE bool values_hold(const Store *store, const Pattern *pattern, const Location *locations) {
+    return LIKELY(!pattern->judged) ||
+           evecs__failing_value(store, pattern, locations) == pattern->term_count;
+}
+
 static inline bool same_step(const Path *a, const Path *b) {
     if (a->link != b->link || a->nearest.count != b->nearest.count) return false;
     for (size_t i = 0; i < a->nearest.count; i++)
@@ -107,6 +142,11 @@ INLINE Location follow(const Store *store, const Path *path, const Location *fro
 INLINE void resolve_field(evecs_ctx *ctx, const Pattern *pattern, size_t term,
                           const Location *locations) {
     const Location *location = &locations[pattern->terms[term].path];
+    if (UNLIKELY(!has_plain_field(&pattern->terms[term]))) {
+        ctx->components[term] = evecs__passing(store_of(ctx->world), pattern, &pattern->terms[term],
+                                               location, &ctx->fields[term]);
+        return;
+    }
     ctx->components[term] = first_present(&pattern->terms[term].components, location->archetype);
     ctx->fields[term] = value_at(store_of(ctx->world), location, ctx->components[term]);
 }
@@ -116,7 +156,7 @@ INLINE void resolve_field(evecs_ctx *ctx, const Pattern *pattern, size_t term,
 void evecs__shield_fields(evecs_ctx *ctx, const Pattern *pattern, const Location *locations,
                           Arena *arena);
 
-// The first term that fails, or term_count.
+// The first term that fails by archetype, or term_count.
 INLINE size_t failing_term(const Pattern *pattern, const Location *locations) {
     size_t i = 0;
     while (i < pattern->term_count &&

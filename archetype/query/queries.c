@@ -45,10 +45,14 @@ void evecs__plan_fetches(evecs_query *query) {
     for (size_t i = 0; i < pattern->term_count; i++) {
         size_t path = pattern->terms[i].path;
         query->wants_prefabs |= !path && required_by(&pattern->terms[i]) == EVECS_PREFAB;
-        if (i < EVECS_FETCHES && pattern->resolved[i] && path < RESOLVED)
+        if (i < EVECS_FETCHES && pattern->resolved[i] && path < RESOLVED &&
+            has_plain_field(&pattern->terms[i]))
             query->fetches[i] = fetch_from(path, i, pattern->sizes[i]);
         else if (pattern->sizes[i]) query->unfetched |= 1U << i;
+        query->tests_subject |= !path && is_judged(&pattern->terms[i]);
     }
+    query->sifted = query->tests_subject && pattern->path_count == 1 && !query->unfetched &&
+                    needs_every_test(pattern);
 }
 
 evecs_query *evecs_query_new(evecs_world *world, const evecs_query_desc *desc) {

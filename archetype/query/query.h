@@ -15,6 +15,9 @@ struct evecs_query {
     Store *store;
     bool parents_first, parallel;
     bool wants_prefabs;
+    bool tests_subject;
+    bool sifted; // and all its tests are on that and must pass, and it needs nothing else for a
+                 // batch
     evecs_fetch fetches[EVECS_FETCHES]; // each base is a path, and each start a term
     uint32_t unfetched;                 // a bit for each term with data that those leave out
 

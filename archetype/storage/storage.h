@@ -78,6 +78,7 @@ typedef struct Store Store;
 typedef struct StoreHooks {
     Archetype *(*event_archetype)(const Store *store, evecs_id event); // NULL once it is over
     void *(*event_value)(const Store *store, evecs_id event, ComponentId component);
+    const evecs_value *(*event_original)(const Store *store, evecs_id event, ComponentId component);
     evecs_access (*event_access)(const Store *store, evecs_id event);
     evecs_status (*event_put)(Store *store, evecs_id event, evecs_id component, const void *value,
                               bool setting);

@@ -1,9 +1,51 @@
-// What stands between the loop and some listeners: resolving the fields that they cannot fetch by
-// themselves, and the tracing, timing and shielding of a watched fire.
+// What stands between the loop and some listeners: testing values, resolving the fields that they
+// cannot fetch by themselves, and the tracing, timing and shielding of a watched fire.
 #include "listeners/world.h"
 
 static bool is_fetched(const evecs_ctx *ctx, size_t term) {
     return term < EVECS_FETCHES && ctx->fetches[term] && base_of(ctx->fetches[term]) != RESOLVED;
+}
+
+static void skip(Fire *fire) {
+    fire->skipped++;
+    fire->progress = MAX(fire->progress, LAST_BATCH);
+}
+
+// For a listener that needs every one of its tests to pass, and fetches their values itself.
+void evecs__test_and_run(evecs_ctx *ctx) {
+    const Rule *rule = &listener_in((Fire *)ctx)->rule;
+    const Pattern *pattern = rule->pattern;
+    for (const Test *test = pattern->tests; test < pattern->tests + pattern->test_count; test++) {
+        evecs_fetch fetch = ctx->fetches[test->term];
+        size_t base = base_of(fetch);
+        if (passes(test, (char *)ctx->starts[base][fetch & UINT16_MAX] +
+                             ctx->rows[base] * pattern->sizes[test->term]))
+            continue;
+        skip((Fire *)ctx);
+        return;
+    }
+    rule->run(ctx);
+}
+
+// For an edit listener beside an index: what it writes may send the event to other listeners.
+void evecs__run_and_probe(evecs_ctx *ctx) {
+    Fire *fire = (Fire *)ctx;
+    Store *store = store_of(ctx->world);
+    uint64_t version = store->version, probed = 0;
+    listener_in(fire)->alone.run(ctx);
+    if (store->version != version) return;
+    for (size_t i = 0; i < arrlenu(fire->index->probes); i++)
+        probed += probe_key(fire, fire->index->probes[i]);
+    if (probed != fire->probed) matches_may_have_changed(store);
+}
+
+bool evecs__values_allow(Fire *fire, const Listener *listener) {
+    Store *store = store_of(fire->ctx.world);
+    if (!listener->rule.pattern->judged) return true;
+    Location locations[EVECS_MAX_PATHS + 1];
+    locations[0] = locate_event(store, fire);
+    locate_paths(store, fire, listener->rule.pattern, locations);
+    return values_hold(store, listener->rule.pattern, locations);
 }
 
 void evecs__resolve_and_run(evecs_ctx *ctx) {
@@ -14,6 +56,11 @@ void evecs__resolve_and_run(evecs_ctx *ctx) {
     Location locations[EVECS_MAX_PATHS + 1];
     locations[0] = locate_event(store, fire);
     locate_paths(store, fire, pattern, locations);
+    if (!values_hold(store, pattern, locations)) {
+        skip(fire);
+        return;
+    }
+    fire->handled |= as_listener(rule)->handles;
     for (size_t i = 0; i < pattern->term_count; i++) {
         if (!pattern->sizes[i]) ctx->fields[i] = NULL;
         else if (!is_fetched(ctx, i)) resolve_field(ctx, pattern, i, locations);
@@ -30,6 +77,12 @@ static void run_watched(evecs_ctx *ctx) {
     evecs_world *world = ctx->world;
     Rule *rule = &listener_in(fire)->rule;
     evecs_callback *run = ctx->dry_run ? evecs__resolve_and_run : fire->wrapped->run;
+    if (as_listener(rule) == world->matching.arbiter
+            ? !evecs__unhandled_request(fire)
+            : !evecs__values_allow(fire, as_listener(rule))) {
+        skip(fire);
+        return;
+    }
     if (fire->tracing) evecs__trace_before(world, fire);
     if (ctx->dry_run) evecs__memo_clear(&world->fires.scratch_copies);
     bool timed = world->inspection.profiling;

@@ -19,6 +19,7 @@ INLINE Fire *begin(evecs_world *world, const evecs_event *event, const Route *ro
 const evecs_outcome *evecs__run_general(evecs_world *world, Fire *fire, const evecs_event *event) {
     uint64_t words[MOST_WORDS];
     fire->ctx.origin = NULL;
+    if (UNLIKELY(world->matching.originals)) evecs__keep_originals(world, fire);
     if (UNLIKELY(fire->watched)) evecs__begin_watching(world, fire);
     Matches matches = evecs__match_rest(fire, words);
     if (UNLIKELY(fire->bereft)) return evecs__refuse_stale(world, fire, event);
@@ -36,14 +37,15 @@ NOINLINE FIRE_FUNCTION(fire_general) {
     return evecs__run_general(world, begin(world, event, route), event);
 }
 
-// What a form for a source, a target and one word tries next: either may have listeners bound.
-NOINLINE FIRE_FUNCTION(fire_bound) {
+// For a source, a target and one word, with singles to search: either may have listeners bound.
+NOINLINE FIRE_FUNCTION(fire_searched) {
     Form form = {FORM_PLAIN, THIRD_ROLE, 1, true};
     Participant found[THIRD_ROLE];
     Subject subject = {event->source, event->target, event, NULL};
     if (!find_participants(&world->store, subject, route, form, found))
         return fire_general(world, event, source, route, target);
     Fire *fire = begin(world, event, route);
+    if (UNLIKELY(world->matching.originals) && route->searched) evecs__keep_originals(world, fire);
     point_roles(&world->store, &world->matching, fire, route, form, found);
     Search search = {
         &world->store, &world->matching, world->rules.orderings, fire, route, found, {0}};
@@ -84,7 +86,7 @@ INLINE const evecs_outcome *fire_warm(evecs_world *world, const evecs_event *eve
     Participant few[THIRD_ROLE + 1], *found = form.roles ? few : world->matching.participants;
     Subject subject = {source, target, event, NULL};
     if (!find_participants(&world->store, subject, route, form, found))
-        return (form.roles == THIRD_ROLE && form.words == 1 ? fire_bound : fire_general)(
+        return (form.roles == THIRD_ROLE && form.words == 1 ? fire_searched : fire_general)(
             world, event, 0, route, 0);
     uint64_t many[MOST_WORDS], *words = form.words == 1 ? NULL : many;
     Matches matches = {route->all,
@@ -119,9 +121,10 @@ static FIRE_FUNCTION(fire_many_roles) { WARM(MANY_ROLES, NULL); }
 
 INLINE FIRE_FUNCTION(take_route) {
     static FIRE_FUNCTION((*const forms[])) = {
-        [FORM_GENERAL] = fire_general,       [FORM_LONE] = fire_lone,
-        [FORM_EVENT_LINK] = fire_event_link, [FORM_FAR_ROLE] = fire_far_role,
-        [FORM_MANY_WORDS] = fire_many_words, [FORM_MANY_ROLES] = fire_many_roles};
+        [FORM_GENERAL] = fire_general,      [FORM_LONE] = fire_lone,
+        [FORM_SEARCHED] = fire_searched,    [FORM_EVENT_LINK] = fire_event_link,
+        [FORM_FAR_ROLE] = fire_far_role,    [FORM_MANY_WORDS] = fire_many_words,
+        [FORM_MANY_ROLES] = fire_many_roles};
     world->fires.last_event++;
     if (LIKELY(route->form == FORM_PLAIN)) return fire_plain(world, event, source, route, target);
     return forms[route->form](world, event, source, route, target);

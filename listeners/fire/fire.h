@@ -34,8 +34,10 @@ typedef struct Fire {
 
     // From here to `old_turns`, all is clear between fires.
     bool cancelled, failed;
-    bool bereft;  // an entity that it links to has gone
-    bool watched; // traced, timed or dry
+    bool handled;     // by an edit listener
+    uint32_t skipped; // calls that went no further than their listener's tests
+    bool bereft;      // an entity that it links to has gone
+    bool watched;     // traced, timed or dry
     const char *reason, *cancelled_by;
     evecs_value *attached;
     evecs_id *removed;
@@ -48,6 +50,10 @@ typedef struct Fire {
     Candidate wrapper;           // of the running listener, if the fire is watched
     const Candidate *wrapped;
     bool old_turns_unsorted;
+    evecs_value *originals; // of the event `originals_of`
+    evecs_id originals_of;
+    const Index *index; // that the last match probed
+    uint64_t probed;    // the sum of the keys that it got
     DryLoan *dry_loans;
     struct Tracing *tracing;
     void **staged_starts; // by role and then Keyed.start, for entities with values set aside
@@ -183,8 +189,26 @@ void evecs__return_dry_loans(Fire *fire);
 // outcome.c
 const evecs_outcome *evecs__conclude(evecs_world *world, Fire *fire, uint32_t ran);
 
+// originals.c
+void evecs__keep_originals(evecs_world *world, Fire *fire);
+const evecs_value *evecs__event_original(const Store *store, evecs_id event, ComponentId component);
+
+// requests.c
+Listener *evecs__new_arbiter(evecs_world *world);
+void evecs__free_arbiter(Listener *arbiter);
+const Component *evecs__unhandled_request(Fire *fire); // as things stand, or NULL
+
+// What an index files the event under, by one of its probes. 0 if it lacks that component.
+INLINE uint64_t probe_key(const Fire *fire, Probe probe) {
+    if (!archetype_has(fire->archetype, probe.component)) return 0;
+    const char *member = (const char *)fire->values[probe.component] + probe.offset;
+    return index_key(probe, probe.kind == EVECS_STRING ? evecs__hash_text(text_at(member))
+                                                       : number_at(probe.kind, member));
+}
+
 // calls.c
-void evecs__resolve_and_run(evecs_ctx *ctx);
+evecs_callback evecs__resolve_and_run, evecs__test_and_run, evecs__run_and_probe;
+bool evecs__values_allow(Fire *fire, const Listener *listener);
 const Candidate *evecs__wrap(Fire *fire, const Candidate *listener);
 void evecs__begin_watching(evecs_world *world, Fire *fire);
 void evecs__end_watching(evecs_world *world, Fire *fire);
@@ -193,6 +217,11 @@ void *evecs__scratch_copy(Store *store, const Component *component, const void *
 // singles.c
 void evecs__keep_old_turn(evecs_world *world, Listener *listener); // which is about to move
 
-// Why a listener would not run now. For EVECS_TERM_FAILS, `locations` shows on what.
+// Why a listener would not run now, its values apart. For EVECS_TERM_FAILS, `locations` shows on
+// what.
 evecs_why evecs__judge(evecs_world *world, const Fire *fire, const Listener *listener,
                        Location *locations, size_t *term);
+
+// The same with its values.
+evecs_why evecs__judge_fully(evecs_world *world, const Fire *fire, const Listener *listener,
+                             Location *locations, size_t *term);

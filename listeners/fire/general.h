@@ -1,6 +1,6 @@
 // Matching in the general form, which merges the masks' matches with the listeners that a fire
-// judges one by one: those bound to its participants, those too new for its route, and those that
-// have moved in the order since it began.
+// judges one by one: those bound to its participants, those that an index gives, those too new for
+// its route, those that have moved in the order since it began, and the arbiter of requests.
 #pragma once
 
 #include "listeners/fire/matches.h"
@@ -61,23 +61,28 @@ INLINE bool comes_before(const Position *turn, Single best) {
     return !best.listener || compare_positions(turn, best.turn) < 0;
 }
 
-INLINE Single search_singles(Search search, Singles *singles, Single best) {
-    // Those that were added during this fire have no turn in it, and so can wait to be sorted in.
-    if (UNLIKELY(singles->ordering != search.orderings ||
-                 singles->oldest_unsorted < search.fire->ctx.event))
-        evecs__singles_sort(singles, search.orderings);
-    size_t count = singles->sorted, at = 0;
-    if (search.passed.turn)
-        at = evecs__count_through(singles->rules, sizeof(Rule *), count, search.passed.turn);
-    while (at < count && comes_before(&singles->rules[at]->position, best)) {
-        Listener *listener = as_listener(singles->rules[at++]);
-        if (singles->beyond_target && !is_its_entity(search.fire, listener)) continue;
+INLINE Single search_sorted(Search search, Rule **rules, size_t count, bool any_entity,
+                            Single best) {
+    size_t at = search.passed.turn
+                    ? evecs__count_through(rules, sizeof(Rule *), count, search.passed.turn)
+                    : 0;
+    while (at < count && comes_before(&rules[at]->position, best)) {
+        Listener *listener = as_listener(rules[at++]);
+        if (any_entity && !is_its_entity(search.fire, listener)) continue;
         if (!would_run(search, listener)) continue;
         best = (Single){listener, &listener->rule.position, best.listener};
         break;
     }
     best.others |= at < count;
     return best;
+}
+
+INLINE Single search_singles(Search search, Singles *singles, Single best) {
+    // Those that were added during this fire have no turn in it, and so can wait to be sorted in.
+    if (UNLIKELY(singles->ordering != search.orderings ||
+                 singles->oldest_unsorted < search.fire->ctx.event))
+        evecs__singles_sort(singles, search.orderings);
+    return search_sorted(search, singles->rules, singles->sorted, singles->beyond_target, best);
 }
 
 INLINE Single search_bound(Search search, Form form, size_t role, Single best) {
@@ -93,8 +98,9 @@ INLINE Single search_bound(Search search, Form form, size_t role, Single best) {
 INLINE Single next_single(Search search, Form form) {
     Single best = search_bound(search, form, ROLE_SOURCE, (Single){0});
     best = search_bound(search, form, ROLE_TARGET, best);
-    bool rarer = roles_in(search.route, form) > THIRD_ROLE || search.route->has_newcomers ||
-                 (search.passed.turn && arrlenu(search.fire->old_turns));
+    bool rarer =
+        roles_in(search.route, form) > THIRD_ROLE || search.route->searched ||
+        (search.passed.turn && (arrlenu(search.fire->old_turns) || arrlenu(search.fire->removed)));
     if (LIKELY(!rarer)) return best;
     // A new one, so that the usual case can keep its own in registers.
     return evecs__search_rarer_singles(&(Search){search.store, search.matching, search.orderings,
@@ -138,6 +144,9 @@ INLINE Matches next_matches(Search search, Form form, uint64_t *words) {
         matches = (Matches){&single.listener->alone, 1};
         if (UNLIKELY(single.turn != &single.listener->rule.position)) fire->old_turn = *single.turn;
     }
+    // Such a call does not probe the index afterwards.
+    if (UNLIKELY(route->searched) && route->candidates->index)
+        more |= fire->watched || (single.listener && single.turn->stage == EVECS_EDIT);
     bool eventful = search.passed.turn || fire->watched || route->observed;
     fire->progress = more ? MORE_TO_COME : eventful ? LAST_BATCH : UNEVENTFUL;
 

@@ -205,6 +205,7 @@ void evecs__show(Store *store, ComponentId kind, evecs_id entity) {
     Fire *fire = evecs__fire_for(world);
     evecs__lend_values(world, fire, &(evecs_event){.target = entity}, announcement_of(store, kind));
     enter_fire(world, fire, ++world->fires.last_unheard);
+    if (world->matching.originals) evecs__keep_originals(world, fire);
     evecs__tell_of_fire(world, fire);
     arrclear(fire->old_turns);
     leave_fire(world, fire);

@@ -19,7 +19,8 @@ static bool any_gone(const Store *store, const evecs_id *ids) {
 // What the outcome points at stays as it is until the next fire at this depth writes there.
 INLINE void clear(Fire *fire) {
     fire->progress = UNEVENTFUL;
-    fire->cancelled = fire->failed = fire->bereft = false;
+    fire->cancelled = fire->failed = fire->bereft = fire->handled = false;
+    fire->skipped = 0;
     fire->reason = fire->cancelled_by = NULL;
     arrclear(fire->attached);
     fire->as_fired = NULL;
@@ -37,7 +38,7 @@ const evecs_outcome *evecs__conclude(evecs_world *world, Fire *fire, uint32_t ra
     if (UNLIKELY(may_despawn)) note_links(&store->core, fire);
     fire->outcome = (evecs_outcome){.cancelled = fire->cancelled,
                                     .failed = fire->failed,
-                                    .ran = ran,
+                                    .ran = ran - fire->skipped,
                                     .attached_count = (uint16_t)arrlenu(fire->attached),
                                     .removed_count = (uint16_t)arrlenu(fire->removed),
                                     .reason = fire->reason,

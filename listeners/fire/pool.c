@@ -41,6 +41,7 @@ void evecs__free_fire(Fire *fire) {
     arrfree(fire->staged_starts);
     arrfree(fire->dry_loans);
     arrfree(fire->links);
+    arrfree(fire->originals);
     free(fire);
 }
 

@@ -19,11 +19,21 @@ evecs_why evecs__judge(evecs_world *world, const Fire *fire, const Listener *lis
     return named && is_its_moment(fire, listener) ? EVECS_RUNS : EVECS_NOT_HEARD;
 }
 
+evecs_why evecs__judge_fully(evecs_world *world, const Fire *fire, const Listener *listener,
+                             Location *locations, size_t *term) {
+    const Pattern *pattern = listener->rule.pattern;
+    evecs_why why = evecs__judge(world, fire, listener, locations, term);
+    if (why != EVECS_RUNS || !pattern->judged) return why;
+    *term = evecs__failing_value(&world->store, pattern, locations);
+    return *term < pattern->term_count ? EVECS_TERM_FAILS : why;
+}
+
 bool evecs__would_run(const Fire *fire, const Listener *listener) {
     Location locations[EVECS_MAX_PATHS + 1];
     size_t term;
     return listener->rule.enrolled &&
-           (!listener->key || archetype_has(fire->archetype, listener->key)) &&
+           (!listener->key || archetype_has(fire->archetype, listener->key) ||
+            listener->rule.pattern->judged) &&
            evecs__judge(fire->ctx.world, fire, listener, locations, &term) == EVECS_RUNS;
 }
 
@@ -48,12 +58,53 @@ static Single search_old_turns(Fire *fire, const Position *passed, Single best) 
     return best;
 }
 
+static Single search_index(Search search, const Index *index, Single best) {
+    Fire *fire = search.fire;
+    fire->index = index;
+    fire->probed = 0;
+    for (size_t i = 0; i < arrlenu(index->probes); i++) {
+        uint64_t key = probe_key(fire, index->probes[i]);
+        fire->probed += key;
+        uint64_t bucket = key ? memo_entry(&index->buckets, key)->answer.number : 0;
+        if (bucket)
+            best =
+                search_sorted(search, index->rules + (uint32_t)bucket, bucket >> 32, false, best);
+    }
+    return best;
+}
+
+// An event's route is without the listeners of a component that it has lost, but not all need it.
+static Single search_for_originals(Search search, Single best) {
+    const Fire *fire = search.fire;
+    for (size_t i = 0; i < arrlenu(fire->removed); i++) {
+        if (!search.store->core.components[fire->removed[i]]->originals) continue;
+        RuleList *list = &search.matching->keyed[fire->removed[i]]->listeners;
+        evecs__list_tidy(list);
+        best = search_sorted(search, list->rules, arrlenu(list->rules), false, best);
+    }
+    return best;
+}
+
+static Single search_arbiter(Search search, Single best) {
+    Listener *arbiter = search.matching->arbiter;
+    const Position *turn = &arbiter->rule.position;
+    if (search.fire->cancelled ||
+        (search.passed.turn && compare_positions(search.passed.turn, turn) >= 0))
+        return best;
+    if (comes_before(turn, best)) return (Single){arbiter, turn, true};
+    best.others = true;
+    return best;
+}
+
 Single evecs__search_rarer_singles(const Search *given, Single best) {
     Search search = *given;
     const Route *route = search.route;
     for (size_t role = THIRD_ROLE; role < route->roles; role++)
         if (step_in(route, role).from == ROLE_EVENT)
             best = search_bound(search, GENERAL_FORM, role, best);
+    if (route->candidates->index) best = search_index(search, route->candidates->index, best);
+    if (route->has_request) best = search_arbiter(search, best);
+    if (arrlenu(search.fire->removed)) best = search_for_originals(search, best);
     if (route->has_newcomers) {
         FOR_KEYS(key, route->archetype) {
             best = search_singles(search, &search.matching->keyed[key]->newcomers, best);

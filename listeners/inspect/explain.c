@@ -62,6 +62,21 @@ void evecs_list_rules(evecs_world *world, void (*each)(const evecs_rule_info *ru
     arrfree(rules);
 }
 
+// Returns false if it has none of the term's components.
+static bool print_values(const Core *core, char **text, const Pattern *pattern, const Term *term,
+                         const Location *location) {
+    Term untested = *term;
+    untested.untested = UINT16_MAX;
+    void *value;
+    ComponentId id = evecs__passing((const Store *)core, pattern, &untested, location, &value);
+    if (!id) return false;
+    const evecs_component_info *info = &core->components[id]->info;
+    evecs_printf(text, " %s %s%s", term->original ? "had" : "has", info->name,
+                 info->type ? " " : "");
+    if (info->type) evecs__print_value(core, text, info->type, value);
+    return true;
+}
+
 static void print_failure(const Core *core, char **text, const Pattern *pattern, size_t index,
                           const Location *locations) {
     const Term *term = &pattern->terms[index];
@@ -78,7 +93,11 @@ static void print_failure(const Core *core, char **text, const Pattern *pattern,
     }
     if (term->path) evecs__print_id(core, text, location->id);
     else evecs_printf(text, "the event");
-    ComponentId present = first_present(&term->components, location->archetype);
+    if (is_judged(term) && term_holds(term, location->archetype) &&
+        print_values(core, text, pattern, term, location))
+        return;
+    ComponentId present =
+        term->original ? 0 : first_present(&term->components, location->archetype);
     if (!present && term->components.count > 1) evecs_printf(text, " has none of them");
     else
         evecs_printf(text, " has %s%s", present ? "" : "no ",
@@ -86,7 +105,8 @@ static void print_failure(const Core *core, char **text, const Pattern *pattern,
 }
 
 static const char *why_unheard(const Fire *fire, const Listener *listener) {
-    if (!hears(listener, false)) return "hears only cancelled events";
+    if (!hears(listener, fire->cancelled))
+        return fire->cancelled ? "does not hear cancelled events" : "hears only cancelled events";
     return fire->ctx.dry_run && listener->rule.position.stage != EVECS_EDIT
                ? "a dry run has only the edit stage"
                : "its pattern does not name this lifecycle event";
@@ -98,7 +118,7 @@ static evecs_explanation explain_one(evecs_world *world, Fire *fire, const Liste
     Location locations[EVECS_MAX_PATHS + 1];
     evecs_explanation about = {.listener = info_of(world, &listener->rule, kinds)};
     size_t term = 0;
-    about.why = evecs__judge(world, fire, listener, locations, &term);
+    about.why = evecs__judge_fully(world, fire, listener, locations, &term);
     arrclear(*text);
     switch (about.why) {
     case EVECS_RUNS: evecs_printf(text, "runs"); break;
@@ -118,6 +138,18 @@ static evecs_explanation explain_one(evecs_world *world, Fire *fire, const Liste
     return about;
 }
 
+static const Component *unhandled_request(evecs_world *world, Fire *fire, Rule **rules) {
+    Location locations[EVECS_MAX_PATHS + 1];
+    size_t term;
+    for (size_t i = 0; i < arrlenu(rules) && rules[i]->position.stage == EVECS_EDIT; i++)
+        fire->handled |=
+            as_listener(rules[i])->handles &&
+            evecs__judge_fully(world, fire, as_listener(rules[i]), locations, &term) == EVECS_RUNS;
+    const Component *unhandled = evecs__unhandled_request(fire);
+    fire->ctx.origin = NULL;
+    return unhandled;
+}
+
 evecs_status evecs_explain(evecs_world *world, const evecs_event *event,
                            void (*each)(const evecs_explanation *about, void *user), void *user) {
     const Core *core = &world->store.core;
@@ -131,11 +163,24 @@ evecs_status evecs_explain(evecs_world *world, const evecs_event *event,
     Fire *fire = evecs__new_fire(world);
     evecs__lend_values(world, fire, event, archetype);
     enter_fire(world, fire, ++world->fires.last_unheard);
+    evecs__keep_originals(world, fire);
+    const Component *unhandled = unhandled_request(world, fire, rules);
     Watch outer = evecs__watch_begin(world, NULL);
     char *text = NULL;
-    for (size_t i = 0; i < arrlenu(rules) && !is_system(rules[i]); i++) {
-        Kinds kinds;
-        evecs_explanation about = explain_one(world, fire, as_listener(rules[i]), kinds, &text);
+    Kinds kinds;
+    for (size_t i = 0;; i++) {
+        const Rule *rule = i < arrlenu(rules) && !is_system(rules[i]) ? rules[i] : NULL;
+        if (unhandled && (!rule || rule->position.stage > EVECS_EDIT)) {
+            arrclear(text);
+            evecs_printf(&text, "cancels it: nobody handles %s", unhandled->info.name);
+            each(&(evecs_explanation){info_of(world, &world->matching.arbiter->rule, kinds),
+                                      EVECS_RUNS, 0, text},
+                 user);
+            fire->cancelled = true;
+            unhandled = NULL;
+        }
+        if (!rule) break;
+        evecs_explanation about = explain_one(world, fire, as_listener(rule), kinds, &text);
         each(&about, user);
     }
     evecs__watch_end(world, outer);

@@ -38,7 +38,7 @@ static Listener *new_listener(evecs_world *world, const evecs_observer_desc *des
 }
 
 static void count_fire_observer(evecs_world *world, const Listener *listener, int change) {
-    evecs__count_lifecycle_terms(&world->store, listener->rule.pattern, OBSERVERS, change);
+    evecs__count_terms(world, listener->rule.pattern, OBSERVERS, change);
     world->inspection.fire_observers += (uint32_t)change;
     evecs__publish_all(world, world->matching.keyed[0]->routes);
     matches_may_have_changed(&world->store);
@@ -104,7 +104,7 @@ void evecs__tell_of_fire(evecs_world *world, Fire *fire) {
         Location locations[EVECS_MAX_PATHS + 1];
         size_t term;
         if (!observer->listener ||
-            evecs__judge(world, fire, observer->listener, locations, &term) != EVECS_RUNS)
+            evecs__judge_fully(world, fire, observer->listener, locations, &term) != EVECS_RUNS)
             continue;
         fire->ctx.origin = observer->listener;
         fire->ctx.user = observer->desc.user;

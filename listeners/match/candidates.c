@@ -21,8 +21,8 @@ static evecs_fetch plan_fetch(evecs_world *world, const Pattern *pattern, size_t
     const Term *term = &pattern->terms[index];
     ComponentId component = term->components.first;
     // What an event lacks is left over from an earlier one.
-    if (term->components.count > 1 || index >= EVECS_FETCHES || role >= RESOLVED ||
-        (role == ROLE_EVENT && !pattern->resolved[index]))
+    if (term->components.count > 1 || !has_plain_field(term) || index >= EVECS_FETCHES ||
+        role >= RESOLVED || (role == ROLE_EVENT && !pattern->resolved[index]))
         return 0;
     uint16_t start = role == ROLE_EVENT ? component : evecs__start_for(world, component);
     size_t size = pattern->resolved[index] ? pattern->sizes[index] : 0;
@@ -39,6 +39,14 @@ static Candidate plan_call(evecs_world *world, Rule *rule, const uint32_t *roles
         if (!fetch) call.run = evecs__resolve_and_run;
         if (i < EVECS_FETCHES) call.fetches[i] = fetch ? fetch : pattern->resolved[i];
     }
+    bool tests_alone = call.run == rule->run && needs_every_test(pattern);
+    for (size_t i = 0; i < pattern->term_count; i++) tests_alone &= !pattern->terms[i].original;
+    for (size_t i = 0; i < pattern->test_count; i++)
+        tests_alone &=
+            pattern->tests[i].term < EVECS_FETCHES && pattern->resolved[pattern->tests[i].term];
+    if (pattern->judged) call.run = tests_alone ? evecs__test_and_run : evecs__resolve_and_run;
+    if (as_listener(rule)->handles && rule->position.stage == EVECS_EDIT)
+        call.run = evecs__resolve_and_run;
     return call;
 }
 
@@ -82,6 +90,8 @@ static void add_candidate(evecs_world *world, Candidates *candidates, Rule *rule
     for (size_t i = 0; i < pattern->term_count; i++)
         add_term(&candidates->roles[roles[pattern->terms[i].path]], &pattern->terms[i], index);
     candidates->all[index] = plan_call(world, rule, roles);
+    if (candidates->index && rule->position.stage == EVECS_EDIT)
+        candidates->all[index].run = evecs__run_and_probe;
     rule->listings++;
 }
 
@@ -96,6 +106,7 @@ static Candidates *new_candidates(evecs_world *world, const ComponentId *keys) {
     if (arrlenu(keys) > 1) evecs__sort_rules(rules);
 
     Candidates *candidates = evecs_zalloc(sizeof *candidates);
+    candidates->index = evecs__take_index(rules);
     arrput(candidates->roles, (Role){0});
     arrput(candidates->roles, ((Role){.path = {.link = EVECS_SOURCE}}));
     arrput(candidates->roles, ((Role){.path = {.link = EVECS_TARGET}}));
@@ -153,6 +164,10 @@ size_t evecs__candidate_bytes(const Candidates *candidates) {
     size_t bytes = sizeof *candidates + candidates->count * sizeof(Candidate);
     for (size_t role = 0; role < arrlenu(candidates->roles); role++)
         bytes += sizeof(Role) + arrcap(candidates->roles[role].asks) * sizeof(Ask);
+    const Index *index = candidates->index;
+    if (index)
+        bytes +=
+            arrcap(index->rules) * sizeof(Rule *) + (index->buckets.mask + 1) * sizeof(MemoEntry);
     return bytes;
 }
 
@@ -173,6 +188,7 @@ void evecs__free_candidates(evecs_world *world, Candidates *candidates) {
     }
     arrfree(candidates->roles);
     for (size_t i = 0; i < candidates->count; i++) evecs__drop_listing(candidates->all[i].rule);
+    evecs__free_index(candidates->index);
     if (is_in_use(world, candidates)) free_when_settled(&world->store, candidates->block);
     else free(candidates->block);
     arrfree(candidates->routes);

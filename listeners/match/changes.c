@@ -19,10 +19,14 @@ static Candidates *candidates_once(const Keyed *keyed, size_t index) {
     return candidates && !keyed->routes[index]->slot ? candidates : NULL;
 }
 
+static size_t size_of(const Candidates *candidates) {
+    return candidates->count + (candidates->index ? arrlenu(candidates->index->rules) : 0);
+}
+
 static size_t rebuild_cost(const Keyed *keyed) {
     size_t cost = 0;
     for (size_t i = 0; i < arrlenu(keyed->routes); i++)
-        if (candidates_once(keyed, i)) cost += candidates_once(keyed, i)->count;
+        if (candidates_once(keyed, i)) cost += size_of(candidates_once(keyed, i));
     return cost;
 }
 
@@ -56,11 +60,14 @@ static void strike_off(evecs_world *world, const Listener *listener) {
         if (!route->candidates) continue;
         size_t after =
             evecs__count_through(route->all, sizeof(Candidate), route->count, &rule->position);
-        if (!after || route->all[after - 1].rule != rule) continue;
-        clear_bit(route->accepts[false], after - 1);
-        clear_bit(route->accepts[true], after - 1);
-        evecs__publish(world, route);
-        if (!route->slot) worn |= 4 * ++route->candidates->struck > route->count;
+        bool listed = after && route->all[after - 1].rule == rule;
+        if (listed) {
+            clear_bit(route->accepts[false], after - 1);
+            clear_bit(route->accepts[true], after - 1);
+            evecs__publish(world, route);
+        }
+        if (!route->slot && (listed || route->candidates->index))
+            worn |= 4 * ++route->candidates->struck > size_of(route->candidates);
     }
     if (worn) evecs__invalidate(world, listener->key);
 }
@@ -91,6 +98,7 @@ void evecs__listener_moving(evecs_world *world, Listener *listener) {
 }
 
 static bool is_in_order(const Candidates *candidates) {
+    if (candidates && candidates->index) return false;
     for (size_t i = 1; candidates && i < candidates->count; i++)
         if (!runs_before(candidates->all[i - 1].rule, candidates->all[i].rule)) return false;
     return true;

@@ -13,6 +13,18 @@ static ComponentId key_of(const Core *core, const Pattern *pattern) {
     return key;
 }
 
+// Failing that, it is filed under a component that the event must have been fired with.
+static ComponentId original_key_of(const Core *core, const Pattern *pattern) {
+    ComponentId key = 0;
+    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++) {
+        if (core->components[term->components.first]->info.lifecycle) return 0;
+        if (term->original && term->wanted == MUST_HAVE && term->components.count == 1 &&
+            term->components.first > EVECS_TARGET)
+            key = term->components.first;
+    }
+    return key;
+}
+
 static evecs_status check_desc(evecs_world *world, const evecs_listener_desc *desc) {
     const Core *core = &world->store.core;
     if (!desc) return evecs__error(core, EVECS_INVALID, "a listener needs a description");
@@ -20,6 +32,8 @@ static evecs_status check_desc(evecs_world *world, const evecs_listener_desc *de
         return evecs__error(core, EVECS_INVALID, "a listener's `stage` or `hears` is out of range");
     if (desc->cancel_on_failure && desc->stage != EVECS_EDIT)
         return evecs__error(core, EVECS_INVALID, "only an edit listener can cancel on failure");
+    if (desc->handles && desc->stage == EVECS_MONITOR)
+        return evecs__error(core, EVECS_INVALID, "a monitor cannot handle a request");
     if (!desc->entity && !desc->role) return EVECS_OK;
     if (!record_of(&world->store, desc->entity))
         return core->mode & MODE_DRY ? EVECS_OK
@@ -44,6 +58,8 @@ evecs_rule evecs_listen(evecs_world *world, const evecs_listener_desc *desc) {
     listener->hears = desc->hears ? desc->hears : usual;
     listener->cancel_on_failure = desc->cancel_on_failure;
     listener->key = key_of(&world->store.core, rule->pattern);
+    if (!listener->key) listener->key = original_key_of(&world->store.core, rule->pattern);
+    listener->handles = desc->handles;
     listener->entity = desc->entity;
     if (desc->entity) listener->role = desc->role ? (ComponentId)desc->role : EVECS_TARGET;
     if (listener->role > EVECS_PARENT) evecs__follow_topic(&world->mods, rule->mod, listener->role);
@@ -66,11 +82,24 @@ ComponentId evecs__lifecycle_kind(const Core *core, const Archetype *event) {
     return 0;
 }
 
-void evecs__count_lifecycle_terms(Store *store, const Pattern *pattern, Audience who, int change) {
-    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++)
-        for (size_t i = 0; term->demand != MUST_LACK && i < term->components.count; i++)
-            if (store->core.components[term->components.ids[i]]->info.lifecycle)
-                evecs__count_hearers(store, term->components.ids[i], who, change);
+static void count_original(evecs_world *world, Component *component, int change) {
+    component->originals += (uint32_t)change;
+    world->matching.originals += (uint32_t)change;
+    if (component->originals != (change > 0)) return;
+    evecs__publish_all(world, world->matching.keyed[component->info.id]->routes);
+    if (component->events[CHANGE_SET])
+        evecs__publish_all(world, world->matching.keyed[component->events[CHANGE_SET]]->routes);
+}
+
+void evecs__count_terms(evecs_world *world, const Pattern *pattern, Audience who, int change) {
+    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++) {
+        for (size_t i = 0; term->demand != MUST_LACK && i < term->components.count; i++) {
+            Component *component = world->store.core.components[term->components.ids[i]];
+            if (term->original) count_original(world, component, change);
+            if (component->info.lifecycle)
+                evecs__count_hearers(&world->store, term->components.ids[i], who, change);
+        }
+    }
 }
 
 static bool accepts_target(const Pattern *pattern, const Archetype *target) {
@@ -106,7 +135,7 @@ static uint32_t list_for(evecs_world *world, evecs_id entity) {
 
 void evecs__listener_enrolled(evecs_world *world, Listener *listener) {
     Rule *rule = &listener->rule;
-    evecs__count_lifecycle_terms(&world->store, rule->pattern, LISTENERS, 1);
+    evecs__count_terms(world, rule->pattern, LISTENERS, 1);
     rule->on_demand = listener->entity;
     if (!listener->entity) {
         evecs__list_add(&world->matching.keyed[listener->key]->listeners, IN_HOME, rule);
@@ -118,7 +147,7 @@ void evecs__listener_enrolled(evecs_world *world, Listener *listener) {
 
 void evecs__listener_withdrawn(evecs_world *world, Listener *listener) {
     Rule *rule = &listener->rule;
-    evecs__count_lifecycle_terms(&world->store, rule->pattern, LISTENERS, -1);
+    evecs__count_terms(world, rule->pattern, LISTENERS, -1);
     if (!listener->entity) {
         evecs__list_remove(&world->matching.keyed[listener->key]->listeners, IN_HOME, rule);
         return;

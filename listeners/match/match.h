@@ -20,7 +20,7 @@ enum { ROLE_EVENT, ROLE_SOURCE = EVECS_SOURCE, ROLE_TARGET = EVECS_TARGET, THIRD
 typedef struct Candidate {
     Rule *rule;
     void *user;
-    evecs_callback *run; // the rule's, or evecs__resolve_and_run if `fetches` need that
+    evecs_callback *run;                // the rule's, or one from calls.c
     evecs_fetch fetches[EVECS_FETCHES]; // each base is a role, or RESOLVED
 } Candidate;
 
@@ -32,6 +32,7 @@ typedef struct Listener {
     Rule rule;
     evecs_hears hears;
     bool cancel_on_failure;
+    bool handles;
     bool direct;      // it asks only about the event, its source and its target
     bool single;      // it is in some Singles
     ComponentId key;  // a component that it requires of the event, or 0
@@ -79,6 +80,20 @@ typedef struct Role {
     Choice *choices;
 } Role;
 
+// A member of the event that many listeners each ask to be some one value.
+typedef struct Probe {
+    ComponentId component;
+    uint8_t kind;
+    uint32_t offset;
+} Probe;
+
+// Those listeners are looked up by that value, and are no candidates.
+typedef struct Index {
+    Probe *probes;
+    Rule **rules; // by key, and then in run order
+    Memo buckets; // from a key to a place in those and, in the high half, a count
+} Index;
+
 typedef struct Route Route;
 
 typedef struct Candidates {
@@ -86,6 +101,7 @@ typedef struct Candidates {
     char *block;
     size_t count;
     size_t struck; // of those, removed since
+    Index *index;  // or NULL
     Role *roles;
     uint32_t words;   // in a mask
     uint32_t indexes; // that `masks` has room for
@@ -113,6 +129,7 @@ typedef enum FormName {
     FORM_GENERAL,    // for anything
     FORM_PLAIN,      // a source and a target; one word
     FORM_LONE,       // of which the event accepts at most one listener
+    FORM_SEARCHED,   // or that has an index, a request or originals to keep
     FORM_EVENT_LINK, // a source, a target and one more link of the event
     FORM_FAR_ROLE,   // or one of the source or the target
     FORM_MANY_WORDS, // a source and a target; up to MOST_WORDS
@@ -134,7 +151,8 @@ struct Route {
     Step steps[KEPT_STEPS]; // from THIRD_ROLE on
     uint32_t words, roles;
     bool observed; // by an observer of fires
-    bool has_newcomers;
+    bool has_newcomers, has_request;
+    bool searched;        // it has singles of some rarer kind, or originals to keep
     uint64_t *accepts[2]; // who matches the event itself and hears it: not cancelled, and cancelled
     Candidates *candidates; // NULL while stale
     size_t slot;            // in candidates->routes
@@ -171,6 +189,8 @@ typedef struct Matching {
     Singles *bound;            // by Details.bound
 
     uint32_t *free_lists; // of those
+    Listener *arbiter;    // see requests.c
+    uint32_t originals;   // the sum of Component.originals
     Memo shortcuts;       // from an event's shape to its Route
     struct {
         char *key;
@@ -187,7 +207,7 @@ typedef struct Matching {
 // listen.c
 void evecs__listener_enrolled(evecs_world *world, Listener *listener);
 void evecs__listener_withdrawn(evecs_world *world, Listener *listener);
-void evecs__count_lifecycle_terms(Store *store, const Pattern *pattern, Audience who, int change);
+void evecs__count_terms(evecs_world *world, const Pattern *pattern, Audience who, int change);
 bool evecs__may_hear(const Store *store, ComponentId kind, const Archetype *target);
 void evecs__unbind(Store *store, uint32_t list);
 
@@ -206,6 +226,18 @@ Candidates *evecs__candidates_for(evecs_world *world, const Archetype *event);
 void evecs__free_candidates(evecs_world *world, Candidates *candidates);
 size_t evecs__candidate_bytes(const Candidates *candidates); // all but the masks
 void evecs__plan_call_alone(evecs_world *world, Listener *listener);
+
+// index.c. The first takes the listeners that are worth indexing out of `rules`, if any.
+Index *evecs__take_index(Rule **rules);
+void evecs__free_index(Index *index);
+
+// Never 0. Two that are alike by chance cost a test, which each listener still gets.
+INLINE uint64_t index_key(Probe probe, uint64_t value) {
+    return ((value ^ value >> 63) +
+            ((uint64_t)probe.component << 44 | (uint64_t)probe.offset << 24)) *
+               2 +
+           1;
+}
 
 // routes.c
 void evecs__matching_init(evecs_world *world);
@@ -235,6 +267,13 @@ void evecs__drop_masks(evecs_world *world, Candidates *candidates);
 void evecs__give_match_index(evecs_world *world, Archetype *archetype);
 uint16_t evecs__start_for(evecs_world *world, ComponentId component); // 0 if there is no room
 void evecs__note_starts(Store *store, const Archetype *table);
+
+// The component whose original an event with this one has to keep, or NULL.
+static inline const Component *original_wanted_by(const Core *core, const Component *component) {
+    if (component->subject && component->change == CHANGE_SET)
+        component = core->components[component->subject];
+    return component->originals ? component : NULL;
+}
 
 static inline void clear_bit(uint64_t *mask, size_t bit) {
     mask[bit / 64] &= ~((uint64_t)1 << bit % 64);

@@ -15,6 +15,7 @@ void evecs__matching_init(evecs_world *world) {
     Archetype *nowhere = world->store.archetypes[NOWHERE];
     evecs__give_match_index(world, nowhere);
     world->store.entities.records[0].match_index = nowhere->match_index;
+    world->matching.arbiter = evecs__new_arbiter(world);
 }
 
 void evecs__matching_free(Matching *matching) {
@@ -23,6 +24,7 @@ void evecs__matching_free(Matching *matching) {
         free(matching->keyed[id]);
     }
     arrfree(matching->keyed);
+    evecs__free_arbiter(matching->arbiter);
     free(matching->starts);
     arrfree(matching->participants);
     arrfree(matching->bound);
@@ -35,6 +37,8 @@ void evecs__matching_free(Matching *matching) {
 
 static FormName form_of(const Route *route) {
     if (route->observed || route->has_newcomers || route->words > MOST_WORDS) return FORM_GENERAL;
+    if (route->searched)
+        return route->roles == THIRD_ROLE && route->words == 1 ? FORM_SEARCHED : FORM_GENERAL;
     if (route->roles == THIRD_ROLE && route->words > 1) return FORM_MANY_WORDS;
     uint64_t accepted = route->first_words[false];
     if (route->roles == THIRD_ROLE) return accepted & (accepted - 1) ? FORM_PLAIN : FORM_LONE;
@@ -48,9 +52,15 @@ void evecs__publish(const evecs_world *world, Route *route) {
     const Candidates *candidates = route->candidates;
     if (!candidates) return;
     route->observed = evecs__is_observed(world, route->archetype);
-    route->has_newcomers = false;
-    FOR_KEYS(key, route->archetype)
-    route->has_newcomers |= arrlenu(world->matching.keyed[key]->newcomers.rules) > 0;
+    route->has_newcomers = route->has_request = false;
+    route->searched = candidates->index;
+    FOR_KEYS(key, route->archetype) {
+        const Component *component = world->store.core.components[key];
+        route->has_newcomers |= arrlenu(world->matching.keyed[key]->newcomers.rules) > 0;
+        route->has_request |= key && component->info.request;
+        route->searched |= key && original_wanted_by(&world->store.core, component);
+    }
+    route->searched |= route->has_newcomers || route->has_request;
     route->indexes = candidates->indexes;
     route->masks = candidates->masks;
     for (size_t i = 0; i < 2; i++) route->first_words[i] = route->accepts[i][0];

@@ -82,6 +82,7 @@ static const char *disagreement(const Component *known, const evecs_component_de
     if (desc->alignment && known->info.size && known->aligned &&
         known->info.alignment != draft->info.alignment)
         return "its alignment differs";
+    if (desc->request && !known->info.request) return "it is not a request";
     if (own) return NULL;
     if (known->info.transient != desc->transient)
         return known->info.transient ? "it is transient" : "it is not transient";

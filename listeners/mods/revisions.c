@@ -126,6 +126,7 @@ void evecs__revise(evecs_world *world, Component *component, const evecs_compone
     }
     evecs__set_default(&store->core, &next, draft->info.type, desc->default_value);
     copy_definition(component, &next);
+    if (component->info.request != revision.before.info.request) forget_fires(world, component);
     provenance->hooks = desc->copy ? evecs__current_mod(world) : NULL;
     if (provenance->hooks) provenance->hooks->holds++;
     if (relaying) {
@@ -138,8 +139,8 @@ void evecs__revise(evecs_world *world, Component *component, const evecs_compone
 }
 
 static bool behaves_alike(const evecs_component_info *a, const evecs_component_info *b) {
-    if (a->transient != b->transient || a->cleanup != b->cleanup || a->alignment != b->alignment ||
-        a->has_hooks)
+    if (a->transient != b->transient || a->request != b->request || a->cleanup != b->cleanup ||
+        a->alignment != b->alignment || a->has_hooks)
         return false;
     return !a->size || (a->type ? evecs__equal(a->type, a->default_value, b->default_value)
                                 : !memcmp(a->default_value, b->default_value, a->size));
@@ -198,6 +199,7 @@ void evecs__undo_revisions(evecs_world *world) {
         Component *component = revision.component, abandoned = *component;
         Provenance *provenance = &mods->provenances[component->info.id];
         copy_definition(component, &revision.before);
+        if (component->info.request != abandoned.info.request) forget_fires(world, component);
         if (revision.relaid) {
             (void)arrpop(provenance->past);
             evecs__undo_layout(&world->store, component, &abandoned, revision.columns);

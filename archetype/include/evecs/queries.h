@@ -56,7 +56,8 @@ typedef struct evecs_term_info {
     evecs_id component; // the first alternative present, or 0 if none is
     evecs_id entity;    // that the term is about: the first row, or a linked entity, or 0
     bool on_subject;
-    bool fixed; // a plain term with one alternative: `component` is the same in every call
+    bool fixed;    // a plain term with one alternative: `component` is the same in every call
+    bool original; // its field is a copy of what the value was, and not for writing
 } evecs_term_info;
 
 // What a term of the running pattern refers to, as the world stands now.

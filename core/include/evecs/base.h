@@ -45,6 +45,7 @@ enum {
     EVECS_MAX_PATHS = 32,           // distinct linked entities in one pattern
     EVECS_MAX_SIZE = 1 << 20,       // bytes in one component, strings and lists aside
     EVECS_MAX_TERMS = 32,           // in one pattern
+    EVECS_MAX_TESTS = 64,           // of values, in one pattern
     EVECS_MAX_THREADS = 256,
     EVECS_MAX_TYPE_DEPTH = 16, // arrays, lists and components inside each other
 };

@@ -47,6 +47,7 @@ typedef struct evecs_component_desc {
     bool (*make_default)(const evecs_type *type, void *value, void *user);
 
     bool transient; // left out of saves
+    bool request;   // an event with it is cancelled unless somebody handles it
     bool plain;     // it has no members, but no pointers or ids either: saves hold its bytes
 
     // Both or neither, and not with string or list members. `copy` fills raw memory. The engine
@@ -143,7 +144,7 @@ typedef struct evecs_component_info {
     bool link, transient, has_hooks;
     bool lifecycle; // Spawned, Added(C) and the like, which only the engine fires
     evecs_cleanup cleanup;
-    bool plain;
+    bool plain, request;
     const char *full_name; // "mod:Name"; a built-in component's has no prefix
 } evecs_component_info;
 

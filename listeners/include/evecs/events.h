@@ -20,6 +20,7 @@ typedef struct evecs_listener_desc {
     evecs_hears hears;
     int32_t order;             // lower runs first; ties go by registration
     bool cancel_on_failure;    // see evecs_fail; edit stage only
+    bool handles;              // it answers requests, though its mod does not own them
     const char *const *before; // see EVECS_NAMES
     const char *const *after;
 

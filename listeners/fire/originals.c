@@ -1,0 +1,31 @@
+// Copies of an event's values as they were fired, for the terms that ask for them.
+#include "listeners/world.h"
+
+void evecs__keep_originals(evecs_world *world, Fire *fire) {
+    const Core *core = &world->store.core;
+    arrclear(fire->originals);
+    fire->originals_of = fire->ctx.event;
+    for (uint32_t i = 0; i < fire->archetype->component_count; i++) {
+        const Component *own = core->components[fire->archetype->components[i]];
+        const Component *wanted = original_wanted_by(core, own);
+        if (!wanted) continue;
+        evecs_value original = {wanted->info.id, NULL};
+        if (wanted != own) {
+            if (world->store.lifecycle->replaced.component != wanted->info.id) continue;
+            original = world->store.lifecycle->replaced;
+            world->store.lifecycle->replaced.component = 0;
+        } else if (own->info.size) {
+            original.data = evecs__keep_value(fire, own, fire->values[own->info.id]);
+        }
+        arrput(fire->originals, original);
+    }
+}
+
+const evecs_value *evecs__event_original(const Store *store, evecs_id event,
+                                         ComponentId component) {
+    const Fire *fire = world_of(store)->fires.current;
+    while (fire && fire->ctx.event != event) fire = fire->outer;
+    for (size_t i = 0; fire && fire->originals_of == event && i < arrlenu(fire->originals); i++)
+        if (fire->originals[i].component == component) return &fire->originals[i];
+    return NULL;
+}

@@ -1,0 +1,96 @@
+// Requests. A listener of the engine's own, the arbiter, has the last turn of the edit stage, and
+// cancels a request that no later listener would handle.
+#include "listeners/fire/matches.h"
+#include "listeners/world.h"
+
+static bool names_a_request(const Core *core, const Pattern *pattern) {
+    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++)
+        for (size_t i = 0; !term->path && term->wanted == MUST_HAVE && i < term->components.count;
+             i++)
+            if (core->components[term->components.ids[i]]->info.request) return true;
+    return false;
+}
+
+// One that is about something else on the event does not.
+static bool would_handle(Fire *fire, const Listener *listener, const Component *request) {
+    const Rule *rule = &listener->rule;
+    if (!listener->handles && rule->mod->name != request->info.mod) return false;
+    bool concerned =
+        evecs__names_kind(rule->pattern, (ComponentId)request->info.id) ||
+        (listener->handles && !names_a_request(core_of(fire->ctx.world), rule->pattern));
+    return concerned && evecs__values_allow(fire, listener);
+}
+
+// Goes through the effect stage as the loop would, but calls nobody.
+static bool finds_handler(Fire *fire, const Component *request) {
+    for (Matches matches; (matches = evecs__match_rest(fire, NULL)).left;) {
+        while (matches.left) {
+            const Candidate *next = take_next(&matches, NULL);
+            if (next->rule->position.stage > EVECS_EFFECT) return false;
+            if (would_handle(fire, as_listener(next->rule), request)) return true;
+            fire->ctx.origin = next->rule;
+            fire->ctx.fetches = next->fetches;
+        }
+    }
+    return false;
+}
+
+const Component *evecs__unhandled_request(Fire *fire) {
+    const Matching *matching = &fire->ctx.world->matching;
+    bool dry_run = fire->ctx.dry_run, watched = fire->watched;
+    uint8_t progress = fire->progress;
+    const evecs_fetch *fetches = fire->ctx.fetches;
+    OldTurn *old_turns = fire->old_turns;
+    fire->ctx.dry_run = fire->watched = false;
+    fire->old_turns = NULL;
+    const Component *unhandled = NULL;
+    for (uint32_t i = 0; i < fire->archetype->component_count && !unhandled && !fire->handled;
+         i++) {
+        const Component *each =
+            core_of(fire->ctx.world)->components[fire->archetype->components[i]];
+        if (!each->info.request) continue;
+        fire->ctx.origin = matching->arbiter;
+        fire->ctx.fetches = matching->arbiter->alone.fetches;
+        if (!finds_handler(fire, each)) unhandled = each;
+    }
+    fire->ctx.origin = matching->arbiter;
+    fire->ctx.fetches = fetches;
+    fire->ctx.dry_run = dry_run, fire->watched = watched;
+    fire->progress = progress;
+    fire->old_turns = old_turns;
+    return unhandled;
+}
+
+static void arbitrate(evecs_ctx *ctx) {
+    Fire *fire = (Fire *)ctx;
+    const Component *request = evecs__unhandled_request(fire);
+    fire->skipped++;
+    fire->progress = MORE_TO_COME;
+    if (!request) return;
+    char *reason = NULL;
+    evecs_printf(&reason, "nobody handles %s", request->info.name);
+    evecs_cancel(ctx, reason);
+    arrfree(reason);
+}
+
+Listener *evecs__new_arbiter(evecs_world *world) {
+    Listener *arbiter = evecs_zalloc(sizeof *arbiter);
+    Mod *host = world->mods.loaded[0];
+    Rank last = {INT32_MAX, {host->seat, UINT64_MAX}};
+    arbiter->rule = (Rule){.pattern = evecs__compile(&world->store, "", true),
+                           .position = {EVECS_EDIT, true, UINT32_MAX, last, last},
+                           .enrolled = true,
+                           .run = arbitrate,
+                           .mod = host};
+    evecs_printf(&arbiter->rule.name, "evecs:requests");
+    arbiter->rule.name_length = (uint16_t)arrlenu(arbiter->rule.name);
+    arbiter->hears = EVECS_HEARS_UNCANCELLED;
+    evecs__plan_call_alone(world, arbiter);
+    return arbiter;
+}
+
+void evecs__free_arbiter(Listener *arbiter) {
+    free(arbiter->rule.pattern);
+    arrfree(arbiter->rule.name);
+    free(arbiter);
+}
