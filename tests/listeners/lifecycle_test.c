@@ -233,7 +233,7 @@ TEST(lifecycle, a_cascade_adds_no_depth) {
 GAME_TEST(lifecycle, a_kind_needs_a_known_component) {
     expect_none(LISTEN("x", "Added(Helth)"), EVECS_UNKNOWN, "Health", "column 7");
     expect_none(LISTEN("x", "Addded(Health)"), EVECS_SYNTAX, "Added");
-    expect_none(LISTEN("x", "Added(Added(Health))"), EVECS_UNKNOWN, "column 7");
+    expect_none(LISTEN("x", "Added(Added(Health))"), EVECS_SYNTAX, "column 7");
 }
 
 static void listen_for(evecs_ctx *ctx) { LISTEN(ctx->user, ctx->user); }
