@@ -44,7 +44,9 @@ static void set_aside_misfit(Fitting *fitting, Member *member) {
     bool awaited = fitting->job->unresolved;
     fitting->job->unresolved = false;
     if (value && !member->source && !suits(fitting, member, value)) {
-        evecs__set_aside(member->object, member->name, value, member->version);
+        // One that only waits for a prefab is as old as the rest of its object.
+        evecs__set_aside(member->object, member->name, value,
+                         fitting->job->unresolved ? NULL : member->version);
         json_t *entries = json_object_get(member->object, ASIDE_KEY);
         member->source = json_array_get(entries, json_array_size(entries) - 1);
         // A prefab that is away is no news.

@@ -140,7 +140,7 @@ static void take_shelved(Gathering *all, Shelf *shelf) {
     Keeper *keeper = all->keeper;
     evecs_heir heir = evecs_heir_of(keeper->world, shelf->name, 0);
     bool due = heir.id && evecs__has_started(keeper, heir.mod) &&
-               (!shelf->tried || shelf->awaits_route || !strcmp(heir.mod, keeper->starting));
+               (shelf->tried != heir.id || shelf->awaits_route || !strcmp(heir.mod, keeper->starting));
     // The mod's components may be members of whatever is kept.
     if (!due && !(all->migrating && all->migrated)) return;
     Batch batch = {.shelf = shelf,

@@ -4,7 +4,6 @@
 static Batch *copy_batches(const Batch *batches) {
     Batch *copies = NULL;
     for (const Batch *batch = batches; batch < batches + arrlen(batches); batch++) {
-        if (batch->transient) continue;
         Batch copy = *batch;
         copy.values = NULL;
         copy.queue = (KeptQueue){0};
@@ -73,6 +72,20 @@ static bool has_component(const evecs_handover *change, evecs_id id) {
     return false;
 }
 
+// Other mods' data moves on before `finish`, so an undo must put back only what this mod touched.
+static void forget_untouched(Keeper *keeper, const evecs_handover *change) {
+    Before *before = shgetp(keeper->befores, change->mod);
+    Batch *untouched = NULL;
+    for (size_t i = arrlenu(before->batches); i--;) {
+        const Batch *batch = &keeper->batches[i];
+        evecs_id heir = evecs_heir_of(keeper->world, batch->shelf->name, 0).id;
+        if (!batch->transient && (batch->migrated || has_component(change, heir))) continue;
+        arrput(untouched, before->batches[i]);
+        arrdel(before->batches, i);
+    }
+    evecs__free_batches(untouched);
+}
+
 static bool may_start(const Keeper *keeper, const evecs_handover *change) {
     evecs_world *world = keeper->world;
     const Migration *all = evecs__migrations_of(world, change->mod);
@@ -99,7 +112,10 @@ static bool prepare(evecs_world *world, const evecs_handover *change, void *user
     evecs__gather(keeper, change, evecs__must_migrate(world, keeper->mods, mod));
     bool remembers = needs_finishing(keeper, mod) && shfind(keeper->befores, mod) < 0;
     if (remembers) remember_before(keeper, change);
-    if (migrate(keeper)) return true;
+    if (migrate(keeper)) {
+        if (remembers) forget_untouched(keeper, change);
+        return true;
+    }
     if (remembers) evecs__forget_before(keeper, mod);
     evecs__free_batches(keeper->batches);
     keeper->batches = NULL;
@@ -182,7 +198,8 @@ static void undo(evecs_world *world, const char *mod, void *user) {
         clear_component(keeper, &before->declared[i]);
     for (Batch *batch = before->batches; batch < before->batches + arrlen(before->batches);
          batch++) {
-        if (!evecs_component_of(world, batch->live)) batch->live = 0;
+        evecs_id heir = evecs_heir_of(world, batch->shelf->name, 0).id;
+        batch->live = evecs_component_of(world, heir) ? heir : 0;
         batch->copied = batch->shelved = true;
         for (size_t i = arrlenu(batch->values); i--;) {
             if (evecs_alive(world, batch->values[i].key)) continue;
@@ -192,7 +209,7 @@ static void undo(evecs_world *world, const char *mod, void *user) {
         if (batch->has_queue) evecs__free_queue(&batch->shelf->queue);
     }
     evecs__place(keeper, before->batches);
-    for (size_t i = 0; i < arrlenu(before->batches); i++) before->batches[i].shelf->tried = false;
+    for (size_t i = 0; i < arrlenu(before->batches); i++) before->batches[i].shelf->tried = 0;
     json_object_del(keeper->mods, mod);
     json_object_update(keeper->mods, before->records);
     evecs__forget_before(keeper, mod);

@@ -31,7 +31,7 @@ typedef struct Shelf {
     evecs_id live;   // the one of that name, once it has been offered any
     KeptQueue queue;
     bool stocked;      // it may have texts or a queue
-    bool tried;        // so they stay until their component's mod starts again
+    evecs_id tried;    // for that component, so they stay until its mod starts again
     bool awaits_route; // or until some prefab is back
     bool unreported;
 
@@ -48,6 +48,7 @@ typedef struct Batch {
     const char *copy_of, *taker; // for format 1: the bare name, and the mod that gets the copy
     bool shelved;                // they are for no component yet
     bool transient;              // so they are never shelved
+    bool migrated;               // some migration has run on them
     bool has_queue;
     Kept *values; // an array
     KeptQueue queue;

@@ -74,15 +74,16 @@ static Heir heir_for(Migrating *run, const char *name, const char *sharer) {
 
 // Moves the members that older versions set aside back into `value`, unless the game has set them.
 // The entries that are left will not be offered to this migration again.
-static bool recall_members(json_t *value, json_t *entries, const char *below) {
+static bool recall_members(json_t *value, json_t *entries, const char *below, bool older) {
     bool any = false;
     for (size_t i = json_array_size(entries); i--;) {
         json_t *entry = json_array_get(entries, i), *became = json_object_get(entry, "became");
         void *was = json_object_iter(json_object_get(entry, "was"));
-        if (!was || !version_is_older(text_in(entry, "version"), below)) continue;
+        const char *version = text_in(entry, "version");
+        if (!was || !(version ? version_is_older(version, below) : older)) continue;
         json_t *now = json_object_get(value, json_object_iter_key(was));
         if (now && !(became && evecs__alike(now, became))) {
-            evecs__json_put(entry, "version", json_string(below));
+            if (version) evecs__json_put(entry, "version", json_string(below));
             continue;
         }
         json_object_set(value, json_object_iter_key(was), json_object_iter_value(was));
@@ -145,7 +146,7 @@ static json_t *migrate(Migrating *run, json_t *value, const char *name) {
         bool older = version_is_older(version, each->below);
         run->changed |= entries != NULL;
         json_t *as_it_was = json_copy(value);
-        bool due = recall_members(value, entries, each->below) || older;
+        bool due = recall_members(value, entries, each->below, older) || older;
         json_t *result = due ? run_one(run, heir, each, value) : NULL;
         // Members that came after the migration's time are not its to drop.
         if (result && !older) json_object_update_missing(result, as_it_was);
@@ -197,6 +198,7 @@ bool evecs__migrate_batch(Keeper *keeper, Batch *batch) {
         migrate_text(&run, batch, &batch->queue.events[i]);
         if (run.errors.status) evecs__json_within(&run.errors, "a queued event: ");
     }
+    batch->migrated = run.called;
     shfree(run.heirs);
     json_decref(run.shapes.by_name);
     evecs__json_finish(&run.values);

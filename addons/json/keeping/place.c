@@ -188,7 +188,7 @@ static void place_batch(Keeper *keeper, Batch *batch) {
     if (batch->has_queue) place_queue(&to);
     if (to.heir) report(&to);
     if (to.heir || batch->live) {
-        shelf->tried = to.heir || batch->shelved;
+        shelf->tried = to.heir ? to.heir->id : batch->shelved ? batch->live : 0;
         shelf->unreported = !shelf->tried && !batch->transient;
     }
     if (batch->live && batch->shelved) shelf->awaits_route = false;

@@ -157,9 +157,7 @@ static void free_load(Load *load) {
     evecs_json_release(&load->pool);
 }
 
-evecs_status evecs_load(evecs_world *world, const char *path) {
-    if (evecs_in_callback(world))
-        return evecs_report(world, EVECS_NOT_NOW, "cannot load inside a callback");
+static evecs_status load_once(evecs_world *world, const char *path) {
     Load load = {.keeper = evecs__keeper(world),
                  .job = {.world = world, .pool = &load.pool, .for_save = true},
                  .mods = json_object(),
@@ -173,4 +171,15 @@ evecs_status evecs_load(evecs_world *world, const char *path) {
         restore(&load);
     free_load(&load);
     return evecs__json_finish(&load.job);
+}
+
+// A mod that fails on its data has by then left its names on others'. Without it, that is undone.
+evecs_status evecs_load(evecs_world *world, const char *path) {
+    if (evecs_in_callback(world))
+        return evecs_report(world, EVECS_NOT_NOW, "cannot load inside a callback");
+    for (;;) {
+        size_t mods = count_mods(world);
+        evecs_status status = load_once(world, path);
+        if (status || count_mods(world) >= mods) return status;
+    }
 }

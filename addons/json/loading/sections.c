@@ -84,6 +84,7 @@ static void read_section(Walk *walk) {
         evecs__reader_blame(in, in->value);
     }
     evecs__json_put(walk->seen, key, json_true());
+    in->value_limit = is_list(section) ? EVECS_MAX_SAVE_ENTRY : EVECS_MAX_SAVE;
     if (is_list(section) && evecs__reader_enter(in, '['))
         for (size_t i = 0; evecs__reader_more(in, ']', i); i++)
             read_entry(walk, key, (Entry){.section = section, .in_list = true, .index = i});

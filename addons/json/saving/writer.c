@@ -36,7 +36,9 @@ static void begin_section(Saving *save, const char *key) {
 
 void evecs__write_section(Saving *save, const char *key, json_t *json) {
     begin_section(save, key);
-    write_value(save, json);
+    evecs__append_value(save, json);
+    write_bytes(save, save->text, arrlenu(save->text));
+    arrclear(save->text);
 }
 
 void evecs__begin_list(Saving *save, Section section) {

@@ -159,7 +159,7 @@ static bool restore_weather(evecs_world *loading, const json_t *section, void *w
 JSON_TEST(saves, have_sections_that_outlast_their_add_on) {
     int weather = 7;
     evecs_save_section section = {"weather", save_weather, check_weather, restore_weather,
-                                  &weather};
+                                  .user = &weather};
     expect_ok(evecs_add_save_section(world, &section));
     expect_refused(evecs_add_save_section(world, &section), EVECS_TAKEN, "weather");
     expect_contains(saved(), "\"weather\": 7");

@@ -280,3 +280,12 @@ MODS_TEST(storage, that_is_damaged_fails_the_load) {
     }
     expect_hit("2");
 }
+
+MODS_TEST(storage, may_take_more_of_a_save_than_an_entity_can) {
+    expect_ok(run_lua(NULL, "local s = evecs.storage\n"
+                            "evecs.setup { run = function() s.text = ('\\1'):rep(12 << 20) end }\n"
+                            "evecs.listen { run = function() print(#s.text >> 20) end }"));
+    evecs_step(world, 0);
+    restart();
+    expect_hit("12");
+}
