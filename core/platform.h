@@ -25,3 +25,6 @@ INLINE unsigned highest_bit(uint64_t word) { return 63 - (unsigned)__builtin_clz
 INLINE void prefetch(const void *address) { __builtin_prefetch(address); }
 
 uint32_t evecs__processors(void);
+
+// Runs `body` with a stack set aside on which a host's crash handler can run after an overflow.
+void evecs__with_signal_stack(void (*body)(void *data), void *data);

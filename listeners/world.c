@@ -11,6 +11,13 @@ const Rule *evecs__running_rule(const evecs_world *world) {
     return world->systems.running ? &world->systems.running->rule : NULL;
 }
 
+evecs_runner evecs_who_runs(const evecs_world *world) {
+    const Mod *mod = world->mods.tidying ? world->mods.tidying : evecs__current_mod(world);
+    const Rule *rule = evecs__running_rule(world);
+    bool in_rule = rule && rule->mod == mod && !world->mods.tidying && !world->mods.watcher;
+    return (evecs_runner){mod->name, in_rule ? rule->name : NULL, evecs_is_loading(world)};
+}
+
 static const char *culprit(const Core *core) {
     const evecs_world *world = (const evecs_world *)core;
     const Rule *rule = evecs__running_rule(world);

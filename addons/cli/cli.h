@@ -2,6 +2,7 @@
 #pragma once
 
 #include <evecs/mods.h>
+#include <evecs/remote.h>
 
 // Exit statuses.
 enum { CLI_OK, CLI_FAILED, CLI_WRONG_CALL };
@@ -39,8 +40,15 @@ typedef struct cli_host {
 // world.
 int evecs__cli_open(cli_host *host, const cli_options *options);
 
+// With an endpoint, unless `endpoint_file` is NULL. Returns NULL, having said why, on failure.
+evecs_remote *evecs__cli_start_remote(cli_host *host, const cli_options *options,
+                                      const char *endpoint_file);
+
 // Follows edits to the mods, by evecs_mods_poll or evecs_mods_refresh.
 void evecs__cli_watch(cli_host *host, evecs_status (*follow)(evecs_world *world));
+
+// Whether there is no save to start from.
+bool evecs__cli_is_new_world(const cli_options *options);
 
 // Loads the save `load` and drops what is asked. Returns false, having said why, if nothing may
 // run.
@@ -48,6 +56,13 @@ bool evecs__cli_load_save(cli_host *host, const cli_options *options);
 
 // Frees the world, and returns the exit status.
 int evecs__cli_close(cli_host *host);
+
+// Has a crash name the mod and the rule. The others tell it what to say and to clean up.
+void evecs__cli_catch_crashes(void);
+void evecs__cli_note_world(const evecs_world *world); // or NULL
+void evecs__cli_note_endpoint(const char *file);
+// `path` is NULL while there is no save, and `saved` is NULL if the save's tick is not known.
+void evecs__cli_note_save(const char *path, const evecs_world *saved);
 
 // Prints a line of the tool's own to standard error, with control characters escaped.
 void evecs__cli_say(const char *format, ...) EVECS_PRINTF(1, 2);

@@ -68,6 +68,7 @@ static void warn_of_unsavable(cli_host *host) {
 int evecs__cli_open(cli_host *host, const cli_options *options) {
     *host = (cli_host){0};
     host->world = evecs_world_new(&(evecs_world_desc){.on_error = on_error, .user = host});
+    evecs__cli_note_world(host->world);
     evecs_lua_enable(host->world, &(evecs_lua_desc){.seed = options->seed});
     evecs_status status = evecs_mods_load(host->world, options->operand, options->settings);
     host->failed |= status == EVECS_FAILED;
@@ -80,6 +81,21 @@ int evecs__cli_open(cli_host *host, const cli_options *options) {
     warn_of_unsavable(host);
     evecs_mods_on_change(host->world, announce, host);
     return CLI_OK;
+}
+
+static void note_save(const char *path, void *world) { evecs__cli_note_save(path, world); }
+
+evecs_remote *evecs__cli_start_remote(cli_host *host, const cli_options *options,
+                                      const char *endpoint_file) {
+    evecs_remote_desc desc = {.endpoint_file = endpoint_file,
+                              .save_folder = "saves",
+                              .read_only = options->read_only,
+                              .attach = options->attach,
+                              .on_save = note_save,
+                              .user = host->world};
+    evecs_remote *remote = evecs_remote_start(host->world, &desc);
+    if (remote && endpoint_file) evecs__cli_note_endpoint(endpoint_file);
+    return remote;
 }
 
 static void note_old_version(const evecs_mod_listing *mod, void *user) {
@@ -100,6 +116,7 @@ void evecs__cli_watch(cli_host *host, evecs_status (*follow)(evecs_world *world)
 
 int evecs__cli_close(cli_host *host) {
     evecs_world_free(host->world);
+    evecs__cli_note_world(NULL);
     host->world = NULL;
     arrfree(host->unsavable);
     return host->failed ? CLI_FAILED : CLI_OK;

@@ -8,7 +8,8 @@
 #include <sys/stat.h>
 
 // One command line serves for a server's first run and for all later ones.
-static bool is_first_run(const cli_options *options) {
+bool evecs__cli_is_new_world(const cli_options *options) {
+    if (!options->load) return true;
     struct stat file;
     return options->save && !strcmp(options->save, options->load) &&
            lstat(options->load, &file) != 0 && errno == ENOENT;
@@ -57,11 +58,12 @@ static bool drop_kept(evecs_world *world, const char *name) {
 
 bool evecs__cli_load_save(cli_host *host, const cli_options *options) {
     if (!options->load) return true;
-    if (is_first_run(options)) {
+    if (evecs__cli_is_new_world(options)) {
         evecs__cli_say("there is no %s yet, so this is a new world", options->load);
         return true;
     }
     if (evecs_load(host->world, options->load) != EVECS_OK) return false;
+    evecs__cli_note_save(options->load, host->world);
     for (size_t i = 0; i < arrlenu(options->drop_kept); i++)
         if (!drop_kept(host->world, options->drop_kept[i])) return false;
 

@@ -176,6 +176,7 @@ int main(int argc, char **argv) {
     setvbuf(stdout, NULL, _IOLBF, 0);
     setvbuf(stderr, NULL, _IOLBF, 0);
 
+    evecs__cli_catch_crashes();
     cli_options options = {0};
     int status = read_and_start(&options, argc, argv);
     arrfree(options.drop_kept);

@@ -4,7 +4,6 @@
 #include <evecs/containers.h>
 
 #include <errno.h>
-#include <evecs/remote.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
@@ -59,9 +58,7 @@ static int run(const cli_options *options, FILE *output) {
     cli_host host;
     int status = open_world(&host, options);
     if (status != CLI_OK) return status;
-    evecs_remote_desc desc = {
-        .save_folder = "saves", .read_only = options->read_only, .attach = options->attach};
-    evecs_remote *remote = evecs_remote_start(host.world, &desc);
+    evecs_remote *remote = evecs__cli_start_remote(&host, options, NULL);
     if (remote) serve(&host, remote, options->watch, output);
     status = evecs__cli_close(&host);
     return remote ? status : CLI_WRONG_CALL;

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <evecs/json.h>
-#include <evecs/remote.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <signal.h>
@@ -46,18 +45,34 @@ static bool can_save_to(const char *path) {
 }
 
 typedef struct game {
+    const cli_options *options;
     cli_host host;
     evecs_remote *remote;
-    bool watch;
+    double saved_at; // or last tried to, or began
 } game;
 
+static void save(game *running) {
+    evecs_world *world = running->host.world;
+    const char *path = running->options->save;
+    if (evecs_save(world, path) == EVECS_OK) {
+        evecs__cli_note_save(path, world);
+        evecs__cli_say("saved tick %" PRIu64 " to %s", evecs_clock_of(world).tick, path);
+    } else {
+        running->host.failed = true;
+    }
+    // From its end, so that a slow save leaves time to play.
+    running->saved_at = evecs_seconds();
+}
+
 static void between_frames(game *running) {
-    if (running->watch) evecs__cli_watch(&running->host, evecs_mods_poll);
+    const cli_options *options = running->options;
+    if (options->watch) evecs__cli_watch(&running->host, evecs_mods_poll);
     evecs_remote_pump(running->remote);
+    if (options->autosave > 0 && evecs_seconds() - running->saved_at >= options->autosave)
+        save(running);
 }
 
 static void run_ticks(game *running, uint64_t ticks) {
-    evecs_step(running->host.world, 0);
     for (; ticks > 0 && !stopping; ticks--) {
         evecs_step(running->host.world, 1);
         between_frames(running);
@@ -76,43 +91,68 @@ static void run_in_real_time(game *running) {
     }
 }
 
-static bool serve(game *running, const cli_options *options) {
+static bool serve(game *running) {
+    const cli_options *options = running->options;
     const char *file = options->endpoint ? options->endpoint : "evecs-endpoint.json";
-    evecs_remote_desc desc = {
-        .endpoint_file = file, .save_folder = "saves", .read_only = options->read_only};
-    running->remote = evecs_remote_start(running->host.world, &desc);
+    running->remote = evecs__cli_start_remote(&running->host, options, file);
     if (running->remote)
         evecs__cli_say("serving %s; the token is in %s", evecs_remote_url(running->remote), file);
     return running->remote;
 }
 
-int evecs__cli_run(const cli_options *options) {
-    if (options->read_only && !options->serve) {
-        evecs__cli_say("--read-only is about requests, so it needs --serve");
-        return CLI_WRONG_CALL;
+static void play(game *running) {
+    const cli_options *options = running->options;
+    evecs_world *world = running->host.world;
+    if (options->trace)
+        evecs_observe(world, &(evecs_observer_desc){.trace = evecs_print_trace, .user = stderr});
+    evecs_step(world, 0); // setup and start systems, which are no part of any tick's time
+    evecs_profile(world, options->profile);
+    running->saved_at = evecs_seconds();
+
+    if (options->has_ticks) run_ticks(running, options->ticks);
+    else run_in_real_time(running);
+
+    if (options->save) save(running);
+    if (options->profile) evecs_print_profile(world, stderr);
+}
+
+static const char *lacking_option(const cli_options *options) {
+    if (options->read_only && !options->serve)
+        return "--read-only is about requests, so it needs --serve";
+    if (options->drop_kept && !options->load)
+        return "--drop-kept is about what a save holds, so it needs --load";
+    if (options->autosave > 0 && !options->save)
+        return "--autosave needs --save, which names the file";
+    return NULL;
+}
+
+// Short enough to copy by hand.
+static uint64_t fresh_seed(void) {
+    uint32_t seed;
+    return getentropy(&seed, sizeof seed) ? (uint32_t)evecs_nanoseconds() : seed;
+}
+
+int evecs__cli_run(const cli_options *given) {
+    cli_options options = *given;
+    const char *lack = lacking_option(&options);
+    if (lack) evecs__cli_say("%s", lack);
+    if (lack || (options.save && !can_save_to(options.save))) return CLI_WRONG_CALL;
+
+    bool is_new = evecs__cli_is_new_world(&options);
+    evecs__cli_note_save(is_new ? NULL : options.load, NULL);
+    // A run of so many ticks is an experiment, and has to give the same result each time.
+    if (is_new && !options.has_seed && !options.has_ticks) {
+        options.seed = fresh_seed();
+        evecs__cli_say("the new world has --seed %" PRIu64, options.seed);
     }
-    if (options->drop_kept && !options->load) {
-        evecs__cli_say("--drop-kept is about what a save holds, so it needs --load");
-        return CLI_WRONG_CALL;
-    }
-    if (options->save && !can_save_to(options->save)) return CLI_WRONG_CALL;
-    game running = {.watch = options->watch};
-    int status = evecs__cli_open(&running.host, options);
+    game running = {.options = &options};
+    int status = evecs__cli_open(&running.host, &options);
     if (status != CLI_OK) return status;
-    evecs_world *world = running.host.world;
     stop_on_signals();
-    if (options->serve && !serve(&running, options)) {
+    if (options.serve && !serve(&running)) {
         evecs__cli_close(&running.host);
         return CLI_WRONG_CALL;
     }
-    if (options->trace)
-        evecs_observe(world, &(evecs_observer_desc){.trace = evecs_print_trace, .user = stderr});
-
-    if (options->has_ticks) run_ticks(&running, options->ticks);
-    else run_in_real_time(&running);
-
-    if (options->save && evecs_save(world, options->save) == EVECS_OK)
-        evecs__cli_say("saved tick %" PRIu64 " to %s", evecs_clock_of(world).tick, options->save);
-    else if (options->save) running.host.failed = true;
+    play(&running);
     return evecs__cli_close(&running.host);
 }

@@ -60,6 +60,7 @@ static void add_rule(const evecs_rule_info *rule, void *user) {
 }
 
 void evecs_mods_print(evecs_world *world, FILE *file) {
+    evecs_check_rule_names(world);
     fputs("Mods, in load order\n", file);
     evecs_mods_list(world, print_mod, file);
 

@@ -72,6 +72,8 @@ static evecs_status with_save(rpc_call *call, evecs_status (*action)(evecs_world
     evecs_printf(&path, "%s/%s%s", folder, name,
                  ending && strcmp(ending, ".json") == 0 ? "" : ".json");
     evecs_status status = action(call->world, path);
+    if (action == evecs_save && !status && call->remote->on_save)
+        call->remote->on_save(path, call->remote->user);
     evecs__rpc_set_text(call->result, "file", path);
     evecs__rpc_put_count(call, "tick", evecs_clock_of(call->world).tick);
     arrfree(path);

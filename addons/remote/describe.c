@@ -1,4 +1,4 @@
-// describe_world and get_timings: what is registered, and what it costs.
+// describe_world: what is registered.
 #include "methods.h"
 
 #include <evecs/mods.h>
@@ -10,7 +10,6 @@ typedef struct listing {
         char *key;
         bool value;
     } * mods; // those seen so far
-    evecs_rule_info *timed;
 } listing;
 
 static bool on_page(const listing *list, const char *name, const char *pattern) {
@@ -112,46 +111,5 @@ evecs_status evecs__rpc_describe_world(rpc_call *call) {
     evecs_list_rules(call->world, add_system, &list);
     evecs_list_rules(call->world, add_listener, &list);
     evecs__rpc_page_end(call);
-    return EVECS_OK;
-}
-
-static void keep_timed(const evecs_rule_info *rule, void *user) {
-    listing *list = user;
-    if (!rule->calls || !evecs__rpc_passes(list->filter, rule->name, rule->match)) return;
-    arrput(list->timed, *rule);
-    arrlast(list->timed).name = evecs_strdup(rule->name);
-}
-
-static int slowest_first(const void *left, const void *right) {
-    const evecs_rule_info *a = left, *b = right;
-    if (a->nanoseconds != b->nanoseconds) return a->nanoseconds > b->nanoseconds ? -1 : 1;
-    return (a->rule > b->rule) - (a->rule < b->rule);
-}
-
-evecs_status evecs__rpc_get_timings(rpc_call *call) {
-    evecs_status status = evecs__rpc_page_begin(call);
-    if (status) return status;
-    listing list = {.call = call, .filter = evecs__rpc_string(call, "filter")};
-    evecs_list_rules(call->world, keep_timed, &list);
-    if (list.timed) qsort(list.timed, arrlenu(list.timed), sizeof *list.timed, slowest_first);
-    evecs__rpc_put(call, "timings", json_array());
-    for (size_t i = 0; i < arrlenu(list.timed); i++) {
-        const evecs_rule_info *rule = &list.timed[i];
-        if (evecs__rpc_page_next(call))
-            evecs__rpc_page_add(call, "timings",
-                                json_pack("{so,ss,sI,sI}", "name", evecs_json_text(rule->name),
-                                          "kind", rule->is_system ? "system" : "listener", "calls",
-                                          (json_int_t)rule->calls, "nanoseconds",
-                                          (json_int_t)rule->nanoseconds));
-        free((void *)rule->name);
-    }
-    arrfree(list.timed);
-    evecs__rpc_page_end(call);
-
-    const json_t *measure = evecs__rpc_argument(call, "measure");
-    if (measure) return evecs_profile(call->world, json_is_true(measure));
-    if (!call->page.seen)
-        evecs__rpc_set_text(call->result, "hint",
-                            "Pass \"measure\": true, let the world run, and ask again.");
     return EVECS_OK;
 }

@@ -42,7 +42,8 @@ const rpc_method evecs__rpc_methods[] = {
      {ENTITY, SHOWN}},
     {"get_timings", evecs__rpc_get_timings, RPC_READS,
      "Lists the calls and time of each system and listener that has run while being measured, "
-     "slowest first. A listener's time includes the events that it fires.",
+     "and the totals of mods, slowest first. own_nanoseconds leaves out the listeners that a rule "
+     "sets off, and nanoseconds includes them.",
      {OPTIONAL("measure", RPC_BOOLEAN,
                "After listing, true measures afresh and false stops. Measuring slows the game."),
       FILTER, LIMIT(100), CURSOR}},

@@ -20,6 +20,8 @@ typedef struct rpc_endpoint rpc_endpoint;
 struct evecs_remote {
     evecs_world *world;
     char *save_folder, *attach;
+    void (*on_save)(const char *path, void *user);
+    void *user;
     bool read_only;
     bool shook_hands; // evecs_remote_answer has seen MCP's `initialize`
     double pump_seconds;

@@ -40,6 +40,8 @@ evecs_remote *evecs_remote_start(evecs_world *world, const evecs_remote_desc *de
     evecs_remote *remote = evecs_zalloc(sizeof *remote);
     remote->world = world;
     remote->read_only = desc->read_only;
+    remote->on_save = desc->on_save;
+    remote->user = desc->user;
     remote->pump_seconds = desc->pump_seconds > 0 ? desc->pump_seconds : 0.004;
     if (desc->save_folder) remote->save_folder = evecs_strdup(desc->save_folder);
     if (desc->attach) remote->attach = evecs_strdup(desc->attach);

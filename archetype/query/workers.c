@@ -37,12 +37,16 @@ static void take_tasks(Workers *workers) {
     }
 }
 
-static void *work(void *argument) {
+static void work(void *argument) {
     Workers *workers = argument;
     pthread_mutex_lock(&workers->lock);
     for (take_tasks(workers); !workers->closing; take_tasks(workers))
         pthread_cond_wait(&workers->work_came, &workers->lock);
     pthread_mutex_unlock(&workers->lock);
+}
+
+static void *run_thread(void *workers) {
+    evecs__with_signal_stack(work, workers);
     return NULL;
 }
 
@@ -50,7 +54,7 @@ static void *work(void *argument) {
 static void start_threads(Workers *workers) {
     for (; workers->wanted; workers->wanted--) {
         pthread_t thread;
-        if (!pthread_create(&thread, NULL, work, workers)) arrput(workers->threads, thread);
+        if (!pthread_create(&thread, NULL, run_thread, workers)) arrput(workers->threads, thread);
     }
 }
 

@@ -86,10 +86,9 @@ static void run_watched(evecs_ctx *ctx) {
     if (fire->tracing) evecs__trace_before(world, fire);
     if (ctx->dry_run) evecs__memo_clear(&world->fires.scratch_copies);
     bool timed = world->inspection.profiling;
-    uint64_t start = timed ? evecs_nanoseconds() : 0;
+    Stopwatch watch = timed ? start_timing(&world->inspection.profile) : (Stopwatch){0};
     run(ctx);
-    if (timed) rule->nanoseconds += evecs_nanoseconds() - start;
-    rule->calls += timed;
+    if (timed) stop_timing(&world->inspection.profile, watch, rule);
     if (ctx->dry_run) evecs__memo_clear(&world->fires.scratch_copies);
     if (fire->tracing) evecs__trace_after(world, fire);
 }

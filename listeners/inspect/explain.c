@@ -25,8 +25,9 @@ static evecs_rule_info info_of(const evecs_world *world, const Rule *rule, Kinds
                             .order = rule->position.own.order,
                             .is_system = is_system(rule),
                             .kinds = kinds,
-                            .calls = rule->calls,
-                            .nanoseconds = rule->nanoseconds};
+                            .calls = rule->timing.calls,
+                            .nanoseconds = rule->timing.whole,
+                            .own_nanoseconds = rule->timing.own};
     if (info.is_system) {
         info.phase = phases[rule->position.stage - STAGE_SETUP];
         info.every = as_system(rule)->every;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "listeners/fire/fire.h"
+#include "listeners/mods/mods.h"
 
 typedef struct Observer {
     evecs_observer handle;
@@ -10,12 +11,22 @@ typedef struct Observer {
     Listener *listener; // for `fired`; it is in no list and no order
 } Observer;
 
+typedef struct Profile {
+    struct {
+        const char *key; // a mod's name, so that its total outlasts its rules and versions
+        Timing value;    // without `whole`
+    } * mods;
+    uint64_t ticks;
+    uint64_t counted; // nanoseconds that have become some rule's own; never cleared
+} Profile;
+
 typedef struct Inspection {
     Observer *observers;
     evecs_observer last_observer;
     bool tracing, profiling;
     uint32_t fire_observers, open_traces;
     Arena trace_storage;
+    Profile profile;
 } Inspection;
 
 // A trace that has begun takes in its nested fires, even if its observers have left.
@@ -37,6 +48,30 @@ void evecs__remove_observers_of(evecs_world *world, const Mod *mod);
 bool evecs__is_observed(const evecs_world *world, const Archetype *event); // by any `fired`
 void evecs__tell_of_fire(evecs_world *world, Fire *fire);
 void evecs__inspection_free(Inspection *inspection);
+
+// profile.c
+void evecs__find_total(Profile *profile, Mod *mod);
+
+typedef struct Stopwatch {
+    uint64_t start, counted;
+} Stopwatch;
+
+INLINE Stopwatch start_timing(const Profile *profile) {
+    return (Stopwatch){evecs_nanoseconds(), profile->counted};
+}
+
+INLINE void stop_timing(Profile *profile, Stopwatch watch, Rule *rule) {
+    uint64_t whole = evecs_nanoseconds() - watch.start;
+    uint64_t own = whole - (profile->counted - watch.counted);
+    profile->counted += own;
+    rule->timing.calls++;
+    rule->timing.own += own;
+    rule->timing.whole += whole;
+    if (UNLIKELY(!rule->mod->total)) evecs__find_total(profile, rule->mod);
+    Timing *total = &profile->mods[rule->mod->total - 1].value;
+    total->calls++;
+    total->own += own;
+}
 
 // trace.c
 void evecs__trace_begin(evecs_world *world, Fire *fire);

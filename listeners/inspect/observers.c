@@ -1,4 +1,4 @@
-// Those who watch sends and fires, and profiling.
+// Those who watch sends and fires.
 #include "listeners/world.h"
 
 #include <inttypes.h>
@@ -137,17 +137,8 @@ evecs_id evecs_latest_event(const evecs_world *world) {
     return world->fires.last_event == EVENT_BIT ? 0 : world->fires.last_event;
 }
 
-evecs_status evecs_profile(evecs_world *world, bool on) {
-    if (!may_register(&world->store.core))
-        return evecs__refuse(&world->store.core, "switch profiling");
-    for (size_t i = 0; on && i < hmlenu(world->rules.by_handle); i++)
-        world->rules.by_handle[i].value->calls = world->rules.by_handle[i].value->nanoseconds = 0;
-    world->inspection.profiling = on;
-    evecs__review_shortcuts(world);
-    return EVECS_OK;
-}
-
 void evecs__inspection_free(Inspection *inspection) {
     arrfree(inspection->observers);
+    shfree(inspection->profile.mods);
     evecs__arena_free(&inspection->trace_storage);
 }

@@ -174,10 +174,11 @@ void evecs__release_mods(evecs_world *world) {
     Mods *mods = &world->mods;
     while (arrlenu(mods->released)) {
         Mod *mod = arrpop(mods->released), *watcher = mods->watcher;
-        mods->watcher = mod;
+        mods->watcher = mods->tidying = mod;
         evecs__destroy_addons(mods, mod);
         mods->watcher = watcher;
         if (mod->desc.release) mod->desc.release(mod->desc.user);
+        mods->tidying = NULL;
         while (mod->queries) evecs_query_free(mod->queries);
         evecs__forget_questions(mods, mod);
         mod->released = true;

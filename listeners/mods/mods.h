@@ -44,6 +44,7 @@ struct Mod {
     evecs_mod_desc desc;                            // for its callbacks
     const evecs_seat *seat;
     uint32_t holds; // by being loaded, and by each rule and each component's hooks
+    uint32_t total; // 1 + its index in Profile.mods, or 0 before it has been timed
     bool suspended; // while its next version loads, and once it is unloaded
     bool unloaded;
     bool leaving; // it is in Mods.leaving, and so is not freed even once it is released
@@ -138,6 +139,7 @@ typedef struct Mods {
     } * by_name;
     Mod **loaded; // by seat; the host is first
     Mod *watcher; // whose observer is running
+    Mod *tidying; // whose destructor is running
     evecs_actor actor;
     Mod **released;
     evecs_seat **seats;

@@ -41,19 +41,23 @@ bool evecs__is_missing(const evecs_world *world, const evecs_seat *seat, const c
     return mod_of(world, seat, full_name) && !evecs__rule_named(world, full_name);
 }
 
+void evecs__explain_missing(const evecs_world *world, char **text, const char *full_name) {
+    const Mod *mod = mod_of(world, NULL, full_name);
+    const char **known = NULL;
+    FOR_RULES(rule, &mod->rules) arrput(known, rule->name);
+    evecs_printf(text, "there is no listener or system named '%.600s'", full_name);
+    evecs__suggest(text, full_name, known, arrlenu(known));
+    arrfree(known);
+}
+
 static evecs_status check_known(const evecs_world *world, const char *full_name) {
     bool missing = evecs__is_missing(world, evecs__viewer(world).seat, full_name);
     evecs__ask(world, ASK_RULE, full_name, missing);
     if (!missing) return EVECS_OK;
-    const Mod *mod = mod_of(world, NULL, full_name);
-    const char **known = NULL;
-    FOR_RULES(rule, &mod->rules) arrput(known, rule->name);
     char *message = NULL;
-    evecs_printf(&message, "there is no listener or system named '%.600s'", full_name);
-    evecs__suggest(&message, full_name, known, arrlenu(known));
+    evecs__explain_missing(world, &message, full_name);
     evecs__error(&world->store.core, EVECS_UNKNOWN, "%s", message);
     arrfree(message);
-    arrfree(known);
     return EVECS_UNKNOWN;
 }
 

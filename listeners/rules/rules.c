@@ -184,8 +184,9 @@ void evecs__rule_remove(evecs_world *world, Rule *rule) {
 void evecs__free_removed_rules(evecs_world *world) {
     while (arrlenu(world->rules.removed)) {
         Rule *rule = arrpop(world->rules.removed);
+        Mod *mod = world->mods.tidying = rule->mod;
         if (rule->free_user) rule->free_user(rule->user);
-        Mod *mod = rule->mod;
+        world->mods.tidying = NULL;
         evecs__rule_discard(rule);
         evecs__mod_let_go(world, mod);
     }

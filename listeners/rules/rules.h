@@ -62,6 +62,11 @@ typedef struct NameSet {
     bool value;
 } NameSet;
 
+// In nanoseconds, while profiling was on. `own` leaves out the rules that ran inside.
+typedef struct Timing {
+    uint64_t calls, own, whole;
+} Timing;
+
 // The start of a Listener or a System.
 struct Rule {
     Pattern *pattern;
@@ -81,7 +86,7 @@ struct Rule {
     evecs_rule handle;
     Mod *mod;
     uint32_t slots[MEMBERSHIPS]; // 1 + its index in each list, or 0
-    uint64_t calls, nanoseconds;
+    Timing timing;
 
     Constraint *constraints;
     struct Node *node;               // while it is enrolled
@@ -172,6 +177,7 @@ void evecs__qualify(char **full_name, const Mod *mod, const char *name);
 // disable.c
 // Whether a load in that seat (NULL: play) would find the rule's mod there without it.
 bool evecs__is_missing(const evecs_world *world, const evecs_seat *seat, const char *full_name);
+void evecs__explain_missing(const evecs_world *world, char **text, const char *full_name);
 const Mod *evecs__disabler(const evecs_world *world, const char *full_name);
 void evecs__apply_disables(evecs_world *world, Mod *mod, bool on);
 

@@ -23,6 +23,7 @@ static void run_frame(evecs_world *world, uint64_t ticks, double seconds) {
     world->systems.clock.ticking = true;
     while (ticks--) {
         world->systems.clock.tick++;
+        world->inspection.profile.ticks += world->inspection.profiling;
         world->queues.tick_turn = evecs__next_turn(world);
         evecs__run_stage(world, STAGE_SIMULATION, 1 / world->systems.clock.tick_rate);
         if (UNLIKELY(world->mods.behind)) catch_up_between_ticks(world);

@@ -89,7 +89,7 @@ void evecs__run_system(evecs_world *world, System *system, double dt) {
     system->reader.began = evecs__next_turn(world);
     world->systems.running = system;
     bool timed = world->inspection.profiling;
-    uint64_t start = UNLIKELY(timed) ? evecs_nanoseconds() : 0;
+    Stopwatch watch = UNLIKELY(timed) ? start_timing(&world->inspection.profile) : (Stopwatch){0};
     if (system->rule.pattern->term_count) {
         evecs__query_run(system->query, run_batch, system->rule.user, dt);
     } else {
@@ -99,10 +99,7 @@ void evecs__run_system(evecs_world *world, System *system, double dt) {
         pass.ctx.count = 0;
         system->rule.run(&pass.ctx);
     }
-    if (UNLIKELY(timed)) {
-        system->rule.nanoseconds += evecs_nanoseconds() - start;
-        system->rule.calls++;
-    }
+    if (UNLIKELY(timed)) stop_timing(&world->inspection.profile, watch, &system->rule);
     if (UNLIKELY(system->reader.has_unasked)) evecs__drop_unasked(&system->reader);
     world->systems.running = NULL;
 }

@@ -22,6 +22,7 @@ typedef struct evecs_rule_info {
     evecs_phase phase; // systems
     uint32_t every, offset;
     uint64_t calls, nanoseconds; // while profiling was on; time includes nested fires
+    uint64_t own_nanoseconds;    // without the listeners that ran inside it
 } evecs_rule_info;
 
 // Lists listeners by stage and then setup, start, simulation and frame systems, each in run order.
@@ -30,6 +31,32 @@ EVECS_API void evecs_list_rules(evecs_world *world,
 
 // Counts each rule's calls and time. Turning it on clears the counts.
 EVECS_API evecs_status evecs_profile(evecs_world *world, bool on);
+
+// The sum over a mod's rules, those that have been removed or reloaded included.
+typedef struct evecs_mod_timing {
+    const char *mod;
+    uint64_t calls, own_nanoseconds;
+} evecs_mod_timing;
+
+// Lists the mods whose rules ran while profiling was on, "host" too, slowest first.
+EVECS_API void evecs_list_mod_timings(evecs_world *world,
+                                      void (*each)(const evecs_mod_timing *mod, void *user),
+                                      void *user);
+
+// What `evecs run --profile` prints: those mods, each with its slowest rules.
+EVECS_API void evecs_print_profile(const evecs_world *world, FILE *file);
+
+typedef struct evecs_runner {
+    const char *mod;  // or "host"
+    const char *rule; // NULL in a load, a migration, an observer or a destructor
+    bool loading;
+} evecs_runner;
+
+// Whose callback is the innermost. It only reads memory, so a crash handler may call it.
+EVECS_API evecs_runner evecs_who_runs(const evecs_world *world);
+
+// Warns of each `before`, `after` and evecs_disable that names nothing in a mod that is loaded.
+EVECS_API void evecs_check_rule_names(const evecs_world *world);
 
 typedef enum evecs_why {
     EVECS_RUNS,

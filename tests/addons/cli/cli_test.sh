@@ -251,7 +251,7 @@ test_a_mod_mended_after_the_load_finds_its_data() {
 
 test_adding_a_member_under_watch_keeps_the_values() {
     bank "coins: i32"
-    start run mods --watch
+    start run mods --watch --seed 1
     await out "Wallet {coins = 7}"
     bank "owner: string, coins: i64"
     await out 'Wallet {owner = "", coins = 7}'
@@ -355,6 +355,173 @@ test_check_refuses_what_would_fail_later() {
     has err "Nothing"
 }
 
+test_check_warns_of_an_order_or_a_disable_that_names_nothing() {
+    lua_mod claims 'evecs.tag("Dig") evecs.listen { name = "protect", match = "Dig", run = print }
+        evecs.disable("later:alow") evecs.disable("later:allow") evecs.disable("absent:rule")'
+    lua_mod later 'evecs.listen { name = "allow", before = "claims:protcet", run = print }
+        evecs.listen { name = "short", after = { "protect", "alow" }, run = print }
+        evecs.system { name = "tick", after = "claims:nothing_like_it", run = print }
+        evecs.listen { name = "fine", run = print, after = { "claims:protect", "claims", "allow",
+            "absent", "absent:rule", "host:rule", "shorts" } }'
+    echo '{"name": "later", "version": "1", "optional_depends": {"shorts": "1"}}' >mods/later/mod.json
+    exits 0 check mods
+    has err "the \`before\` of later:allow is ignored: there is no listener or system named \
+'claims:protcet'; did you mean 'claims:protect'?"
+    has err "'protect' is neither a rule of later nor a mod; did you mean 'claims:protect'?"
+    has err "'alow' is neither a rule of later nor a mod; did you mean 'allow'?"
+    has err "claims:nothing_like_it"
+    has err "claims disables nothing: there is no listener or system named 'later:alow'; did you"
+    [[ $(wc -l <err) == 5 ]] || fail "other warnings"
+}
+
+dice() {
+    lua_mod dice 'print("loaded")
+        evecs.system { run = function() print(evecs.tick(), math.random(1 << 60)) end }'
+}
+
+# Prints the first roll of a run in real time.
+first_roll() {
+    rm -f out
+    start run mods "$@"
+    await out $'2\t'
+    stop INT 0
+    sed -n 2p out
+}
+
+test_a_new_world_gets_a_seed_that_repeats_it() {
+    dice
+    first_roll >one
+    seed=$(sed -n 's/^evecs: the new world has --seed //p' err)
+    first_roll --load game.json --save game.json >two
+    ! cmp -s one two || fail "the same rolls"
+    first_roll --seed "$seed" | diff - one
+    is err ""
+    exits 0 run mods --ticks 1 --seed "$seed"
+    has out "$(<one)"
+}
+
+test_a_run_of_so_many_ticks_repeats_and_a_save_brings_its_seed() {
+    dice
+    exits 0 run mods --ticks 2
+    mv out unseeded
+    exits 0 run mods --ticks 2 --seed 0
+    diff out unseeded
+    exits 0 run mods --ticks 2 --seed 7
+    second=$(tail -n 1 out)
+    lacks unseeded "$second"
+    exits 0 run mods --ticks 1 --seed 7 --save game.json
+    for seed in "" --seed=8; do
+        exits 0 run mods --ticks 1 --load game.json $seed
+        has out "$second"
+    done
+}
+
+test_autosaves_change_nothing_and_outlast_a_kill() {
+    exits 0 run "$examples" --ticks 10 --save game.json --autosave 1e-9
+    diff out "$examples/mods.out"
+    has err "saved tick 3 to game.json"
+    exits 0 run "$examples" --ticks 10 --save game.json --autosave 3600
+    is err "evecs: saved tick 10 to game.json"
+    start run "$examples" --save killed.json --autosave 0.05
+    await err "to killed.json"
+    stop KILL 137 2>/dev/null
+    exits 0 run "$examples" --ticks 0 --load killed.json
+}
+
+test_play_goes_on_after_an_autosave_fails() {
+    mkdir saves
+    start run "$examples" --save saves/game.json --autosave 0.01
+    await err "saved tick"
+    mv saves elsewhere
+    await err "cannot save saves/game.json"
+    : >err
+    mkdir saves
+    await saves/game.json duel
+    stop INT 1
+}
+
+test_the_profile_puts_the_slow_mod_before_its_callers() {
+    lua_mod caller 'local Poke = evecs.tag("Poke")
+        evecs.setup { name = "once", run = function() end }
+        evecs.system { name = "poke", run = function() evecs.fire { Poke = true } end }'
+    lua_mod slow 'evecs.listen { name = "spin", match = "Poke",
+        run = function() for _ = 1, 5000000 do end end }'
+    exits 0 run mods --ticks 10 --profile
+    has err "In 10 ticks"
+    awk 'NR > 2 { print $3, $4 }' err >rows
+    is rows $'10 slow\n10 slow:spin\n10 caller\n10 caller:poke'
+}
+
+crashing_mod() {
+    ulimit -c 0
+    lua_mod caller 'evecs.tag("Poke") evecs.system { run = function() evecs.fire { Poke = true } end }'
+    mkdir mods/crashy
+    echo '{"name": "crashy", "version": "1", "depends": {"caller": "1"}}' >mods/crashy/mod.json
+    # shellcheck disable=SC2046 # pkg-config's answer is meant to split into words
+    cc -shared -fPIC $(pkg-config --cflags evecs jansson) "$root/tests/addons/cli/crashing.c" \
+        -o mods/crashy/mod.so
+}
+
+# Usage: crashes HOW WHERE SIGNAL LAST_WORDS [OPTION]... A sanitizer is told to keep out of it.
+crashes() {
+    local quiet=handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0
+    HOW=$1 WHERE=$2 ASAN_OPTIONS=$quiet UBSAN_OPTIONS=$quiet TSAN_OPTIONS=$quiet \
+        exits $((128 + $(kill -l "$3"))) run mods --ticks 9 "${@:5}" 2>/dev/null
+    has err "crashed with $3"
+    [[ $(tail -n 1 err) == "evecs: the mod crashy was running, $4"* ]] || fail "$1 in $2"
+    [[ $(grep -c crashed err) == 1 ]] || fail "said twice"
+}
+
+test_a_crash_names_the_mod_and_the_rule() {
+    crashing_mod
+    for signal in SIGBUS SIGFPE SIGILL; do crashes $signal system $signal "in crashy:tick"; done
+    local places=(listener:"in crashy:hear" system:"in crashy:tick" threads:"in crashy:spread"
+        load:"in its load" release:"in a migration, an observer or a destructor")
+    (($(getconf _NPROCESSORS_ONLN) == 1)) || places+=(worker:"in crashy:spread")
+    for place in "${places[@]}"; do
+        crashes pointer "${place%%:*}" SIGSEGV "${place#*:}"
+        crashes overflow "${place%%:*}" SIGSEGV "${place#*:}"
+        crashes abort "${place%%:*}" SIGABRT "${place#*:}"
+    done
+}
+
+test_a_crash_keeps_the_latest_save_and_removes_the_endpoint_file() {
+    crashing_mod
+    crashes pointer system SIGSEGV "in crashy:tick" --save game.json --serve
+    has err "this world has not been saved"
+    [[ ! -e game.json && ! -e evecs-endpoint.json ]] || fail "a file is left"
+    crashes pointer system SIGSEGV "in crashy:tick" --save game.json --autosave 1e-9
+    has err "the latest save is game.json, of tick 4"
+    cp game.json before.json
+    crashes pointer system SIGSEGV "in crashy:tick" --load game.json --save game.json
+    has err "the latest save is game.json, of tick 4"
+    sed -i 's/"version": "1"/"version": "2"/' mods/crashy/mod.json
+    for place in values migration; do
+        VERSION=2 crashes abort $place SIGABRT "in a migration" --load game.json --save game.json
+        has err "the latest save is game.json"
+    done
+    cmp game.json before.json
+}
+
+test_a_crash_knows_of_a_save_on_request() {
+    crashing_mod
+    local call='{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"_meta": {'
+    call+='"io.modelcontextprotocol/protocolVersion": "2026-07-28", '
+    call+='"io.modelcontextprotocol/clientCapabilities": {}}, "name": '
+    printf '%s\n' "$call"'"save_world", "arguments": {"name": "boss"}}}' \
+        "$call"'"run_ticks", "arguments": {"count": 9}}}' >requests
+    HOW=abort WHERE=system exits 134 mcp mods <requests 2>/dev/null
+    has err "the latest save is saves/boss.json, of tick 0"
+}
+
+test_a_crash_does_not_hide_a_sanitizers_report() {
+    grep -qa __asan_init "$(command -v evecs)" || return 0
+    crashing_mod
+    HOW=pointer WHERE=system ASAN_OPTIONS=abort_on_error=1 exits 134 run mods --ticks 9 2>/dev/null
+    has err "in crashy:tick"
+    has err "AddressSanitizer: SEGV"
+}
+
 test_a_copied_mod_is_told_to_change_its_name() {
     lua_mod one ""
     cp -R mods/one mods/two
@@ -407,6 +574,11 @@ test_wrong_calls_say_what_is_wrong() {
     refused "run does not take --attach" run mods --attach file
     refused "mcp --attach does not take --watch" mcp --attach file --watch
     refused "needs --load" run mods --drop-kept all
+    refused "needs --save" run mods --autosave 5
+    for seconds in 0 -1 "" 5m nan inf; do
+        refused "--autosave takes a number of seconds" run mods --save game.json --autosave "$seconds"
+    done
+    refused "--seed takes a whole number" run mods --seed dragon
     refused "needs --serve" run mods --read-only
     refused "nowhere: No such file" run nowhere
     refused "holds no mods" check .

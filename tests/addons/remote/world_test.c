@@ -68,6 +68,27 @@ REMOTE_TEST(describe, timings_count_calls_while_measuring) {
     expect_eq(number_at(call("get_timings", "{'filter':'slow'}"), "timings.0.calls"), 6);
 }
 
+static void attack(evecs_ctx *ctx) { (void)ctx, hit(0, 0); }
+static void load_slow(void) { LISTEN("hear", "Damage", .run = dawdle); }
+
+REMOTE_TEST(describe, timings_give_own_time_and_totals_that_outlast_a_reload) {
+    SYSTEM("attack", "", .run = attack);
+    load_mod("slow", load_slow);
+    call("get_timings", "{'measure':true}");
+    evecs_step(world, 200);
+    json_t *found = call("get_timings", "{}");
+    expect_text(texts_in(part(found, "timings"), "name"), "slow:hear host:attack");
+    int64_t slow = number_at(found, "timings.0.own_nanoseconds");
+    expect_eq(number_at(found, "timings.1.own_nanoseconds"),
+              number_at(found, "timings.1.nanoseconds") - slow);
+    load_mod("slow", load_slow);
+    found = call("get_timings", "{'filter':'slow'}");
+    expect_eq(size_at(found, "timings"), 0);
+    expect_text(texts_in(part(found, "mods"), "name"), "slow host");
+    expect_eq(number_at(found, "mods.0.own_nanoseconds"), slow);
+    expect_eq(number_at(found, "mods.0.calls"), 200);
+}
+
 // Follows a query to its end, and returns the number of pages.
 static size_t walk(const char *arguments, size_t *entities, int64_t *points) {
     const char *cursor = "";

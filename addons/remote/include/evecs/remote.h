@@ -20,6 +20,9 @@ typedef struct evecs_remote_desc {
     // Another program's endpoint file. Methods then run in that program, and this world serves only
     // to report errors. Not together with `endpoint_file`.
     const char *attach;
+
+    void (*on_save)(const char *path, void *user); // after each save_world that succeeds
+    void *user;
 } evecs_remote_desc;
 
 // Returns NULL on failure. A world has one remote at most, which lasts until it is stopped or the
