@@ -106,7 +106,7 @@ static void play(game *running) {
     if (options->trace)
         evecs_observe(world, &(evecs_observer_desc){.trace = evecs_print_trace, .user = stderr});
     evecs_step(world, 0); // setup and start systems, which are no part of any tick's time
-    evecs_profile(world, options->profile);
+    if (options->profile) evecs_profile(world, true);
     running->saved_at = evecs_seconds();
 
     if (options->has_ticks) run_ticks(running, options->ticks);
@@ -132,24 +132,24 @@ static uint64_t fresh_seed(void) {
     return getentropy(&seed, sizeof seed) ? (uint32_t)evecs_nanoseconds() : seed;
 }
 
-int evecs__cli_run(const cli_options *given) {
-    cli_options options = *given;
-    const char *lack = lacking_option(&options);
+int evecs__cli_run(const cli_options *options) {
+    const char *lack = lacking_option(options);
     if (lack) evecs__cli_say("%s", lack);
-    if (lack || (options.save && !can_save_to(options.save))) return CLI_WRONG_CALL;
+    if (lack || (options->save && !can_save_to(options->save))) return CLI_WRONG_CALL;
 
-    bool is_new = evecs__cli_is_new_world(&options);
-    evecs__cli_note_save(is_new ? NULL : options.load, NULL);
+    bool is_new = evecs__cli_is_new_world(options);
+    evecs__cli_note_save(is_new ? NULL : options->load, NULL);
+    cli_options seeded = *options;
     // A run of so many ticks is an experiment, and has to give the same result each time.
-    if (is_new && !options.has_seed && !options.has_ticks) {
-        options.seed = fresh_seed();
-        evecs__cli_say("the new world has --seed %" PRIu64, options.seed);
+    if (is_new && !options->has_seed && !options->has_ticks) {
+        seeded.seed = fresh_seed();
+        evecs__cli_say("the new world has --seed %" PRIu64, seeded.seed);
     }
-    game running = {.options = &options};
-    int status = evecs__cli_open(&running.host, &options);
+    game running = {.options = options};
+    int status = evecs__cli_open(&running.host, &seeded);
     if (status != CLI_OK) return status;
     stop_on_signals();
-    if (options.serve && !serve(&running)) {
+    if (options->serve && !serve(&running)) {
         evecs__cli_close(&running.host);
         return CLI_WRONG_CALL;
     }

@@ -503,6 +503,15 @@ test_a_crash_keeps_the_latest_save_and_removes_the_endpoint_file() {
     cmp game.json before.json
 }
 
+test_a_crash_leaves_the_endpoint_file_of_another_game() {
+    ulimit -c 0
+    start run "$examples" --serve
+    await err serving
+    echo theirs >evecs-endpoint.json
+    stop ABRT 134 2>/dev/null
+    is evecs-endpoint.json theirs
+}
+
 test_a_crash_knows_of_a_save_on_request() {
     crashing_mod
     local call='{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"_meta": {'
