@@ -1,5 +1,6 @@
 #include "addons/json/reader.h"
 
+#include "addons/json/tidy.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -33,7 +34,7 @@ static bool fail_here(const Reader *in, const char *cause) {
 // The next byte, which stays where it is.
 static int peek(Reader *in) {
     while (in->next == in->end && !in->ended && !in->job->status) {
-        ssize_t count = read(in->file, in->buffer, BUFFER_SIZE);
+        ssize_t count = in->file < 0 ? 0 : read(in->file, in->buffer, BUFFER_SIZE);
         if (count < 0 && errno != EINTR) fail_to_read(in);
         in->ended = !count;
         in->next = 0;
@@ -160,16 +161,49 @@ bool evecs__reader_end(Reader *in) {
     return !in->job->status;
 }
 
-json_t *evecs_json_read_file(evecs_world *world, const char *path, size_t limit) {
+// Reads the rest of the file, and goes on from a tidy copy of it.
+static bool tidy_up(Reader *in) {
+    char *text = NULL;
+    for (; peek(in) != EOF; in->next = in->end) {
+        size_t count = in->end - in->next;
+        memcpy(arraddnptr(text, count), in->buffer + in->next, count);
+        in->taken += count;
+    }
+    arrput(text, '\0');
+    char *tidy = evecs__json_tidy(text, arrlenu(text) - 1);
+    evecs__reader_close(in);
+    *in = (Reader){.job = in->job,
+                   .file = -1,
+                   .buffer = evecs_zalloc(arrlenu(tidy) + 1),
+                   .end = arrlenu(tidy),
+                   .path = in->path,
+                   .file_limit = UINT64_MAX,
+                   .value_limit = in->value_limit,
+                   .at = in->at};
+    if (tidy) memcpy(in->buffer, tidy, in->end);
+    arrfree(tidy);
+    arrfree(text);
+    return !in->job->status;
+}
+
+static json_t *read_file(evecs_world *world, const char *path, size_t limit, bool typed) {
     Codec job = {.world = world};
     Reader in;
-    evecs__reader_open(&in, &job, path, limit, UINT64_MAX);
+    if (evecs__reader_open(&in, &job, path, limit, UINT64_MAX) && typed) tidy_up(&in);
     json_t *json = evecs__reader_value(&in);
     evecs__reader_end(&in);
     evecs__reader_close(&in);
     if (!evecs__json_finish(&job)) return json;
     json_decref(json);
     return NULL;
+}
+
+json_t *evecs_json_read_file(evecs_world *world, const char *path, size_t limit) {
+    return read_file(world, path, limit, false);
+}
+
+json_t *evecs_json_read_config(evecs_world *world, const char *path, size_t limit) {
+    return read_file(world, path, limit, true);
 }
 
 static bool seek_key(Reader *in, const char *wanted) {
@@ -187,7 +221,7 @@ static bool seek_key(Reader *in, const char *wanted) {
 size_t evecs_json_line_of(const char *path, const char *const *keys) {
     Codec job = {0};
     Reader in;
-    bool found = evecs__reader_open(&in, &job, path, EVECS_MAX_SAVE, UINT64_MAX);
+    bool found = evecs__reader_open(&in, &job, path, EVECS_MAX_SAVE, UINT64_MAX) && tidy_up(&in);
     for (; found && *keys; keys++) found = seek_key(&in, *keys);
     evecs__reader_close(&in);
     arrfree(job.message);

@@ -35,22 +35,6 @@ void evecs__code_let_go(mod_code *code) {
     free(code);
 }
 
-const void *evecs_mod_recall(const evecs_mod *mod, const char *key, size_t *size) {
-    const mod_code *code = ((const mod_version *)mod)->code;
-    ptrdiff_t at = shfind(code->files, key);
-    if (size) *size = at < 0 ? 0 : code->files[at].value.size;
-    return at < 0 ? NULL : code->files[at].value.bytes;
-}
-
-void evecs_mod_remember(const evecs_mod *mod, const char *key, const void *bytes, size_t size) {
-    mod_code *code = ((const mod_version *)mod)->code;
-    if (evecs_mod_recall(mod, key, NULL)) return;
-    remembered file = {evecs_zalloc(size + 1), size};
-    if (size) memcpy(file.bytes, bytes, size);
-    if (!code->files) sh_new_strdup(code->files);
-    shput(code->files, key, file);
-}
-
 // The engine has just caught up with the mods before this one, which may have stopped one of them.
 static bool load(evecs_world *world, void *user) {
     mod_version *version = user;
@@ -114,6 +98,8 @@ bool evecs__code_load(mod_code *code, mod_seat *seat) {
     arrfree(optional_depends);
     arrfree(formerly);
     code->failure = loaded ? EVECS_OK : evecs_last_error(world).status;
+    const char *in_the_way = loaded ? NULL : evecs_mod_in_the_way(world);
+    snprintf(code->in_the_way, sizeof code->in_the_way, "%s", in_the_way ? in_the_way : "");
     if (!loaded) return false;
     // Every load is part of a larger change, so the engine cannot have stopped this version yet.
     version->token = evecs_mod_named(world, code->mod.name).version;

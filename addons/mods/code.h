@@ -21,10 +21,11 @@ typedef struct mod_code {
         remembered value;
     } * files;
 
-    uint64_t stamp;              // of the folder that it was read from
-    struct mod_version *current; // the latest that loaded, until it is released
-    struct mod_seat *seat;       // of that one
-    evecs_status failure;        // of its latest load
+    uint64_t stamp;                          // of the folder that it was read from
+    struct mod_version *current;             // the latest that loaded, until it is released
+    struct mod_seat *seat;                   // of that one
+    evecs_status failure;                    // of its latest load
+    char in_the_way[EVECS_MAX_MOD_NAME + 1]; // of that load, as the engine says
 } mod_code;
 
 // A dependency's file that a version has read.

@@ -1,60 +1,29 @@
-// Finds the mods' folders and notices when files change.
+// Reads into the loader what has changed on the disk.
 #include "loader.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fts.h>
-#include <sys/stat.h>
-#include <time.h>
-
-static bool has_file(const char *folder, const char *name) {
-    char *path = NULL;
-    set_text(path, "%s/%s", folder, name);
-    struct stat file;
-    bool has = stat(path, &file) == 0 && S_ISREG(file.st_mode);
-    arrfree(path);
-    return has;
-}
-
-const evecs_language *evecs__mods_language_of(const mod_loader *loader, const char *folder,
-                                              const evecs_language *previous) {
-    const evecs_language *end = loader->languages + arrlen(loader->languages);
-    for (const evecs_language *at = previous ? previous + 1 : loader->languages; at < end; at++)
-        if (has_file(folder, at->entry)) return at;
-    return NULL;
-}
-
-// Hidden files, and the backups that editors leave.
-static bool is_ignored(const char *name) {
-    return name[0] == '.' || name[0] == '#' || name[strlen(name) - 1] == '~';
-}
-
-uint64_t evecs__mods_stamp_of(const char *path) {
-    FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
-    uint64_t stamp = 1;
-    for (FTSENT *at; walk && (at = fts_read(walk));) {
-        if (at->fts_level > 0 && is_ignored(at->fts_name)) {
-            fts_set(walk, at, FTS_SKIP);
-        } else if (at->fts_info == FTS_F) {
-            const struct stat *file = at->fts_statp;
-            int64_t facts[] = {(int64_t)file->st_ino, file->st_size,        file->st_mtim.tv_sec,
-                               file->st_mtim.tv_nsec, file->st_ctim.tv_sec, file->st_ctim.tv_nsec};
-            stamp += stbds_hash_bytes(facts, sizeof facts, stbds_hash_string(at->fts_path, 0));
-        }
-    }
-    if (walk) fts_close(walk);
-    return stamp;
+// NULL after catching why.
+static json_t *read_manifest(evecs_world *world, const char *path) {
+    uint32_t caught = evecs_catch_begin(world);
+    json_t *manifest = evecs_json_read_config(world, path, EVECS_MAX_MOD_JSON);
+    evecs_catch_end(world, caught);
+    if (!manifest) return NULL;
+    evecs__manifest_warn(world, path, manifest);
+    caught = evecs_catch_begin(world);
+    bool sound = evecs__manifest_check(world, path, manifest);
+    evecs_catch_end(world, caught);
+    if (!sound) json_decref(manifest);
+    return sound ? manifest : NULL;
 }
 
 void evecs__mods_reread(mod_loader *loader, found_mod *mod) {
     char *path = NULL;
     set_text(path, "%s/mod.json", mod->folder);
-    mod->stamp = evecs__mods_stamp_of(mod->folder);
-    uint32_t caught = evecs_catch_begin(loader->world);
-    json_t *manifest = evecs__manifest_read(loader->world, path);
-    evecs_catch_end(loader->world, caught);
+    mod->stamp = evecs__watch_latest(loader, mod->folder)->stamp;
+    json_t *manifest = read_manifest(loader->world, path);
     arrfree(path);
 
+    // Another copy may be the newer now.
+    loader->unordered |= shlenu(loader->by_name) != arrlenu(loader->mods);
     arrfree(mod->unreadable);
     if (manifest) {
         json_decref(mod->manifest);
@@ -78,6 +47,7 @@ void evecs__mods_free_found(found_mod *mod) {
     arrfree(mod->name);
     arrfree(mod->unreadable);
     arrfree(mod->bar.text);
+    arrfree(mod->forerunners);
     arrfree(mod->trouble.text);
     json_decref(mod->placed_by);
     json_decref(mod->manifest);
@@ -93,21 +63,16 @@ static found_mod *new_found(mod_loader *loader, const char *folder) {
     return mod;
 }
 
-// Two writes in one tick of the file system's clock may leave one stamp.
-static bool is_long_unchanged(const char *path) {
-    struct stat file;
-    return stat(path, &file) == 0 && time(NULL) - file.st_ctime > 2;
-}
-
 evecs_status evecs__mods_reread_overrides(mod_loader *loader) {
     const char *path = loader->settings_path;
     if (!path) return EVECS_OK;
-    bool certain = is_long_unchanged(path);
-    uint64_t stamp = evecs__mods_stamp_of(path);
+    file_facts facts = evecs__disk_facts(path);
+    bool certain = evecs__disk_is_settled(facts);
+    uint64_t stamp = facts.stamp;
     if (loader->overrides_certain && stamp == loader->overrides_stamp) return EVECS_OK;
     loader->overrides_stamp = stamp;
     loader->overrides_certain = false;
-    json_t *overrides = evecs_json_read_file(loader->world, path, EVECS_MAX_MOD_JSON);
+    json_t *overrides = evecs_json_read_config(loader->world, path, EVECS_MAX_MOD_JSON);
     if (!overrides) return evecs_last_error(loader->world).status;
     if (!json_is_object(overrides)) {
         json_decref(overrides);
@@ -129,107 +94,97 @@ evecs_status evecs__mods_reread_overrides(mod_loader *loader) {
     return EVECS_OK;
 }
 
-// Stamps beside those of evecs__mods_stamp_of: a path that is not there, and a folder that holds no
-// mod.
-static const uint64_t absent = 0, no_mod = UINT64_MAX;
-
+// 0 for a path that is not among them.
 static uint64_t stamp_in(const file_stamp *stamps, const char *path) {
     ptrdiff_t at = shfind(stamps, path);
-    return at < 0 ? absent : stamps[at].value;
+    return at < 0 ? 0 : stamps[at].value;
 }
 
-static bool is_mod(uint64_t stamp) { return stamp != absent && stamp != no_mod; }
-
-static evecs_status stamp_folders(mod_loader *loader, file_stamp **stamps) {
-    if (has_file(loader->folder, "mod.json")) {
-        shput(*stamps, loader->folder, evecs__mods_stamp_of(loader->folder));
-        return EVECS_OK;
+static evecs_status stamp_mods(mod_loader *loader, bool patient, survey *around,
+                               file_stamp **stamps) {
+    // Polling says once, not four times a second, that the folder cannot be read.
+    bool quiet = patient && loader->folder_lost;
+    uint32_t caught = quiet ? evecs_catch_begin(loader->world) : 0;
+    char **folders = NULL;
+    evecs_status status = evecs__mods_search(loader, around, &folders);
+    if (quiet) evecs_catch_end(loader->world, caught);
+    for (size_t i = 0; i < arrlenu(folders); i++) {
+        const char *folder = folders[i];
+        bool known = patient && stamp_in(loader->seen, folder);
+        if (status == EVECS_OK)
+            shput(*stamps, folder,
+                  (known ? evecs__watch_current : evecs__watch_survey)(loader, folder)->stamp);
+        free(folders[i]);
     }
-    DIR *folder = opendir(loader->folder);
-    if (!folder)
-        return evecs_report(loader->world, EVECS_IO, "cannot read the folder of mods %s: %s",
-                            loader->folder, strerror(errno));
-    char *path = NULL;
-    size_t mods = 0;
-    for (struct dirent *entry; mods <= EVECS_MAX_MODS && (entry = readdir(folder));) {
-        set_text(path, "%s/%s", loader->folder, entry->d_name);
-        struct stat file;
-        if (is_ignored(entry->d_name) || stat(path, &file) != 0 || !S_ISDIR(file.st_mode)) continue;
-        bool holds_mod = has_file(path, "mod.json") || evecs__mods_language_of(loader, path, NULL);
-        shput(*stamps, path, holds_mod ? evecs__mods_stamp_of(path) : no_mod);
-        mods += holds_mod;
-    }
-    arrfree(path);
-    closedir(folder);
-    if (mods <= EVECS_MAX_MODS) return EVECS_OK;
-    return evecs_report(loader->world, EVECS_LIMIT, "%s holds more than %d mods", loader->folder,
-                        EVECS_MAX_MODS);
+    arrfree(folders);
+    return status;
 }
 
-static void follow_folders(mod_loader *loader, const file_stamp *stamps, bool patient) {
-    found_mod **mods = NULL;
+// Returns whether it left some for later, as they are still changing.
+static bool follow_folders(mod_loader *loader, const file_stamp *stamps, bool patient) {
+    found_mod **mods = NULL, **gone = NULL; // which an error handler may list meanwhile
     mod_index *known = NULL;
-    bool any_change = false;
+    bool any_change = false, any_left = false;
     for (size_t i = 0; i < arrlenu(loader->mods); i++) {
         found_mod *mod = loader->mods[i];
         uint64_t stamp = stamp_in(stamps, mod->folder);
         bool steady = !patient || stamp == stamp_in(loader->seen, mod->folder);
-        if (steady && !is_mod(stamp)) {
-            evecs__mods_free_found(mod);
-            any_change = true;
+        any_left |= !steady;
+        any_change |= steady && stamp != mod->stamp;
+        if (steady && !stamp) {
+            arrput(gone, mod);
             continue;
         }
-        if (steady && stamp != mod->stamp) {
-            evecs__mods_reread(loader, mod);
-            any_change = true;
-        }
+        if (steady && stamp != mod->stamp) evecs__mods_reread(loader, mod);
         arrput(mods, mod);
         shput(known, mod->folder, mod);
     }
     for (size_t i = 0; i < shlenu(stamps); i++) {
         const char *folder = stamps[i].key;
-        bool changed = stamps[i].value != stamp_in(loader->seen, folder);
-        if (is_mod(stamps[i].value) && !(patient && changed) && shfind(known, folder) < 0)
-            arrput(mods, new_found(loader, folder));
+        if (patient && stamps[i].value != stamp_in(loader->seen, folder))
+            evecs__watch_latest(loader, folder)->outdated = any_left = true;
+        else if (shfind(known, folder) < 0) arrput(mods, new_found(loader, folder));
     }
     any_change |= arrlenu(mods) != shlenu(known);
     shfree(known);
+    while (arrlenu(gone)) evecs__mods_free_found(arrpop(gone));
+    arrfree(gone);
     arrfree(loader->mods);
     loader->mods = mods;
     if (any_change) evecs__mods_order_anew(loader);
+    return any_left;
 }
 
-static void warn_of_strays(mod_loader *loader, const file_stamp *stamps) {
-    for (size_t i = 0; i < shlenu(stamps); i++)
-        if (stamps[i].value == no_mod && stamp_in(loader->seen, stamps[i].key) != no_mod)
-            evecs_report(loader->world, EVECS_WARNING, "%s has no mod.json, so it is left out",
-                         stamps[i].key);
+static void forget_surveys_except(watch *all, const file_stamp *stamps) {
+    // Backwards, since removing an entry moves the last one into its place.
+    for (size_t i = shlenu(all->surveys); i-- > 0;)
+        if (all->surveys[i].key[0] && !stamp_in(stamps, all->surveys[i].key))
+            evecs__watch_put(all, all->surveys[i].key, NULL);
 }
 
 evecs_status evecs__mods_look(mod_loader *loader, bool patient) {
     file_stamp *stamps = NULL;
     sh_new_strdup(stamps);
-
-    // Polling says once, not four times a second, that the folder cannot be read.
-    bool quiet = patient && loader->folder_lost;
-    uint32_t caught = quiet ? evecs_catch_begin(loader->world) : 0;
-    evecs_status status = stamp_folders(loader, &stamps);
-    if (quiet) evecs_catch_end(loader->world, caught);
+    survey *around = evecs_zalloc(sizeof *around);
+    evecs_status status = stamp_mods(loader, patient, around, &stamps);
+    evecs__watch_put(&loader->watch, "", around);
     loader->folder_lost = status != EVECS_OK;
     if (loader->folder_lost) {
+        loader->watch.alarmed = true;
         shfree(stamps);
         return status;
     }
 
-    follow_folders(loader, stamps, patient);
-    warn_of_strays(loader, stamps);
+    loader->watch.alarmed = follow_folders(loader, stamps, patient);
+    forget_surveys_except(&loader->watch, stamps);
     const char *path = loader->settings_path;
     if (path) {
-        uint64_t stamp = evecs__mods_stamp_of(path);
-        bool steady = !patient || stamp == stamp_in(loader->seen, path);
-        if (steady && stamp != loader->overrides_stamp)
+        file_facts facts = evecs__disk_facts(path);
+        evecs__survey_add(around, CODE, path, facts);
+        if (patient && facts.stamp != stamp_in(loader->seen, path)) loader->watch.alarmed = true;
+        else if (facts.stamp != loader->overrides_stamp)
             status = evecs__mods_reread_overrides(loader);
-        shput(stamps, path, stamp);
+        shput(stamps, path, facts.stamp);
     }
     shfree(loader->seen);
     loader->seen = stamps;

@@ -1,9 +1,11 @@
-// The add-on's state. files.c reads the disk into it, order.c sorts it, seats.c gives that order to
-// the engine, and settle.c brings the world in line with it. The engine restarts and stops running
-// mods as their surroundings change, and running.c follows that.
+// The add-on's state. watch.c notices changes to the disk, files.c reads them into it, order.c
+// sorts it, seats.c gives that order to the engine, and settle.c brings the world in line with it.
+// The engine restarts and stops running mods as their surroundings change, and running.c follows
+// that.
 #pragma once
 
 #include "code.h"
+#include "watch.h"
 #include <evecs/containers.h>
 
 typedef struct mod_seat {
@@ -19,11 +21,17 @@ typedef struct obstacle {
     evecs_status status;
     enum {
         IN_FILES,        // so its code was not tried
+        IN_COPY,         // nor when another folder has its name
         IN_DEPENDENCIES, // nor then
         IN_CODE,
         IN_DATA, // its code loaded, but could not take over what was saved
     } where;
+    char in_the_way[EVECS_MAX_MOD_NAME + 1]; // the mod whose compiled layout refused it, or ""
 } obstacle;
+
+static inline obstacle unmet_obstacle(char *text) {
+    return (obstacle){.text = text, .status = EVECS_FAILED, .where = IN_DEPENDENCIES};
+}
 
 // A folder that holds a mod. Its text members are stb_ds arrays.
 typedef struct found_mod {
@@ -41,6 +49,7 @@ typedef struct found_mod {
     json_t *placed_by; // the manifest that its place follows from
     obstacle bar;      // by the others' manifests: a cycle, or a mod that takes its place
     mod_seat *seat;
+    struct found_mod **forerunners; // that have a relation to it, but load first to break a cycle
 
     obstacle trouble;  // of the latest attempt
     uint64_t restores; // of the world, by then
@@ -58,6 +67,13 @@ typedef struct file_stamp {
     char *key; // a path
     uint64_t value;
 } file_stamp;
+
+typedef struct text_set {
+    char *key;
+    bool value;
+} text_set;
+
+#define POLL_SECONDS 0.25 // for a round of all code, and for files to stay unchanged
 
 enum { AT_REST, WAITING, DUE };
 
@@ -92,8 +108,10 @@ typedef struct mod_loader {
     uint32_t loading;    // how many loads are under way
     uint64_t settles, failures;
 
-    file_stamp *seen; // at the latest look
-    double seen_at;
+    file_stamp *seen;            // at the latest look
+    double seen_at, followed_at; // by polling: the folder, and the engine
+    text_set *remarks;           // that the latest look made about what is no mod
+    watch watch;
     bool folder_lost;
 } mod_loader;
 
@@ -101,6 +119,8 @@ extern const evecs_language evecs__native_language;
 
 // Replaces the text of an stb_ds array. The arguments must not point into it.
 #define set_text(text, ...) (arrclear(text), evecs_printf(&(text), __VA_ARGS__))
+
+static inline uint64_t hash_of_name(const char *name) { return stbds_hash_string((char *)name, 0); }
 
 static inline found_mod *mod_named(const mod_loader *loader, const char *name) {
     ptrdiff_t at = shfind(loader->by_name, name);
@@ -136,16 +156,48 @@ mod_loader *evecs__mods_loader(const evecs_world *world); // or NULL
 
 // Reads what changed. A patient look leaves alone what also changed since the look before.
 evecs_status evecs__mods_look(mod_loader *loader, bool patient);
-uint64_t evecs__mods_stamp_of(const char *path); // changes when any file at or under it does
-void evecs__mods_reread(mod_loader *loader, found_mod *mod);
+void evecs__mods_reread(mod_loader *loader, found_mod *mod); // as of its latest survey
 evecs_status evecs__mods_reread_overrides(mod_loader *loader);
 void evecs__mods_free_found(found_mod *mod);
+
+// search.c
+
+// Gives the mods' folders, each to free, and adds to the survey the folders around them.
+evecs_status evecs__mods_search(mod_loader *loader, survey *around, char ***found);
 
 // The next language, after `previous` if that is not NULL, whose entry file is in the folder.
 const evecs_language *evecs__mods_language_of(const mod_loader *loader, const char *folder,
                                               const evecs_language *previous);
 
+// survey.c
+
+survey *evecs__survey_mod(const mod_loader *loader, const char *folder);
+void evecs__survey_free(survey *old);
+
+// Returns the survey's copy of the path.
+const char *evecs__survey_add(survey *into, int urgency, const char *path, file_facts facts);
+
+// The paths in a folder, each to free. `note` is for a survey's paths.
+char **evecs__survey_list(const char *folder, file_facts facts, watched *note);
+
+// Whether a path in a mod's folder ends as a language's entry does, and is no test.
+bool evecs__mods_is_source(const mod_loader *loader, const char *path);
+
+// watch.c
+
+// A mod's survey: a new one, the latest, and the latest unless that is known to be outdated.
+survey *evecs__watch_survey(mod_loader *loader, const char *folder);
+survey *evecs__watch_latest(mod_loader *loader, const char *folder);
+survey *evecs__watch_current(mod_loader *loader, const char *folder);
+
+void evecs__watch_put(watch *all, const char *key, survey *fresh); // takes it; NULL forgets the old
+void evecs__watch_patrol(watch *all, double now);
+void evecs__watch_free(watch *all);
+
 // reading.c
+
+// So that it and its dependents find this version's, whatever is on the disk by then.
+void evecs__mods_read_sources(mod_code *code, const char **paths);
 
 // Whether a dependency runs with other files than those that this code has read of it.
 bool evecs__mods_has_old_loans(const mod_loader *loader, const mod_code *code);
@@ -175,7 +227,10 @@ obstacle evecs__mods_obstacle_to(const mod_loader *loader, const found_mod *mod,
 char *evecs__mods_unmet_dependency(const mod_loader *loader,
                                    json_t *manifest); // the first, or NULL
 char *evecs__mods_describe_unknown(const mod_loader *loader, const char *name);
-bool evecs__mods_overrides_name_mods(const mod_loader *loader); // reports those that name none
+void evecs__mods_warn_of_absent_mods(const mod_loader *loader); // that the settings name
+
+// What a forerunner has against that version of a mod, or NULL. It counts as an unmet dependency.
+char *evecs__mods_objection_to(const mod_loader *loader, const json_t *manifest);
 
 // The running mod whose compiled layout keeps this one from reloading, or NULL.
 found_mod *evecs__mods_in_the_way_of(const mod_loader *loader, const found_mod *mod);

@@ -4,25 +4,31 @@
 #include <evecs/json.h>
 #include <evecs/mods.h>
 
-// Returns NULL after reporting why.
-json_t *evecs__manifest_read(evecs_world *world, const char *path);
+// Warns of the keys that mean nothing.
+void evecs__manifest_warn(evecs_world *world, const char *path, json_t *manifest);
+
+// Reports the first fault, and returns whether there was none.
+bool evecs__manifest_check(evecs_world *world, const char *path, json_t *manifest);
 
 // "name" or "version".
 static inline const char *manifest_text(const json_t *manifest, const char *key) {
     return json_string_value(json_object_get(manifest, key));
 }
 
-typedef struct dependency {
-    const char *name, *least;
-    bool optional;
-} dependency;
+// What a mod says of another, which loads before it if it can.
+typedef struct relation {
+    const char *name, *range;
+    enum { REQUIRES, MAY_USE, CONFLICTS } kind;
+} relation;
 
 // An array to arrfree, which points into the manifest. NULL has none.
-dependency *evecs__manifest_dependencies(json_t *manifest);
+relation *evecs__manifest_relations(json_t *manifest);
 
 bool evecs__manifest_depends_on(const json_t *manifest, const char *name); // optionally or not
+bool evecs__manifest_relates_to(const json_t *manifest, const char *name); // or conflicts with it
 
-// Whether both depend on, and formerly were, mods of the same names. Only NULL is the same as NULL.
+// Whether both have the same relations, ranges aside, and former names. NULL is the same as NULL
+// only.
 bool evecs__manifest_same_relations(json_t *a, json_t *b);
 
 // Those under "depends", "optional_depends" or "formerly", and then NULL: an array like the above.

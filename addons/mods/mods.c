@@ -2,7 +2,6 @@
 #include "loader.h"
 
 static const char addon_key[] = "mods";
-static const double poll_seconds = 0.25;
 
 static void forget_folder(mod_loader *loader) {
     for (size_t i = 0; i < arrlenu(loader->mods); i++) evecs__mods_free_found(loader->mods[i]);
@@ -16,6 +15,8 @@ static void forget_folder(mod_loader *loader) {
     shfree(loader->running);
     evecs__mods_forget_borrowers(loader);
     shfree(loader->seen);
+    shfree(loader->remarks);
+    evecs__watch_free(&loader->watch);
     json_decref(loader->overrides);
     free(loader->folder);
     free(loader->settings_path);
@@ -104,10 +105,9 @@ static mod_loader *loader_with_mods(evecs_world *world) {
     return NULL;
 }
 
-static bool is_time_to_look(mod_loader *loader) {
-    double now = evecs_seconds();
-    if (now - loader->seen_at < poll_seconds) return false;
-    loader->seen_at = now;
+static bool is_time_again(double *latest, double now) {
+    if (now - *latest < POLL_SECONDS) return false;
+    *latest = now;
     return true;
 }
 
@@ -115,9 +115,15 @@ static evecs_status follow_files(evecs_world *world, bool patient) {
     if (evecs_in_callback(world)) return refuse_in_callback(world);
     mod_loader *loader = loader_with_mods(world);
     if (!loader) return EVECS_NOT_NOW;
-    if (patient && !is_time_to_look(loader)) return EVECS_OK;
+    bool looks = !patient;
+    if (patient) {
+        double now = evecs_seconds();
+        evecs__watch_patrol(&loader->watch, now);
+        looks = loader->watch.alarmed && is_time_again(&loader->seen_at, now);
+        if (!looks && !is_time_again(&loader->followed_at, now)) return EVECS_OK;
+    }
     evecs__mods_follow_engine(loader);
-    evecs_status status = evecs__mods_look(loader, patient);
+    evecs_status status = looks ? evecs__mods_look(loader, patient) : EVECS_OK;
     bool fine = loader->folder_lost || evecs__mods_settle(loader);
     return fine || status != EVECS_OK ? status : EVECS_FAILED;
 }
@@ -149,10 +155,12 @@ evecs_status evecs_mods_reload(evecs_world *world, const char *name) {
     evecs_status status = evecs__mods_reread_overrides(loader);
     if (status != EVECS_OK) return status;
     mod->held = false;
+    evecs__watch_survey(loader, mod->folder);
     evecs__mods_reread(loader, mod);
     evecs__mods_review(loader, mod);
     if (loader->unordered) evecs__mods_order_anew(loader);
     evecs__mods_settle(loader);
+    if (mod->trouble.where == IN_COPY) mod = mod_named(loader, mod->name);
     if (!mod->trouble.text) return EVECS_OK;
 
     // The handler has heard it, but errors about other mods may have come since.
@@ -165,6 +173,12 @@ evecs_status evecs_mods_reload(evecs_world *world, const char *name) {
 evecs_status evecs_mods_unload(evecs_world *world, const char *name) {
     found_mod *mod = find_mod(world, name);
     return mod ? evecs__mods_hold(loader_of(world), mod) : evecs_last_error(world).status;
+}
+
+const evecs_mod *evecs_mods_running(evecs_world *world, const char *name) {
+    const mod_loader *loader = evecs__mods_loader(world);
+    const mod_code *code = loader && name ? running_named(loader, name) : NULL;
+    return code && evecs__code_runs(code) ? &code->current->mod : NULL;
 }
 
 void evecs_mods_on_change(evecs_world *world, evecs_mod_change_fn *changed, void *user) {
@@ -191,7 +205,7 @@ static void list_mods(void *user) {
         evecs__mods_follow(list->loader, mod);
         const mod_code *code = running_from(list->loader, mod);
         const char *version = manifest_text(code ? code->manifest : mod->manifest, "version");
-        bool skipped = mod->trouble.where == IN_DEPENDENCIES;
+        bool skipped = mod->trouble.where == IN_DEPENDENCIES || mod->trouble.where == IN_COPY;
         evecs_mod_listing listing = {.name = mod->name,
                                      .version = version ? version : "",
                                      .folder = mod->folder,

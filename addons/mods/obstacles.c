@@ -3,6 +3,7 @@
 
 #include "addons/common/versions.h"
 #include "addons/common/words.h"
+#include "ranges.h"
 #include "settings.h"
 
 enum { UNKNOWN_MODS_REPORTED = 16 }; // of those in the settings file
@@ -17,20 +18,48 @@ static const char *why_absent(const mod_loader *loader, const char *name) {
     return mod->trouble.where == IN_DEPENDENCIES ? "is skipped" : "failed to load";
 }
 
-char *evecs__mods_unmet_dependency(const mod_loader *loader, json_t *manifest) {
+// Sets the text if the other mod, in that version, is not as `subject` wants it.
+static void judge(char **text, const char *subject, relation with, const char *version) {
+    if (evecs__range_holds(with.range, version) != (with.kind == CONFLICTS)) return;
+    if (with.kind == CONFLICTS)
+        set_text(*text, "%s conflicts with %s%s%s", subject, with.name, version[0] ? " " : "",
+                 version);
+    else
+        set_text(*text, "%s needs %s %s%s, not %s", subject, with.name, with.range,
+                 parse_version(with.range).valid ? " or later" : "",
+                 version[0] ? version : "one with no version");
+}
+
+char *evecs__mods_objection_to(const mod_loader *loader, const json_t *manifest) {
+    const found_mod *mod = mod_named(loader, manifest_text(manifest, "name"));
     char *text = NULL;
-    dependency *needs = evecs__manifest_dependencies(manifest);
-    for (size_t i = 0; i < arrlenu(needs) && !text; i++) {
-        const char *version = evecs_mod_named(loader->world, needs[i].name).version;
-        if (version && version_is_older(version, needs[i].least))
-            set_text(text, "it needs %s %s or later, not %s", needs[i].name, needs[i].least,
-                     version[0] ? version : "one with no version");
-        else if (!version && !needs[i].optional)
-            set_text(text, "it needs %s, which %s", needs[i].name,
-                     why_absent(loader, needs[i].name));
+    for (size_t i = 0; mod && i < arrlenu(mod->forerunners) && !text; i++) {
+        const mod_code *code = running_from(loader, mod->forerunners[i]);
+        relation *its = code ? evecs__manifest_relations(code->manifest) : NULL;
+        for (size_t n = 0; n < arrlenu(its) && !text; n++)
+            if (strcmp(its[n].name, mod->name) == 0)
+                judge(&text, code->mod.name, its[n], manifest_text(manifest, "version"));
+        arrfree(its);
     }
-    arrfree(needs);
     return text;
+}
+
+char *evecs__mods_unmet_dependency(const mod_loader *loader, json_t *manifest) {
+    const found_mod *mod = mod_named(loader, manifest_text(manifest, "name"));
+    char *text = NULL;
+    relation *its = evecs__manifest_relations(manifest);
+    for (size_t i = 0; i < arrlenu(its) && !text; i++) {
+        const char *version = evecs_mod_named(loader->world, its[i].name).version;
+        // A load sees none that come later, and those answer to evecs__mods_objection_to.
+        const found_mod *other = mod_named(loader, its[i].name);
+        bool later = mod && other && other->index >= mod->index && !evecs_is_loading(loader->world);
+        if (other && its[i].kind != REQUIRES && (later || other == mod)) continue;
+        if (version) judge(&text, "it", its[i], version);
+        else if (its[i].kind == REQUIRES)
+            set_text(text, "it needs %s, which %s", its[i].name, why_absent(loader, its[i].name));
+    }
+    arrfree(its);
+    return text ? text : evecs__mods_objection_to(loader, manifest);
 }
 
 static obstacle entry_obstacle(const mod_loader *loader, const found_mod *mod,
@@ -70,33 +99,25 @@ obstacle evecs__mods_obstacle_to(const mod_loader *loader, const found_mod *mod,
         set_text(found.text, "%s", mod->unreadable);
         found.status = mod->unreadable_status;
     } else if (namesake != mod) {
-        set_text(found.text, "%s has the same name as %s; change \"name\" in its mod.json",
-                 mod->folder, namesake->folder);
+        found = (obstacle){.status = EVECS_WARNING, .where = IN_COPY};
+        set_text(found.text, "%s (%s) gives way to %s (%s); remove one, or change its \"name\"",
+                 mod->folder, manifest_text(mod->manifest, "version"), namesake->folder,
+                 manifest_text(namesake->manifest, "version"));
     } else if (evecs_mod_named(loader->world, mod->name).name && !running_from(loader, mod)) {
         set_text(found.text, "%s has the name of a mod that the host brings", mod->folder);
     } else if (mod->bar.text) {
         set_text(found.text, "%s", mod->bar.text);
         found.status = mod->bar.status;
     } else {
-        found = (obstacle){evecs__mods_unmet_dependency(loader, mod->manifest), EVECS_FAILED,
-                           IN_DEPENDENCIES};
+        found = unmet_obstacle(evecs__mods_unmet_dependency(loader, mod->manifest));
         if (!found.text) found = entry_obstacle(loader, mod, language);
         if (!found.text) found = settings_obstacle(loader, mod);
     }
     return found;
 }
 
-// The engine names it only in its refusal, which a language may have passed on in words of its own.
 found_mod *evecs__mods_in_the_way_of(const mod_loader *loader, const found_mod *mod) {
-    static const char before[] = " while ", after[] = " runs, wh";
-    const char *start = mod->trouble.text ? strstr(mod->trouble.text, before) : NULL;
-    const char *end = start ? strstr(start += strlen(before), after) : NULL;
-    if (!end) return NULL;
-    char *name = NULL;
-    set_text(name, "%.*s", (int)(end - start), start);
-    found_mod *other = mod_named(loader, name);
-    arrfree(name);
-    return other != mod ? other : NULL;
+    return mod->trouble.in_the_way[0] ? mod_named(loader, mod->trouble.in_the_way) : NULL;
 }
 
 char *evecs__mods_describe_unknown(const mod_loader *loader, const char *name) {
@@ -109,17 +130,16 @@ char *evecs__mods_describe_unknown(const mod_loader *loader, const char *name) {
     return text;
 }
 
-bool evecs__mods_overrides_name_mods(const mod_loader *loader) {
+void evecs__mods_warn_of_absent_mods(const mod_loader *loader) {
     size_t unknown = 0;
     const char *name;
     json_t *value;
     json_object_foreach(loader->overrides, name, value) {
         if (mod_named(loader, name)) continue;
         char *text = evecs__mods_describe_unknown(loader, name);
-        evecs__report_at_key(loader->world, EVECS_UNKNOWN, loader->settings_path, EVECS_NAMES(name),
+        evecs__report_at_key(loader->world, EVECS_WARNING, loader->settings_path, EVECS_NAMES(name),
                              "%s", text);
         arrfree(text);
         if (++unknown == UNKNOWN_MODS_REPORTED) break;
     }
-    return unknown == 0;
 }

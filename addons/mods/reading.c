@@ -2,9 +2,8 @@
 #include "loader.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
-static const char leads_out[] = "leads out of the mod's folder";
+static const char too_large[] = "is larger than 1 GiB";
 
 // Names with one slash between them, so that a file has one path on every system.
 static bool is_plain(const char *path) {
@@ -16,37 +15,19 @@ static bool is_plain(const char *path) {
     }
 }
 
-static bool is_inside(const char *folder, const char *path) {
-    char *outer = realpath(folder, NULL), *inner = realpath(path, NULL);
-    bool inside =
-        outer && inner && strncmp(inner, outer, strlen(outer)) == 0 && inner[strlen(outer)] == '/';
-    free(outer);
-    free(inner);
-    return inside;
-}
-
-static bool read_whole(const char *path, size_t size, remembered *into) {
-    FILE *file = fopen(path, "rbe");
-    if (!file) return false;
-    char *bytes = evecs_zalloc(size + 1);
-    size = fread(bytes, 1, size, file);
-    bool whole = !ferror(file);
-    if (whole) *into = (remembered){bytes, size};
-    else free(bytes);
-    fclose(file);
-    return whole;
-}
-
 // Returns what is wrong with the file, or NULL. The entry may be a link to what a build made.
 static const char *read_from_disk(const mod_code *code, const char *relative, remembered *into) {
     char *path = NULL;
     set_text(path, "%s/%s", code->folder, relative);
     const char *fault = NULL;
-    struct stat about;
-    if (stat(path, &about) != 0) fault = errno == EACCES ? "cannot be read" : NULL;
-    else if (strcmp(path, code->entry) != 0 && !is_inside(code->folder, path)) fault = leads_out;
-    else if (!S_ISREG(about.st_mode)) fault = "is not a file";
-    else if (!read_whole(path, (size_t)about.st_size, into)) fault = "cannot be read";
+    file_facts facts = evecs__disk_facts(path);
+    *into = (remembered){.size = (size_t)facts.size};
+    if (facts.kind == NO_FILE) fault = errno == EACCES ? "cannot be read" : NULL;
+    else if (strcmp(path, code->entry) != 0 && !evecs__disk_is_inside(code->folder, path))
+        fault = "leads out of the mod's folder";
+    else if (facts.kind != PLAIN_FILE) fault = "is not a file";
+    else if (facts.size > EVECS_MAX_MOD_FILE) fault = too_large;
+    else if (!(into->bytes = evecs__disk_read(path, &into->size))) fault = "cannot be read";
     arrfree(path);
     return fault;
 }
@@ -54,13 +35,28 @@ static const char *read_from_disk(const mod_code *code, const char *relative, re
 // As read_from_disk, but the first answer stands.
 static const char *recall(mod_code *code, const char *path, remembered *into) {
     ptrdiff_t at = shfind(code->files, path);
-    *into = at < 0 ? (remembered){0} : code->files[at].value;
+    if (at >= 0) *into = code->files[at].value;
     if (at >= 0) return NULL;
     const char *fault = read_from_disk(code, path, into);
     if (fault || (!into->bytes && !evecs_is_loading(code->mod.world))) return fault;
     if (!code->files) sh_new_strdup(code->files);
     shput(code->files, path, *into);
     return NULL;
+}
+
+void evecs__mods_read_sources(mod_code *code, const char **paths) {
+    for (size_t i = 0; i < arrlenu(paths); i++) recall(code, paths[i], &(remembered){0});
+}
+
+// As recall, for another mod. Source that has appeared since is no part of the running version.
+static const char *lend(const mod_loader *loader, mod_code *code, const char *path,
+                        remembered *into) {
+    if (shfind(code->files, path) >= 0 || !evecs__mods_is_source(loader, path))
+        return recall(code, path, into);
+    const char *fault = read_from_disk(code, path, into);
+    free(into->bytes);
+    *into = (remembered){0};
+    return fault;
 }
 
 static void note_borrower(mod_loader *loader, const char *lender, const char *borrower) {
@@ -76,7 +72,8 @@ static void note_loan(mod_loader *loader, mod_version *version, mod_code *lender
                       remembered file) {
     for (size_t i = 0; i < arrlenu(version->loans); i++) {
         const loan *old = &version->loans[i];
-        if (old->lender == lender && (!path || (old->path && strcmp(old->path, path) == 0))) return;
+        bool same_path = path && old->path ? strcmp(old->path, path) == 0 : path == old->path;
+        if (old->lender == lender && same_path) return;
     }
     lender->holds++;
     arrput(version->loans, ((loan){lender, path ? evecs_strdup(path) : NULL, file}));
@@ -100,8 +97,9 @@ static bool is_kin(mod_loader *loader, mod_version *version, const char *owner) 
     for (size_t i = 0; i < hmlenu(kin); i++) {
         if (i) note_loan(loader, version, kin[i].key, NULL, (remembered){0});
         if ((found = evecs__manifest_depends_on(kin[i].key->manifest, owner))) break;
-        dependency *needs = evecs__manifest_dependencies(kin[i].key->manifest);
+        relation *needs = evecs__manifest_relations(kin[i].key->manifest);
         for (size_t n = 0; n < arrlenu(needs); n++) {
+            if (needs[n].kind == CONFLICTS) continue;
             mod_code *need = running_before(loader, version, needs[n].name);
             if (need) hmputs(kin, ((__typeof__(*kin)){need}));
         }
@@ -143,9 +141,11 @@ evecs_status evecs_mod_read(const evecs_mod *mod, const char *owner, const char 
     mod_code *code = own ? version->code : find_lender(loader, version, owner);
     if (!code) return EVECS_UNKNOWN;
     remembered file;
-    const char *fault = recall(code, path, &file);
+    const char *fault = own ? recall(code, path, &file) : lend(loader, code, path, &file);
     if (!own) note_loan(loader, version, code, path, file);
-    if (fault) return evecs_report(mod->world, EVECS_IO, "%s/%s %s", code->mod.name, path, fault);
+    if (fault)
+        return evecs_report(mod->world, fault == too_large ? EVECS_LIMIT : EVECS_IO, "%s/%s %s",
+                            code->mod.name, path, fault);
     *bytes = file.bytes;
     if (size) *size = file.size;
     return EVECS_OK;
@@ -154,10 +154,10 @@ evecs_status evecs_mod_read(const evecs_mod *mod, const char *owner, const char 
 static bool is_old(const mod_loader *loader, const loan *taken) {
     mod_code *now = running_named(loader, taken->lender->mod.name);
     if (!now || now == taken->lender) return false;
-    if (!evecs__manifest_same_relations(now->manifest, taken->lender->manifest)) return true;
-    if (!taken->path) return false;
+    if (!taken->path)
+        return !evecs__manifest_same_relations(now->manifest, taken->lender->manifest);
     remembered file;
-    recall(now, taken->path, &file);
+    lend(loader, now, taken->path, &file);
     if (!file.bytes || !taken->file.bytes) return file.bytes != taken->file.bytes;
     return file.size != taken->file.size || memcmp(file.bytes, taken->file.bytes, file.size) != 0;
 }

@@ -14,6 +14,16 @@ static void announce(void *user) {
     news->loader->changed(news->name, news->version, news->loader->user);
 }
 
+// It may be their forerunner.
+static void review_related(mod_loader *loader, json_t *manifest) {
+    relation *its = evecs__manifest_relations(manifest);
+    for (size_t i = 0; i < arrlenu(its); i++) {
+        found_mod *other = mod_named(loader, its[i].name);
+        if (other && other->forerunners) evecs__mods_review(loader, other);
+    }
+    arrfree(its);
+}
+
 // `code` is NULL for none. `name` must not point into the code that it replaces.
 static void set_running(mod_loader *loader, const char *name, mod_code *code) {
     mod_code *before = running_named(loader, name);
@@ -26,6 +36,7 @@ static void set_running(mod_loader *loader, const char *name, mod_code *code) {
     }
     evecs__code_let_go(before);
     evecs__mods_review_borrowers(loader, name);
+    if (code) review_related(loader, code->manifest);
     found_mod *mod = mod_named(loader, name);
     if (!mod) return;
     mod->loads += code != NULL;
@@ -72,10 +83,10 @@ bool evecs__mods_restart(mod_loader *loader, mod_code *code) {
 
 void evecs__mods_note_failure(mod_loader *loader, found_mod *mod, const mod_code *code,
                               const char *reason) {
-    obstacle trouble = {evecs__mods_unmet_dependency(loader, code->manifest), EVECS_FAILED,
-                        IN_DEPENDENCIES};
+    obstacle trouble = unmet_obstacle(evecs__mods_unmet_dependency(loader, code->manifest));
     if (!trouble.text) {
-        trouble = (obstacle){NULL, code->failure, code->failure ? IN_CODE : IN_DATA};
+        trouble = (obstacle){.status = code->failure, .where = code->failure ? IN_CODE : IN_DATA};
+        memcpy(trouble.in_the_way, code->in_the_way, sizeof trouble.in_the_way);
         set_text(trouble.text, "%s", reason);
     }
     evecs__mods_set_trouble(loader, mod, trouble);
@@ -117,7 +128,8 @@ void evecs__mods_wake_for(mod_loader *loader, const char *name, size_t seen_from
     for (found_mod *mod = next_on_agenda(loader, WAITING, 0); mod;
          mod = next_on_agenda(loader, WAITING, mod->index + 1)) {
         if (mod == cause) continue;
-        if (evecs__manifest_depends_on(mod->manifest, name) ||
+        if (evecs__manifest_relates_to(mod->manifest, name) ||
+            (mod->forerunners && mod->trouble.where == IN_DEPENDENCIES) ||
             (mod->index >= seen_from && minds_strangers(&mod->trouble)) ||
             (mod->trouble.where == IN_CODE && evecs__mods_in_the_way_of(loader, mod) == cause &&
              cause))

@@ -8,7 +8,7 @@
 static bool is_loose(const mod_loader *loader, const found_mod *mod, const bool *loose) {
     const mod_code *code = running_from(loader, mod);
     bool found = code && !evecs__manifest_same_relations(code->manifest, mod->placed_by);
-    dependency *needs = evecs__manifest_dependencies(mod->placed_by);
+    relation *needs = evecs__manifest_relations(mod->placed_by);
     for (size_t i = 0; i < arrlenu(needs) && !found; i++) {
         const found_mod *need = mod_named(loader, needs[i].name);
         found = need && loose[need->index];

@@ -22,6 +22,11 @@ static void turn_away(mod_loader *loader, found_mod *mod, obstacle cause, bool s
     bool news = stale || !mod->trouble.text || strcmp(mod->trouble.text, cause.text) != 0;
     evecs__mods_set_trouble(loader, mod, cause);
     if (!news) return;
+    if (cause.where == IN_COPY) {
+        evecs_report(loader->world, EVECS_WARNING, "mod %s is there twice: %s", mod->name,
+                     cause.text);
+        return;
+    }
     const char *outcome = running_from(loader, mod)        ? "was not reloaded"
                           : cause.where == IN_DEPENDENCIES ? "is skipped"
                                                            : "failed to load";
@@ -41,7 +46,7 @@ static void keep_for_return(mod_loader *loader, mod_code *code) {
 static bool load_past_old_layout(mod_loader *loader, found_mod *mod, mod_code *code) {
     found_mod *other = evecs__mods_in_the_way_of(loader, mod);
     mod_code *old = other ? running_from(loader, other) : NULL;
-    uint64_t stamp = old ? evecs__mods_stamp_of(other->folder) : 0;
+    uint64_t stamp = old ? evecs__watch_survey(loader, other->folder)->stamp : 0;
     if (!old || (stamp == old->stamp && !other->stale)) return false;
     evecs_report(loader->world, EVECS_WARNING, "%s has changed too, so %s is tried without it",
                  other->name, mod->name);
@@ -67,6 +72,7 @@ static void load(mod_loader *loader, found_mod *mod, const evecs_language *langu
     mod_code *code =
         evecs__code_new(loader->world, language, mod->folder, mod->manifest, overrides);
     code->stamp = mod->stamp;
+    evecs__mods_read_sources(code, evecs__watch_latest(loader, mod->folder)->sources);
     bool loaded = evecs__mods_start(loader, code, mod->seat);
     if (!loaded) note_failure(loader, mod, code);
     if (loaded || load_past_old_layout(loader, mod, code)) {
@@ -197,8 +203,7 @@ bool evecs__mods_settle(mod_loader *loader) {
         if (stopped) bring_back_replaced(loader);
         forget_replaced(loader);
         if (loader->unordered) arrange(loader);
-        if (loader->overrides_unchecked)
-            loader->failures += !evecs__mods_overrides_name_mods(loader);
+        if (loader->overrides_unchecked) evecs__mods_warn_of_absent_mods(loader);
         loader->overrides_unchecked = false;
         while (has_work(loader)) do_next(loader);
         // This restarts mods and runs their migrations, and so may stop some.
@@ -220,7 +225,7 @@ static void unload_dependents(mod_loader *loader, const found_mod *absent) {
         char *unmet = code ? evecs__mods_unmet_dependency(loader, code->manifest) : NULL;
         if (!unmet) continue;
         evecs__mods_unload(loader, mod->name);
-        evecs__mods_set_trouble(loader, mod, (obstacle){unmet, EVECS_FAILED, IN_DEPENDENCIES});
+        evecs__mods_set_trouble(loader, mod, unmet_obstacle(unmet));
         evecs__mods_wake_for(loader, mod->name, mod->index + 1);
     }
 }

@@ -1,16 +1,20 @@
-// The reloads suite: evecs_mods_reload of one mod, among others that it does not concern.
+// The reloads suite: evecs_mods_reload of one mod, among others that it does not concern, and the
+// longest frame of watching a folder in which nothing changes.
 #include "bench/harness/harness.h"
 
+#include <algorithm>
+#include <chrono>
 #include <evecs/mods.h>
 #include <filesystem>
 #include <fstream>
+#include <thread>
 
 namespace bench {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t reloads = 200;
+constexpr size_t reloads = 200, assets = 5000;
 
 struct Folder {
     Folder() {
@@ -47,6 +51,37 @@ bool load(const evecs_mod *mod, void **, void *loads) {
     return true;
 }
 
+World world_with(const Folder &folder, uint64_t *loads) {
+    World world = new_world();
+    evecs_tag(world.get(), "Hit");
+    evecs_language language{.entry = "rules.txt", .load = load, .user = loads};
+    evecs_mods_add_language(world.get(), &language);
+    evecs_mods_load(world.get(), folder.path.c_str(), nullptr);
+    evecs_step(world.get(), 1);
+    return world;
+}
+
+// Ten mods, and 60 frames a second. The round's time is that of its longest frame.
+Round watch_with(evecs_status (*follow)(evecs_world *), size_t frames) {
+    auto folder = std::make_shared<Folder>();
+    for (size_t i = 0; i < 10; i++) folder->add("m" + std::to_string(i), "");
+    fs::path textures = fs::path(folder->path) / "m5" / "textures";
+    fs::create_directory(textures);
+    for (size_t i = 0; i < assets; i++)
+        std::ofstream(textures / (std::to_string(i) + ".png")) << "";
+    auto loads = std::make_shared<uint64_t>();
+    World world = world_with(*folder, loads.get());
+    return [folder, loads, world, follow, frames](Meter &meter) {
+        for (size_t i = 0; i < frames; i++) {
+            std::this_thread::sleep_for(std::chrono::microseconds(16667));
+            Meter frame;
+            frame.time([&] { follow(world.get()); });
+            meter.ns = std::max(meter.ns, frame.ns);
+        }
+        return *loads;
+    };
+}
+
 Round reload_among(size_t others) {
     auto folder = std::make_shared<Folder>();
     folder->add("base", "");
@@ -55,12 +90,7 @@ Round reload_among(size_t others) {
     folder->add("middle", R"("base": "1")");
 
     auto loads = std::make_shared<uint64_t>();
-    World world = new_world();
-    evecs_tag(world.get(), "Hit");
-    evecs_language language{.entry = "rules.txt", .load = load, .user = loads.get()};
-    evecs_mods_add_language(world.get(), &language);
-    evecs_mods_load(world.get(), folder->path.c_str(), nullptr);
-    evecs_step(world.get(), 1);
+    World world = world_with(*folder, loads.get());
     return [folder, loads, world](Meter &) {
         *loads = 0;
         for (size_t i = 0; i < reloads; i++) evecs_mods_reload(world.get(), "middle");
@@ -75,6 +105,15 @@ void run(Runner &runner) {
             {"among-" + std::to_string(others), [=] { return reload_among(others); }});
     job.bounds = {{"among-1000", "among-10", 0, 1.5}};
     runner.run(job);
+
+    // Polling takes 160 frames to come by every asset.
+    runner.run({.name = "watching",
+                .operations = 1,
+                .contenders = {{"poll", [] { return watch_with(evecs_mods_poll, 160); }},
+                               {"refresh", [] { return watch_with(evecs_mods_refresh, 1); }}},
+                .bounds = {{"poll", "refresh", 0, 0.05}},
+                .checksum = 10,
+                .seconds = 0});
 }
 
 const Suite suite{"reloads", run};

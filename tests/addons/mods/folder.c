@@ -105,18 +105,22 @@ void put_library(const char *mod, const char *library) {
     arrfree(bytes);
 }
 
-static void put_manifest(const char *name, const char *more) {
-    put(text_of("mods/%s/mod.json", name),
-        text_of("{'name': '%s', 'version': '1.0.0'%s%s}", name, more[0] ? ",\n" : "", more));
+static void put_manifest(const char *folder, const char *name, const char *version,
+                         const char *more) {
+    put(text_of("mods/%s/mod.json", folder),
+        text_of("{'name': '%s', 'version': '%s'%s%s}", name, version, more[0] ? ",\n" : "", more));
 }
 
-void put_plain(const char *name, const char *more) {
-    put_manifest(name, more);
-    put(text_of("mods/%s/init.txt", name), "");
+void put_copy(const char *folder, const char *name, const char *version, const char *more) {
+    put_manifest(folder, name, version, more);
+    put(text_of("mods/%s/init.txt", folder), "");
 }
+
+void put_plain(const char *name, const char *more) { put_copy(name, name, "1.0.0", more); }
 
 void put_probe(const char *name, const char *act, const char *other) {
-    put_manifest(name, text_of("'settings': {'act': '%s', 'other': '%s'}", act, other));
+    put_manifest(name, name, "1.0.0",
+                 text_of("'settings': {'act': '%s', 'other': '%s'}", act, other));
     put_library(name, "probe1");
 }
 

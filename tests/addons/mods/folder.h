@@ -35,8 +35,10 @@ void remove_all(const char *path);
 char *library_bytes(const char *library);
 void put_library(const char *mod, const char *library);
 
-// Version 1.0.0 of a mod in mods/NAME. `more` is further keys for its mod.json, or "".
+// Version 1.0.0 of a mod in mods/NAME, or any in mods/FOLDER. `more` is further keys for its
+// mod.json, or "".
 void put_plain(const char *name, const char *more);
+void put_copy(const char *folder, const char *name, const char *version, const char *more);
 void put_probe(const char *name, const char *act, const char *other);
 
 // A mod of the library bank.c, which does what `settings` say.

@@ -13,12 +13,34 @@ static void expect_bad_manifest(const char *text, evecs_status status, const cha
     expect_log("");
 }
 
-MODS_TEST(manifest, a_misspelt_key_is_named_with_its_file_and_line) {
-    const char *text = "{\n'name': 'odd',\n'version': '1.0.0',\n'depnds': {}\n}";
-    expect_bad_manifest(text, EVECS_UNKNOWN, "mod.json:4: unknown key \"depnds\"");
-    expect_contains(error_message(), "did you mean 'depends'?");
-    expect_bad_manifest("{'Name': 'odd'}", EVECS_UNKNOWN, "did you mean 'name'?");
-    expect_bad_manifest("{'requires': {}}", EVECS_UNKNOWN, "depends, optional_depends");
+MODS_TEST(manifest, an_unknown_key_is_a_warning_with_its_file_and_line) {
+    put_plain("odd", "/* two\nlines */ 'depnds': {}, '$schema': 'x',\n'homepage': [1]");
+    expect_ok(load_mods());
+    expect_error(EVECS_WARNING, "mod.json:3: unknown key \"depnds\"", "did you mean 'depends'?");
+    expect_error(EVECS_WARNING, "mod.json:4: unknown key \"homepage\"",
+                 "depends, optional_depends");
+    expect_ok(evecs_mods_refresh(world));
+    expect_log("odd");
+
+    put("mods/odd/mod.json", "{'Name': 'odd'}");
+    expect_eq(evecs_mods_refresh(world), EVECS_FAILED);
+    expect_error(EVECS_WARNING, "did you mean 'name'?");
+    expect_error(EVECS_INVALID, "\"name\" is missing");
+}
+
+MODS_TEST(manifest, may_have_comments_last_commas_and_any_valid_json) {
+    put_plain("odd", "");
+    put("mods/odd/mod.json",
+        "\xef\xbb\xbf// caf\xe9, 'quoted'\r\n{'name': 'odd', /* } */ 'version': '1',\r\n"
+        "'settings': {'url': 'http://a/*b*/,]\\'//', 'list': [1, 2, /* 3 */], // last\n"
+        "'big': 100000000000000000000, 'least': -9223372036854775808,"
+        "'text': '\\u0000 \\ud83d \\ude00 \\ud83d\\ude00 \\\\u0000',},} // end");
+    expect_ok(load_mods());
+    expect_text(evecs_setting_text(latest, "url"), "http://a/*b*/,]\"//");
+    expect_eq(evecs_setting_list(latest, "list")->count, 2);
+    expect(evecs_setting_number(latest, "big") == 1e20);
+    expect_eq(evecs_setting_integer(latest, "least"), INT64_MIN);
+    expect_text(evecs_setting_text(latest, "text"), "\ufffd \ufffd \ufffd \U0001f600 \\u0000");
 }
 
 MODS_TEST(manifest, each_wrong_value_is_named) {
@@ -32,11 +54,14 @@ MODS_TEST(manifest, each_wrong_value_is_named) {
         {"{'name': '../up'}", "a mod's name is"},
         {"{'version': 1.0}", "\"version\" must be a version in quotes"},
         {"{'version': '1.x'}", "\"version\" must be a version"},
-        {"{'version': '1.2.3.4'}", "\"version\" must be a version"},
+        {"{'version': '1..2'}", "\"version\" must be a version"},
         {"{'version': '1.2.3-'}", "\"version\" must be a version"},
         {"{'version': '99999999999999999999'}", "\"version\" must be a version"},
-        {"{'depends': ['duel']}", "\"depends\" must give each mod's least version"},
-        {"{'depends': {\n'duel': '>=1'}}", ":2: \"duel\" must be a version"},
+        {"{'depends': ['duel']}", "\"depends\" must give each mod's versions"},
+        {"{'depends': {\n'duel': '=>1'}}", ":2: \"duel\" must be a version or a range"},
+        {"{'conflicts': 'duel'}", "\"conflicts\" must give each mod's versions"},
+        {"{'conflicts': ['duel', 1]}", "a mod's name is"},
+        {"{'name': 'a\\u0000b'}", "a mod's name is"},
         {"{'optional_depends': {'a b': '1'}}", "a mod's name is"},
         {"{'formerly': 1}", "\"formerly\" must be a mod's name or a list of names"},
         {"{'formerly': ['a', ['b']]}", "\"formerly\" must be a mod's name or a list of names"},
@@ -56,9 +81,11 @@ MODS_TEST(manifest, each_wrong_value_is_named) {
 }
 
 MODS_TEST(manifest, bad_json_is_refused_with_its_place) {
-    expect_bad_manifest("{'name': 'odd',\n'version': '1',\n}", EVECS_SYNTAX, "mod.json:3:");
+    expect_bad_manifest("{'name': 'odd',\n'version': '1',\n,}", EVECS_SYNTAX, "mod.json:3:1:");
+    expect_bad_manifest("{,}", EVECS_SYNTAX, "mod.json:1:2:");
+    expect_bad_manifest("/* a\n\né */ {'name' 1}", EVECS_SYNTAX, "mod.json:3:14:");
+    expect_bad_manifest("{}\n/* open", EVECS_SYNTAX, "mod.json:2:1:");
     expect_bad_manifest("{'name': 'a', 'name': 'b'}", EVECS_SYNTAX, "mod.json:1:");
-    expect_bad_manifest("{'name': 'a\\u0000b'}", EVECS_SYNTAX, "mod.json:1:");
     expect_bad_manifest("", EVECS_SYNTAX, "mod.json:1:");
     expect_bad_manifest(repeated("[", 100000), EVECS_SYNTAX, "mod.json:1:");
 }
@@ -107,9 +134,9 @@ MODS_TEST(folder, what_is_no_mod_is_left_out_with_one_warning_per_folder) {
     put_plain("real", "");
     put("mods/README", "");
     put("mods/.git/mod.json", "");
-    put("mods/unzipped/unzipped/mod.json", "");
+    put("mods/notes/old/todo", "");
     expect_ok(load_mods());
-    expect_error(EVECS_WARNING, "mods/unzipped has no mod.json");
+    expect_error(EVECS_WARNING, "mods/notes has no mod.json");
     expect_ok(evecs_mods_refresh(world));
     expect_text(states(), "real:loaded");
 }

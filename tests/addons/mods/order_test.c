@@ -33,39 +33,10 @@ MODS_TEST(order, dependents_of_a_failed_mod_are_skipped_with_the_reason) {
     expect_eq(listing("unfazed").reason, NULL);
 }
 
-MODS_TEST(order, least_versions_compare_as_semantic_versions) {
-    static const struct {
-        const char *has, *least;
-        bool enough;
-    } cases[] = {
-        {"1.10.0", "1.9.0", true},
-        {"1.9.9", "1.10.0", false},
-        {"2.0.0", "1.99.99", true},
-        {"1.0.0", "1", true},
-        {"1.2", "1.2.1", false},
-        {"1.0.0-rc.1", "1.0.0", false},
-        {"1.0.0", "1.0.0-rc.1", true},
-        {"1.0.0-rc.10", "1.0.0-rc.9", true},
-        {"1.0.0-alpha", "1.0.0-beta", false},
-        {"1.0.0+a", "1.0.0+b", true},
-    };
-    for (size_t i = 0; i < 2 * COUNT(cases); i++) {
-        const char *has = cases[i / 2].has, *least = cases[i / 2].least;
-        reopen();
-        put_plain("base", "");
-        put("mods/base/mod.json", text_of("{'name': 'base', 'version': '%s'}", has));
-        put_plain("top", text_of("'%sdepends': {'base': '%s'}", i % 2 ? "optional_" : "", least));
-        if (cases[i / 2].enough) expect_ok(load_mods());
-        else
-            expect_refused(load_mods(), EVECS_FAILED,
-                           text_of("it needs base %s or later, not %s", least, has));
-    }
-}
-
 MODS_TEST(order, mods_that_depend_on_each_other_are_refused_naming_the_cycle) {
     put_plain("after", "'depends': {'egg': '1'}");
     put_plain("egg", "'depends': {'hen': '1'}");
-    put_plain("hen", "'optional_depends': {'egg': '1'}");
+    put_plain("hen", "'depends': {'egg': '1'}");
     put_plain("other", "");
     put_plain("vain", "'depends': {'vain': '1'}");
     expect_eq(load_mods(), EVECS_FAILED);
@@ -83,22 +54,6 @@ MODS_TEST(order, a_long_cycle_is_cut_short_in_its_message) {
     expect_eq(errors_waiting(), 40);
     expect_error(EVECS_CYCLE, "m00 -> m01 -> m02", "m16 -> ...");
     forget_errors();
-}
-
-MODS_TEST(order, of_two_folders_with_one_name_the_running_one_stays) {
-    put_plain("armor", "");
-    expect_ok(load_mods());
-    put("mods/a copy/mod.json", "{'name': 'armor', 'version': '2.0.0'}");
-    put("mods/a copy/init.txt", "");
-    expect_eq(evecs_mods_refresh(world), EVECS_FAILED);
-    expect_error(EVECS_TAKEN, "mods/a copy has the same name as mods/armor");
-    expect_text(states(), "armor:loaded armor:failed");
-    expect_text(listing("armor").version, "1.0.0");
-
-    remove_all("mods/armor");
-    expect_ok(evecs_mods_refresh(world));
-    expect_text(states(), "armor:loaded");
-    expect_text(listing("armor").version, "2.0.0");
 }
 
 static bool load_nothing(evecs_world *into, void *user) {
@@ -148,9 +103,9 @@ MODS_TEST(order, the_number_of_mods_has_a_limit) {
     expect_refused(load_mods(), EVECS_LIMIT, "more than 10000 mods");
     expect_text(states(), "");
     remove_all("mods/m0");
-    expect_eq(load_mods(), EVECS_FAILED);
+    expect_ok(load_mods());
     expect_log("a");
     expect_eq(errors_waiting(), EVECS_MAX_MODS - 1);
-    expect_error(EVECS_TAKEN, "mods/m1 has the same name as mods/a");
+    expect_error(EVECS_WARNING, "mods/m1 (1.0.0) gives way to mods/a");
     forget_errors();
 }

@@ -90,16 +90,13 @@ MODS_TEST(seats, an_update_that_would_close_a_cycle_is_refused_and_stops_nobody)
     expect_after_refresh("egg hen", "egg hen");
 }
 
-MODS_TEST(seats, a_new_mod_that_closes_a_cycle_stops_the_other_until_it_goes) {
-    put_plain("egg", "'optional_depends': {'hen': '1'}");
+MODS_TEST(seats, a_new_mod_that_needs_its_optional_user_loads_after_it) {
+    put_plain("hen", "'optional_depends': {'egg': '1'}");
     expect_ok(load_mods());
-    put_plain("hen", "'depends': {'egg': '1'}");
-    expect_eq(evecs_mods_refresh(world), EVECS_FAILED);
-    expect_error(EVECS_CYCLE, "mod egg failed to load");
-    expect_error(EVECS_CYCLE, "mod hen failed to load");
-    expect_text(running(), "");
-    remove_all("mods/hen");
-    expect_after_refresh("egg egg", "egg");
+    put_plain("egg", "'depends': {'hen': '1'}");
+    expect_after_refresh("hen egg", "hen egg");
+    remove_all("mods/egg");
+    expect_after_refresh("", "hen");
 }
 
 MODS_TEST(seats, mods_that_cannot_start_in_their_new_places_stop) {

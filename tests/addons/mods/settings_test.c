@@ -54,10 +54,60 @@ MODS_TEST(settings, a_wrong_override_keeps_its_mod_from_loading) {
     expect_log("");
 }
 
-MODS_TEST(settings, for_a_mod_that_is_not_there_are_an_error) {
-    expect_eq(load_with("{\n'shoop': {}}"), EVECS_FAILED);
-    expect_error(EVECS_UNKNOWN, "settings.json:2: ", "\"shoop\"", "did you mean 'shop'?");
-    expect_text(states(), "shop:loaded");
+MODS_TEST(settings, that_nothing_takes_are_a_warning_and_the_others_apply) {
+    expect_ok(load_with("{ // mine\n'shoop': {},\n'shop': {'tax': 2,\n'stok': null,},}"));
+    expect_error(EVECS_WARNING, "settings.json:2: ", "\"shoop\"", "did you mean 'shop'?");
+    expect_error(EVECS_WARNING, "settings.json:4: mod shop has no setting \"stok\"",
+                 "did you mean 'stock'?");
+    expect_eq(evecs_setting_integer(latest, "tax"), 2);
+    expect_eq(latest->setting_count, 6);
+}
+
+static evecs_status load_tables_with(const char *overrides) {
+    reopen();
+    put_plain("shop",
+              "'settings': {'prices': {'axe': 3, 'rope': 1, 'sale': {'share': 0.5, 'on': false}},"
+              "'kits': [{'name': 'new', 'items': [['axe', 1]]}], 'a.b': 7}");
+    put("settings.json", text_of("{'shop': %s}", overrides));
+    return evecs_mods_load(world, "mods", "settings.json");
+}
+
+MODS_TEST(settings, tables_merge_by_key_and_lists_are_replaced) {
+    expect_ok(load_tables_with("{}"));
+    const evecs_setting *kit = evecs_setting_list(latest, "kits")->items;
+    expect_eq(kit->kind, EVECS_SETTING_TABLE);
+    expect_text(kit->items[1].name, "items");
+    expect_eq(kit->items[1].items[0].items[1].integer, 1);
+    expect_eq(evecs_setting_integer(latest, "a.b"), 7);
+
+    expect_ok(load_tables_with("{'prices': {'rope': null, 'lantern': 9, 'sale': {'on': true}},"
+                               "'kits': [{'name': 'old'}]}"));
+    expect_eq(evecs_setting_table(latest, "prices")->count, 3);
+    expect_eq(evecs_setting_integer(latest, "prices.axe"), 3);
+    expect_eq(evecs_setting_integer(latest, "prices.lantern"), 9);
+    expect(evecs_setting_number(latest, "prices.sale.share") == 0.5);
+    expect(evecs_setting_bool(latest, "prices.sale.on"));
+    expect_eq(evecs_setting_list(latest, "kits")->items->count, 1);
+    expect_none(evecs_setting_integer(latest, "prices.ax"), EVECS_UNKNOWN, "\"prices.ax\"",
+                "'axe'?");
+    expect_none(evecs_setting_table(latest, "kits")->count, EVECS_INVALID, "must be a table");
+}
+
+MODS_TEST(settings, inside_tables_are_checked_against_their_defaults) {
+    expect_ok(load_tables_with("{'prices': {'sale': {\n'shares': 1}}}"));
+    expect_error(EVECS_WARNING, ":2: setting \"prices.sale.shares\" is new", "mean 'share'?");
+    expect_eq(load_tables_with("{'prices': {'sale': {\n'on': 1}}}"), EVECS_FAILED);
+    expect_error(EVECS_INVALID, ":2: setting \"prices.sale.on\" must be true or false");
+    expect_eq(load_tables_with("{'prices': []}"), EVECS_FAILED);
+    expect_error(EVECS_INVALID, "setting \"prices\" must be a table");
+    expect_eq(load_tables_with("{'kits': ['new']}"), EVECS_FAILED);
+    expect_error(EVECS_INVALID, "item 1 of setting \"kits\" must be a table");
+    for (size_t depth = EVECS_MAX_SETTING_DEPTH - 1; depth <= EVECS_MAX_SETTING_DEPTH; depth++) {
+        const char *lists = text_of("%s%s", repeated("[", depth), repeated("]", depth));
+        evecs_status status = load_tables_with(text_of("{'prices': {'many': %s}}", lists));
+        expect_eq(status, depth < EVECS_MAX_SETTING_DEPTH ? EVECS_OK : EVECS_FAILED);
+    }
+    expect_error(EVECS_LIMIT, "nested too deep");
 }
 
 MODS_TEST(settings, an_unusable_file_loads_nothing) {

@@ -31,11 +31,13 @@ MODS_TEST(watch, any_file_of_a_mod_reloads_that_mod_alone) {
     expect_eq(listing("top").loads, 1);
 }
 
-MODS_TEST(watch, hidden_files_backups_and_looping_links_change_nothing) {
+MODS_TEST(watch, tests_hidden_files_backups_and_looping_links_change_nothing) {
     start();
     put("mods/base/.init.txt.swp", "");
     put("mods/base/.git/index", "");
     put("mods/base/init.txt~", "");
+    put("mods/base/Thumbs.db", "");
+    put("mods/base/tests/deep/one.txt", "");
     expect_eq(symlink(".", "mods/base/loop"), 0);
     expect_reloads("");
 }
@@ -165,6 +167,49 @@ MODS_TEST(watch, polling_waits_for_files_that_are_still_changing) {
     expect_log("new top");
     expect_ok(next_look());
     expect_log("base");
+}
+
+static void expect_in_two_looks(const char *names) {
+    expect_ok(next_look());
+    expect_log("");
+    expect_ok(next_look());
+    expect_log(names);
+}
+
+MODS_TEST(watch, polling_sees_code_at_once_among_many_assets_and_those_in_turn) {
+    for (int i = 0; i < 600; i++) put(text_of("mods/base/art/%d.png", i), "");
+    put("mods/base/lib/part.txt", "");
+    start();
+    put("mods/base/lib/part.txt", "edited");
+    expect_in_two_looks("base");
+    put("mods/base/lib/new.txt", "");
+    expect_in_two_looks("base");
+
+    for (uint32_t loads = 3; loads < 5; loads++) {
+        put(loads == 3 ? "mods/base/art/300.png" : "mods/base/art/new.png", "1");
+        for (int frame = 0; frame < 2000 && listing("base").loads == loads; frame++) {
+            nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
+            expect_ok(evecs_mods_poll(world));
+        }
+        expect_log("base");
+    }
+}
+
+MODS_TEST(watch, polling_follows_modpacks_and_settings) {
+    put_copy("pack/mods/hats", "hats", "1", "'settings': {'size': 1}");
+    put("settings.json", "{}");
+    expect_ok(evecs_mods_load(world, "mods", "settings.json"));
+    expect_log("hats");
+    put_copy("pack/mods/boots", "boots", "1", "");
+    expect_in_two_looks("boots");
+    put("settings.json", "{'hats': {'size': 2}}");
+    expect_in_two_looks("hats");
+    put("mods/pack/mods/hats/init.txt", "edited");
+    expect_ok(evecs_mods_reload(world, "hats"));
+    expect_log("hats");
+    remove_all("mods/pack/mods/boots");
+    expect_in_two_looks("");
+    expect_text(running(), "hats");
 }
 
 MODS_TEST(watch, losing_the_whole_folder_is_said_once_and_unloads_nothing) {

@@ -133,6 +133,10 @@ EVECS_API char *evecs_json_dump(const json_t *json);
 // message that starts "path:line:column: ".
 EVECS_API json_t *evecs_json_read_file(evecs_world *world, const char *path, size_t limit);
 
-// For errors about a file that evecs_json_read_file has read: the line of a key, or 0. `keys` leads
+// The same for a file that people type, which may have // and /* */ comments and last commas. An
+// integer beyond 64 bits becomes a real, and \u0000 or half a surrogate pair becomes U+FFFD.
+EVECS_API json_t *evecs_json_read_config(evecs_world *world, const char *path, size_t limit);
+
+// For errors about a file that one of these two has read: the line of a key, or 0. `keys` leads
 // to it through nested objects, as in EVECS_NAMES("settings", "speed").
 EVECS_API size_t evecs_json_line_of(const char *path, const char *const *keys);

@@ -12,17 +12,18 @@ enum {
     EVECS_MAX_MODS = 10000,       // in the folder of mods
     EVECS_MAX_MOD_NAME = 64,      // bytes in a mod's name or version
     EVECS_MAX_MOD_JSON = 1 << 20, // bytes in a mod.json or in the settings file
+    EVECS_MAX_MOD_FILE = 1 << 30, // bytes that evecs_mod_read reads
     EVECS_MAX_SETTING_DEPTH = 32, // lists and tables inside each other
 };
 
 // ---- For hosts. Inside callbacks, mods may be unloaded, listed and printed, but not loaded.
 
-// Loads each mod in `folder`, or the one mod that it is, by dependency and then by name. `settings`
-// is NULL or a JSON file, {"mod": {"setting": value}}, that overrides the mods' defaults.
+// Loads each mod in `folder` and its modpacks, or the one mod that it is, by dependency and then by
+// name. `settings` is NULL or a JSON file, {"mod": {"setting": value}}, that overrides defaults.
 //
-// EVECS_FAILED means that some mod failed or was skipped, or that a setting names no mod: each
-// cause has been reported, and the other mods are running. After any other failure nothing is
-// loaded. A world has one folder of mods.
+// EVECS_FAILED means that some mod failed or was skipped: each cause has been reported, and the
+// other mods are running. After any other failure nothing is loaded. A world has one folder of
+// mods.
 EVECS_API evecs_status evecs_mods_load(evecs_world *world, const char *folder,
                                        const char *settings);
 
@@ -30,8 +31,8 @@ EVECS_API evecs_status evecs_mods_load(evecs_world *world, const char *folder,
 // or can load at last, and unloads those whose folder is gone. EVECS_FAILED is as above.
 EVECS_API evecs_status evecs_mods_refresh(evecs_world *world);
 
-// evecs_mods_refresh for every frame. It looks at most four times a second, and waits for files
-// that are still changing.
+// evecs_mods_refresh for every frame. Each call checks a few files: code four times a second, and
+// other files in turn. It waits for files that are still changing.
 EVECS_API evecs_status evecs_mods_poll(evecs_world *world);
 
 // Reads a mod's files again, changed or not, and loads it, even if it was unloaded. If that or a
@@ -50,7 +51,7 @@ EVECS_API void evecs_mods_on_change(evecs_world *world, evecs_mod_change_fn *cha
 typedef enum evecs_mod_state {
     EVECS_MOD_LOADED,
     EVECS_MOD_FAILED,
-    EVECS_MOD_SKIPPED, // what it depends on is missing, too old or not running
+    EVECS_MOD_SKIPPED, // for a dependency or a conflict, or as the older of two copies
     EVECS_MOD_UNLOADED,
 } evecs_mod_state;
 
@@ -110,6 +111,9 @@ typedef struct evecs_mod {
     size_t setting_count;
 } evecs_mod;
 
+// The running version of one of the folder's mods, or NULL.
+EVECS_API const evecs_mod *evecs_mods_running(evecs_world *world, const char *name);
+
 // "limits.radius" names an item of a table. A name that is not there, or a value of another kind,
 // is an error and gives false, 0, "" or no items. In `load`, that fails the load.
 EVECS_API bool evecs_setting_bool(const evecs_mod *mod, const char *name);
@@ -160,12 +164,3 @@ typedef struct evecs_language {
 
 // Before evecs_mods_load. `language` is copied. A second one with the same entry is EVECS_TAKEN.
 EVECS_API evecs_status evecs_mods_add_language(evecs_world *world, const evecs_language *language);
-
-// A mod restarts from the code that it was running, whatever is on the disk by then. So a language
-// remembers each file that it reads, and recalls it first. A version and its restarts share these.
-//
-// `key` and `bytes` are copied, and the first bytes under a key stand. What is recalled lasts as
-// long as `mod`, and a zero byte follows it. It is NULL if nothing was remembered.
-EVECS_API void evecs_mod_remember(const evecs_mod *mod, const char *key, const void *bytes,
-                                  size_t size);
-EVECS_API const void *evecs_mod_recall(const evecs_mod *mod, const char *key, size_t *size);
