@@ -88,8 +88,8 @@ bool evecs__reader_open(Reader *in, Codec *job, const char *path, uint64_t file_
     in->file = open(in->path, O_RDONLY | O_CLOEXEC);
     struct stat about;
     if (in->file < 0 || fstat(in->file, &about)) return fail_to_read(in);
-    if (S_ISREG(about.st_mode) && (uint64_t)about.st_size > file_limit)
-        return fail_as_too_large(in);
+    in->is_file = S_ISREG(about.st_mode);
+    if (in->is_file && (uint64_t)about.st_size > file_limit) return fail_as_too_large(in);
     return skip_byte_order_mark(in);
 }
 

@@ -15,6 +15,7 @@ typedef struct Reader {
     size_t next, end; // in the buffer
     size_t lent;      // from `next` on, to jansson
     const char *path;
+    bool is_file; // so it can be read again
     uint64_t file_limit, value_limit;
     uint64_t taken, value_start; // bytes
     bool ended;                  // a read has met the end of the file

@@ -248,6 +248,7 @@ static Pattern *pack(const Parser *parser) {
     for (size_t i = 0; i < parser->term_count; i++) {
         pattern->terms[i].components.ids = kept + (parser->terms[i].components.ids - parser->ids);
         pattern->judged |= (uint32_t)is_judged(&pattern->terms[i]) << i;
+        pattern->originals |= (uint32_t)pattern->terms[i].original << i;
     }
     for (size_t i = 0; i < parser->path_count; i++)
         if (parser->paths[i].nearest.count)

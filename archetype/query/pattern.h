@@ -39,7 +39,8 @@ typedef struct Pattern {
     evecs_fetch resolved[EVECS_FETCHES]; // fetches from there
     uint32_t *sizes;                     // of each field
     uint32_t term_count, path_count;
-    uint32_t judged; // a bit for each term that an archetype alone does not decide
+    uint32_t judged;    // a bit for each term that an archetype alone does not decide
+    uint32_t originals; // and for those of them that are Original(C)
     uint32_t test_count;
     Term *terms;
     Test *tests; // by term and then group
@@ -99,11 +100,16 @@ static inline bool has_plain_field(const Term *term) {
     return !is_judged(term) || required_by(term);
 }
 
+// Whether each judged term needs one component, and every test of that to pass.
 static inline bool needs_every_test(const Pattern *pattern) {
-    for (const Test *test = pattern->tests; test < pattern->tests + pattern->test_count; test++)
-        if (test->group || !required_by(&pattern->terms[test->term]) ||
-            pattern->terms[test->term].untested)
+    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++) {
+        bool one_group =
+            !term->test_count ||
+            (!term->untested && !pattern->tests[term->first_test + term->test_count - 1].group);
+        if (is_judged(term) &&
+            (term->wanted != MUST_HAVE || term->components.count > 1 || !one_group))
             return false;
+    }
     return true;
 }
 

@@ -140,7 +140,7 @@ char *evecs__bind_test(const Core *core, Test *test) {
     evecs_catch_end(world, begun);
     if (!member) return because("%s", core->error.message);
 
-    test->kind = (uint8_t)type->kind;
+    test->kind = (uint8_t)(type->kind == EVECS_ENUM ? EVECS_I32 : type->kind);
     test->of_entity = type->kind == EVECS_ENTITY;
     test->offset = (uint32_t)((uintptr_t)member - (uintptr_t)whole);
     char *cause = within(member, whole, component->info.size)
@@ -161,7 +161,6 @@ uint32_t evecs__seek_row(const Test *test, const char *column, size_t stride, ui
     return row
     switch (own.kind) {
     case EVECS_BOOL: SEEK(EVECS_BOOL);
-    case EVECS_ENUM:
     case EVECS_I32: SEEK(EVECS_I32);
     case EVECS_F32: SEEK(EVECS_F32);
     default: SEEK(own.kind);

@@ -10,7 +10,7 @@ enum { UNBOUND = EVECS_STRUCT };
 
 typedef struct Test {
     // It holds for a number within these bounds, or if it is `inverted` for one outside them.
-    uint8_t kind; // evecs_kind
+    uint8_t kind; // evecs_kind, with an enum as an i32
     bool inverted;
     uint32_t offset;
     union {
@@ -53,7 +53,6 @@ INLINE uint64_t number_at(uint8_t kind, const void *member) {
     case EVECS_BOOL: return MEMBER_AS(uint8_t) != 0;
     case EVECS_I8: return (uint64_t)MEMBER_AS(int8_t);
     case EVECS_I16: return (uint64_t)MEMBER_AS(int16_t);
-    case EVECS_ENUM:
     case EVECS_I32: return (uint64_t)MEMBER_AS(int32_t);
     case EVECS_U8: return MEMBER_AS(uint8_t);
     case EVECS_U16: return MEMBER_AS(uint16_t);
@@ -76,6 +75,7 @@ INLINE bool passes_as(uint8_t kind, const Test *test, const void *value) {
 }
 
 INLINE bool passes(const Test *test, const void *value) {
+    if (LIKELY(test->kind == EVECS_I32)) return passes_as(EVECS_I32, test, value);
     return passes_as(test->kind, test, value);
 }
 

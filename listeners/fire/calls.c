@@ -11,21 +11,34 @@ static void skip(Fire *fire) {
     fire->progress = MAX(fire->progress, LAST_BATCH);
 }
 
-// For a listener that needs every one of its tests to pass, and fetches their values itself.
-void evecs__test_and_run(evecs_ctx *ctx) {
-    const Rule *rule = &listener_in((Fire *)ctx)->rule;
+// For a listener that needs every one of its tests to pass, and fetches their values itself. With
+// no text to compare, that takes no call but the last.
+INLINE void test_and_run(evecs_ctx *ctx, bool numbers_alone) {
+    Fire *fire = (Fire *)ctx;
+    const Rule *rule = &listener_in(fire)->rule;
     const Pattern *pattern = rule->pattern;
-    for (const Test *test = pattern->tests; test < pattern->tests + pattern->test_count; test++) {
-        evecs_fetch fetch = ctx->fetches[test->term];
-        size_t base = base_of(fetch);
-        if (passes(test, (char *)ctx->starts[base][fetch & UINT16_MAX] +
-                             ctx->rows[base] * pattern->sizes[test->term]))
-            continue;
-        skip((Fire *)ctx);
-        return;
+    bool holds = true;
+    for (uint32_t left = numbers_alone ? 0 : pattern->originals; left && holds; left &= left - 1) {
+        const evecs_value *original =
+            original_in(fire, pattern->terms[lowest_bit(left)].components.first);
+        holds = original;
+        if (original) ctx->fields[lowest_bit(left)] = original->data;
     }
-    rule->run(ctx);
+    for (const Test *test = pattern->tests, *end = test + pattern->test_count; test < end && holds;
+         test++) {
+        evecs_fetch fetch = ctx->fetches[test->term];
+        size_t base = base_of(fetch), size = (fetch >> 16) / EVECS_BASES;
+        ASSUME(!numbers_alone || test->kind != EVECS_STRING);
+        holds =
+            passes(test, (char *)ctx->starts[base][fetch & UINT16_MAX] + ctx->rows[base] * size);
+    }
+    if (holds) rule->run(ctx);
+    else skip(fire);
 }
+
+void evecs__test_and_run(evecs_ctx *ctx) { test_and_run(ctx, false); }
+
+void evecs__test_numbers_and_run(evecs_ctx *ctx) { test_and_run(ctx, true); }
 
 // For an edit listener beside an index: what it writes may send the event to other listeners.
 void evecs__run_and_probe(evecs_ctx *ctx) {
@@ -41,11 +54,17 @@ void evecs__run_and_probe(evecs_ctx *ctx) {
 
 bool evecs__values_allow(Fire *fire, const Listener *listener) {
     Store *store = store_of(fire->ctx.world);
-    if (!listener->rule.pattern->judged) return true;
+    const Pattern *pattern = listener->rule.pattern;
+    if (!pattern->judged) return true;
+    // The usual handler of a command.
+    const Test *test = pattern->tests;
+    if (pattern->judged == 1 && pattern->test_count == 1 && required_by(pattern->terms) &&
+        !pattern->terms->path && !pattern->terms->untested)
+        return passes(test, fire->values[test->component]);
     Location locations[EVECS_MAX_PATHS + 1];
     locations[0] = locate_event(store, fire);
-    locate_paths(store, fire, listener->rule.pattern, locations);
-    return values_hold(store, listener->rule.pattern, locations);
+    locate_paths(store, fire, pattern, locations);
+    return values_hold(store, pattern, locations);
 }
 
 void evecs__resolve_and_run(evecs_ctx *ctx) {

@@ -37,20 +37,32 @@ NOINLINE FIRE_FUNCTION(fire_general) {
     return evecs__run_general(world, begin(world, event, route), event);
 }
 
-// For a source, a target and one word, with singles to search: either may have listeners bound.
-NOINLINE FIRE_FUNCTION(fire_searched) {
-    Form form = {FORM_PLAIN, THIRD_ROLE, 1, true};
+// For a source, a target and one word, where there may be singles too.
+INLINE const evecs_outcome *fire_with_singles(evecs_world *world, const evecs_event *event,
+                                              const Route *route, FormName name) {
+    Form form = {name, THIRD_ROLE, 1, true};
     Participant found[THIRD_ROLE];
     Subject subject = {event->source, event->target, event, NULL};
     if (!find_participants(&world->store, subject, route, form, found))
-        return fire_general(world, event, source, route, target);
+        return fire_general(world, event, 0, route, 0);
     Fire *fire = begin(world, event, route);
-    if (UNLIKELY(world->matching.originals) && route->searched) evecs__keep_originals(world, fire);
+    if (name == FORM_SEARCHED && world->matching.originals) evecs__keep_originals(world, fire);
     point_roles(&world->store, &world->matching, fire, route, form, found);
     Search search = {
         &world->store, &world->matching, world->rules.orderings, fire, route, found, {0}};
     Matches matches = next_matches(search, form, NULL);
     return run_listeners(world, fire, GENERAL_FORM, matches, NULL);
+}
+
+// What the plain forms try next: the source or the target may have listeners bound.
+NOINLINE FIRE_FUNCTION(fire_bound) {
+    (void)source, (void)target;
+    return fire_with_singles(world, event, route, FORM_PLAIN);
+}
+
+static FIRE_FUNCTION(fire_searched) {
+    (void)source, (void)target;
+    return fire_with_singles(world, event, route, FORM_SEARCHED);
 }
 
 // The rest of a fire that has matches.
@@ -86,7 +98,7 @@ INLINE const evecs_outcome *fire_warm(evecs_world *world, const evecs_event *eve
     Participant few[THIRD_ROLE + 1], *found = form.roles ? few : world->matching.participants;
     Subject subject = {source, target, event, NULL};
     if (!find_participants(&world->store, subject, route, form, found))
-        return (form.roles == THIRD_ROLE && form.words == 1 ? fire_searched : fire_general)(
+        return (form.roles == THIRD_ROLE && form.words == 1 ? fire_bound : fire_general)(
             world, event, 0, route, 0);
     uint64_t many[MOST_WORDS], *words = form.words == 1 ? NULL : many;
     Matches matches = {route->all,

@@ -52,8 +52,9 @@ typedef struct Fire {
     bool old_turns_unsorted;
     evecs_value *originals; // of the event `originals_of`
     evecs_id originals_of;
-    const Index *index; // that the last match probed
-    uint64_t probed;    // the sum of the keys that it got
+    Arena original_bytes; // of those that are nothing more
+    const Index *index;   // that the last match probed
+    uint64_t probed;      // the sum of the keys that it got
     DryLoan *dry_loans;
     struct Tracing *tracing;
     void **staged_starts; // by role and then Keyed.start, for entities with values set aside
@@ -193,6 +194,12 @@ const evecs_outcome *evecs__conclude(evecs_world *world, Fire *fire, uint32_t ra
 void evecs__keep_originals(evecs_world *world, Fire *fire);
 const evecs_value *evecs__event_original(const Store *store, evecs_id event, ComponentId component);
 
+INLINE const evecs_value *original_in(const Fire *fire, ComponentId component) {
+    for (size_t i = 0; fire->originals_of == fire->ctx.event && i < arrlenu(fire->originals); i++)
+        if (fire->originals[i].component == component) return &fire->originals[i];
+    return NULL;
+}
+
 // requests.c
 Listener *evecs__new_arbiter(evecs_world *world);
 void evecs__free_arbiter(Listener *arbiter);
@@ -202,12 +209,13 @@ const Component *evecs__unhandled_request(Fire *fire); // as things stand, or NU
 INLINE uint64_t probe_key(const Fire *fire, Probe probe) {
     if (!archetype_has(fire->archetype, probe.component)) return 0;
     const char *member = (const char *)fire->values[probe.component] + probe.offset;
-    return index_key(probe, probe.kind == EVECS_STRING ? evecs__hash_text(text_at(member))
+    return index_key(probe, probe.kind == EVECS_STRING ? hash_of_text(text_at(member))
                                                        : number_at(probe.kind, member));
 }
 
 // calls.c
-evecs_callback evecs__resolve_and_run, evecs__test_and_run, evecs__run_and_probe;
+evecs_callback evecs__resolve_and_run, evecs__test_and_run, evecs__test_numbers_and_run,
+    evecs__run_and_probe;
 bool evecs__values_allow(Fire *fire, const Listener *listener);
 const Candidate *evecs__wrap(Fire *fire, const Candidate *listener);
 void evecs__begin_watching(evecs_world *world, Fire *fire);

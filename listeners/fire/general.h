@@ -1,6 +1,6 @@
 // Matching in the general form, which merges the masks' matches with the listeners that a fire
 // judges one by one: those bound to its participants, those that an index gives, those too new for
-// its route, those that have moved in the order since it began, and the arbiter of requests.
+// its route, and those that have moved in the order since it began.
 #pragma once
 
 #include "listeners/fire/matches.h"
@@ -9,7 +9,8 @@
 typedef struct Single {
     Listener *listener; // or NULL
     const Position *turn;
-    bool others; // may follow
+    bool others;            // may follow
+    const Handler *handler; // to it, or NULL
 } Single;
 
 // How far a fire has got.
@@ -57,6 +58,10 @@ INLINE bool would_run(Search search, const Listener *listener) {
     return listener->rule.enrolled && !listener->rule.disabled && is_its_moment(fire, listener);
 }
 
+INLINE bool is_searched(const Route *route, Form form) {
+    return form.name == FORM_SEARCHED || (form.name == FORM_GENERAL && UNLIKELY(route->searched));
+}
+
 INLINE bool comes_before(const Position *turn, Single best) {
     return !best.listener || compare_positions(turn, best.turn) < 0;
 }
@@ -70,7 +75,7 @@ INLINE Single search_sorted(Search search, Rule **rules, size_t count, bool any_
         Listener *listener = as_listener(rules[at++]);
         if (any_entity && !is_its_entity(search.fire, listener)) continue;
         if (!would_run(search, listener)) continue;
-        best = (Single){listener, &listener->rule.position, best.listener};
+        best = (Single){listener, &listener->rule.position, best.listener, NULL};
         break;
     }
     best.others |= at < count;
@@ -95,11 +100,45 @@ INLINE Single search_bound(Search search, Form form, size_t role, Single best) {
     return role == ROLE_TARGET || bound->beyond_target ? search_singles(search, bound, best) : best;
 }
 
+INLINE bool leads_on(const Fire *fire, const Handler *handler, Probe probe) {
+    const Rule *rule = handler->call.rule;
+    const char *member = (const char *)fire->values[probe.component] + probe.offset;
+    return rule && rule->enrolled && !rule->disabled &&
+           (probe.kind == EVECS_STRING ? !strcmp(text_at(member), handler->text)
+                                       : number_at(probe.kind, member) == handler->number);
+}
+
+INLINE Single search_index(Search search, const Index *index, Single best) {
+    Fire *fire = search.fire;
+    fire->index = index;
+    fire->probed = 0;
+    bool usual =
+        !fire->cancelled && !fire->watched && search.matching->latest_change < fire->ctx.event;
+    for (size_t i = 0; i < arrlenu(index->probes); i++) {
+        uint64_t key = probe_key(fire, index->probes[i]);
+        fire->probed += key;
+        uint64_t bucket = key ? memo_entry(&index->buckets, key)->answer.number : 0;
+        if (!bucket) continue;
+        const Handler *handler = &index->handlers[(uint32_t)bucket];
+        Rule *rule = handler->call.rule;
+        if (usual && !best.listener && bucket >> 32 == 1 &&
+            leads_on(fire, handler, index->probes[i]) &&
+            (!search.passed.turn || compare_positions(search.passed.turn, &rule->position) < 0))
+            best = (Single){as_listener(rule), &rule->position, best.others, handler};
+        else
+            best =
+                search_sorted(search, index->rules + (uint32_t)bucket, bucket >> 32, false, best);
+    }
+    return best;
+}
+
 INLINE Single next_single(Search search, Form form) {
     Single best = search_bound(search, form, ROLE_SOURCE, (Single){0});
     best = search_bound(search, form, ROLE_TARGET, best);
+    if (is_searched(search.route, form) && search.route->index)
+        best = search_index(search, search.route->index, best);
     bool rarer =
-        roles_in(search.route, form) > THIRD_ROLE || search.route->searched ||
+        roles_in(search.route, form) > THIRD_ROLE || search.route->has_newcomers ||
         (search.passed.turn && (arrlenu(search.fire->old_turns) || arrlenu(search.fire->removed)));
     if (LIKELY(!rarer)) return best;
     // A new one, so that the usual case can keep its own in registers.
@@ -138,17 +177,23 @@ INLINE Matches next_matches(Search search, Form form, uint64_t *words) {
     Matches matches = {turns.now ? route->all + word * 64 : NULL, turns.now};
     bool more = single.others || turns.left;
     if (turns.now) {
-        if (words && !filtered) count = MIN(words_in(route, form) - word, MOST_WORDS);
+        if (words && !filtered && !route->request)
+            count = MIN(words_in(route, form) - word, MOST_WORDS);
         more |= single.listener || word + count < words_in(route, form);
     } else if (single.listener) {
-        matches = (Matches){&single.listener->alone, 1};
+        matches = (Matches){is_searched(route, form) && single.handler ? &single.handler->call
+                                                                       : &single.listener->alone,
+                            1};
         if (UNLIKELY(single.turn != &single.listener->rule.position)) fire->old_turn = *single.turn;
     }
     // Such a call does not probe the index afterwards.
-    if (UNLIKELY(route->searched) && route->candidates->index)
-        more |= fire->watched || (single.listener && single.turn->stage == EVECS_EDIT);
+    if (is_searched(route, form) && route->index)
+        more |= fire->watched ||
+                (single.listener && !single.handler && single.turn->stage == EVECS_EDIT);
     bool eventful = search.passed.turn || fire->watched || route->observed;
     fire->progress = more ? MORE_TO_COME : eventful ? LAST_BATCH : UNEVENTFUL;
+    if (is_searched(route, form) && route->request)
+        matches = evecs__guard_requests(fire, route, search.passed.turn, matches);
 
     if (UNLIKELY(fire->watched) && matches.left)
         matches = (Matches){evecs__wrap(fire, matches.first + lowest_bit(matches.left)), 1};

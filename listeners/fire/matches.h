@@ -34,6 +34,10 @@ void evecs__point_at_staged(Fire *fire, size_t role, const Staged *staged);
 // general.c. Those after the listener that ran last. `words` has MOST_WORDS, or is NULL for one.
 Matches evecs__match_rest(Fire *fire, uint64_t *words);
 
+// requests.c. What may run of one word's matches before the fire has to know of a handler.
+Matches evecs__guard_requests(Fire *fire, const Route *route, const Position *passed,
+                              Matches matches);
+
 INLINE Subject subject_of(Fire *fire) {
     return (Subject){fire->ctx.source, fire->ctx.target, NULL, fire};
 }

@@ -1,5 +1,5 @@
-// Requests. A listener of the engine's own, the arbiter, has the last turn of the edit stage, and
-// cancels a request that no later listener would handle.
+// Requests. Unless a handler is in plain sight, a listener of the engine's own, the arbiter, has
+// the last turn of the edit stage, and cancels a request that no later listener would handle.
 #include "listeners/fire/matches.h"
 #include "listeners/world.h"
 
@@ -59,6 +59,28 @@ const Component *evecs__unhandled_request(Fire *fire) {
     fire->progress = progress;
     fire->old_turns = old_turns;
     return unhandled;
+}
+
+// The answer holds until something changes that has the fire matched again, but for values, which
+// an edit listener may write.
+Matches evecs__guard_requests(Fire *fire, const Route *route, const Position *passed,
+                              Matches matches) {
+    const Core *core = core_of(fire->ctx.world);
+    const Listener *arbiter = fire->ctx.world->matching.arbiter;
+    if (fire->cancelled ||
+        (passed && (passed->stage > EVECS_EDIT || passed == &arbiter->rule.position)))
+        return matches;
+    uint64_t edits = 0;
+    for (uint64_t left = matches.left; left; left &= left - 1) {
+        const Rule *rule = matches.first[lowest_bit(left)].rule;
+        if (rule->position.stage == EVECS_EDIT) edits |= left & -left;
+        else if (rule->position.stage == EVECS_EFFECT && route->request != SEVERAL_REQUESTS &&
+                 !(edits && rule->pattern->judged) &&
+                 would_handle(fire, as_listener(rule), core->components[route->request]))
+            return matches;
+    }
+    fire->progress = MORE_TO_COME;
+    return edits ? (Matches){matches.first, edits} : (Matches){&arbiter->alone, 1};
 }
 
 static void arbitrate(evecs_ctx *ctx) {

@@ -53,22 +53,7 @@ static Single search_old_turns(Fire *fire, const Position *passed, Single best) 
         best.others = true;
         if (!comes_before(&old->position, best)) break;
         if (evecs__would_run(fire, old->listener))
-            return (Single){old->listener, &old->position, true};
-    }
-    return best;
-}
-
-static Single search_index(Search search, const Index *index, Single best) {
-    Fire *fire = search.fire;
-    fire->index = index;
-    fire->probed = 0;
-    for (size_t i = 0; i < arrlenu(index->probes); i++) {
-        uint64_t key = probe_key(fire, index->probes[i]);
-        fire->probed += key;
-        uint64_t bucket = key ? memo_entry(&index->buckets, key)->answer.number : 0;
-        if (bucket)
-            best =
-                search_sorted(search, index->rules + (uint32_t)bucket, bucket >> 32, false, best);
+            return (Single){old->listener, &old->position, true, NULL};
     }
     return best;
 }
@@ -85,25 +70,12 @@ static Single search_for_originals(Search search, Single best) {
     return best;
 }
 
-static Single search_arbiter(Search search, Single best) {
-    Listener *arbiter = search.matching->arbiter;
-    const Position *turn = &arbiter->rule.position;
-    if (search.fire->cancelled ||
-        (search.passed.turn && compare_positions(search.passed.turn, turn) >= 0))
-        return best;
-    if (comes_before(turn, best)) return (Single){arbiter, turn, true};
-    best.others = true;
-    return best;
-}
-
 Single evecs__search_rarer_singles(const Search *given, Single best) {
     Search search = *given;
     const Route *route = search.route;
     for (size_t role = THIRD_ROLE; role < route->roles; role++)
         if (step_in(route, role).from == ROLE_EVENT)
             best = search_bound(search, GENERAL_FORM, role, best);
-    if (route->candidates->index) best = search_index(search, route->candidates->index, best);
-    if (route->has_request) best = search_arbiter(search, best);
     if (arrlenu(search.fire->removed)) best = search_for_originals(search, best);
     if (route->has_newcomers) {
         FOR_KEYS(key, route->archetype) {

@@ -29,22 +29,29 @@ static evecs_fetch plan_fetch(evecs_world *world, const Pattern *pattern, size_t
     return start ? fetch_from(role, start, size) : 0;
 }
 
+// For a listener that can fetch all its fields.
+static evecs_callback *gate_for(const Pattern *pattern) {
+    bool quick = needs_every_test(pattern), numbers_alone = !pattern->originals;
+    for (uint32_t left = pattern->judged; left; left &= left - 1)
+        quick &= lowest_bit(left) < EVECS_FETCHES && pattern->resolved[lowest_bit(left)];
+    for (size_t i = 0; i < pattern->test_count; i++)
+        numbers_alone &= pattern->tests[i].kind != EVECS_STRING;
+    return !quick          ? evecs__resolve_and_run
+           : numbers_alone ? evecs__test_numbers_and_run
+                           : evecs__test_and_run;
+}
+
 // `roles` has that of each of the pattern's paths.
 static Candidate plan_call(evecs_world *world, Rule *rule, const uint32_t *roles) {
     const Pattern *pattern = rule->pattern;
-    Candidate call = {.rule = rule, .user = rule->user, .run = rule->run};
+    Candidate call = {
+        .rule = rule, .user = rule->user, .run = pattern->judged ? gate_for(pattern) : rule->run};
     for (size_t i = 0; i < pattern->term_count; i++) {
         if (!pattern->sizes[i]) continue;
         evecs_fetch fetch = plan_fetch(world, pattern, i, roles[pattern->terms[i].path]);
-        if (!fetch) call.run = evecs__resolve_and_run;
+        if (!fetch && !pattern->terms[i].original) call.run = evecs__resolve_and_run;
         if (i < EVECS_FETCHES) call.fetches[i] = fetch ? fetch : pattern->resolved[i];
     }
-    bool tests_alone = call.run == rule->run && needs_every_test(pattern);
-    for (size_t i = 0; i < pattern->term_count; i++) tests_alone &= !pattern->terms[i].original;
-    for (size_t i = 0; i < pattern->test_count; i++)
-        tests_alone &=
-            pattern->tests[i].term < EVECS_FETCHES && pattern->resolved[pattern->tests[i].term];
-    if (pattern->judged) call.run = tests_alone ? evecs__test_and_run : evecs__resolve_and_run;
     if (as_listener(rule)->handles && rule->position.stage == EVECS_EDIT)
         call.run = evecs__resolve_and_run;
     return call;
@@ -188,7 +195,7 @@ void evecs__free_candidates(evecs_world *world, Candidates *candidates) {
     }
     arrfree(candidates->roles);
     for (size_t i = 0; i < candidates->count; i++) evecs__drop_listing(candidates->all[i].rule);
-    evecs__free_index(candidates->index);
+    evecs__free_index(world, candidates->index);
     if (is_in_use(world, candidates)) free_when_settled(&world->store, candidates->block);
     else free(candidates->block);
     arrfree(candidates->routes);

@@ -18,7 +18,7 @@ static uint64_t member_of(const Test *test) { return index_key(probe_of(test), 0
 
 static uint64_t key_of(const Test *test) {
     return index_key(probe_of(test),
-                     test->kind == EVECS_STRING ? evecs__hash_text(test->literal) : test->low);
+                     test->kind == EVECS_STRING ? hash_of_text(test->literal) : test->low);
 }
 
 static bool is_equality(const Pattern *pattern, const Test *test) {
@@ -88,8 +88,24 @@ static int by_key(const void *left, const void *right) {
                             : (a->turn > b->turn) - (a->turn < b->turn);
 }
 
+static Handler handler_for(const Listener *listener) {
+    const Pattern *pattern = listener->rule.pattern;
+    const Test *test = pattern->tests;
+    Handler handler = {listener->alone, test->low, ""};
+    if (pattern->term_count > 1 || pattern->test_count > 1 ||
+        listener->alone.run == evecs__resolve_and_run || !hears(listener, false) ||
+        strlen(test->literal) >= sizeof handler.text)
+        return (Handler){0};
+    memcpy(handler.text, test->literal, strlen(test->literal));
+    handler.call.run =
+        listener->rule.position.stage == EVECS_EDIT ? evecs__run_and_probe : listener->rule.run;
+    return handler;
+}
+
 static void fill_buckets(Index *index, Filing *filings) {
     qsort(filings, arrlenu(filings), sizeof *filings, by_key);
+    index->buckets.sparseness =
+        8; // a key that is not at its first choice costs a mispredicted branch
     evecs__memo_clear(&index->buckets);
     for (size_t i = 0; i < arrlenu(filings); i++) {
         const MemoEntry *bucket = memo_entry(&index->buckets, filings[i].key);
@@ -97,6 +113,7 @@ static void fill_buckets(Index *index, Filing *filings) {
         evecs__memo_put(&index->buckets, filings[i].key,
                         (Answer){.number = so_far + ((uint64_t)1 << 32)});
         arrput(index->rules, filings[i].rule);
+        arrput(index->handlers, handler_for(as_listener(filings[i].rule)));
         filings[i].rule->listings++;
     }
 }
@@ -127,10 +144,13 @@ Index *evecs__take_index(Rule **rules) {
     return memcpy(evecs_zalloc(sizeof index), &index, sizeof index);
 }
 
-void evecs__free_index(Index *index) {
+void evecs__free_index(evecs_world *world, Index *index) {
     if (!index) return;
     for (size_t i = 0; i < arrlenu(index->rules); i++) evecs__drop_listing(index->rules[i]);
     arrfree(index->rules);
+    // A listener that is running reads its fields by its own.
+    if (world->fires.current) free_when_settled(&world->store, stbds_header(index->handlers));
+    else arrfree(index->handlers);
     arrfree(index->probes);
     free(index->buckets.entries);
     free(index);

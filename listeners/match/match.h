@@ -87,11 +87,20 @@ typedef struct Probe {
     uint32_t offset;
 } Probe;
 
+// All that a fire needs of a listener whose whole pattern is one such test, in two cache lines.
+// Among thousands, it would otherwise wait for seven, one after the other.
+typedef struct Handler {
+    Candidate call; // with no rule if the listener is not of that sort
+    uint64_t number;
+    char text[56];
+} Handler;
+
 // Those listeners are looked up by that value, and are no candidates.
 typedef struct Index {
     Probe *probes;
-    Rule **rules; // by key, and then in run order
-    Memo buckets; // from a key to a place in those and, in the high half, a count
+    Rule **rules;      // by key, and then in run order
+    Handler *handlers; // for each of those
+    Memo buckets;      // from a key to a place in those and, in the high half, a count
 } Index;
 
 typedef struct Route Route;
@@ -136,7 +145,7 @@ typedef enum FormName {
     FORM_MANY_ROLES, // any roles; up to MOST_WORDS
 } FormName;
 
-enum { MOST_WORDS = 64 };
+enum { MOST_WORDS = 64, SEVERAL_REQUESTS = UINT16_MAX };
 
 // Most of it copies what a fire needs from the candidates, the first cache line for a warm one.
 struct Route {
@@ -151,8 +160,10 @@ struct Route {
     Step steps[KEPT_STEPS]; // from THIRD_ROLE on
     uint32_t words, roles;
     bool observed; // by an observer of fires
-    bool has_newcomers, has_request;
-    bool searched;        // it has singles of some rarer kind, or originals to keep
+    bool has_newcomers;
+    bool searched;       // it has an index, a request, or originals to keep
+    ComponentId request; // or 0, or SEVERAL_REQUESTS
+    const Index *index;
     uint64_t *accepts[2]; // who matches the event itself and hears it: not cancelled, and cancelled
     Candidates *candidates; // NULL while stale
     size_t slot;            // in candidates->routes
@@ -229,7 +240,22 @@ void evecs__plan_call_alone(evecs_world *world, Listener *listener);
 
 // index.c. The first takes the listeners that are worth indexing out of `rules`, if any.
 Index *evecs__take_index(Rule **rules);
-void evecs__free_index(Index *index);
+void evecs__free_index(evecs_world *world, Index *index);
+
+// A word at a time, unlike evecs__hash_text, on whose values the order of tables depends.
+INLINE uint64_t hash_of_text(const char *text) {
+    size_t length = strlen(text);
+    uint64_t hash = length, word = 0;
+    for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
+        hash = (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15U;
+    }
+    if (length >= sizeof word) memcpy(&word, text + length - sizeof word, sizeof word);
+    else
+        for (size_t at = 0; at < length; at++) word = word << 8 | (unsigned char)text[at];
+    hash = (hash ^ hash >> 29 ^ word) * 0xd6e8feb86659fd93U;
+    return hash ^ hash >> 32;
+}
 
 // Never 0. Two that are alike by chance cost a test, which each listener still gets.
 INLINE uint64_t index_key(Probe probe, uint64_t value) {

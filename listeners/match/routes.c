@@ -52,15 +52,17 @@ void evecs__publish(const evecs_world *world, Route *route) {
     const Candidates *candidates = route->candidates;
     if (!candidates) return;
     route->observed = evecs__is_observed(world, route->archetype);
-    route->has_newcomers = route->has_request = false;
-    route->searched = candidates->index;
+    route->has_newcomers = route->searched = false;
+    route->request = 0;
+    route->index = candidates->index;
     FOR_KEYS(key, route->archetype) {
         const Component *component = world->store.core.components[key];
         route->has_newcomers |= arrlenu(world->matching.keyed[key]->newcomers.rules) > 0;
-        route->has_request |= key && component->info.request;
+        if (key && component->info.request)
+            route->request = route->request ? SEVERAL_REQUESTS : (ComponentId)key;
         route->searched |= key && original_wanted_by(&world->store.core, component);
     }
-    route->searched |= route->has_newcomers || route->has_request;
+    route->searched |= route->index || route->request;
     route->indexes = candidates->indexes;
     route->masks = candidates->masks;
     for (size_t i = 0; i < 2; i++) route->first_words[i] = route->accepts[i][0];

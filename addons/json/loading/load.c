@@ -157,7 +157,7 @@ static void free_load(Load *load) {
     evecs_json_release(&load->pool);
 }
 
-static evecs_status load_once(evecs_world *world, const char *path) {
+static evecs_status load_once(evecs_world *world, const char *path, bool *is_file) {
     Load load = {.keeper = evecs__keeper(world),
                  .job = {.world = world, .pool = &load.pool, .for_save = true},
                  .mods = json_object(),
@@ -169,17 +169,20 @@ static evecs_status load_once(evecs_world *world, const char *path) {
     if (evecs__reader_open(&load.in, &load.job, path, EVECS_MAX_SAVE, EVECS_MAX_SAVE_ENTRY) &&
         evecs__read_save(&load) && evecs__check_links(&load) && check_room(&load))
         restore(&load);
+    *is_file = load.in.is_file;
     free_load(&load);
     return evecs__json_finish(&load.job);
 }
 
-// A mod that fails on its data has by then left its names on others'. Without it, that is undone.
+// A mod that fails on its data has by then left its mark on others', so the load is done again
+// without it.
 evecs_status evecs_load(evecs_world *world, const char *path) {
     if (evecs_in_callback(world))
         return evecs_report(world, EVECS_NOT_NOW, "cannot load inside a callback");
     for (;;) {
         size_t mods = count_mods(world);
-        evecs_status status = load_once(world, path);
-        if (status || count_mods(world) >= mods) return status;
+        bool is_file;
+        evecs_status status = load_once(world, path, &is_file);
+        if (status || !is_file || count_mods(world) >= mods) return status;
     }
 }
