@@ -111,12 +111,12 @@ static void put_manifest(const char *folder, const char *name, const char *versi
         text_of("{'name': '%s', 'version': '%s'%s%s}", name, version, more[0] ? ",\n" : "", more));
 }
 
-void put_version(const char *folder, const char *name, const char *version, const char *more) {
+void put_plain_in(const char *folder, const char *name, const char *version, const char *more) {
     put_manifest(folder, name, version, more);
     put(text_of("mods/%s/init.txt", folder), "");
 }
 
-void put_plain(const char *name, const char *more) { put_version(name, name, "1.0.0", more); }
+void put_plain(const char *name, const char *more) { put_plain_in(name, name, "1.0.0", more); }
 
 void put_probe(const char *name, const char *act, const char *other) {
     put_manifest(name, name, "1.0.0",

@@ -38,7 +38,7 @@ void put_library(const char *mod, const char *library);
 // Version 1.0.0 of a mod in mods/NAME, or any in mods/FOLDER. `more` is further keys for its
 // mod.json, or "".
 void put_plain(const char *name, const char *more);
-void put_version(const char *folder, const char *name, const char *version, const char *more);
+void put_plain_in(const char *folder, const char *name, const char *version, const char *more);
 void put_probe(const char *name, const char *act, const char *other);
 
 // A mod of the library bank.c, which does what `settings` say.

@@ -13,7 +13,7 @@ MODS_TEST(conflicts, skip_the_mod_that_declares_them_while_the_other_runs) {
     expect_text(states(), "z:loaded a:skipped b:skipped");
     expect_text(listing("a").reason, "it conflicts with z 1.0.0");
 
-    put_version("z", "z", "2", "");
+    put_plain_in("z", "z", "2", "");
     expect_refused(evecs_mods_refresh(world), EVECS_FAILED, "b is skipped: it conflicts with z 2");
     expect_text(running(), "z a");
     expect_ok(evecs_mods_unload(world, "z"));
@@ -68,9 +68,9 @@ static void put_at_random(unsigned *state, const char *folder, char name) {
             snprintf(groups[group] + used, sizeof *groups - used, "'%c': '%s',", other,
                      ranges[draw(state, COUNT(ranges))]);
     }
-    put_version(folder, text_of("%c", name), draw(state, 2) ? "1" : "2",
-                text_of("'depends': {%s}, 'optional_depends': {%s}, 'conflicts': {%s}", groups[0],
-                        groups[1], groups[2]));
+    put_plain_in(folder, text_of("%c", name), draw(state, 2) ? "1" : "2",
+                 text_of("'depends': {%s}, 'optional_depends': {%s}, 'conflicts': {%s}", groups[0],
+                         groups[1], groups[2]));
 }
 
 static void find_failed_update(const evecs_mod_listing *mod, void *found) {

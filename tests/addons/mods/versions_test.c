@@ -3,7 +3,7 @@
 // Whether a mod that asks for that range of base loads.
 static bool suits(const char *version, const char *range, const char *key) {
     reopen();
-    put_version("base", "base", version, "");
+    put_plain_in("base", "base", version, "");
     put_plain("top", text_of("'%s': {'base': '%s'}", key, range));
     if (load_mods() == EVECS_OK) return true;
     expect_error(EVECS_FAILED, text_of("top is skipped: it needs base %s", range),

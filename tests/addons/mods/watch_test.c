@@ -196,11 +196,11 @@ MODS_TEST(watch, polling_sees_code_at_once_among_many_assets_and_those_in_turn) 
 }
 
 MODS_TEST(watch, polling_follows_modpacks_and_settings) {
-    put_version("pack/mods/hats", "hats", "1", "'settings': {'size': 1}");
+    put_plain_in("pack/mods/hats", "hats", "1", "'settings': {'size': 1}");
     put("settings.json", "{}");
     expect_ok(evecs_mods_load(world, "mods", "settings.json"));
     expect_log("hats");
-    put_version("pack/mods/boots", "boots", "1", "");
+    put_plain_in("pack/mods/boots", "boots", "1", "");
     expect_in_two_looks("boots");
     put("settings.json", "{'hats': {'size': 2}}");
     expect_in_two_looks("hats");
