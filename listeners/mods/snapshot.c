@@ -69,7 +69,7 @@ static void restore_clock(Systems *systems, const evecs_snapshot *snapshot) {
     systems->started = true;
     systems->clock.tick = snapshot->tick;
     systems->clock.alpha = 0;
-    systems->clock.restores++;
+    systems->clock.restores += !snapshot->again;
 }
 
 static void admit_mods(evecs_world *world) {

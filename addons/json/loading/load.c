@@ -113,7 +113,7 @@ static bool check_room(Load *load) {
     return evecs__json_within(&load->job, "%s", load->in.path);
 }
 
-static void restore(Load *load) {
+static void restore(Load *load, bool again) {
     evecs_world *world = load->job.world;
     evecs_snapshot snapshot = {.tick = load->tick,
                                .entities = load->ids,
@@ -122,7 +122,8 @@ static void restore(Load *load) {
                                .free_count = arrlenu(load->free_ids),
                                .setups = load->setups,
                                .setup_count = arrlenu(load->setups),
-                               .accepted = accept};
+                               .accepted = accept,
+                               .again = again};
     Restoring restoring = {load, count_mods(world), evecs_catch_begin(world), false};
     evecs_status status = evecs_snapshot_restore(world, &snapshot, fill, &restoring);
     if (!restoring.accepted) {
@@ -157,7 +158,7 @@ static void free_load(Load *load) {
     evecs_json_release(&load->pool);
 }
 
-static evecs_status load_once(evecs_world *world, const char *path, bool *is_file) {
+static evecs_status load_once(evecs_world *world, const char *path, bool again, bool *is_file) {
     Load load = {.keeper = evecs__keeper(world),
                  .job = {.world = world, .pool = &load.pool, .for_save = true},
                  .mods = json_object(),
@@ -168,7 +169,7 @@ static evecs_status load_once(evecs_world *world, const char *path, bool *is_fil
     sh_new_strdup(load.kinds);
     if (evecs__reader_open(&load.in, &load.job, path, EVECS_MAX_SAVE, EVECS_MAX_SAVE_ENTRY) &&
         evecs__read_save(&load) && evecs__check_links(&load) && check_room(&load))
-        restore(&load);
+        restore(&load, again);
     *is_file = load.in.is_file;
     free_load(&load);
     return evecs__json_finish(&load.job);
@@ -179,10 +180,10 @@ static evecs_status load_once(evecs_world *world, const char *path, bool *is_fil
 evecs_status evecs_load(evecs_world *world, const char *path) {
     if (evecs_in_callback(world))
         return evecs_report(world, EVECS_NOT_NOW, "cannot load inside a callback");
-    for (;;) {
+    for (bool again = false;; again = true) {
         size_t mods = count_mods(world);
         bool is_file;
-        evecs_status status = load_once(world, path, &is_file);
+        evecs_status status = load_once(world, path, again, &is_file);
         if (status || !is_file || count_mods(world) >= mods) return status;
     }
 }

@@ -19,6 +19,7 @@ typedef struct evecs_snapshot {
     // For a restore, and optional: called once the snapshot is known to be sound. Returns whether
     // the mods must restart even if nothing has run yet.
     bool (*accepted)(evecs_world *world, void *user);
+    bool again; // it has just been restored, so evecs_clock.restores stays as it is
 } evecs_snapshot;
 
 // Calls `use` with a snapshot; it may read the world but not change it. Not inside callbacks.
