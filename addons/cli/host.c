@@ -70,7 +70,10 @@ int evecs__cli_open(cli_host *host, const cli_options *options) {
     host->world = evecs_world_new(&(evecs_world_desc){.on_error = on_error, .user = host});
     evecs__cli_note_world(host->world);
     evecs_lua_enable(host->world, &(evecs_lua_desc){.seed = options->seed});
-    evecs_status status = evecs_mods_load(host->world, options->operand, options->settings);
+    evecs_status status =
+        options->host ? evecs_lua_import_host(host->world, options->host) : EVECS_OK;
+    if (status == EVECS_OK)
+        status = evecs_mods_load(host->world, options->operand, options->settings);
     host->failed |= status == EVECS_FAILED;
     if ((status != EVECS_OK && status != EVECS_FAILED) || !evecs__cli_load_save(host, options)) {
         evecs__cli_close(host);

@@ -17,17 +17,28 @@ static const template_file lua_files[] = {{"mod.json", template_mod_json},
                                           {"init.lua", template_init_lua},
                                           {"evecs.d.lua", template_evecs_d_lua},
                                           {".luarc.json", template_luarc_json},
+                                          {"tests/greeting.lua", template_greeting_lua},
                                           {NULL, NULL}};
 
 static const template_file c_files[] = {{"mod.json", template_mod_json},
                                         {"mod.c", template_mod_c},
                                         {"Makefile", template_Makefile},
+                                        {"tests/greeting.lua", template_greeting_lua},
                                         {NULL, NULL}};
+
+static void make_parents(char *path) {
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
+}
 
 static bool write_file(const char *folder, const template_file *file, const char *name) {
     static const char mark[] = "@NAME@";
     char *path = NULL;
     evecs_printf(&path, "%s/%s", folder, file->name);
+    make_parents(path);
     FILE *out = fopen(path, "wx");
     bool written = out;
     if (out) {
@@ -45,11 +56,7 @@ static bool write_file(const char *folder, const template_file *file, const char
 
 // Only the last folder of the path must be new.
 static bool make_folder(char *path) {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
+    make_parents(path);
     if (mkdir(path, 0777) == 0) return true;
     evecs__cli_say("cannot make %s: %s", path, strerror(errno));
     return false;
@@ -68,6 +75,7 @@ static int write_mod(char *folder, const char *name, const char *parent, bool na
 
     evecs__cli_say("wrote %s/%s; next:", folder, native ? "mod.c" : "init.lua");
     if (native) evecs__cli_say("  make -C %s", folder);
+    evecs__cli_say("  evecs test %s", parent ? parent : folder);
     evecs__cli_say("  evecs run %s --watch", parent ? parent : folder);
     return CLI_OK;
 }

@@ -1,7 +1,128 @@
 // evecs test
 #include "cli.h"
 
+#include <evecs/containers.h>
+
+#include <dirent.h>
+#include <errno.h>
+#include <evecs/lua.h>
+#include <unistd.h>
+
+typedef struct test_file {
+    char *mod, *path; // stb_ds arrays
+} test_file;
+
+typedef struct test_run {
+    const cli_options *options;
+    cli_host hosts[2]; // the second for a restart
+    test_file *files;
+    const test_file *file; // that is running
+    size_t passed, failed;
+    bool unreadable;
+} test_run;
+
+static int is_lua(const struct dirent *entry) {
+    const char *dot = strrchr(entry->d_name, '.');
+    return entry->d_name[0] != '.' && dot && strcmp(dot, ".lua") == 0;
+}
+
+static void find_files(const evecs_mod_listing *mod, void *user) {
+    test_run *run = user;
+    if (mod->state != EVECS_MOD_LOADED) return;
+    char *folder = NULL;
+    evecs_printf(&folder, "%s/tests", mod->folder);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_lua, alphasort);
+    if (count < 0 && errno != ENOENT && errno != ENOTDIR) {
+        evecs__cli_say("cannot read %s: %s", folder, strerror(errno));
+        run->unreadable = true;
+    }
+    for (int i = 0; i < count; i++) {
+        test_file file = {0};
+        evecs_printf(&file.mod, "%s", mod->name);
+        evecs_printf(&file.path, "tests/%s", entries[i]->d_name);
+        arrput(run->files, file);
+        free(entries[i]);
+    }
+    free((void *)entries);
+    arrfree(folder);
+}
+
+static evecs_world *open_world(void *user) {
+    test_run *run = user;
+    cli_host *host = &run->hosts[run->hosts[0].world != NULL];
+    if (evecs__cli_open(host, run->options) == CLI_OK && host->failed) evecs__cli_close(host);
+    if (host->world) evecs_mods_on_change(host->world, NULL, NULL); // a restart is no news
+    return host->world;
+}
+
+static void close_world(evecs_world *world, void *user) {
+    test_run *run = user;
+    evecs__cli_close(&run->hosts[run->hosts[0].world != world]);
+}
+
+static void print_result(const char *name, const char *failure, void *user) {
+    test_run *run = user;
+    ++*(failure ? &run->failed : &run->passed);
+    char *text = NULL, *causes = NULL;
+    evecs_printf(&text, "%-7s %s/", failure ? "FAILED" : "ok", run->file->mod);
+    evecs_print_safely(&text, run->file->path, false);
+    if (name) evecs_printf(&text, ": ");
+    if (name) evecs_print_safely(&text, name, false);
+    puts(text);
+    if (failure) evecs_print_safely(&causes, failure, true);
+    for (const char *line = causes; line && *line; line += *line == '\n') {
+        int length = (int)strcspn(line, "\n");
+        printf("        %.*s\n", length, line);
+        line += length;
+    }
+    fflush(stdout);
+    arrfree(text);
+    arrfree(causes);
+}
+
+// A private folder for the saves of t:restart, as an stb_ds array; or NULL, having said why.
+static char *make_scratch(void) {
+    const char *parent = getenv("TMPDIR");
+    char *folder = NULL;
+    evecs_printf(&folder, "%s/evecs-test-XXXXXX", parent && *parent ? parent : "/tmp");
+    if (mkdtemp(folder)) return folder;
+    evecs__cli_say("cannot make %s: %s", folder, strerror(errno));
+    arrfree(folder);
+    return NULL;
+}
+
+static int run_files(test_run *run) {
+    char *scratch = make_scratch(), *save = NULL;
+    if (!scratch) return CLI_FAILED;
+    evecs_printf(&save, "%s/world.json", scratch);
+    for (run->file = run->files; run->file < run->files + arrlen(run->files); run->file++)
+        evecs_lua_test(&(evecs_lua_test_desc){run->file->mod, run->file->path, save, open_world,
+                                              close_world, print_result, run});
+    unlink(save);
+    rmdir(scratch);
+    arrfree(save);
+    arrfree(scratch);
+    if (run->passed || run->failed) printf("%zu passed, %zu failed\n", run->passed, run->failed);
+    else
+        evecs__cli_say("%s holds no tests; they are calls of evecs.test(name, run) in a mod's "
+                       "tests/*.lua",
+                       run->options->operand);
+    return run->passed && !run->failed && !run->unreadable ? CLI_OK : CLI_FAILED;
+}
+
 int evecs__cli_test(const cli_options *options) {
-    evecs__cli_say("%s holds no tests", options->operand);
-    return CLI_FAILED;
+    test_run run = {.options = options};
+    int status = evecs__cli_open(&run.hosts[0], options);
+    if (status != CLI_OK) return status;
+    evecs_mods_list(run.hosts[0].world, find_files, &run);
+    status = evecs__cli_close(&run.hosts[0]);
+    if (status == CLI_OK) status = run_files(&run);
+    else evecs__cli_say("no test was run, since the mods did not all load");
+    for (size_t i = 0; i < arrlenu(run.files); i++) {
+        arrfree(run.files[i].mod);
+        arrfree(run.files[i].path);
+    }
+    arrfree(run.files);
+    return status;
 }

@@ -100,7 +100,7 @@ static char *take_failure(script *self, int status, int function) {
             evecs_printf(&text, "%s:%d: ", source.short_src, source.linedefined);
         } else {
             lua_pop(L, 1);
-            evecs_printf(&text, "%s/init.lua: ", self->name);
+            evecs_printf(&text, self->test ? "%s: " : "%s/init.lua: ", self->name);
         }
         if (status == LUA_ERRMEM)
             evecs_printf(&text, "ran past the memory limit of %zu bytes", limits->memory_limit);
@@ -124,7 +124,7 @@ static inline void open_invocation(script *self, invocation *run, evecs_ctx *ctx
     run->ctx = ctx;
     run->row = 0;
     run->stream = draws;
-    run->hosting = false;
+    run->unheld = run->hosting = false;
     run->host_locale = uselocale(self->runtime->plain_locale);
     self->invocation = run;
 }
@@ -140,9 +140,10 @@ void evecs__lua_open_calls(lua_State *L) {
     lua_pushcfunction(L, describe_error);
 }
 
-bool evecs__lua_run_errand(script *self, errand *job) {
+char *evecs__lua_try_errand(script *self, errand *job) {
     lua_State *L = self->L;
     uint64_t *outer_draws = self->runtime->aside;
+    evecs__lua_follow_seed(self);
     self->runtime->aside = job->draws;
     invocation run;
     open_invocation(self, &run, NULL, MAIN_STREAM);
@@ -158,6 +159,12 @@ bool evecs__lua_run_errand(script *self, errand *job) {
     self->runtime->aside = outer_draws;
     // While a mod loads, the names of later mods are hidden.
     evecs__lua_forget_names(self);
+    return failure;
+}
+
+bool evecs__lua_run_errand(script *self, errand *job) {
+    char *failure = evecs__lua_try_errand(self, job);
+    bool done = !failure;
     if (failure) evecs_report(self->world, EVECS_FAILED, "%s", failure);
     arrfree(failure);
     return done;
@@ -230,6 +237,7 @@ static void push_asked_field(lua_State *L, invocation *run, size_t i) {
     } else {
         field found = {evecs_field_checked(ctx, i, 0), component->type, info->entity};
         if (info->on_subject) found = in_row(run, found.data, found.type);
+        if (info->original) found.entity = ORIGINAL_VALUE;
         if (component->link) {
             evecs__lua_push_scalar(L, found.type, found.data);
         } else {
@@ -333,6 +341,7 @@ void evecs__lua_run_system(evecs_ctx *ctx) { run_rule(ctx, true); }
 
 void evecs__lua_run_start(evecs_ctx *ctx) {
     script *self = ((const callback *)ctx->user)->script;
+    evecs__lua_follow_seed(self);
     self->runtime->aside = &self->random.starting;
     evecs__lua_run_system(ctx);
     self->runtime->aside = NULL;

@@ -71,6 +71,7 @@ function ctx:stop() end
 ---@field stage? "edit"|"effect"|"monitor"
 ---@field hears? "default"|"uncancelled"|"cancelled"|"all"
 ---@field cancel_on_failure? boolean An error in `run` cancels the event.
+---@field handles? boolean It answers requests that are another mod's.
 ---@field entity? evecs.Entity Hear only events about this entity, and go when it does.
 ---@field role? string The link that names `entity`: "target" by default.
 
@@ -129,13 +130,13 @@ host = {}
 ---Registers a component.
 ---@param name string
 ---@param members string Such as "x: f32, tags: string[]".
----@param options? {default: table?, transient: boolean?, formerly: evecs.Formerly?}
+---@param options? {default: table?, transient: boolean?, request: boolean?, formerly: evecs.Formerly?}
 ---@return integer
 function evecs.component(name, members, options) end
 
 ---Registers a component with no data.
 ---@param name string
----@param options? {transient: boolean?, formerly: evecs.Formerly?}
+---@param options? {transient: boolean?, request: boolean?, formerly: evecs.Formerly?}
 ---@return integer
 function evecs.tag(name, options) end
 
@@ -308,6 +309,21 @@ function evecs.set_speed(speed) end
 ---The version of each loaded mod, by name.
 ---@return table<string, string>
 function evecs.mods() end
+
+---@class evecs.Test
+local test = {}
+
+---Runs ticks.
+---@param ticks? integer 1 by default.
+function test:step(ticks) end
+
+---Saves, and goes on in a new world that has loaded the save.
+function test:restart() end
+
+---Adds a test for `evecs test`. Only in the files of a mod's tests folder.
+---@param name string
+---@param run fun(t: evecs.Test)
+function evecs.test(name, run) end
 
 ---Unloads a mod and those that need it.
 ---@param name string

@@ -47,6 +47,15 @@ static void descend(location *at, size_t index) {
     at->type = evecs_part_type(type, index);
 }
 
+static __attribute__((noinline)) void find_again(lua_State *L, field *root) {
+    const evecs_world *world = script_of(L)->world;
+    const evecs_component_info *component = evecs_component_of(world, root->type->component);
+    root->data = component && component->type == root->type
+                     ? evecs_get(world, root->entity, component->id)
+                     : NULL;
+    if (!root->data) evecs__lua_raise(L, "this handle's entity no longer has that component");
+}
+
 // False if the value, which must be light userdata or a view, is no component's handle.
 static bool follow(lua_State *L, int index, location *at) {
     const view *seen = lua_touserdata(L, index);
@@ -58,6 +67,7 @@ static bool follow(lua_State *L, int index, location *at) {
     at->serial = owner->serial;
     at->root = light ? owner->fields[term] : seen->root;
     at->queued = !light && seen->queued;
+    if (owner->unheld) find_again(L, &at->root);
     at->data = at->root.data;
     at->type = at->root.type;
     at->depth = 0;
@@ -126,6 +136,8 @@ static void push_part(lua_State *L, location *at, size_t index) {
 static bool may_write(lua_State *L, location *at) {
     if (at->queued)
         evecs__lua_raise(L, "cannot change %s: a queued event is read-only", push_name(L, at));
+    if (at->root.entity == ORIGINAL_VALUE)
+        evecs__lua_raise(L, "cannot change %s: an Original is read-only", push_name(L, at));
     evecs_access access = evecs_access_to(script_of(L)->world, at->root.entity);
     if (access == EVECS_REFUSE_WRITE)
         evecs__lua_raise(L, "cannot change %s: %s", push_name(L, at),

@@ -55,96 +55,34 @@ void evecs__lua_renumber_table(lua_State *L, int index) {
 
 runtime *evecs__lua_runtime(const evecs_world *world) { return evecs_addon_get(world, addon_key); }
 
-static int call_host(lua_State *L) {
-    const script *self = script_of(L);
-    invocation *run = self->invocation;
-    spend(L, STEPS_PER_ENGINE_CALL);
-    self->runtime->engine_calls++;
-    bool was_hosting = run->hosting;
-    evecs_actor outer = evecs_act_as(self->world, "host");
-    if (!was_hosting) run->waiting = outer;
-    run->hosting = true;
-    int results = lua_tocfunction(L, lua_upvalueindex(1))(L);
-    run->hosting = was_hosting;
-    evecs_act_end(self->world, outer);
-    return results;
-}
-
-static int assign_in_api(lua_State *L) {
-    enum { API = 1, KEY, VALUE };
-    bool is_storage = evecs__lua_key_among(L, KEY, EVECS_NAMES("storage")) == 0;
-    if (!is_storage) lua_rawset(L, API);
-    else if (!lua_rawequal(L, VALUE, lua_upvalueindex(1)))
-        evecs__lua_raise(L, "evecs.storage cannot be replaced; set or clear its keys instead");
-    return 0;
-}
-
-// `storage` lies in a copy behind the table on top of the stack, so that assigning it is noticed.
-static void add_storage(lua_State *L) {
-    int api = lua_gettop(L);
-    lua_createtable(L, 0, 2);
-    lua_newtable(L);
-    for (lua_pushnil(L); lua_next(L, api); lua_rawset(L, -4)) {
-        lua_pushvalue(L, -2);
-        lua_insert(L, -2);
-    }
-    evecs__lua_push_storage(L);
-    lua_pushvalue(L, -1);
-    lua_pushcclosure(L, assign_in_api, 1);
-    lua_setfield(L, api + 1, "__newindex");
-    lua_setfield(L, -2, "storage");
-    evecs__lua_make_strict(L, "evecs function");
-    lua_setfield(L, -2, "__index");
-    lua_setmetatable(L, api);
+script *evecs__lua_script_new(const evecs_mod *mod) {
+    script *self = evecs_zalloc(sizeof *self);
+    // No address has the top bit, so a host's light userdata is never taken for a handle.
+    *self = (script){.world = mod->world,
+                     .runtime = evecs__lua_runtime(mod->world),
+                     .mod = mod,
+                     .name = mod->name,
+                     .serial = UINT64_C(1) << 63,
+                     .unlimited = true};
+    self->runtime->users++;
+    self->L = lua_newstate(allocate, self);
+    self->unlimited = false;
+    *(script **)lua_getextraspace(self->L) = self;
+    evecs__lua_forget_names(self);
+    evecs__lua_open_calls(self->L);
+    return self;
 }
 
 static int start(lua_State *L) {
-    evecs__lua_open_handles(L);
-    evecs__lua_open_library(L);
-
-    lua_newtable(L);
-    evecs__lua_open_world(L);
-    evecs__lua_open_entities(L);
-    evecs__lua_open_rules(L);
-    evecs__lua_open_queries(L);
-    evecs__lua_open_events(L);
-    evecs__lua_open_queues(L);
-    evecs__lua_open_migrations(L);
-    add_storage(L);
-    lua_setglobal(L, "evecs");
-
-    lua_newtable(L);
-    for (const evecs_lua_function *each = script_of(L)->runtime->desc.functions; each->name;
-         each++) {
-        lua_pushcfunction(L, each->call);
-        lua_pushcclosure(L, call_host, 1);
-        lua_setfield(L, -2, each->name);
-    }
-    evecs__lua_make_strict(L, "host function");
-    lua_setglobal(L, "host");
-
+    evecs__lua_open_globals(L);
     evecs__lua_run_file(L, "init.lua");
     evecs__lua_order_storage(L);
     return 0;
 }
 
 static bool load(const evecs_mod *mod, void **state, void *user) {
-    script *self = *state = evecs_zalloc(sizeof *self);
-    // No address has the top bit, so a host's light userdata is never taken for a handle.
-    *self = (script){.world = mod->world,
-                     .runtime = user,
-                     .mod = mod,
-                     .name = mod->name,
-                     .serial = UINT64_C(1) << 63};
-    self->runtime->users++;
-    self->L = lua_newstate(allocate, self);
-    if (!self->L) {
-        evecs_report(mod->world, EVECS_FAILED, "%s: no memory for a Lua state", mod->name);
-        return false;
-    }
-    *(script **)lua_getextraspace(self->L) = self;
-    evecs__lua_forget_names(self);
-    evecs__lua_open_calls(self->L);
+    (void)user;
+    script *self = *state = evecs__lua_script_new(mod);
     return evecs__lua_run_errand(self, &(errand){start, LUA_NOREF, &self->random.loading});
 }
 
@@ -160,10 +98,19 @@ static void leave_runtime(void *state) {
     free(shared);
 }
 
-static void release(void *state) {
+void evecs__lua_script_move(script *self, evecs_world *world) {
+    leave_runtime(self->runtime);
+    self->world = world;
+    self->runtime = evecs__lua_runtime(world);
+    self->runtime->users++;
+    self->random.moment = 0;
+    evecs__lua_forget_names(self);
+}
+
+void evecs__lua_script_free(void *state) {
     script *self = state;
     evecs__lua_leave_storage(self);
-    if (self->L) lua_close(self->L);
+    lua_close(self->L);
     leave_runtime(self->runtime);
     free(self);
 }
@@ -208,7 +155,7 @@ evecs_status evecs_lua_enable(evecs_world *world, const evecs_lua_desc *desc) {
 
     evecs_actor outer = evecs_act_as(world, "host");
     status = evecs_mods_add_language(
-        world, &(evecs_language){"init.lua", load, release, shared, .scripted = true});
+        world, &(evecs_language){"init.lua", load, evecs__lua_script_free, .scripted = true});
     if (status == EVECS_OK) {
         evecs_addon_set(world, addon_key, shared, leave_runtime);
         status = evecs__lua_save_streams(world);
@@ -220,6 +167,9 @@ evecs_status evecs_lua_enable(evecs_world *world, const evecs_lua_desc *desc) {
     return status;
 }
 
-const evecs_mod *evecs_lua_mod(lua_State *lua) { return script_of(lua)->mod; }
+const evecs_mod *evecs_lua_mod(lua_State *lua) {
+    const script *self = script_of(lua);
+    return self->test ? evecs_mods_running(self->world, self->name) : self->mod;
+}
 
 void *evecs_lua_user(lua_State *lua) { return script_of(lua)->runtime->desc.user; }

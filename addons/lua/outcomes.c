@@ -29,7 +29,9 @@ static void push_rest(lua_State *L, int outcome) {
 
 static void keep(lua_State *L, kept_outcome *into, const evecs_value *value) {
     const evecs_type *type = evecs_component_of(script_of(L)->world, value->component)->type;
-    if (type && (type->owns_memory || type->size > sizeof into->values->bytes)) {
+    // A test outlasts its world's types.
+    if (type &&
+        (type->owns_memory || type->size > sizeof into->values->bytes || script_of(L)->test)) {
         push_rest(L, lua_gettop(L));
         evecs__lua_push_copy(L, type, value->data);
         lua_rawseti(L, -2, (lua_Integer)value->component);

@@ -11,6 +11,7 @@ typedef struct compiled {
 } compiled;
 
 static int free_queries(lua_State *L) {
+    if (script_of(L)->test) return 0; // they go with their mod, which may have gone already
     compiled *done = lua_touserdata(L, 1);
     for (size_t i = 0; i < 2; i++)
         if (done->queries[i]) evecs_query_free(done->queries[i]);

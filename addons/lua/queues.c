@@ -63,7 +63,8 @@ static const evecs_component_info *queue_type(lua_State *L, int index) {
 static int peek_queue(lua_State *L) {
     const script *self = script_of(L);
     const evecs_component_info *component = queue_type(L, 1);
-    return push_batch(L, self->invocation, component, evecs_peek(self->world, component->id));
+    const invocation *owner = self->invocation->unheld ? self->invocation->outer : self->invocation;
+    return push_batch(L, owner, component, evecs_peek(self->world, component->id));
 }
 
 int evecs__lua_read_queue(lua_State *L, const invocation *owner) {

@@ -37,7 +37,16 @@ static uint64_t seed_by_name(const script *self) {
     return seed;
 }
 
+// A save may bring another seed to mods that have drawn nothing, and so are not restarted.
+void evecs__lua_follow_seed(script *self) {
+    if (self->random.world_seed == self->runtime->seed || self->random.own_seed) return;
+    self->random.world_seed = self->runtime->seed;
+    start_from(&self->random, seed_by_name(self));
+}
+
 static uint64_t *current_state(script *self) {
+    self->runtime->has_drawn = true;
+    evecs__lua_follow_seed(self);
     stream which = self->invocation->stream;
     if (self->runtime->aside && which == MAIN_STREAM) return self->runtime->aside;
     randomness *random = &self->random;
@@ -100,6 +109,7 @@ void evecs__lua_open_random(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"random", random_number}, {"randomseed", set_seed}, {NULL, NULL}};
     script *self = script_of(L);
+    self->random.world_seed = self->runtime->seed;
     start_from(&self->random, seed_by_name(self));
     lua_getglobal(L, "math");
     luaL_setfuncs(L, functions, 0);

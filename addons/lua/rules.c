@@ -33,7 +33,8 @@ static int add_listener(lua_State *L) {
     evecs__lua_one_table(L, "listen { match = \"Damage\", run = f }");
     evecs__lua_check_options(L, 1,
                              EVECS_NAMES("name", "match", "run", "stage", "hears", "order",
-                                         "before", "after", "cancel_on_failure", "entity", "role"));
+                                         "before", "after", "cancel_on_failure", "handles",
+                                         "entity", "role"));
     evecs_listener_desc desc = {.run = evecs__lua_run_listener,
                                 .free_user = evecs__lua_callback_free};
     desc.name = evecs__lua_text_option(L, 1, "name");
@@ -45,6 +46,7 @@ static int add_listener(lua_State *L) {
     desc.before = evecs__lua_names_option(L, 1, "before");
     desc.after = evecs__lua_names_option(L, 1, "after");
     desc.cancel_on_failure = evecs__lua_flag_option(L, 1, "cancel_on_failure");
+    desc.handles = evecs__lua_flag_option(L, 1, "handles");
     desc.entity = (evecs_id)evecs__lua_integer_option(L, 1, "entity", INT64_MIN, INT64_MAX);
     if (evecs__lua_text_option(L, 1, "role")) desc.role = evecs__lua_component(L, -1, NULL)->id;
     return register_rule(L, &desc, NULL);

@@ -15,6 +15,7 @@
 #include <string.h>
 
 #define NO_RETURN __attribute__((noreturn))
+#define CLEANUP_NAMES EVECS_NAMES("remove_link", "despawn_holder") // by evecs_cleanup
 #define LOOKUP_HINT "; evecs.lookup(name) gives an id"
 
 // The draws that a mod makes in play. They outlast its versions, and are saved.
@@ -35,6 +36,7 @@ typedef struct runtime {
     size_t users; // the world and each script
 
     uint64_t seed; // the host's, or that of the loaded save
+    bool has_drawn;
     struct {
         char *key; // a mod's name
         play_stream *value;
@@ -58,6 +60,9 @@ typedef struct field {
     evecs_id entity; // 0 for a queued event, and for a linked entity's plain data
 } field;
 
+// The `entity` of an Original term's field: an event that is never in flight, so never writable.
+#define ORIGINAL_VALUE UINT64_MAX
+
 // A callback's handles are light userdata, so a call allocates nothing. Each is its invocation's
 // serial plus a term's number or CONTEXT. Serials are never reused, which is how a kept handle is
 // caught.
@@ -70,10 +75,11 @@ typedef enum stream { MAIN_STREAM, FRAME_STREAM, DRY_STREAM, STREAMS } stream;
 typedef struct invocation {
     struct invocation *outer;
     uint64_t serial;
-    evecs_ctx *ctx; // NULL for a load or a migration
+    evecs_ctx *ctx; // NULL for an errand
     size_t row;
     locale_t host_locale;
     stream stream;
+    bool unheld;         // a test's: it is inside no callback, so the world's values may move
     bool hosting;        // a host function is running, or has been left by an error or a yield
     evecs_actor waiting; // then the script's actor, or the host's during the script's engine calls
     size_t count;
@@ -91,7 +97,7 @@ typedef struct known_name {
 } known_name;
 
 typedef struct randomness {
-    uint64_t seed;
+    uint64_t seed, world_seed;
     bool own_seed;                         // the mod chose it while it loaded
     uint64_t loading, starting, migrating; // for runtime.aside
     uint64_t frame, dry;
@@ -99,7 +105,7 @@ typedef struct randomness {
     uint64_t moment, restores; // that the last three belong to
 } randomness;
 
-// One version of one mod.
+// One version of one mod, or one test.
 typedef struct script {
     lua_State *L;
     evecs_world *world;
@@ -109,12 +115,13 @@ typedef struct script {
     known_name *names;
     size_t name_mask, name_count;
     uint64_t names_version; // that `names` and the cache of queries were made under
-    const evecs_mod *mod;
-    const char *name;     // the mod's
-    size_t memory;        // in use
-    uint64_t objects;     // tables, functions and coroutines made so far
-    size_t query_room;    // left in the cache
-    const char *drafting; // a component whose type is not registered yet
+    const evecs_mod *mod;   // a test outlasts this: see evecs_lua_mod
+    struct test *test;      // or NULL
+    const char *name;       // the mod's
+    size_t memory;          // in use
+    uint64_t objects;       // tables, functions and coroutines made so far
+    size_t query_room;      // left in the cache
+    const char *drafting;   // a component whose type is not registered yet
     randomness random;
     bool unlimited; // its storage is being read or written
 
@@ -145,6 +152,10 @@ static inline int by_text(const void *a, const void *b) {
 
 // NULL once the world has begun to be freed.
 runtime *evecs__lua_runtime(const evecs_world *world);
+
+script *evecs__lua_script_new(const evecs_mod *mod);
+void evecs__lua_script_move(script *self, evecs_world *world); // for a test
+void evecs__lua_script_free(void *state);
 
 // Counts up in the order of creation. 0 for what is not a table, a closure or a coroutine.
 uint64_t evecs__lua_object_number(lua_State *L, int index);
@@ -220,7 +231,7 @@ void evecs__lua_callback_free(void *user);
 evecs_callback evecs__lua_run_listener, evecs__lua_run_system, evecs__lua_run_start,
     evecs__lua_run_query;
 
-// Lua code that is no rule's: a load or a migration.
+// Lua code that is no rule's: a load, a migration or a test.
 typedef struct errand {
     lua_CFunction body; // gets the errand as light userdata
     int function;       // in the registry, to blame for an error that has no line; or LUA_NOREF
@@ -229,7 +240,9 @@ typedef struct errand {
 
 void evecs__lua_open_calls(lua_State *L);
 
-// Reports its error. No other invocation of the script may be running.
+// No other invocation of the script may be running. The first returns its error, as an stb_ds
+// array, or NULL. The second reports it.
+char *evecs__lua_try_errand(script *self, errand *job);
 bool evecs__lua_run_errand(script *self, errand *job);
 
 // The running invocation that a handle belongs to. Raises if it has ended.
@@ -391,7 +404,7 @@ void evecs__lua_push_storage(lua_State *L);
 void evecs__lua_order_storage(lua_State *L);
 void evecs__lua_leave_storage(script *self);
 
-void evecs__lua_push_storage_copy(lua_State *L, const char *mod);
+void evecs__lua_push_storage_copy(lua_State *L); // of the mod's, for a test
 
 // ---- world.c
 
@@ -435,6 +448,7 @@ void evecs__lua_open_library(lua_State *L);
 void evecs__lua_open_order(lua_State *L);
 void evecs__lua_open_strings(lua_State *L);
 void evecs__lua_open_random(lua_State *L);
+void evecs__lua_follow_seed(script *self);
 void evecs__lua_open_require(lua_State *L);
 
 // Pushes a metatable that scripts cannot reach, and keeps it in the registry at `key`.
@@ -447,6 +461,10 @@ const char *evecs__lua_to_text(lua_State *L, int index, size_t *length);
 // Runs one of the mod's own.
 void evecs__lua_run_file(lua_State *L, const char *path);
 
+// ---- globals.c
+
+void evecs__lua_open_globals(lua_State *L);
+
 // ---- Each file of that name adds to the `evecs` table on top of the stack.
 
 void evecs__lua_open_entities(lua_State *L);
@@ -455,6 +473,7 @@ void evecs__lua_open_migrations(lua_State *L);
 void evecs__lua_open_queries(lua_State *L);
 void evecs__lua_open_queues(lua_State *L);
 void evecs__lua_open_rules(lua_State *L);
+void evecs__lua_open_tests(lua_State *L);
 void evecs__lua_open_world(lua_State *L);
 
 void evecs__lua_push_ids(lua_State *L, const evecs_id *ids, size_t count);

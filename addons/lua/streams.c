@@ -98,7 +98,7 @@ static bool restore_section(evecs_world *world, const json_t *section, void *use
         read_stream(each, restored);
         add_stream(shared, mod, restored);
     }
-    return shared->seed != running_seed;
+    return shared->seed != running_seed && shared->has_drawn;
 }
 
 static bool drop_absent(evecs_world *world, const char *mod, void *user) {

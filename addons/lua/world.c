@@ -47,8 +47,10 @@ void evecs__lua_formerly(lua_State *L, evecs_id id, const char *const *names) {
         ENGINE(L, evecs_formerly(script_of(L)->world, id, *names) == EVECS_OK);
 }
 
-static int register_component(lua_State *L, int options, const evecs_component_desc *desc,
+static int register_component(lua_State *L, int options, evecs_component_desc *desc,
                               const default_maker *maker) {
+    desc->transient = evecs__lua_flag_option(L, options, "transient");
+    desc->request = evecs__lua_flag_option(L, options, "request");
     const char *const *formerly = evecs__lua_names_option(L, options, "formerly");
     evecs_id id;
     ENGINE(L, (id = evecs_component(script_of(L)->world, desc)) || in_dry_run(L) ||
@@ -65,8 +67,7 @@ static int component(lua_State *L) {
         evecs__lua_raise(
             L, "the members must be a string such as \"x: f32, y: f32\"; with none, use evecs.tag");
     desc.declaration = evecs__lua_text(L, 2, "the members");
-    take_options(L, 3, EVECS_NAMES("default", "transient", "formerly"));
-    desc.transient = evecs__lua_flag_option(L, 3, "transient");
+    take_options(L, 3, EVECS_NAMES("default", "transient", "request", "formerly"));
     default_maker maker = {.memory.L = L, .name = desc.name};
     maker.table = evecs__lua_option(L, 3, "default", LUA_TTABLE);
     if (maker.table) {
@@ -78,16 +79,14 @@ static int component(lua_State *L) {
 
 static int tag(lua_State *L) {
     evecs_component_desc desc = {.name = evecs__lua_text(L, 1, "the name")};
-    take_options(L, 2, EVECS_NAMES("transient", "formerly"));
-    desc.transient = evecs__lua_flag_option(L, 2, "transient");
+    take_options(L, 2, EVECS_NAMES("transient", "request", "formerly"));
     return register_component(L, 2, &desc, NULL);
 }
 
 static int add_link(lua_State *L) {
     const char *name = evecs__lua_text(L, 1, "the name");
     take_options(L, 2, EVECS_NAMES("cleanup", "formerly"));
-    evecs_cleanup cleanup = (evecs_cleanup)evecs__lua_choice_option(
-        L, 2, "cleanup", EVECS_NAMES("remove_link", "despawn_holder"));
+    evecs_cleanup cleanup = (evecs_cleanup)evecs__lua_choice_option(L, 2, "cleanup", CLEANUP_NAMES);
     const char *const *formerly = evecs__lua_names_option(L, 2, "formerly");
     evecs_id id;
     ENGINE(L, (id = evecs_link(script_of(L)->world, name, cleanup)) || in_dry_run(L));
@@ -170,7 +169,7 @@ void evecs__lua_open_world(lua_State *L) {
         {"set_speed", set_speed}, {"mods", list_mods},
         {"unload", unload},       {NULL, NULL},
     };
-    const evecs_mod *mod = script_of(L)->mod;
+    const evecs_mod *mod = evecs_lua_mod(L);
     luaL_setfuncs(L, functions, 0);
     set_text(L, "mod", mod->name);
 

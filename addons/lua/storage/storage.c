@@ -91,8 +91,9 @@ void evecs__lua_push_storage(lua_State *L) {
     lua_rawsetp(L, LUA_REGISTRYINDEX, &table_key);
 }
 
-void evecs__lua_push_storage_copy(lua_State *L, const char *mod) {
-    push_unpacked(L, contents(storage_named(script_of(L)->runtime, mod)));
+void evecs__lua_push_storage_copy(lua_State *L) {
+    const script *self = script_of(L);
+    push_unpacked(L, contents(storage_named(self->runtime, self->name)));
 }
 
 // Otherwise a table that the code made and stores later would be older than the stored ones in a

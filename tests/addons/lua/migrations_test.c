@@ -11,7 +11,7 @@ MODS_TEST(migrations, convert_on_a_reload_and_on_a_load_and_only_once) {
                             "  evecs.spawn { name = 'bob', Player = true } end }"));
     evecs_step(world, 1);
     expect_ok(evecs_save(world, "old.json"));
-    put_version("m", "2.0.0", "", "");
+    put_lua_version("m", "2.0.0", "", "");
     put_copy("mods/m/init.lua", "tests/addons/lua/specs/bank.lua");
     for (int i = 0; i < 2; i++) {
         expect_ok(evecs_mods_reload(world, "m"));
@@ -39,7 +39,7 @@ static void open_box(const evecs_lua_desc *limits, const char *members, const ch
 
 // `body` is on line 2, and `check` runs at a Hit.
 static evecs_status update_box(const char *members, const char *body, const char *check) {
-    put_version(
+    put_lua_version(
         "m", "2.0.0", "",
         text_of("evecs.component('Tint', 'hex: string') evecs.component('Box', '%s')\n"
                 "evecs.migrate { component = 'Box', below = '2', run = function(old) %s end }\n"
@@ -122,10 +122,10 @@ MODS_TEST(migrations, one_that_fails_says_why_and_changes_nothing) {
 MODS_TEST(migrations, without_a_component_run_once_in_order_of_version) {
     expect_ok(run_lua(NULL, ""));
     evecs_step(world, 1);
-    put_version("m", "3.0.0", "",
-                "for _, version in ipairs { '3', '1', '2' } do\n"
-                "  evecs.migrate { below = version, run = function(...)\n"
-                "    print(version, select('#', ...)) evecs.spawn() return print end } end");
+    put_lua_version("m", "3.0.0", "",
+                    "for _, version in ipairs { '3', '1', '2' } do\n"
+                    "  evecs.migrate { below = version, run = function(...)\n"
+                    "    print(version, select('#', ...)) evecs.spawn() return print end } end");
     expect_ok(evecs_mods_reload(world, "m"));
     expect_ok(evecs_mods_reload(world, "m"));
     expect_log("2\t0 3\t0");

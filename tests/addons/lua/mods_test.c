@@ -125,3 +125,17 @@ MODS_TEST(mods, settings_may_be_tables) {
     expect_ok(load_mods());
     expect_log("3\t2\tb\tnil");
 }
+
+MODS_TEST(mods, one_that_handles_a_request_stands_in_for_its_owner) {
+    put_lua("bank", "", "evecs.tag('Pay', { request = true })");
+    for (int handles = 0; handles < 2; handles++) {
+        expect_ok(run_lua(
+            NULL,
+            text_of("evecs.listen { match = 'Pay', stage = 'effect', handles = %s,\n"
+                    "  run = function() print('paid') end }\n"
+                    "evecs.start { run = function() print(evecs.fire { Pay = true }.reason) end }",
+                    handles ? "true" : "false")));
+        evecs_step(world, 0);
+        expect_log(handles ? "paid nil" : "nobody handles Pay");
+    }
+}

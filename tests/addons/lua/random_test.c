@@ -122,7 +122,7 @@ MODS_TEST(random, loads_starts_and_migrations_repeat_their_draws_and_move_no_sav
     expect(json_object_get(json_object_get(before, "mods"), "other"));
 
     last_roll = 0;
-    put_version("m", "2.0.0", "", text_of("%s%s", source, migration));
+    put_lua_version("m", "2.0.0", "", text_of("%s%s", source, migration));
     expect_ok(evecs_mods_reload(world, "m"));
     expect_log("1");
     expect_eq(last_roll, started);

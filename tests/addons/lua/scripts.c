@@ -61,10 +61,10 @@ void open_lua(const evecs_lua_desc *limits) {
 }
 
 void put_lua(const char *name, const char *more, const char *source) {
-    put_version(name, "1.0.0", more, source);
+    put_lua_version(name, "1.0.0", more, source);
 }
 
-void put_version(const char *name, const char *version, const char *more, const char *source) {
+void put_lua_version(const char *name, const char *version, const char *more, const char *source) {
     put(text_of("mods/%s/mod.json", name),
         text_of("{'name': '%s', 'version': '%s'%s%s}", name, version, more[0] ? ", " : "", more));
     put(text_of("mods/%s/init.lua", name), source);

@@ -11,7 +11,7 @@ void open_lua(const evecs_lua_desc *limits);
 
 // `more` is further keys for its mod.json, or "".
 void put_lua(const char *name, const char *more, const char *source);
-void put_version(const char *name, const char *version, const char *more, const char *source);
+void put_lua_version(const char *name, const char *version, const char *more, const char *source);
 
 // Loads `source` as the only mod, named m, of a new world.
 evecs_status run_lua(const evecs_lua_desc *limits, const char *source);

@@ -135,7 +135,7 @@ MODS_TEST(storage, stays_as_it_was_when_a_reload_or_a_migration_fails) {
         "evecs.storage.tally.hits = 50 error('no')",
         "evecs.migrate { below = '2', run = function() tally.hits = 50 error('no') end }"};
     for (size_t i = 0; i < COUNT(endings); i++) {
-        put_version("m", "2.0.0", "", text_of("%s%s", counter, endings[i]));
+        put_lua_version("m", "2.0.0", "", text_of("%s%s", counter, endings[i]));
         expect_eq(evecs_mods_reload(world, "m"), EVECS_FAILED);
         expect_error(EVECS_FAILED, "no");
         forget_errors();
@@ -153,8 +153,9 @@ MODS_TEST(storage, stays_as_it_was_when_a_reload_or_a_migration_fails) {
 MODS_TEST(storage, keeps_nothing_of_a_failed_migration_when_it_was_empty) {
     expect_ok(run_lua(NULL, ""));
     char *before = saved_text();
-    put_version("m", "2.0.0", "",
-                "evecs.migrate { below = '2', run = function() evecs.storage.x = 1 error() end }");
+    put_lua_version(
+        "m", "2.0.0", "",
+        "evecs.migrate { below = '2', run = function() evecs.storage.x = 1 error() end }");
     restart_from("text.json", NULL);
     forget_errors();
     expect_saved_as(before);
@@ -172,7 +173,7 @@ MODS_TEST(storage, is_migrated_before_setups_and_kept_from_an_older_version) {
             "evecs.setup { run = function() print('setup', tally.hits) end }\n"
             "evecs.start { run = function() print('start', tally.hits) end }",
             counter);
-        put_version("m", "2.0.0", "", update);
+        put_lua_version("m", "2.0.0", "", update);
         if (live) expect_ok(evecs_mods_reload(world, "m"));
         else restart_from("old.json", NULL);
         expect_log("setup\t100 start\t100");
@@ -181,7 +182,7 @@ MODS_TEST(storage, is_migrated_before_setups_and_kept_from_an_older_version) {
         restart();
         expect_error(EVECS_FAILED, "m 1.0.0 cannot start");
         forget_errors();
-        put_version("m", "2.0.0", "", update);
+        put_lua_version("m", "2.0.0", "", update);
         restart();
         expect_log("start\t100");
     }

@@ -32,3 +32,32 @@ EVECS_API evecs_status evecs_lua_enable(evecs_world *world, const evecs_lua_desc
 // For host functions: the calling mod, which has the world, and evecs_lua_desc.user.
 EVECS_API const evecs_mod *evecs_lua_mod(struct lua_State *lua);
 EVECS_API void *evecs_lua_user(struct lua_State *lua);
+
+// ---- For modders who work without the game. See docs/testing.md.
+
+// Writes what the host has registered to the JSON file `path`: its components and prefabs, and the
+// names of its rules and of its functions. `annotations` is NULL, or a file for the Lua language
+// server. Call it before any mod is loaded.
+EVECS_API evecs_status evecs_lua_export_host(evecs_world *world, const char *path,
+                                             const char *annotations);
+
+// Registers all that as the host's, with rules and functions that do nothing. Call it between
+// evecs_lua_enable and evecs_mods_load. After a failure the world may have part of it.
+EVECS_API evecs_status evecs_lua_import_host(evecs_world *world, const char *path);
+
+typedef struct evecs_lua_test_desc {
+    const char *mod, *file; // such as "farm" and "tests/plant.lua"
+    const char *save;       // a path that t:restart may overwrite
+
+    // Makes a world that has Lua and has loaded its mods, but has not run; or returns NULL. Two are
+    // open for a moment during t:restart.
+    evecs_world *(*open)(void *user);
+    void (*close)(evecs_world *world, void *user);
+
+    // `failure` is NULL for a pass. `name` is NULL if the file failed before any test could run.
+    void (*done)(const char *name, const char *failure, void *user);
+    void *user;
+} evecs_lua_test_desc;
+
+// Runs each evecs.test of one file in a world of its own. Returns whether none failed.
+EVECS_API bool evecs_lua_test(const evecs_lua_test_desc *desc);

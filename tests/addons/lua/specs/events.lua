@@ -39,6 +39,60 @@ case("listeners run by stage, order and name", function()
   fails(function() listen(noting(log, "", { before = "b", after = "c" })) end, "m:b", "m:c")
 end)
 
+case("a value term is judged at its listener's turn", function()
+  local log = {}
+  evecs.component("Order", "name: string, count: i32")
+  evecs.listen { match = [[Order(name = "h")]], run = function(_, order) order.name = "home" end }
+  evecs.listen(noting(log, "home", { match = [[Order(name = "home")]] }))
+  evecs.listen(noting(log, "weak", { match = "Order(count > 1), target.Health(points < 10)" }))
+  local weak = evecs.spawn { Health = { points = 9 } }
+  evecs.fire { Order = { name = "h" } }
+  evecs.fire { Order = { name = "away", count = 2 }, target = weak }
+  evecs.get(weak, "Health").points = 10
+  evecs.fire { Order = { name = "away", count = 2 }, target = weak }
+  equal(log, { "home", "weak" })
+
+  evecs.component("Age", "years: u8")
+  for years = 1, 5 do evecs.spawn { Age = { years = years } } end
+  equal(evecs.count("Age(years >= 4)"), 2)
+  evecs.each("Age(years = 3)", function(_, age) age.years = age.years * 10 end)
+  equal(evecs.count("Age(years = 30)"), 1)
+  fails(function() evecs.count("Age(yaers = 1)") end, "yaers", "years")
+end)
+
+case("an original is as it was fired or replaced, and read-only", function()
+  local kind, listen = new_kind()
+  local seen = {}
+  listen { run = function(_, event) event.amount, event.drops[1] = 2, "b" end }
+  listen { match = ("Original(%s)"):format(kind), run = function(_, event, original)
+    seen = { event.amount, original.amount, original.drops[1] }
+    fails(function() original.amount = 5 end, "an Original is read-only")
+    fails(function() original.drops[1] = "c" end, "an Original is read-only")
+    fails(function() original.drops:append("c") end, "an Original is read-only")
+  end }
+  for _, dry_run in ipairs { false, true } do
+    evecs.fire { [kind] = { amount = 1, drops = { "a" } }, dry_run = dry_run }
+    equal(seen, { 2, 1, "a" })
+  end
+
+  evecs.component("Level", "number: i32")
+  evecs.listen { match = "Set(Level), Original(Level)", run = function(_, _, old)
+    seen = old.number
+  end }
+  evecs.set(evecs.spawn { Level = { number = 3 } }, "Level", { number = 4 })
+  equal(seen, 3)
+end)
+
+case("a request needs a handler", function()
+  evecs.component("Pay", "amount: i32", { request = true })
+  evecs.tag("Ask", { request = true })
+  for _, request in ipairs { "Pay", "Ask" } do
+    equal(evecs.fire { [request] = true }.reason, "nobody handles " .. request)
+    evecs.listen { match = request, stage = "effect", run = function() end }
+    equal(evecs.fire { [request] = true }.cancelled, false)
+  end
+end)
+
 case("wrong options are named", function()
   fails(function() evecs.listen { mtach = "", run = print } end, "'mtach'", "'match'")
   fails(function() evecs.listen { stage = "efect", run = print } end, "'efect'", "'effect'")

@@ -34,6 +34,7 @@ end
 case("functions", function()
   local seen = set_of(pairs(evecs))
   seen.storage = evecs.storage and true
+  seen.test = true -- which only tests have
   covered(seen, "evecs", "evecs%.", "evecs%.")
 end)
 

@@ -1,0 +1,1 @@
+evecs.tag("Mana")
