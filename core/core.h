@@ -28,6 +28,8 @@ static inline bool within(const void *address, const void *start, size_t size) {
 
 typedef uint16_t ComponentId;
 
+#define SCHEDULED_NAME "evecs:Scheduled"
+
 // The lifecycle events about one component.
 typedef enum Change { CHANGE_ADDED, CHANGE_SET, CHANGE_REMOVING, CHANGE_COUNT } Change;
 

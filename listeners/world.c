@@ -74,6 +74,8 @@ static const StoreHooks store_hooks = {
     .announce = evecs__announce,
     .show = evecs__show,
     .unbind = evecs__unbind,
+    .unschedule = evecs__unschedule,
+    .retarget = evecs__retarget,
     .scratch_copy = evecs__scratch_copy,
     .columns_moved = evecs__note_starts,
     .mode_changed = mode_changed,
@@ -112,6 +114,7 @@ evecs_world *evecs_world_new(const evecs_world_desc *desc) {
     evecs__rules_init(&world->rules);
     evecs__systems_init(&world->systems, desc->tick_rate);
     evecs__queues_init(&world->queues, desc->queue_limit);
+    evecs__timers_init(&world->timers);
     evecs__fires_init(&world->fires);
     add_component(&store->core, NULL);
     evecs__add_host(world);
@@ -119,6 +122,7 @@ evecs_world *evecs_world_new(const evecs_world_desc *desc) {
     evecs__store_init(store, &store_hooks);
     evecs__matching_init(world);
     evecs__register_builtins(&store->core);
+    evecs__register_scheduled(world);
     evecs__review_shortcuts(world);
     if (!check_desc(&world->store.core, desc)) return world;
     evecs_world_free(world);
@@ -138,6 +142,7 @@ static void free_containers(evecs_world *world) {
     evecs__passes_free(world->store.passes);
     evecs__rules_free(&world->rules);
     evecs__systems_free(&world->systems);
+    evecs__timers_free(&world->timers);
     evecs__queues_free(&world->queues);
     evecs__inspection_free(&world->inspection);
     evecs__matching_free(&world->matching);

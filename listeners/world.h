@@ -5,6 +5,7 @@
 #include "listeners/inspect/inspect.h"
 #include "listeners/mods/prefabs.h"
 #include "listeners/systems/systems.h"
+#include "listeners/timers/timers.h"
 
 struct evecs_world {
     Store store;
@@ -15,6 +16,7 @@ struct evecs_world {
     Systems systems;
     Mods mods;
     Inspection inspection;
+    Timers timers;
 };
 
 _Static_assert(offsetof(evecs_world, store.core) == 0,

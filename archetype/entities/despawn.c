@@ -61,9 +61,11 @@ void evecs__remove(Store *store, evecs_id id, const Component *component) {
 }
 
 static bool takes_holder(const Store *store, const Edge *edge) {
-    // A template outlives the entities that it mentions.
     const Component *link = store->core.components[edge->link];
-    return link->info.cleanup == EVECS_DESPAWN_HOLDER && !link->dormant &&
+    bool dependent = link->info.cleanup == EVECS_DESPAWN_HOLDER ||
+                     (edge->link == EVECS_TARGET && is_scheduled(store, edge->holder));
+    // A template outlives the entities that it mentions.
+    return dependent && !link->dormant &&
            !(edge->holder & ~edge->target & PREFAB_BIT) &&
            !(details_of(store, edge->holder).traits & DYING);
 }
@@ -127,7 +129,10 @@ void evecs__destroy(Store *store, evecs_id id) {
     if (id & PREFAB_BIT) store->hooks->prefab_gone(store, id);
     else if (details.traits & NAMED) evecs__name(&store->core, id, NULL);
     if (details.bound) store->hooks->unbind(store, details.bound);
-    if (details.traits) edit_details(store, id)->traits = 0;
+    if (details.traits) {
+        if (details.traits & SCHEDULED) store->hooks->unschedule(store, id);
+        edit_details(store, id)->traits = 0;
+    }
     evecs__erase(store, id);
 }
 

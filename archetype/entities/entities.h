@@ -61,7 +61,7 @@ INLINE bool may_be_too_deep(const Store *store) {
 
 // Of one kind of lifecycle event, or none (0), about that entity.
 INLINE Audience audience_for(const Store *store, ComponentId kind, evecs_id entity) {
-    if (!kind || store->quiet || entity & PREFAB_BIT) return 0;
+    if (!kind || store->quiet || entity & PREFAB_BIT || is_scheduled(store, entity)) return 0;
     const Component *event = store->core.components[kind];
     return (event->listeners ? LISTENERS : 0) | (event->observers ? OBSERVERS : 0);
 }

@@ -38,6 +38,7 @@ static Audience audience_of_kind(const Store *store, ComponentId kind, const Arc
 
 NOINLINE Audience survey(const Store *store, const Archetype *archetype, Passage passage,
                          const Archetype *target) {
+    if (archetype_has(archetype, EVECS_SCHEDULED)) return 0;
     Audience audience =
         audience_of_kind(store, passage == COMING ? EVECS_SPAWNED : EVECS_DESPAWNING, target);
     for (uint32_t i = 0; i < archetype->component_count; i++) {

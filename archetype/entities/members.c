@@ -17,7 +17,7 @@ static Edit begin_edit(Store *store, evecs_id id, evecs_id component_id, const c
     const Core *core = &store->core;
     Edit edit = {0};
     if (!evecs__may_change(store, id, call, &edit.status)) return edit;
-    const Component *component = evecs__component(core, component_id, call);
+    const Component *component = evecs__ordinary_component(core, component_id, call);
     if (!component) return (Edit){.status = EVECS_INVALID};
     const char *name = component->info.name;
     if (id & PREFAB_BIT) store->hooks->prefab_used(store, id);

@@ -63,8 +63,16 @@ void evecs__remove_edges_from(Store *store, evecs_id holder) {
         evecs__remove_edge(store, holder, store->links->edges[first].link);
 }
 
+// A scheduled event's key goes by its target.
+INLINE void note_link(Store *store, evecs_id holder, evecs_id link, evecs_id to) {
+    if (link == EVECS_TARGET && is_scheduled(store, holder)) store->hooks->retarget(store, holder, to);
+}
+
 void evecs__take(Store *store, evecs_id id, const Component *component) {
-    if (component->info.link) evecs__remove_edge(store, id, (ComponentId)component->info.id);
+    if (component->info.link) {
+        evecs__remove_edge(store, id, (ComponentId)component->info.id);
+        note_link(store, id, component->info.id, 0);
+    }
     evecs__toggle(store, id, component, NULL);
 }
 
@@ -75,6 +83,7 @@ void evecs__put(Store *store, evecs_id id, const Component *component, const voi
     if (component->info.link) {
         if (present) evecs__remove_edge(store, id, component_id);
         evecs__add_edge(store, id, component_id, *(const evecs_id *)value);
+        note_link(store, id, component_id, *(const evecs_id *)value);
         store->core.components[component_id]->changes++;
         matches_may_have_changed(store);
     }

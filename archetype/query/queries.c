@@ -93,8 +93,16 @@ void evecs_query_free(evecs_query *query) {
     free(query);
 }
 
+static bool names_scheduled(const Pattern *pattern) {
+    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++)
+        for (size_t i = 0; !term->path && i < term->components.count; i++)
+            if (term->components.ids[i] == EVECS_SCHEDULED) return true;
+    return false;
+}
+
 static bool accepts(const evecs_query *query, const Archetype *archetype) {
     return archetype_has(archetype, EVECS_PREFAB) == query->wants_prefabs &&
+           (!archetype_has(archetype, EVECS_SCHEDULED) || names_scheduled(query->pattern)) &&
            path_holds(query->pattern, 0, archetype);
 }
 

@@ -31,6 +31,7 @@ typedef enum Trait {
     NAMED = 1,
     DYING = 2,  // its despawn has been announced
     CLOSED = 4, // and nothing more may link to it
+    SCHEDULED = 8, // it is an event that waits
 } Trait;
 
 // What most entities never need.
@@ -90,6 +91,8 @@ typedef struct StoreHooks {
     void (*announce)(Store *store, ComponentId kind, evecs_id entity);
     void (*show)(Store *store, ComponentId kind, evecs_id entity); // to observers alone
     void (*unbind)(Store *store, uint32_t list);
+    void (*unschedule)(Store *store, evecs_id entity);
+    void (*retarget)(Store *store, evecs_id scheduled, evecs_id target);
     void *(*scratch_copy)(Store *store, const Component *component, const void *value);
     void (*columns_moved)(Store *store, const Archetype *table); // that has a match_index
     void (*mode_changed)(Store *store);
@@ -134,6 +137,7 @@ struct Store {
 
     Archetype **scattered; // tables whose children are to be sorted by parent
     bool quiet;            // no sorting and no lifecycle events, as while a save is loaded
+    uint32_t scheduled;    // entities that have that trait
 
     // What the other folders of this layer own. Only those that include its header can see one.
     struct Links *links;
@@ -187,6 +191,10 @@ static inline Archetype **archetypes_with(const Store *store, evecs_id component
 INLINE Details details_of(const Store *store, evecs_id id) {
     const Pool *pool = pool_of(store, id);
     return (uint32_t)id < arrlenu(pool->details) ? pool->details[(uint32_t)id] : (Details){0};
+}
+
+INLINE bool is_scheduled(const Store *store, evecs_id id) {
+    return UNLIKELY(store->scheduled) && details_of(store, id).traits & SCHEDULED;
 }
 
 static inline Details *edit_details(Store *store, evecs_id id) {

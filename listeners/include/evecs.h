@@ -6,6 +6,7 @@
 #include <evecs/insight.h>
 #include <evecs/keeping.h>
 #include <evecs/systems.h>
+#include <evecs/timers.h>
 #include <evecs/values.h>
 
 // Must call task(i, data) once for each i below `count`, on any threads, and return when all have.

@@ -104,6 +104,7 @@ void evecs__catch_up(evecs_world *world) {
         if (next == arrlenu(mods->arrivals)) break;
         finish_arrival(world, evecs__mod_named(world, mods->arrivals[next]));
     }
+    evecs__review_timers(world);
     arrclear(mods->arrivals);
     arrfree(mods->order);
     mods->behind = false;

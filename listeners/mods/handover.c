@@ -201,6 +201,7 @@ void evecs__make_handover(evecs_world *world, Mod *old, Mod *mod, Handover *chan
     bool quiet = store->quiet;
     store->quiet = true;
     world->mods.new_claims = false;
+    world->mods.behind = true;
     if (old || mod) tell_others(world, old, mod);
     evecs__replace_layers(world, old, mod);
     replace_claims(world, old, mod);

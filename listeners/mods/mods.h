@@ -57,6 +57,7 @@ struct Mod {
     uint64_t started_systems; // without a name, that start systems have added
     RuleList rules;
     evecs_query *queries;
+    const char *timer_owner; // its name as timers have it, once it has scheduled
     NameSet *disables; // full names
     Claim **claims;
     struct {

@@ -16,6 +16,7 @@ evecs_status evecs_snapshot_take(evecs_world *world,
     evecs__catch_up(world);
     evecs__key_the_rest(world);
     evecs__mend_links(store);
+    evecs__prepare_timers_for_snapshot(world);
     settle_if_due(store);
     evecs_id *entities = NULL;
     evecs__list_entities(store, &entities);

@@ -18,6 +18,7 @@ ENGINE = [
     "listeners/match",
     "listeners/fire",
     "listeners/systems",
+    "listeners/timers",
     "listeners/mods",
     "listeners/inspect",
     "listeners",

@@ -103,6 +103,10 @@ static inline Prefix prefix_of(const char *full_name) {
     return prefix;
 }
 
+static inline bool is_built_in(evecs_id component) {
+    return component && component <= EVECS_SCHEDULED;
+}
+
 static inline bool is_host(const char *mod) { return !strcmp(mod, "host"); }
 
 static inline Codec value_codec(const Keeper *keeper, evecs_json_pool *pool) {

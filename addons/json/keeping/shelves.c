@@ -129,6 +129,15 @@ size_t evecs_kept_count(const evecs_world *world, const char *component) {
     return count;
 }
 
+// What is left of such an event would mean something else.
+static void cancel_waiting(evecs_world *world, const Shelf *shelf) {
+    evecs_id *entities = NULL;
+    evecs_each_value(world, shelf->holder, list_entity, (void *)&entities);
+    for (size_t i = 0; i < arrlenu(entities); i++)
+        if (evecs_has(world, entities[i], EVECS_SCHEDULED)) evecs_despawn(world, entities[i]);
+    arrfree(entities);
+}
+
 // So that the mod starts afresh if it comes back.
 static void forget_absent(Keeper *keeper, const char *mod) {
     const char *name;
@@ -164,6 +173,7 @@ evecs_status evecs_drop_kept(evecs_world *world, const char *mod) {
         Shelf *shelf = keeper->shelves[i].value;
         if (mod && !has_prefix(shelf->name, mod)) continue;
         known = true;
+        cancel_waiting(world, shelf);
         evecs__clear_shelf(keeper, shelf);
         evecs__clear_aside(&shelf->aside);
         evecs__clear_aside(&shelf->aside_in_queue);

@@ -86,14 +86,10 @@ static bool take_name(Load *load, const json_t *json, const char **name) {
     return true;
 }
 
-static bool is_built_in(const Kind *kind) {
-    return kind->info.id && !strchr(kind->info.full_name, ':');
-}
-
 // Returns whether it took the value, which it may also refuse.
 static bool decode(Load *load, const Kind *kind, const json_t *json) {
     const evecs_component_info *info = &kind->info;
-    Codec *job = is_built_in(kind) ? &load->job : &load->values_job;
+    Codec *job = is_built_in(info->id) ? &load->job : &load->values_job;
     evecs_value value;
     bool fits = evecs__json_to_component(job, json, info, NULL, &value);
     if (job->status == EVECS_LIMIT)
@@ -115,7 +111,7 @@ static bool take_value(Load *load, evecs_id entity, const char *name, json_t *js
     if (kind->info.lifecycle || kind->info.id == EVECS_PREFAB)
         return evecs__json_fail(&load->job, EVECS_INVALID, "%s is for the engine's own use", name);
     if (kind->direct && kind->info.transient) return true;
-    bool direct = is_built_in(kind) || (kind->direct && !shelved &&
+    bool direct = is_built_in(kind->info.id) || (kind->direct && !shelved &&
                                         !json_object_get(json, TAG_KEY) && unwrapped(json) == json);
     if (direct && decode(load, kind, json)) return !load->job.status;
     // A shelf has one place for each entity, and the game's newer value has taken it.
@@ -137,12 +133,15 @@ static bool take_values(Load *load, evecs_id entity, json_t *components, bool sh
 }
 
 static bool take_entity(Load *load, json_t *json, Place place) {
-    static const char *const keys[] = {"id", "name", "components", "kept"};
+    static const char *const keys[] = {"id", "name", "order", "components", "kept"};
     Codec *job = &load->job;
     evecs_id id = 0;
     if (!check_object(job, json, keys, COUNT(keys))) return false;
     if (!to_own_id(job, json_object_get(json, "id"), &id)) return evecs__json_within(job, ".id");
     Record record = {.place = place};
+    const json_t *order = json_object_get(json, "order");
+    if (order && !evecs__json_to_integer(job, order, EVECS_U64, &record.order))
+        return evecs__json_within(job, ".order");
     if (!take_name(load, json_object_get(json, "name"), &record.name) ||
         !take_values(load, id, json_object_get(json, "components"), false) ||
         !take_values(load, id, json_object_get(json, "kept"), true))
@@ -174,7 +173,7 @@ static bool take_queue_entry(Load *load, Section section, json_t *json) {
         return evecs__json_expected(job, "an object with one component's name", json);
     Kind *kind = evecs__kind(load, json_object_iter_key(json_object_iter(json)));
     json_t *value = json_object_iter_value(json_object_iter(json));
-    if (kind->info.lifecycle || kind->info.id == EVECS_PREFAB)
+    if (kind->info.lifecycle || kind->info.id == EVECS_PREFAB || kind->info.id == EVECS_SCHEDULED)
         return evecs__json_fail(job, EVECS_INVALID, "%s is for the engine's own use", kind->name);
     if (section == READERS) return take_readers(job, &kind->queue, value);
     if (check_depth(job, value))

@@ -54,7 +54,7 @@ static void shelve_decoded(Load *load) {
     for (size_t i = 0; i < shlenu(load->kinds); i++) {
         Kind *kind = load->kinds[i].value;
         arrreach(by_id, kind->info.id);
-        if (kind->direct && strchr(kind->info.full_name, ':')) by_id[kind->info.id] = kind;
+        if (kind->direct && !is_built_in(kind->info.id)) by_id[kind->info.id] = kind;
     }
     for (size_t i = 0, at = 0; by_id && i < arrlenu(load->records); i++) {
         for (; at < load->records[i].values_end; at++) {
@@ -87,9 +87,12 @@ static void fill(evecs_world *world, void *user) {
     if (!decoding_holds(restoring)) shelve_decoded(load);
     for (size_t i = 0, at = 0; i < arrlenu(load->records); i++) {
         if (load->records[i].name) evecs_set_name(world, load->ids[i], load->records[i].name);
-        for (; at < load->records[i].values_end; at++)
-            if (load->values[at].component)
-                evecs_set(world, load->ids[i], load->values[at].component, load->values[at].data);
+        for (; at < load->records[i].values_end; at++) {
+            evecs_value value = load->values[at];
+            if (value.component == EVECS_SCHEDULED)
+                evecs_scheduled_put(world, load->ids[i], value.data, load->records[i].order);
+            else if (value.component) evecs_set(world, load->ids[i], value.component, value.data);
+        }
     }
     for (size_t i = 0; i < shlenu(load->kinds); i++)
         stock_shelf(load->keeper, load->kinds[i].value);

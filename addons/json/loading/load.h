@@ -8,6 +8,7 @@
 typedef struct Record {
     const char *name;
     size_t values_end; // its values start where the previous record's end
+    uint64_t order;    // of a scheduled event
     Place place;
 } Record;
 

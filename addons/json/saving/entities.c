@@ -77,6 +77,9 @@ void evecs__write_entity(Saving *save, evecs_id entity) {
     evecs__append_value(save, evecs_json_id(entity));
     if (name) append(save, ",\"name\":");
     if (name) evecs__append_value(save, json_string(name));
+    uint64_t order = evecs_scheduled_order(job->world, entity);
+    if (order) append(save, ",\"order\":");
+    if (order) evecs__append_value(save, json_integer((json_int_t)order));
     append(save, ",\"components\":{");
     evecs__json_list_ids(&save->ids, evecs_components_of, job->world, entity);
     for (size_t i = 0; i < arrlenu(save->ids) && !job->status; i++)

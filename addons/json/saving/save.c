@@ -41,7 +41,7 @@ static json_t *shapes_in_use(const Saving *save) {
     json_t *shapes = json_object(), *shape;
     for (evecs_id id = 1; id <= evecs_last_component(keeper->world); id++) {
         const evecs_component_info *info = evecs_component_of(keeper->world, id);
-        if (!info || info->transient || !strchr(info->full_name, ':')) continue;
+        if (!info || info->transient || info->lifecycle || is_built_in(id)) continue;
         json_t *own = json_object();
         evecs__add_shape(keeper, own, info);
         if (json_object_size(json_object_get(own, info->full_name)) &&

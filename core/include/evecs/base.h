@@ -29,6 +29,7 @@ enum {
     EVECS_PREFAB,     // tag "Prefab", which every prefab has and nothing else can
     EVECS_SPAWNED,    // lifecycle event "Spawned"
     EVECS_DESPAWNING, // lifecycle event "Despawning"
+    EVECS_SCHEDULED,  // "evecs:Scheduled", which every scheduled event has and nothing else can
 };
 
 // Past any of these, a call is refused with EVECS_LIMIT.

@@ -145,7 +145,7 @@ typedef struct evecs_component_info {
     bool lifecycle; // Spawned, Added(C) and the like, which only the engine fires
     evecs_cleanup cleanup;
     bool plain, request;
-    const char *full_name; // "mod:Name"; a built-in component's has no prefix
+    const char *full_name; // "mod:Name"; those up to EVECS_DESPAWNING have no prefix
 } evecs_component_info;
 
 // Components have the ids from 1 to evecs_last_component. Any other id gives NULL and no error, and

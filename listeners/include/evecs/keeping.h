@@ -2,7 +2,7 @@
 // programs use the json add-on instead. Include <evecs.h> rather than this file.
 #pragma once
 
-#include <evecs/rules.h>
+#include <evecs/timers.h>
 
 // ---- Snapshots.
 
@@ -59,6 +59,13 @@ EVECS_API void evecs_queues_take(evecs_world *world, evecs_id component,
 // Replaces a queue's events, which are copied, and its read positions. Returns the number that the
 // oldest has now. For `fill` and a keeper's `apply`.
 EVECS_API uint64_t evecs_queue_put(evecs_world *world, const evecs_queue_state *queue);
+
+// In `use`: a scheduled event's place in the order of scheduling, from 1. For other entities, 0.
+EVECS_API uint64_t evecs_scheduled_order(const evecs_world *world, evecs_id entity);
+
+// For `fill`, in place of evecs_set of EVECS_SCHEDULED. An `order` of 0 is after all so far.
+EVECS_API evecs_status evecs_scheduled_put(evecs_world *world, evecs_id entity,
+                                           const evecs_scheduled *value, uint64_t order);
 
 // ---- Names that hold from run to run.
 

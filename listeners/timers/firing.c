@@ -1,0 +1,100 @@
+// Firing the events that are due, at the start of a tick.
+#include "listeners/world.h"
+
+// A mod that a listener has just unloaded still has its components.
+INLINE bool is_absent(const evecs_world *world, const Component *component) {
+    return component->kept || component->dormant ||
+           (UNLIKELY(world->mods.behind) && !evecs__mod_named(world, component->info.mod));
+}
+
+// Listeners get copies, so that their edits do not build up in an event that repeats. Returns false
+// if it has to wait for a mod.
+INLINE bool copy_event(evecs_world *world, evecs_id entity, evecs_event *event) {
+    const Store *store = &world->store;
+    Timers *timers = &world->timers;
+    // The world has settled, so the values are in its row.
+    const Record *record = &store->entities.records[(uint32_t)entity];
+    const Archetype *table = store->archetypes[record->table];
+    const Column *column = table->columns + FIRST_COLUMN;
+    size_t count = 0;
+    for (uint32_t i = 0; i < table->component_count; i++) {
+        ComponentId id = table->components[i];
+        const char *value = column->component == id ? cell(column++, record->row) : NULL;
+        if (id == EVECS_SCHEDULED) continue;
+        if (id <= EVECS_TARGET && value) {
+            memcpy(id == EVECS_SOURCE ? &event->source : &event->target, value, sizeof(evecs_id));
+            continue;
+        }
+        const Component *component = store->core.components[id];
+        if (UNLIKELY(is_absent(world, component))) return false;
+        evecs_value copy = {id, NULL};
+        if (value && component->managed) {
+            copy.data = evecs__copy_into(&timers->copies, component, value, 1);
+        } else if (value) {
+            copy.data = evecs__arena_take(&timers->copies, component->info.size);
+            copy_bytes(copy.data, value, component->info.size);
+        }
+        if (LIKELY(count < 3)) {
+            event->with[count++] = copy;
+            continue;
+        }
+        arrsetlen(timers->values, event->more_count + 1);
+        timers->values[event->more_count++] = copy;
+        event->more = timers->values;
+    }
+    return true;
+}
+
+INLINE void drop_copies(Arena *copies) {
+    if (UNLIKELY(copies->full || copies->cleanups)) evecs__arena_reset(copies);
+    copies->used = 0;
+}
+
+INLINE void despawn(Store *store, evecs_id entity) {
+    if (details_of(store, entity).first_holder) evecs__despawn(store, entity);
+    else evecs__destroy(store, entity);
+    settle_if_due(store);
+}
+
+// Listeners may move or despawn any timer, which changes its order.
+INLINE bool is_still(const Timers *timers, Due due) {
+    return timers->all[due.timer].order == due.order;
+}
+
+INLINE void fire_one(evecs_world *world, Due due) {
+    Store *store = &world->store;
+    Timers *timers = &world->timers;
+    Timer *timer = &timers->all[due.timer];
+    evecs_id entity = timer->entity;
+    evecs_event event = {0};
+    if (UNLIKELY(!copy_event(world, entity, &event))) {
+        drop_copies(&timers->copies);
+        unhang(timers, timer);
+        hang(timers, timer, &timers->spokes[PARKED]);
+        return;
+    }
+    // With nothing left to say, as when a load has left out a transient kind, it just goes.
+    bool has_kind = event.with[0].component, repeats = has_kind && timer->shown.every;
+    if (repeats) {
+        unhang(timers, timer);
+        timer->shown.due = ticks_later(world->systems.clock.tick, timer->shown.every);
+        wind(timers, timer, world->systems.clock.tick);
+        *shown_by(store, timer) = timer->shown;
+    }
+    // One callback deeper, so that the outcome of the host's last fire stays as it is.
+    hold(store);
+    timers->firing = timer->shown.mod;
+    if (LIKELY(has_kind)) evecs_fire(world, &event);
+    timers->firing = NULL;
+    drop_copies(&timers->copies);
+    let_go(store);
+    if (!repeats && is_still(timers, due)) despawn(store, entity);
+}
+
+void evecs__fire_due(evecs_world *world) {
+    Timers *timers = &world->timers;
+    evecs__list_due(timers, world->systems.clock.tick);
+    for (size_t i = 0, count = arrlenu(timers->due); i < count; i++)
+        if (is_still(timers, timers->due[i])) fire_one(world, timers->due[i]);
+    evecs__end_loans(world);
+}

@@ -1,0 +1,186 @@
+// Making a scheduled event, moving one, and its end.
+#include "listeners/world.h"
+
+static const char call[] = "schedule";
+
+// Makes the entity, which has Scheduled, a scheduled event.
+INLINE void add_timer(evecs_world *world, evecs_id entity, evecs_id target,
+                      const evecs_scheduled *shown, uint64_t order, uint32_t hash) {
+    Timers *timers = &world->timers;
+    uint32_t index = timers->first_free;
+    if (LIKELY(index)) {
+        timers->first_free = timers->all[index].next;
+    } else {
+        index = (uint32_t)arrlenu(timers->all);
+        if (index > timers->mask) evecs__grow_wheel(timers, world->systems.clock.tick);
+        arrput(timers->all, (Timer){0});
+    }
+    Timer *timer = &timers->all[index];
+    timer->shown = *shown;
+    timer->order = order;
+    timer->entity = entity;
+    timer->target = target;
+    wind(timers, timer, world->systems.clock.tick);
+    if (*shown->key) evecs__index_key(timers, timer, hash);
+    arrreach(timers->by_entity, (uint32_t)entity);
+    timers->by_entity[(uint32_t)entity] = index;
+    edit_details(&world->store, entity)->traits |= SCHEDULED;
+    world->store.scheduled++;
+}
+
+void evecs__unschedule(Store *store, evecs_id entity) {
+    Timers *timers = &world_of(store)->timers;
+    Timer *timer = timer_of(timers, entity);
+    unhang(timers, timer);
+    if (*timer->shown.key) {
+        evecs__unindex_key(timers, timer);
+        if (store->core.depth) free_when_settled(store, (char *)timer->shown.key);
+        else free((char *)timer->shown.key);
+    }
+    timer->order = 0;
+    timer->next = timers->first_free;
+    timers->first_free = index_of_timer(timers, timer);
+    store->scheduled--;
+}
+
+// An event as the values of an entity, with Scheduled last.
+typedef struct Draft {
+    evecs_value *values;
+    size_t count;
+    evecs_id target;
+    bool has_kind; // some component besides its source and target
+} Draft;
+
+INLINE bool add_value(Store *store, Draft *draft, evecs_value value) {
+    const Component *component = component_at(&store->core, value.component);
+    if (UNLIKELY(!component || component->reserved))
+        return evecs__ordinary_component(&store->core, value.component, call), false;
+    draft->values[draft->count++] = value;
+    draft->has_kind |= value.component > EVECS_TARGET;
+    if (!component->info.link) return true;
+    evecs_id to = value.data ? *(const evecs_id *)value.data : 0;
+    if (value.component == EVECS_TARGET) draft->target = to;
+    return !evecs__check_link(store, 0, component, to);
+}
+
+INLINE bool read_event(Store *store, const evecs_event *event, Draft *draft) {
+    if (event->source &&
+        !add_value(store, draft, (evecs_value){EVECS_SOURCE, (void *)&event->source}))
+        return false;
+    if (event->target &&
+        !add_value(store, draft, (evecs_value){EVECS_TARGET, (void *)&event->target}))
+        return false;
+    for (size_t i = 0, count = value_count(event); i < count; i++) {
+        const evecs_value *value = event_value_at(event, i);
+        // A first entry with data and no component is what a failed lookup of the kind leaves.
+        if ((value->component || (!i && value->data)) && !add_value(store, draft, *value))
+            return false;
+    }
+    return draft->has_kind ||
+           !evecs__error(&store->core, EVECS_INVALID,
+                         "cannot schedule an event with no component besides source and target");
+}
+
+// While the world is held, since the values may be the entity's own.
+static bool replace_values(Store *store, evecs_id entity, const Archetype *table,
+                           const Draft *draft) {
+    for (size_t i = 0; table->parents && i < draft->count; i++)
+        if (draft->values[i].component == EVECS_PARENT &&
+            evecs__check_link(store, entity, store->core.components[EVECS_PARENT],
+                              *(const evecs_id *)draft->values[i].data))
+            return false;
+    const Archetype *old = locate(store, entity).archetype;
+    for (const evecs_value *value = draft->values; value->component != EVECS_SCHEDULED; value++)
+        if (value->component != EVECS_TARGET)
+            evecs__put(store, entity, store->core.components[value->component], value->data);
+    for (uint32_t i = 0; old != table && i < old->component_count; i++)
+        if (!archetype_has(table, old->components[i]))
+            evecs__take(store, entity, store->core.components[old->components[i]]);
+    return true;
+}
+
+static evecs_id move(evecs_world *world, Timer *timer, const Archetype *table, const Draft *draft,
+                     const evecs_scheduled *shown) {
+    Timers *timers = &world->timers;
+    evecs_id entity = timer->entity;
+    // It runs at each load, which must not put the event off.
+    if (evecs__running_start(world) && timer->shown.every == shown->every) return entity;
+    hold(&world->store);
+    bool replaced = replace_values(&world->store, entity, table, draft);
+    if (replaced) {
+        unhang(timers, timer);
+        timer->shown.due = shown->due;
+        timer->shown.every = shown->every;
+        timer->order = ++timers->last_order;
+        wind(timers, timer, world->systems.clock.tick);
+        *shown_by(&world->store, timer) = timer->shown;
+    }
+    let_go(&world->store);
+    return replaced ? entity : 0;
+}
+
+INLINE evecs_scheduled read_timing(evecs_world *world, const evecs_timing *timing) {
+    Mod *mod = evecs__current_mod(world);
+    if (UNLIKELY(!mod->timer_owner)) mod->timer_owner = evecs__timer_owner(&world->timers, mod->name);
+    uint64_t after = timing->after ? timing->after : MAX(timing->every, 1);
+    return (evecs_scheduled){ticks_later(world->systems.clock.tick, after),
+                             MIN(timing->every, INT64_MAX),
+                             timing->key && *timing->key ? timing->key : "", mod->timer_owner};
+}
+
+static bool may_schedule(const Core *core, const evecs_event *event) {
+    if (core->mode) return evecs__refuse(core, call), false;
+    const char *fault = !event                              ? "the event is NULL"
+                        : event->more_count && !event->more ? "`more` is NULL"
+                        : event->dry_run                    ? "a dry run cannot wait"
+                                                            : NULL;
+    return !fault || !evecs__error(core, EVECS_INVALID, "cannot schedule: %s", fault);
+}
+
+evecs_id evecs_schedule(evecs_world *world, const evecs_event *event, const evecs_timing *timing) {
+    static const evecs_timing next_tick;
+    Store *store = &world->store;
+    Timers *timers = &world->timers;
+    if (!may_schedule(&store->core, event)) return 0;
+    // Also for its source, its target and Scheduled.
+    arrsetcap(timers->draft, value_count(event) + 3);
+    Draft draft = {.values = timers->draft};
+    if (!read_event(store, event, &draft)) return 0;
+    evecs_scheduled shown = read_timing(world, timing ? timing : &next_tick);
+    draft.values[draft.count++] = (evecs_value){EVECS_SCHEDULED, &shown};
+    Archetype *table = table_for(store, draft.values, draft.count);
+    if (!table) return 0;
+
+    uint32_t hash = *shown.key ? evecs__hash_key(shown.mod, shown.key, draft.target) : 0;
+    Timer *known =
+        *shown.key ? evecs__find_key(world, hash, shown.mod, shown.key, draft.target) : NULL;
+    if (known) return move(world, known, table, &draft, &shown);
+    if (UNLIKELY(store->entities.count > EVECS_MAX_ENTITIES) && evecs__may_spawn(store, NULL, 1))
+        return 0;
+    if (*shown.key) shown.key = evecs_strdup(shown.key);
+    evecs_id entity = evecs__spawn_unannounced(store, table, draft.values, draft.count);
+    add_timer(world, entity, draft.target, &shown, ++timers->last_order, hash);
+    settle_if_due(store);
+    return entity;
+}
+
+evecs_status evecs_scheduled_put(evecs_world *world, evecs_id entity, const evecs_scheduled *value,
+                                 uint64_t order) {
+    Store *store = &world->store;
+    Timers *timers = &world->timers;
+    if (!world->mods.admitting || store->core.mode || !value || entity & PREFAB_BIT ||
+        !record_of(store, entity) || is_scheduled(store, entity))
+        return evecs__error(&store->core, EVECS_INVALID,
+                            "only a snapshot's `fill` can put a Scheduled back, once on an entity");
+    evecs_scheduled shown = {MIN(value->due, INT64_MAX), MIN(value->every, INT64_MAX),
+                             value->key && *value->key ? evecs_strdup(value->key) : "",
+                             evecs__timer_owner(timers, value->mod ? value->mod : "")};
+    evecs_id target = evecs__follow_link(store, entity, EVECS_TARGET);
+    evecs__put(store, entity, store->core.components[EVECS_SCHEDULED], &shown);
+    order = order ? MIN(order, INT64_MAX) : timers->last_order + 1;
+    timers->last_order = MAX(timers->last_order, order);
+    add_timer(world, entity, target, &shown, order, evecs__hash_key(shown.mod, shown.key, target));
+    // Its mod may have another name by now.
+    world->mods.behind = true;
+    return EVECS_OK;
+}
