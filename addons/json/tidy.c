@@ -3,7 +3,8 @@
 #include "addons/json/codec.h"
 
 static void append(char **out, const char *from, const char *to) {
-    memcpy(arraddnptr(*out, to - from), from, (size_t)(to - from));
+    size_t count = (size_t)(to - from);
+    memcpy(arraddnptr(*out, count), from, count);
 }
 
 // `at` itself if no comment starts there, and NULL if it is never closed.

@@ -100,7 +100,8 @@ obstacle evecs__mods_obstacle_to(const mod_loader *loader, const found_mod *mod,
         found.status = mod->unreadable_status;
     } else if (namesake != mod) {
         found = (obstacle){.status = EVECS_WARNING, .where = IN_COPY};
-        set_text(found.text, "%s (%s) gives way to %s (%s); remove one, or change its \"name\"",
+        set_text(found.text,
+                 "%s (%s) gives way to %s (%s); remove one, or change \"name\" in its mod.json",
                  mod->folder, manifest_text(mod->manifest, "version"), namesake->folder,
                  manifest_text(namesake->manifest, "version"));
     } else if (evecs_mod_named(loader->world, mod->name).name && !running_from(loader, mod)) {

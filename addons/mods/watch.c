@@ -2,7 +2,7 @@
 #include "loader.h"
 
 // The most that one call checks. Code is not held to a number, so that a round of it ends in time.
-enum { ASSETS_PER_CALL = 32, NAMES_PER_CALL = 256 };
+enum { ASSETS_PER_CALL = 20, NAMES_PER_CALL = 256 };
 
 static void stop_listing(patrol *at) {
     evecs__disk_close(at->listing);

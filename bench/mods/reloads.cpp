@@ -64,8 +64,8 @@ World world_with(const Folder &folder, uint64_t *loads) {
 // Ten mods, and 60 frames a second. The round's time is that of its longest frame.
 Round watch_with(evecs_status (*follow)(evecs_world *), size_t frames) {
     auto folder = std::make_shared<Folder>();
-    for (size_t i = 0; i < 10; i++) folder->add("m" + std::to_string(i), "");
-    fs::path textures = fs::path(folder->path) / "m5" / "textures";
+    for (size_t i = 0; i < 10; i++) folder->add(std::to_string(i), "");
+    fs::path textures = fs::path(folder->path) / "5" / "textures";
     fs::create_directory(textures);
     for (size_t i = 0; i < assets; i++)
         std::ofstream(textures / (std::to_string(i) + ".png")) << "";
@@ -86,7 +86,7 @@ Round reload_among(size_t others) {
     auto folder = std::make_shared<Folder>();
     folder->add("base", "");
     for (size_t i = 0; i < others; i++)
-        folder->add((i % 2 ? "a" : "z") + std::to_string(i), R"("base": "1")");
+        folder->add(std::string(i % 2 ? "a" : "z").append(std::to_string(i)), R"("base": "1")");
     folder->add("middle", R"("base": "1")");
 
     auto loads = std::make_shared<uint64_t>();
@@ -106,10 +106,10 @@ void run(Runner &runner) {
     job.bounds = {{"among-1000", "among-10", 0, 1.5}};
     runner.run(job);
 
-    // Polling takes 160 frames to come by every asset.
+    // Polling takes 250 frames to come by every asset.
     runner.run({.name = "watching",
                 .operations = 1,
-                .contenders = {{"poll", [] { return watch_with(evecs_mods_poll, 160); }},
+                .contenders = {{"poll", [] { return watch_with(evecs_mods_poll, 260); }},
                                {"refresh", [] { return watch_with(evecs_mods_refresh, 1); }}},
                 .bounds = {{"poll", "refresh", 0, 0.05}},
                 .checksum = 10,
