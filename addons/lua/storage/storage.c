@@ -63,6 +63,14 @@ static void push_unpacked(lua_State *L, json_t *packed) {
     json_decref(packed);
 }
 
+// The contents of the mod's own, or else of the first of its former names that has any.
+static json_t *inheritance(runtime *shared, evecs_mod_info mod, storage **from) {
+    json_t *packed = contents(*from = storage_named(shared, mod.name));
+    for (; !packed && *mod.formerly; mod.formerly++)
+        packed = contents(*from = storage_named(shared, *mod.formerly));
+    return packed;
+}
+
 typedef struct introduction {
     const script *script;
     evecs_mod_info info;
@@ -82,11 +90,8 @@ void evecs__lua_push_storage(lua_State *L) {
     self->token = (uintptr_t)asked.info.version;
     hmput(self->runtime->scripts, self->token, self);
     self->is_heir = *asked.info.formerly;
-    self->storage = self->inherited = storage_named(self->runtime, self->name);
-    json_t *packed = contents(self->storage);
-    for (const char *const *former = asked.info.formerly; !packed && *former; former++)
-        packed = contents(self->inherited = storage_named(self->runtime, *former));
-    push_unpacked(L, packed);
+    self->storage = storage_named(self->runtime, self->name);
+    push_unpacked(L, inheritance(self->runtime, asked.info, &self->inherited));
     lua_pushvalue(L, -1);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &table_key);
 }
@@ -108,14 +113,21 @@ void evecs__lua_order_storage(lua_State *L) {
 
 static void start_holding(evecs_world *world, const char *mod, void *user) {
     (void)user;
-    const runtime *shared = evecs__lua_runtime(world);
-    ptrdiff_t found =
-        shared ? hmfind(shared->scripts, (uintptr_t)evecs_mod_named(world, mod).version) : -1;
-    if (found < 0) return;
-    script *self = shared->scripts[found].value;
-    replace(self->inherited, NULL, NULL);
-    replace(self->storage, self, NULL);
-    self->inherited = self->storage;
+    runtime *shared = evecs__lua_runtime(world);
+    evecs_mod_info info = evecs_mod_named(world, mod);
+    if (!shared || !info.name) return;
+    ptrdiff_t found = hmfind(shared->scripts, (uintptr_t)info.version);
+    if (found >= 0) {
+        script *self = shared->scripts[found].value;
+        replace(self->inherited, NULL, NULL);
+        replace(self->storage, self, NULL);
+        self->inherited = self->storage;
+    } else if (*info.formerly) { // a mod in another language passes it on
+        storage *from;
+        json_t *packed = inheritance(shared, info, &from);
+        replace(from, NULL, NULL);
+        replace(storage_named(shared, mod), NULL, packed);
+    }
 }
 
 void evecs__lua_leave_storage(script *self) {

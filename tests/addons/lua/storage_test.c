@@ -121,6 +121,15 @@ MODS_TEST(storage, outlasts_absence_and_renames) {
     expect_hit("5");
 
     remove_all("mods/z");
+    put_plain("native", "'formerly': 'z'");
+    expect_ok(evecs_mods_refresh(world));
+    forget_log();
+    remove_all("mods/native");
+    put_lua("native", "", counter);
+    restart();
+    expect_hit("6");
+
+    remove_all("mods/native");
     put_lua("m", "", counter);
     put_lua("a", "", counter);
     restart();
