@@ -59,7 +59,8 @@ int evecs__cli_close(cli_host *host);
 
 // Has a crash name the mod and the rule. The others tell it what to say and to clean up.
 void evecs__cli_catch_crashes(void);
-void evecs__cli_note_world(const evecs_world *world); // or NULL
+void evecs__cli_note_world(const evecs_world *world);
+void evecs__cli_free_world(evecs_world *world); // and forget it, once its mods have been released
 void evecs__cli_note_endpoint(const char *file);
 // `path` is NULL while there is no save, and `saved` is NULL if the save's tick is not known.
 void evecs__cli_note_save(const char *path, const evecs_world *saved);

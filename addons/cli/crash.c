@@ -2,6 +2,7 @@
 // nothing, since the world may be broken.
 #include "cli.h"
 
+#include <evecs/containers.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -26,7 +27,7 @@ typedef struct file_start {
     char bytes[256];
 } file_start;
 
-static const evecs_world *followed;
+static const evecs_world **worlds; // `evecs test` has two during a restart
 static char latest_save[PATH_MAX + 64];
 static const char *endpoint_file;
 static file_start endpoint_start;
@@ -44,13 +45,17 @@ static void say(const char *const *parts) {
     while (*parts && write(STDERR_FILENO, *parts, strlen(*parts)) >= 0) parts++;
 }
 
-static void say_who_ran(evecs_runner runner) {
-    const char *place = runner.rule      ? runner.rule
-                        : runner.loading ? "its load"
-                                         : "a migration, an observer or a destructor";
-    if (!strcmp(runner.mod, "host") && !runner.rule)
-        say(EVECS_NAMES("evecs: no mod was running, but one in C may have done harm earlier\n"));
-    else say(EVECS_NAMES("evecs: the mod ", runner.mod, " was running, in ", place, "\n"));
+static void say_who_ran(void) {
+    for (size_t i = arrlenu(worlds); i--;) {
+        evecs_runner runner = evecs_who_runs(worlds[i]);
+        if (!strcmp(runner.mod, "host") && !runner.rule) continue;
+        const char *place = runner.rule      ? runner.rule
+                            : runner.loading ? "its load"
+                                             : "a migration, an observer or a destructor";
+        say(EVECS_NAMES("evecs: the mod ", runner.mod, " was running, in ", place, "\n"));
+        return;
+    }
+    say(EVECS_NAMES("evecs: no mod was running, but one in C may have done harm earlier\n"));
 }
 
 // The world is read last, as that may crash too.
@@ -59,7 +64,7 @@ static void last_words(const char *signal_name) {
     if (endpoint_file && !strcmp(start_of(endpoint_file).bytes, endpoint_start.bytes))
         unlink(endpoint_file);
     say(EVECS_NAMES("evecs: crashed with ", signal_name, latest_save, "\n"));
-    if (followed) say_who_ran(evecs_who_runs(followed));
+    say_who_ran();
 }
 
 static void report(int number, siginfo_t *info, void *context) {
@@ -95,7 +100,15 @@ void evecs__cli_catch_crashes(void) {
     for (size_t i = 0; i < CRASHES; i++) sigaction(crashes[i].number, &action, &crashes[i].before);
 }
 
-void evecs__cli_note_world(const evecs_world *world) { followed = world; }
+void evecs__cli_note_world(const evecs_world *world) { arrput(worlds, world); }
+
+void evecs__cli_free_world(evecs_world *world) {
+    size_t index = 0;
+    while (index < arrlenu(worlds) && worlds[index] != world) index++;
+    evecs_world_free(world);
+    if (index < arrlenu(worlds)) arrdel(worlds, index);
+    if (!arrlenu(worlds)) arrfree(worlds);
+}
 
 void evecs__cli_note_endpoint(const char *file) {
     endpoint_start = start_of(file);

@@ -118,8 +118,7 @@ void evecs__cli_watch(cli_host *host, evecs_status (*follow)(evecs_world *world)
 }
 
 int evecs__cli_close(cli_host *host) {
-    evecs_world_free(host->world);
-    evecs__cli_note_world(NULL);
+    evecs__cli_free_world(host->world);
     host->world = NULL;
     arrfree(host->unsavable);
     return host->failed ? CLI_FAILED : CLI_OK;

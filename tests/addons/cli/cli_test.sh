@@ -412,7 +412,20 @@ test_a_run_of_so_many_ticks_repeats_and_a_save_brings_its_seed() {
     exits 0 run mods --ticks 1 --seed 7 --save game.json
     for seed in "" --seed=8; do
         exits 0 run mods --ticks 1 --load game.json $seed
-        has out "$second"
+        is out "loaded"$'\n'"$second"
+    done
+}
+
+test_every_kind_of_draw_follows_the_seed_of_a_save() {
+    for top in "" "print(math.random(1 << 60))"; do
+        lua_mod dice "$top"' local function roll() print(math.random(1 << 60)) end
+            evecs.start { run = roll } evecs.system { run = roll }
+            evecs.system { phase = "frame", run = roll }'
+        exits 0 run mods --ticks 0 --seed 7 --save game.json
+        exits 0 run mods --ticks 1 --seed 7
+        mv out live
+        exits 0 run mods --ticks 1 --load game.json
+        tail -n "$(wc -l <live)" out | diff - live
     done
 }
 
@@ -503,6 +516,14 @@ test_a_crash_keeps_the_latest_save_and_removes_the_endpoint_file() {
     cmp game.json before.json
 }
 
+test_a_crash_in_a_test_names_the_mod_after_a_restart() {
+    crashing_mod
+    mkdir mods/caller/tests
+    echo 'evecs.test("late", function(t) t:restart() t:step(9) end)' >mods/caller/tests/late.lua
+    HOW=abort WHERE=system exits 134 test mods 2>/dev/null
+    has err "the mod crashy was running, in crashy:tick"
+}
+
 test_a_crash_leaves_the_endpoint_file_of_another_game() {
     ulimit -c 0
     start run "$examples" --serve
@@ -534,8 +555,8 @@ test_a_crash_does_not_hide_a_sanitizers_report() {
 test_a_copied_mod_is_told_to_change_its_name() {
     lua_mod one ""
     cp -R mods/one mods/two
-    exits 1 check mods
-    has err 'change "name" in its mod.json'
+    exits 0 check mods
+    has err 'change its "name"'
 }
 
 test_serving_writes_the_endpoint_file_and_removes_it() {
@@ -590,7 +611,8 @@ test_wrong_calls_say_what_is_wrong() {
     refused "--seed takes a whole number" run mods --seed dragon
     refused "needs --serve" run mods --read-only
     refused "nowhere: No such file" run nowhere
-    refused "holds no mods" check .
+    mkdir empty
+    refused "holds no mods" check empty
     refused "typo.json: No such file" run mods --load typo.json --save game.json
     refused "broken.json:" run mods --settings broken.json
     refused "broken.json:" run mods --load broken.json --save broken.json
