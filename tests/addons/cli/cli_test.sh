@@ -556,7 +556,7 @@ test_a_copied_mod_is_told_to_change_its_name() {
     lua_mod one ""
     cp -R mods/one mods/two
     exits 0 check mods
-    has err 'change its "name"'
+    has err 'change "name" in its mod.json'
 }
 
 test_serving_writes_the_endpoint_file_and_removes_it() {
