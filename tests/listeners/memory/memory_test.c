@@ -257,3 +257,19 @@ GAME_TEST(memory, components_whose_ids_collide_modulo_powers_of_two_are_told_apa
         }
     }
 }
+
+static void schedule_move_and_cancel(void) {
+    static uint64_t far = 1000000;
+    evecs_event event = {.target = knight, .with = {{CHAT, &(Chat){"hello"}}}};
+    evecs_schedule(world, &event, &(evecs_timing){.after = far++, .key = "moved"});
+    evecs_schedule(world, &event, &(evecs_timing){.key = text_of("%llu", (unsigned long long)far)});
+    evecs_id cancelled = evecs_schedule(world, &event, &(evecs_timing){.after = far, .key = "k"});
+    expect_ok(evecs_despawn(world, cancelled));
+    expect_ok(evecs_step(world, 1));
+}
+
+GAME_TEST(memory, events_that_were_moved_cancelled_or_fired_leave_nothing) {
+    open_duel();
+    expect_flat_once_warm(schedule_move_and_cancel);
+    expect_eq(count_matches("Scheduled"), 1);
+}
