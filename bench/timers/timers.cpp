@@ -107,12 +107,12 @@ void run(Runner &runner) {
                                {"1m-waiting", [] { return set_up_ticks(million); }}},
                 .bounds = {{"1m-waiting", "none", 0, 1.1}},
                 .checksum = 0});
-    for (Style style : {Style{"bare", false, false, 0, From::host},
-                        Style{"target", true, false, 0, From::host},
-                        Style{"keyed", true, true, 0, From::host},
-                        Style{"beside-1m", true, true, million, From::host},
-                        Style{"in-system", true, true, 0, From::system},
-                        Style{"in-listener", true, true, 0, From::listener}})
+    for (Style style :
+         {Style{"bare", false, false, 0, From::host}, Style{"target", true, false, 0, From::host},
+          Style{"keyed", true, true, 0, From::host},
+          Style{"beside-1m", true, true, million, From::host},
+          Style{"in-system", true, true, 0, From::system},
+          Style{"in-listener", true, true, 0, From::listener}})
         runner.run({.name = style.name,
                     .operations = batch * batches,
                     .contenders = {{"by-hand", [=] { return set_up_job(style, true); }},

@@ -53,9 +53,11 @@ static void print_component(const Core *core, char **text, evecs_id id, const vo
 
 static evecs_trace heading(evecs_world *world, const Rule *firer, evecs_id source, evecs_id target,
                            char **event) {
+    char *by = NULL;
+    if (!firer && world->timers.firing) evecs_printf(&by, "%s (scheduled)", world->timers.firing);
+    else evecs_printf(&by, "%s", firer ? firer->name : "host");
     return (evecs_trace){.tick = world->systems.clock.tick,
-                         .fired_by = evecs__arena_string(&world->inspection.trace_storage,
-                                                         firer ? firer->name : "host"),
+                         .fired_by = keep_built(&world->inspection.trace_storage, &by),
                          .event = keep_built(&world->inspection.trace_storage, event),
                          .source = source,
                          .target = target,

@@ -3,7 +3,8 @@
 
 // No order depends on it, so the mod's address will do.
 uint32_t evecs__hash_key(const char *mod, const char *key, evecs_id target) {
-    return (uint32_t)(evecs__hash_text(key) + ((uintptr_t)mod * 0x9e3779b97f4a7c15U >> 32) + target);
+    return (uint32_t)(evecs__hash_text(key) + ((uintptr_t)mod * 0x9e3779b97f4a7c15U >> 32) +
+                      target);
 }
 
 void evecs__index_key(Timers *timers, Timer *timer, uint32_t hash) {
@@ -53,6 +54,7 @@ evecs_id evecs_find_scheduled(const evecs_world *world, const char *key, evecs_i
     // A load would find none in a new process.
     if (!key || owner < 0 || evecs_is_loading(world)) return 0;
     const char *mod = world->timers.owners[owner].key;
-    const Timer *timer = evecs__find_key(world, evecs__hash_key(mod, key, target), mod, key, target);
+    const Timer *timer =
+        evecs__find_key(world, evecs__hash_key(mod, key, target), mod, key, target);
     return timer ? timer->entity : 0;
 }

@@ -121,7 +121,8 @@ static evecs_id move(evecs_world *world, Timer *timer, const Archetype *table, c
 
 INLINE evecs_scheduled read_timing(evecs_world *world, const evecs_timing *timing) {
     Mod *mod = evecs__current_mod(world);
-    if (UNLIKELY(!mod->timer_owner)) mod->timer_owner = evecs__timer_owner(&world->timers, mod->name);
+    if (UNLIKELY(!mod->timer_owner))
+        mod->timer_owner = evecs__timer_owner(&world->timers, mod->name);
     uint64_t after = timing->after ? timing->after : MAX(timing->every, 1);
     return (evecs_scheduled){ticks_later(world->systems.clock.tick, after),
                              MIN(timing->every, INT64_MAX),

@@ -91,8 +91,8 @@ GAME_TEST(timers, queries_skip_them_unless_they_name_scheduled) {
 }
 
 GAME_TEST(timers, raise_no_lifecycle_events) {
-    static const char *const patterns[] = {"Spawned",     "Despawning",       "Added(Damage)",
-                                           "Set(Damage)", "Removing(Damage)", "Added(Critical)",
+    static const char *const patterns[] = {"Spawned",       "Despawning",       "Added(Damage)",
+                                           "Set(Damage)",   "Removing(Damage)", "Added(Critical)",
                                            "Added(target)", "Removing(source)"};
     evecs_id rogue = SPAWN(), knight = SPAWN();
     for (size_t i = 0; i < COUNT(patterns); i++) LISTEN(text_of("l%zu", i), patterns[i]);
@@ -187,7 +187,8 @@ GAME_TEST(timers, only_the_engine_changes_scheduled) {
 
 GAME_TEST(timers, refuse_a_bad_event) {
     expect_none(evecs_schedule(world, NULL, NULL), EVECS_INVALID, "NULL");
-    expect_none(evecs_schedule(world, &(evecs_event){.more_count = 1}, NULL), EVECS_INVALID, "more");
+    expect_none(evecs_schedule(world, &(evecs_event){.more_count = 1}, NULL), EVECS_INVALID,
+                "more");
     expect_none(evecs_schedule(world, &(evecs_event){.target = SPAWN()}, NULL), EVECS_INVALID,
                 "no component");
     expect_none(evecs_schedule(world, &(evecs_event){.with = {{FIRE}}, .dry_run = true}, NULL),
@@ -202,7 +203,8 @@ GAME_TEST(timers, refuse_a_bad_event) {
 
 static void edit_all(evecs_ctx *ctx) {
     Loot *loot = evecs_field(ctx, Loot, 1);
-    note("%s:%u:%d", evecs_field(ctx, Chat, 0)->text, loot->drops.count, loot->drops.items[0].count++);
+    note("%s:%u:%d", evecs_field(ctx, Chat, 0)->text, loot->drops.count,
+         loot->drops.items[0].count++);
     expect_ok(evecs_set_string(world, ctx->event, CHAT, "text", "edited"));
     expect_ok(evecs_append(world, ctx->event, LOOT, "drops", NULL));
     expect_ok(evecs_add(world, ctx->event, DEAD));
@@ -273,8 +275,8 @@ GAME_TEST(timers, dry_runs_parallel_callbacks_and_loads_schedule_nothing) {
     expect_eq(load_mod("eager", schedule_in_load), EVECS_FAILED);
     expect_error(EVECS_NOT_NOW, "schedule");
     SPAWN(PLAYER);
-    evecs_system(world,
-                 &(evecs_system_desc){.match = "Player", .run = schedule_in_vain, .parallel = true});
+    evecs_system(
+        world, &(evecs_system_desc){.match = "Player", .run = schedule_in_vain, .parallel = true});
     step(1);
     expect_error(EVECS_NOT_NOW, "schedule", "parallel");
     expect_eq(timing_of(id)->due, 5);

@@ -95,7 +95,7 @@ bool evecs__needs_format_1(const Keeper *keeper) {
         return true;
     for (size_t i = 0; i < shlenu(keeper->shelves); i++) {
         const Shelf *shelf = keeper->shelves[i].value;
-        if (shelf->stocked && !strchr(shelf->name, ':') &&
+        if (shelf->stocked && is_bare(keeper->world, shelf->name) &&
             (shelf->queue.events || evecs__count_values(keeper->world, shelf->holder)))
             return true;
     }

@@ -139,8 +139,9 @@ static Kept *without_overruled(const Keeper *keeper, const Shelf *shelf, Kept *v
 static void take_shelved(Gathering *all, Shelf *shelf) {
     Keeper *keeper = all->keeper;
     evecs_heir heir = evecs_heir_of(keeper->world, shelf->name, 0);
-    bool due = heir.id && evecs__has_started(keeper, heir.mod) &&
-               (shelf->tried != heir.id || shelf->awaits_route || !strcmp(heir.mod, keeper->starting));
+    bool due =
+        heir.id && evecs__has_started(keeper, heir.mod) &&
+        (shelf->tried != heir.id || shelf->awaits_route || !strcmp(heir.mod, keeper->starting));
     // The mod's components may be members of whatever is kept.
     if (!due && !(all->migrating && all->migrated)) return;
     Batch batch = {.shelf = shelf,
@@ -187,7 +188,7 @@ void evecs__gather(Keeper *keeper, const evecs_handover *change, bool migrating)
             consider(&all, evecs_component_of(world, id));
     for (size_t i = 0, count = shlenu(keeper->shelves); i < count; i++) {
         Shelf *shelf = keeper->shelves[i].value;
-        if (shelf->stocked && strchr(shelf->name, ':')) take_shelved(&all, shelf);
+        if (shelf->stocked && !is_bare(world, shelf->name)) take_shelved(&all, shelf);
         else if (shelf->stocked) evecs__gather_copies(keeper, shelf);
     }
     hmfree(all.outgoing);

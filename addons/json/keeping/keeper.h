@@ -107,6 +107,12 @@ static inline bool is_built_in(evecs_id component) {
     return component && component <= EVECS_SCHEDULED;
 }
 
+// As format 1 has them. A built-in link, which is kept while its prefab is away, has no prefix
+// either.
+static inline bool is_bare(const evecs_world *world, const char *name) {
+    return !strchr(name, ':') && !is_built_in(evecs_heir_of(world, name, 0).id);
+}
+
 static inline bool is_host(const char *mod) { return !strcmp(mod, "host"); }
 
 static inline Codec value_codec(const Keeper *keeper, evecs_json_pool *pool) {

@@ -86,10 +86,16 @@ static bool take_name(Load *load, const json_t *json, const char **name) {
     return true;
 }
 
+// Whether no mod's return could make it fit. A source or a target may be an absent mod's prefab.
+static bool must_fit(const Kind *kind, const json_t *json) {
+    evecs_id id = kind->info.id;
+    return is_built_in(id) && !(id <= EVECS_TARGET && json_is_array(unwrapped(json)));
+}
+
 // Returns whether it took the value, which it may also refuse.
 static bool decode(Load *load, const Kind *kind, const json_t *json) {
     const evecs_component_info *info = &kind->info;
-    Codec *job = is_built_in(info->id) ? &load->job : &load->values_job;
+    Codec *job = must_fit(kind, json) ? &load->job : &load->values_job;
     evecs_value value;
     bool fits = evecs__json_to_component(job, json, info, NULL, &value);
     if (job->status == EVECS_LIMIT)
@@ -111,8 +117,9 @@ static bool take_value(Load *load, evecs_id entity, const char *name, json_t *js
     if (kind->info.lifecycle || kind->info.id == EVECS_PREFAB)
         return evecs__json_fail(&load->job, EVECS_INVALID, "%s is for the engine's own use", name);
     if (kind->direct && kind->info.transient) return true;
-    bool direct = is_built_in(kind->info.id) || (kind->direct && !shelved &&
-                                        !json_object_get(json, TAG_KEY) && unwrapped(json) == json);
+    bool direct =
+        must_fit(kind, json) ||
+        (kind->direct && !shelved && !json_object_get(json, TAG_KEY) && unwrapped(json) == json);
     if (direct && decode(load, kind, json)) return !load->job.status;
     // A shelf has one place for each entity, and the game's newer value has taken it.
     if (kind->shelved && arrlast(kind->shelved).key == entity) return true;

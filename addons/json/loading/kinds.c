@@ -65,7 +65,7 @@ char *evecs__text_to_shelve(Load *load, Kind *kind, json_t *value) {
     kind->unreported |=
         !json_is_null(value) && !json_object_get(value, TAG_KEY) && unwrapped(value) == value;
     // Whose a bare name is, nobody knows yet.
-    if (!strchr(kind->name, ':')) return evecs_json_dump(value);
+    if (is_bare(load->job.world, kind->name)) return evecs_json_dump(value);
     return evecs__tagged_text(&load->values_job, (Shapes){load->shapes, load->mods}, kind->name,
                               json_incref(value));
 }

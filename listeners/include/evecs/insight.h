@@ -105,7 +105,7 @@ typedef struct evecs_trace_step {
 
 struct evecs_trace {
     uint64_t tick;
-    const char *fired_by; // the running rule, or "host"
+    const char *fired_by; // the running rule, "host", or "mod (scheduled)"
     const char *event;    // as fired: "Damage {amount: 10}, Critical"
     evecs_id source, target;
     const char *source_text, *target_text; // a name or "#id"; NULL for none

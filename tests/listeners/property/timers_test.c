@@ -40,14 +40,15 @@ static void schedule(void) {
     timing.every = roll(6) ? 0 : (uint64_t)roll(70);
     waiting new = {.every = timing.every, .amount = ++last_amount, .key = roll(2) * roll(KEYS)};
     new.target = targets[roll(TARGETS + 1)];
-    new.poisoned = witch_is_here && one_in(3);
+    new.poisoned = witch_is_here &&one_in(3);
     new.due = now() + (timing.after ? timing.after : timing.every ? timing.every : 1);
     timing.key = keys[new.key];
 
     size_t same = count;
-    for (size_t i = 0; new.key && i < count; i++)
+    for (size_t i = 0; new.key &&i < count; i++)
         if (model[i].key == new.key && model[i].target == new.target) same = i;
-    expect_eq(evecs_find_scheduled(world, timing.key, new.target), same < count ? model[same].id : 0);
+    expect_eq(evecs_find_scheduled(world, timing.key, new.target),
+              same < count ? model[same].id : 0);
     evecs_event event = {.target = new.target,
                          .with = {{DAMAGE, &new.amount}, {new.poisoned ? poison : 0}}};
     new.id = evecs_schedule(world, &event, &timing);
