@@ -58,7 +58,8 @@ int least_version(const Edition *edition) {
 static const Other nobody = {""};
 
 static Other other_named_now(int author) {
-    return (Other){latest[author] ? mod_name(latest[author]) : names[author][0], author};
+    if (!latest[author]) return (Other){names[author][0], author, 1};
+    return (Other){mod_name(latest[author]), author, latest[author]->version};
 }
 
 static Other other_among(int authors, int except, uint64_t *dice) {
@@ -116,7 +117,10 @@ static void change_something(Edition *edition, uint64_t *dice) {
         edition->borrows = choose(2);
         edition->gambles = choose(4) == 0;
         break;
-    case 3: edition->required = other_among(2 * family_of(author), author, dice); break;
+    case 3:
+        edition->required = other_among(2 * family_of(author), author, dice);
+        edition->lenient = choose(2);
+        break;
     case 4: edition->optional = other_among(author, author, dice); break;
     case 5: edition->after = other_among(AUTHORS, author, dice); break;
     case 6: edition->disables = choose(2) ? nobody : other_among(AUTHORS, author, dice); break;
@@ -133,7 +137,9 @@ static void change_something(Edition *edition, uint64_t *dice) {
     case 13: edition->every = 1 + choose(6); break;
     case 14: edition->children = 1 + choose(3); break;
     case 15: edition->flavour = choose(100); break;
-    case 16: edition->renamed |= 1U << choose(COUNT(renamable)); break;
+    case 16:
+        for (int i = 0; i < COUNT(renamable); i++) edition->renamed |= (unsigned)!choose(4) << i;
+        break;
     case 17: edition->version++; break;
     default: add_migration(edition, dice);
     }
@@ -264,8 +270,9 @@ static json_t *settings_of(const Edition *edition) {
     return settings;
 }
 
-static json_t *dependency_on(Other other) {
-    return *other.name ? json_pack("{ss}", other.name, "1.0.0") : json_object();
+static json_t *dependency_on(Other other, bool any_version) {
+    const char *least = TEXT("%d.0.0", any_version ? 1 : other.version);
+    return *other.name ? json_pack("{ss}", other.name, least) : json_object();
 }
 
 json_t *manifest_of(const Edition *edition) {
@@ -274,8 +281,8 @@ json_t *manifest_of(const Edition *edition) {
         json_array_append_new(formerly, json_string(names[edition->author][i]));
     return json_pack("{ss ss so so so so}", "name", mod_name(edition), "version",
                      TEXT("%d.0.0", edition->version), "formerly", formerly, "depends",
-                     dependency_on(edition->required), "optional_depends",
-                     dependency_on(edition->optional), "settings", settings_of(edition));
+                     dependency_on(edition->required, edition->lenient), "optional_depends",
+                     dependency_on(edition->optional, true), "settings", settings_of(edition));
 }
 
 static void add_word(Text *text, const char *label, const char *word) {
@@ -292,6 +299,8 @@ Text summary_of(const Edition *edition) {
     add_word(&text, "Item", edition->gambles ? "anyone's" : "");
     add_word(&text, "FAULT", fault_names[edition->fault]);
     add_word(&text, "needs", edition->required.name);
+    if (*edition->required.name && !edition->lenient)
+        add_word(&text, "from", TEXT("%d", edition->required.version));
     add_word(&text, "optional", edition->optional.name);
     add_word(&text, "after", edition->after.name);
     add_word(&text, "disables", edition->disables.name);

@@ -36,10 +36,10 @@ typedef enum Fault {
     SETUP_FAILS,
 } Fault;
 
-// Another author's mod, by the name that it had at the time. The name is "" for none.
+// Another author's mod, by the name and version that it had at the time. The name is "" for none.
 typedef struct Other {
     const char *name;
-    int author;
+    int author, version;
 } Other;
 
 typedef struct Edition {
@@ -51,6 +51,7 @@ typedef struct Edition {
     bool starts;  // it has a start system
     bool borrows; // its dependency's Critter, rather than declaring it again
     bool gambles; // that just one mod before it has an Item, and declares none
+    bool lenient; // about the version of the mod that it needs
     Other required, optional, after, disables;
     int member, number_type, forms[KEEPSAKES];
     int shape; // of Critter and Item, which strangers each have and dependents share

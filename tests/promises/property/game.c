@@ -59,12 +59,28 @@ static void register_game(evecs_world *world) {
     evecs_system(world, &(evecs_system_desc){.name = "hit", .match = "Player", .run = hit_players});
 }
 
+static json_t *save_nothing(evecs_world *world, void *user) {
+    (void)world, (void)user;
+    return NULL;
+}
+
+// One evecs_load may put the world back more than once.
+static bool restore_ledger(evecs_world *world, const json_t *section, void *user) {
+    (void)world, (void)section;
+    Game *game = user;
+    game->ledger = *game->saved;
+    return false;
+}
+
 void open_game(Game *game, const char *title, const char *folder, uint64_t seed) {
     *game = (Game){.title = title, .changing = true};
     evecs_world *world = game->world =
         evecs_world_new(&(evecs_world_desc){.on_error = on_error, .user = game, .threads = 1});
     register_game(world);
     keep_ledger(world, &game->ledger);
+    evecs_add_save_section(
+        world, &(evecs_save_section){
+                   .key = "ledger", .save = save_nothing, .restore = restore_ledger, .user = game});
     evecs_lua_enable(world, &(evecs_lua_desc){.seed = seed});
     evecs_status status = evecs_mods_load(world, folder, NULL);
     require(status == EVECS_OK || status == EVECS_FAILED, "%s loads no mods", title);
@@ -82,7 +98,7 @@ void save_game(Game *game, const char *path) {
 }
 
 void load_game(Game *game, const char *path, const Ledger *ledger) {
-    game->ledger = *ledger;
+    game->saved = ledger;
     game->changing = true;
     evecs_status status = evecs_load(game->world, path);
     require(status == EVECS_OK, "%s cannot open %s: %s", game->title, path,

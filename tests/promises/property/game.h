@@ -8,6 +8,7 @@ typedef struct Game {
     const char *title;
     bool changing; // its mods, so that their loads may fail
     Ledger ledger;
+    const Ledger *saved; // with the file that is being loaded
 } Game;
 
 // With no tick run yet.

@@ -30,12 +30,11 @@ static void install(int author, const Edition *edition) {
     unseen |= 1U << author;
 }
 
-static void rename_mod(int author) {
-    install(author, release_renamed(author, &dice));
+static void update_dependents(int author) {
     for (int other = 0; other < AUTHORS; other++)
-        if (other != author && installed[other] && *installed[other]->required.name &&
-            installed[other]->required.author == author && !one_in(4))
-            install(other, release_fixed(other));
+        if (installed[other] && *installed[other]->required.name &&
+            installed[other]->required.author == author)
+            install(other, one_in(2) ? release_update(other, &dice) : release_fixed(other));
 }
 
 static void change_files(int author) {
@@ -44,8 +43,9 @@ static void change_files(int author) {
     else if (kind < 6) install(author, release_update(author, &dice));
     else if (kind < 8) install(author, release_broken(author, &dice));
     else if (kind < 9) install(author, release_older(author, &dice));
-    else if (kind < 10) rename_mod(author);
+    else if (kind < 10) install(author, release_renamed(author, &dice));
     else install(author, NULL);
+    if (installed[author] && one_in(2)) update_dependents(author);
 }
 
 // ---- The live world.
@@ -64,13 +64,13 @@ static bool must_run(const Edition *edition) {
     return true;
 }
 
-// To the update of another that was refused for a cycle of rules, as at a fresh start.
-static bool may_give_way(const Edition *edition) {
-    for (int author = 0; *edition->after.name && author < AUTHORS; author++)
-        if (author != edition->author && installed[author] && *installed[author]->after.name &&
-            installed[author] != running_edition(&live, author))
-            return true;
-    return false;
+// A bit for each author whose files run.
+static unsigned up_to_date(void) {
+    unsigned authors = 0;
+    for (int author = 0; author < AUTHORS; author++)
+        if (installed[author] && installed[author] == running_edition(&live, author))
+            authors |= 1U << author;
+    return authors;
 }
 
 // Reloads by name if `by_name`, and else follows the files, of which only this author's changed.
@@ -78,7 +78,8 @@ static void reload(int author, bool by_name) {
     const Edition *old = running_edition(&live, author), *edition = installed[author];
     if (by_name) unloaded[author] = false;
     bool expected = edition && must_run(edition);
-    bool checked = old && edition && !expected && !may_give_way(edition);
+    bool checked = old && edition && !expected;
+    unsigned before = up_to_date();
     if (checked) save_game(&live, "before.json");
     tell("%s", by_name ? TEXT("reload %s", mod_name(edition)) : "refresh");
     live.changing = true;
@@ -87,6 +88,8 @@ static void reload(int author, bool by_name) {
     live.changing = false;
     const Edition *now = running_edition(&live, author);
     require(!expected || now == edition, "%s does not run", mod_name(edition));
+    // New files may let in another mod's update that was held up, as a fresh start would.
+    if (old != edition && up_to_date() & ~before) return;
     if (checked && now != edition && !strcmp(mod_name(old), mod_name(edition))) {
         require(status != EVECS_OK || !by_name, "a reload that failed says that it succeeded");
         require(now == old, "a reload that failed has stopped %s", mod_name(old));

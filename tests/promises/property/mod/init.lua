@@ -41,9 +41,11 @@ local beast = evecs.prefab {
 }
 local badge, site = add_children(beast, mark), add_children(camp, mark + 10)
 evecs.set(beast, "friend", evecs.prefab { parent = badge, Mark = { mark = mark + 20 } })
+local prefabs = { camp, beast }
 for _, name in ipairs(settings.prefabs) do
   local prefab = evecs.lookup(name)
   if prefab then
+    table.insert(prefabs, prefab)
     add_children(prefab, mark + 30)
     evecs.set(prefab, "Critter", { age = settings.flavour })
   end
@@ -215,9 +217,9 @@ evecs.system {
   run = function()
     local critters = evecs.entities("Critter")
     if #critters > math.random(3) then return evecs.despawn(any(critters)) end
-    local homes = { evecs.holders(camp, "parent"), evecs.holders(beast, "parent"), critters }
+    local homes = { evecs.holders(any(prefabs), "parent"), prefabs, critters }
     evecs.spawn {
-      prefab = any { camp, beast },
+      prefab = any(prefabs),
       Critter = { loot = { { count = 1 }, { count = 1 } } },
       ["common:Mana"] = { of = any { evecs.lookup(Coin), any(any(homes)) } },
       home = any(any(homes)),
