@@ -3,7 +3,7 @@
 
 static evecs_world *world_of(lua_State *L) { return script_of(L)->world; }
 
-static evecs_id entity_at(lua_State *L, int index) {
+evecs_id evecs__lua_entity(lua_State *L, int index) {
     if (lua_isinteger(L, index)) return (evecs_id)lua_tointeger(L, index);
     if (lua_type(L, index) == LUA_TSTRING)
         luaL_argerror(L, index, "entity id expected, got string" LOOKUP_HINT);
@@ -12,7 +12,7 @@ static evecs_id entity_at(lua_State *L, int index) {
 
 // Where a missing entity is no error, nil is taken for one.
 static evecs_id optional_entity(lua_State *L, int index) {
-    return lua_isnil(L, index) ? 0 : entity_at(L, index);
+    return lua_isnil(L, index) ? 0 : evecs__lua_entity(L, index);
 }
 
 static evecs_id component_at(lua_State *L, int index) {
@@ -70,13 +70,13 @@ static int make_prefab(lua_State *L) {
 }
 
 static int despawn(lua_State *L) {
-    evecs_id entity = entity_at(L, 1);
+    evecs_id entity = evecs__lua_entity(L, 1);
     ENGINE(L, evecs_despawn(world_of(L), entity) == EVECS_OK);
     return 0;
 }
 
 static int despawn_later(lua_State *L) {
-    evecs_id entity = entity_at(L, 1);
+    evecs_id entity = evecs__lua_entity(L, 1);
     ENGINE(L, evecs_despawn_later(world_of(L), entity) == EVECS_OK);
     return 0;
 }
@@ -104,13 +104,13 @@ static int get(lua_State *L) {
 }
 
 static int remove_component(lua_State *L) {
-    evecs_id entity = entity_at(L, 1), component = component_at(L, 2);
+    evecs_id entity = evecs__lua_entity(L, 1), component = component_at(L, 2);
     ENGINE(L, evecs_remove(world_of(L), entity, component) == EVECS_OK);
     return 0;
 }
 
 static int set(lua_State *L) {
-    evecs_id entity = entity_at(L, 1);
+    evecs_id entity = evecs__lua_entity(L, 1);
     lua_settop(L, 3);
     scratch memory;
     evecs__lua_scratch_open(L, &memory);
@@ -122,7 +122,7 @@ static int set(lua_State *L) {
 }
 
 static int add(lua_State *L) {
-    evecs_id entity = entity_at(L, 1), component = component_at(L, 2);
+    evecs_id entity = evecs__lua_entity(L, 1), component = component_at(L, 2);
     if (!lua_isnoneornil(L, 3)) evecs__lua_raise(L, "evecs.add takes no value; use evecs.set");
     ENGINE(L, evecs_add(world_of(L), entity, component) == EVECS_OK);
     return 0;
@@ -152,7 +152,7 @@ static int name_of(lua_State *L) {
 }
 
 static int set_name(lua_State *L) {
-    evecs_id entity = entity_at(L, 1);
+    evecs_id entity = evecs__lua_entity(L, 1);
     const char *name = lua_isnoneornil(L, 2) ? NULL : evecs__lua_text(L, 2, "the name");
     ENGINE(L, evecs_set_name(world_of(L), entity, name) == EVECS_OK);
     return 0;

@@ -278,6 +278,23 @@ function evecs.enable(name) end
 ---@return evecs.Outcome
 function evecs.fire(event) end
 
+---@class evecs.Timing
+---@field after? integer Ticks from now: `every` by default, or else 1.
+---@field every? integer Ticks between fires. Without it, the event fires once.
+---@field key? string Scheduling again with the same key and target moves the event.
+
+---Makes an event that waits for its tick. Despawning it cancels it.
+---@param event evecs.Event
+---@param timing? evecs.Timing
+---@return evecs.Entity
+function evecs.schedule(event, timing) end
+
+---This mod's waiting event with that key and target, or nil.
+---@param key string
+---@param target? evecs.Entity
+---@return evecs.Entity?
+function evecs.scheduled(key, target) end
+
 ---Says of each listener whether it would run, and runs none.
 ---@param event evecs.Event
 ---@return {listener: string, runs: boolean, text: string}[]

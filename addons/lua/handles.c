@@ -138,6 +138,8 @@ static bool may_write(lua_State *L, location *at) {
         evecs__lua_raise(L, "cannot change %s: a queued event is read-only", push_name(L, at));
     if (at->root.entity == ORIGINAL_VALUE)
         evecs__lua_raise(L, "cannot change %s: an Original is read-only", push_name(L, at));
+    if (at->root.type->component == EVECS_SCHEDULED)
+        evecs__lua_raise(L, "Scheduled is read-only: schedule again with a key");
     evecs_access access = evecs_access_to(script_of(L)->world, at->root.entity);
     if (access == EVECS_REFUSE_WRITE)
         evecs__lua_raise(L, "cannot change %s: %s", push_name(L, at),

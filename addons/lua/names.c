@@ -96,6 +96,8 @@ const evecs_member *evecs__lua_member(lua_State *L, const evecs_type *type, int 
     const char *name = evecs__lua_text(L, key, "a member's name");
     for (const evecs_member *each = type->members; each < type->members + type->count; each++) {
         if (strcmp(each->name, name) != 0) continue;
+        // A member that is remembered is written with no look at whose it is.
+        if (type->component == EVECS_SCHEDULED) return each;
         remember(L, key, (known_name){NULL, type, each, each->offset, each->type->kind});
         return each;
     }

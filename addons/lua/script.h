@@ -476,4 +476,5 @@ void evecs__lua_open_rules(lua_State *L);
 void evecs__lua_open_tests(lua_State *L);
 void evecs__lua_open_world(lua_State *L);
 
+evecs_id evecs__lua_entity(lua_State *L, int index); // an argument
 void evecs__lua_push_ids(lua_State *L, const evecs_id *ids, size_t count);

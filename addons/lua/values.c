@@ -215,7 +215,7 @@ static evecs_value value_over_prefab(scratch *memory, int index,
 
 // Most fires have one component besides the built-in ones, whose ids are the same in every world.
 static bool comes_before(lua_State *L, evecs_id a, evecs_id b) {
-    if (a <= EVECS_DESPAWNING || b <= EVECS_DESPAWNING) return a < b;
+    if (a <= EVECS_SCHEDULED || b <= EVECS_SCHEDULED) return a < b;
     return evecs_comes_before(script_of(L)->world, a, b);
 }
 

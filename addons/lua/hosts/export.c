@@ -13,11 +13,9 @@ typedef struct exporter {
 
 const evecs_component_info **evecs__lua_host_components(const evecs_world *world) {
     const evecs_component_info **all = NULL;
-    for (evecs_id id = 1; id <= evecs_last_component(world); id++) {
+    for (evecs_id id = EVECS_SCHEDULED + 1; id <= evecs_last_component(world); id++) {
         const evecs_component_info *info = evecs_component_of(world, id);
-        if (info && !info->lifecycle && strchr(info->full_name, ':') &&
-            strncmp(info->full_name, "evecs:", strlen("evecs:")) != 0)
-            arrput(all, info);
+        if (info && !info->lifecycle) arrput(all, info);
     }
     return all;
 }

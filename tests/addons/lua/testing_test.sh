@@ -35,6 +35,13 @@ lua_mod() {
     echo "$3" >"mods/$1/tests/t.lua"
 }
 
+test_the_example_server_prints_its_output() {
+    local server=$here/../../../docs/examples/server
+    "$server/run.sh" >out 2>err || fail "run.sh failed"
+    diff out "$server/server.out"
+    has err "2 passed, 0 failed"
+}
+
 test_new_mods_pass_their_tests() {
     exits 0 new mods/script
     has err "evecs test mods"
@@ -51,7 +58,7 @@ test_a_test_sees_the_world_as_its_mod_does() {
     echo '{"m": {"greeting": "yo"}}' >settings.json
     mkdir temporary
     TMPDIR=$PWD/temporary exits 0 test mods --settings settings.json
-    has out "9 passed, 0 failed"
+    has out "10 passed, 0 failed"
     is err ""
     rmdir temporary
 }

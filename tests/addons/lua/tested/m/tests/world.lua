@@ -66,6 +66,44 @@ evecs.test("may listen until a restart", function(t)
   assert(heard == 1)
 end)
 
+evecs.test("schedules events", function(t)
+  local ann, heard = evecs.lookup("ann"), {}
+  local function at(points, timing)
+    return evecs.schedule({ target = ann, Mana = { points = points } }, timing)
+  end
+  at(1)
+  at(2, { after = 0, every = 4 })
+  at(3, { every = 3 })
+  at(4, { after = math.huge })
+  local moved = at(5, { after = 1, key = "cast" })
+  assert(at(6, { after = 2.0, key = "cast" }) == moved)
+  assert(evecs.scheduled("cast", ann) == moved and not evecs.scheduled("cast"))
+  evecs.get(moved, "Mana").points = 7
+  evecs.despawn(at(8))
+  t:restart()
+  assert(evecs.count("Scheduled") == 5 and evecs.get(moved, "Scheduled").due == 2)
+  evecs.listen {
+    match = "Mana",
+    run = function(_, mana) heard[#heard + 1] = evecs.tick() .. ":" .. mana.points end,
+  }
+  t:step(5)
+  assert(table.concat(heard, " ") == "1:1 1:2 2:7 3:3 5:2", table.concat(heard, " "))
+
+  evecs.each("Scheduled", function(_, scheduled)
+    fails(function() scheduled.due = scheduled.due - 1 end, "Scheduled is read-only")
+  end)
+  for _, after in ipairs { -1, 0.5, 0 / 0, -math.huge } do
+    fails(function() at(0, { after = after }) end, "'after' must be a whole number from 0")
+  end
+  fails(function() at(0, { every = 0 }) end, "'every' must be a whole number from 1")
+  fails(function() at(0, { aftr = 1 }) end, "did you mean 'after'")
+  fails(function() at(0, 5) end, "{ after = 60 }")
+  fails(function() evecs.schedule { Hit = true, after = 5 } end, "after")
+
+  evecs.listen { match = "Hit", run = function() assert(at(9) == nil) end }
+  assert(evecs.fire { Hit = true, dry_run = true }.ran == 1)
+end)
+
 evecs.test("outlasts its mod", function(t)
   assert(evecs.count("Hit") == 0)
   evecs.unload("m")
