@@ -1,5 +1,5 @@
 // evecs.test, and running a file of tests.
-#include "script.h"
+#include "language.h"
 #include <evecs/containers.h>
 
 enum { MOST_CAUSES = 5 };
@@ -49,15 +49,13 @@ static void act_as_mod(script *self) {
     self->test->body.hosting = false;
 }
 
-static void end_handles(script *self, invocation *of) { of->serial = self->serial += SERIAL_STEP; }
-
 // Returns the steps that the test has left, since it pays nothing for what the mods do.
 static int64_t hand_to_host(lua_State *L, const char *call) {
     script *self = script_of(L);
     if (!lua_istable(L, 1)) evecs__lua_raise(L, "write this call with a colon, as in t:%s", call);
     if (evecs_in_callback(self->world)) evecs__lua_raise(L, "t:%s cannot run in a callback", call);
     spend(L, STEPS_PER_RULE);
-    end_handles(self, self->test->body.outer);
+    renew_serial(self, self->test->body.outer);
     evecs_act_end(self->world, self->test->host);
     self->runtime->engine_calls++;
     uselocale(self->invocation->host_locale);
@@ -91,7 +89,7 @@ static int restart(lua_State *L) {
     if (world) job->desc->close(loaded ? old : world, job->desc->user);
     if (loaded) {
         evecs__lua_script_move(self, world);
-        end_handles(self, &job->body);
+        renew_serial(self, &job->body);
     }
     take_from_host(self, steps);
     if (!loaded) evecs__lua_raise(L, "the restart failed");
@@ -117,9 +115,10 @@ static int add_test(lua_State *L) {
     return 0;
 }
 
-void evecs__lua_open_tests(lua_State *L) {
+static void open_tests(lua_State *L) {
     lua_newtable(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &names_key);
+    lua_getglobal(L, "evecs");
     lua_pushcfunction(L, add_test);
     lua_setfield(L, -2, "test");
 }
@@ -134,8 +133,9 @@ static int run_body(lua_State *L) {
                              .stream = FRAME_STREAM,
                              .unheld = true};
     self->invocation = &job->body;
-    end_handles(self, &job->body);
+    renew_serial(self, &job->body);
     evecs__lua_open_globals(L);
+    open_tests(L);
     evecs__lua_run_file(L, job->desc->file);
     job->listing = false;
     if (!job->name) return 0;

@@ -32,6 +32,8 @@ ADDONS: dict[str, list[str]] = {
     "addons/remote": ["addons/json", "addons/mods"],
     "addons/cli": ["addons/json", "addons/mods", "addons/lua", "addons/remote"],
 }
+# Likewise, the folders of addons/lua. Its own files come last.
+LUA = ["include", "runtime", "values", "stdlib", "storage", "api", "hosts", ""]
 TOPS = ["core", "archetype", "listeners", *ADDONS]
 # The sum of the structs of listeners/, through which its sources reach their own.
 WORLD = Path("listeners/world.h")
@@ -55,10 +57,16 @@ def part_of(path: Path) -> str:
     return next(part for part in [*ENGINE, *ADDONS] if path.is_relative_to(part))
 
 
+def lua_layer(path: Path) -> int:
+    return next(i for i, folder in enumerate(LUA) if path.is_relative_to(f"addons/lua/{folder}"))
+
+
 def allowed(source: Path, header: Path) -> bool:
     own, other = part_of(source), part_of(header)
     if is_public(source) and not is_public(header):
         return False
+    if own == other == "addons/lua":
+        return lua_layer(header) <= lua_layer(source)
     if own in ADDONS:
         below = other in ENGINE or other in ADDONS[own]
         return other in (own, "addons/common") or (below and is_public(header))

@@ -1,7 +1,7 @@
 // The file in which a host describes itself. docs/testing.md has its form.
 #pragma once
 
-#include "addons/lua/script.h"
+#include "addons/lua/api/api.h"
 #include <evecs/containers.h>
 
 #define HOST_FORMAT 1

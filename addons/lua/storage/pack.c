@@ -1,5 +1,4 @@
 // From tables to JSON. Tables are read raw.
-#include "addons/lua/order.h"
 #include "addons/lua/storage/storage.h"
 
 #include <inttypes.h>

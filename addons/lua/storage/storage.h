@@ -16,8 +16,20 @@
 //   "@@home"                    a string that starts with @
 #pragma once
 
-#include "addons/lua/script.h"
+#include "addons/lua/stdlib/library.h"
 #include <evecs/containers.h>
+
+evecs_status evecs__lua_save_storages(evecs_world *world);
+void evecs__lua_free_storages(runtime *shared);
+
+// In a script's life: before its code runs, after that has, and before its state is closed.
+void evecs__lua_push_storage(lua_State *L);
+void evecs__lua_order_storage(lua_State *L);
+void evecs__lua_leave_storage(script *self);
+
+void evecs__lua_push_storage_copy(lua_State *L); // of the mod's, for a test
+
+// ---- pack.c, unpack.c
 
 // Both work on a state that is between lift_limits and restore_limits, so neither raises.
 

@@ -1,0 +1,122 @@
+// The functions of `evecs` that fire, schedule or explain an event.
+#include "addons/lua/api/api.h"
+
+enum { EVENT_TABLE = 1, INLINE_VALUES = sizeof((evecs_event *)0)->with / sizeof(evecs_value) };
+
+typedef struct scripted_event {
+    scratch memory;
+    const evecs_value *values; // all of its components, the source and the target first
+    size_t count;
+} scripted_event;
+
+static inline evecs_event read_values(lua_State *L, scripted_event *into,
+                                      const char *const *options) {
+    evecs__lua_scratch_open(L, &into->memory);
+    into->values = evecs__lua_values(&into->memory, EVENT_TABLE, options, 0, &into->count);
+    evecs_event event = {0};
+    const evecs_value *each = into->values, *end = each + into->count;
+    for (; each < end && each->component <= EVECS_TARGET; each++)
+        *(each->component == EVECS_SOURCE ? &event.source : &event.target) =
+            *(const evecs_id *)each->data;
+    for (size_t i = 0; each < end && i < INLINE_VALUES; i++) event.with[i] = *each++;
+    event.more = each < end ? each : NULL;
+    event.more_count = (uint32_t)(end - each);
+    return event;
+}
+
+static evecs_event read_event(lua_State *L, scripted_event *into) {
+    evecs__lua_one_table(L, "fire { target = id, Damage = { amount = 1 } }");
+    evecs_event event = read_values(L, into, EVECS_NAMES("dry_run"));
+    event.dry_run = evecs__lua_flag_option(L, EVENT_TABLE, "dry_run");
+    return event;
+}
+
+static int fire(lua_State *L) {
+    scripted_event given;
+    evecs_event event = read_event(L, &given);
+    evecs_outcome outcome;
+    // Nesting too deep is reported already, once, and the firer sees a cancelled event.
+    ENGINE(L, (outcome = evecs_fire(script_of(L)->world, &event)).status == EVECS_OK ||
+                  outcome.status == EVECS_TOO_DEEP);
+    evecs__lua_push_outcome(L, &outcome, given.values, given.count);
+    return 1;
+}
+
+// 0 if it is absent. The next tick is the soonest.
+static uint64_t ticks_option(lua_State *L, int options, const char *key, lua_Integer least) {
+    if (!evecs__lua_option(L, options, key, LUA_TNUMBER)) return 0;
+    if (lua_tonumber(L, -1) >= 0x1p63) return UINT64_MAX;
+    uint64_t ticks = (uint64_t)evecs__lua_integer_option(L, options, key, least, INT64_MAX);
+    return ticks ? ticks : 1;
+}
+
+static int schedule(lua_State *L) {
+    enum { TIMING = 2 };
+    lua_settop(L, TIMING);
+    if (!lua_istable(L, EVENT_TABLE) || !(lua_istable(L, TIMING) || lua_isnil(L, TIMING)))
+        evecs__lua_raise(L, "this call takes the event and its timing, as in "
+                            "evecs.schedule({ target = id, Ripen = true }, { after = 60 })");
+    evecs_timing timing = {0};
+    if (lua_istable(L, TIMING)) {
+        evecs__lua_check_options(L, TIMING, EVECS_NAMES("after", "every", "key"));
+        timing.after = ticks_option(L, TIMING, "after", 0);
+        timing.every = ticks_option(L, TIMING, "every", 1);
+        timing.key = evecs__lua_text_option(L, TIMING, "key");
+    }
+    scripted_event given;
+    evecs_event event = read_values(L, &given, (const char *const[]){NULL});
+    if (in_dry_run(L)) return 0;
+    evecs_id waiting;
+    ENGINE(L, (waiting = evecs_schedule(script_of(L)->world, &event, &timing)) != 0);
+    push_id(L, waiting);
+    return 1;
+}
+
+static int find_scheduled(lua_State *L) {
+    const script *self = script_of(L);
+    const char *key = evecs__lua_text(L, 1, "the key");
+    evecs_id target = lua_isnoneornil(L, 2) ? 0 : evecs__lua_entity(L, 2);
+    swap_actors(self);
+    evecs_id waiting = evecs_find_scheduled(self->world, key, target);
+    swap_actors(self);
+    push_id(L, waiting);
+    return 1;
+}
+
+static int append_explanation(lua_State *L) {
+    const evecs_explanation *about = lua_touserdata(L, 2);
+    lua_createtable(L, 0, 3);
+    set_text(L, "listener", about->listener.name);
+    set_flag(L, "runs", about->why == EVECS_RUNS);
+    set_text(L, "text", about->text);
+    lua_rawseti(L, 1, (lua_Integer)lua_rawlen(L, 1) + 1);
+    return 0;
+}
+
+// The list is on top of the stack, until an error takes its place there.
+static void collect_explanation(const evecs_explanation *about, void *user) {
+    lua_State *L = user;
+    if (!lua_istable(L, -1)) return;
+    lua_pushcfunction(L, append_explanation);
+    lua_pushvalue(L, -2);
+    lua_pushlightuserdata(L, (void *)about);
+    lua_pcall(L, 2, 0, 0);
+}
+
+static int explain(lua_State *L) {
+    scripted_event given;
+    evecs_event event = read_event(L, &given);
+    lua_newtable(L);
+    ENGINE(L, evecs_explain(script_of(L)->world, &event, collect_explanation, L) == EVECS_OK);
+    return lua_istable(L, -1) ? 1 : lua_error(L);
+}
+
+void evecs__lua_open_events(lua_State *L) {
+    static const luaL_Reg functions[] = {{"fire", fire},
+                                         {"schedule", schedule},
+                                         {"scheduled", find_scheduled},
+                                         {"explain", explain},
+                                         {NULL, NULL}};
+    luaL_setfuncs(L, functions, 0);
+    evecs__lua_open_outcomes(L);
+}

@@ -1,0 +1,115 @@
+// The functions of `evecs` for queries.
+#include "addons/lua/api/api.h"
+
+enum { CACHED_QUERIES = 256 };
+
+static const char query_key, query_cache_key;
+
+// One pattern's queries, without and with parents_first.
+typedef struct compiled {
+    evecs_query *queries[2];
+} compiled;
+
+static int free_queries(lua_State *L) {
+    if (script_of(L)->test) return 0; // they go with their mod, which may have gone already
+    compiled *done = lua_touserdata(L, 1);
+    for (size_t i = 0; i < 2; i++)
+        if (done->queries[i]) evecs_query_free(done->queries[i]);
+    return 0;
+}
+
+static void empty_query_cache(lua_State *L) {
+    lua_newtable(L);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &query_cache_key);
+    script_of(L)->query_room = CACHED_QUERIES;
+}
+
+// Compiles a pattern once. What this leaves on the stack keeps the query alive.
+static evecs_query *query_for(lua_State *L, int match, bool parents_first) {
+    script *self = script_of(L);
+    evecs_query_desc desc = {evecs__lua_text(L, match, "the pattern"), parents_first, false};
+    follow_names(self);
+    if (!self->query_room) empty_query_cache(L);
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &query_cache_key);
+    lua_pushvalue(L, match);
+    if (lua_rawget(L, -2) == LUA_TNIL) {
+        spend(L, STEPS_PER_RULE);
+        *(compiled *)lua_newuserdatauv(L, sizeof(compiled), 0) = (compiled){{NULL, NULL}};
+        lua_rawgetp(L, LUA_REGISTRYINDEX, &query_key);
+        lua_setmetatable(L, -2);
+        lua_pushvalue(L, match);
+        lua_pushvalue(L, -2);
+        lua_rawset(L, -5);
+        self->query_room--;
+    }
+    evecs_query **query = &((compiled *)lua_touserdata(L, -1))->queries[parents_first];
+    if (!*query) ENGINE(L, (*query = evecs_query_new(self->world, &desc)) != NULL);
+    return *query;
+}
+
+static int each(lua_State *L) {
+    int match = 1, function = 2;
+    bool parents_first = false;
+    if (lua_istable(L, 1)) {
+        evecs__lua_check_options(L, 1, EVECS_NAMES("match", "run", "parents_first"));
+        function = evecs__lua_run_option(L);
+        parents_first = evecs__lua_flag_option(L, 1, "parents_first");
+        evecs__lua_option(L, 1, "match", LUA_TSTRING);
+        match = lua_gettop(L);
+    }
+    luaL_checktype(L, function, LUA_TFUNCTION);
+    evecs_query *query = query_for(L, match, parents_first);
+    lua_State *main_thread = script_of(L)->L;
+    if (!lua_checkstack(main_thread, CALL_SLOTS)) evecs__lua_raise(L, "stack overflow");
+    spend(L, STEPS_PER_ENGINE_CALL);
+
+    callback *call = evecs__lua_callback_new(L, function);
+    uint32_t begun = evecs__lua_enter_engine(L);
+    evecs_status status = evecs_query_each(query, evecs__lua_run_query, call);
+    bool failed = call->failed;
+    evecs__lua_callback_free(call);
+    if (failed) lua_xmove(main_thread, L, 1);
+    evecs__lua_leave_engine(L, begun, status == EVECS_OK);
+    if (failed) return lua_error(L);
+    spend(L, 0); // the pass may have ended at the limit
+    return 0;
+}
+
+typedef struct id_list {
+    evecs_id *ids;
+    size_t count, batches;
+} id_list;
+
+static void collect_ids(evecs_ctx *ctx) {
+    id_list *list = ctx->user;
+    if (list->ids) memcpy(list->ids + list->count, ctx->entities, ctx->count * sizeof(evecs_id));
+    list->count += ctx->count;
+    list->batches++;
+}
+
+static size_t collect(lua_State *L, evecs_query *query, id_list list) {
+    ENGINE(L, evecs_query_each(query, collect_ids, &list) == EVECS_OK);
+    spend(L, list.batches);
+    return list.count;
+}
+
+static int count_entities(lua_State *L) {
+    lua_pushinteger(L, (lua_Integer)collect(L, query_for(L, 1, false), (id_list){0}));
+    return 1;
+}
+
+static int list_entities(lua_State *L) {
+    evecs_query *query = query_for(L, 1, false);
+    evecs_id *ids = lua_newuserdatauv(L, collect(L, query, (id_list){0}) * sizeof *ids, 0);
+    evecs__lua_push_ids(L, ids, collect(L, query, (id_list){.ids = ids}));
+    return 1;
+}
+
+void evecs__lua_open_queries(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"each", each}, {"count", count_entities}, {"entities", list_entities}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"__gc", free_queries}, {NULL, NULL}};
+    luaL_setfuncs(L, functions, 0);
+    evecs__lua_new_metatable(L, &query_key, "query", methods);
+    lua_pop(L, 1);
+}

@@ -1,0 +1,126 @@
+// The functions of `evecs` for listeners and systems.
+#include "addons/lua/api/api.h"
+
+static int32_t order_option(lua_State *L) {
+    return (int32_t)evecs__lua_integer_option(L, 1, "order", INT32_MIN, INT32_MAX);
+}
+
+// Takes one of the two descriptions.
+static int register_rule(lua_State *L, evecs_listener_desc *listener, evecs_system_desc *system) {
+    script *self = script_of(L);
+    int function = evecs__lua_run_option(L);
+    if (in_dry_run(L)) return 0;
+    spend(L, STEPS_PER_RULE);
+    callback *call = evecs__lua_callback_new(L, function);
+    uint32_t begun = evecs__lua_enter_engine(L);
+    evecs_rule rule;
+    if (listener) {
+        listener->user = call;
+        rule = evecs_listen(self->world, listener);
+    } else {
+        call->stream = system->phase == EVECS_FRAME ? FRAME_STREAM : MAIN_STREAM;
+        system->run = system->phase == EVECS_START ? evecs__lua_run_start : evecs__lua_run_system;
+        system->user = call;
+        rule = evecs_system(self->world, system);
+    }
+    if (!rule) evecs__lua_callback_free(call);
+    evecs__lua_leave_engine(L, begun, rule != 0);
+    push_id(L, rule);
+    return 1;
+}
+
+static int add_listener(lua_State *L) {
+    evecs__lua_one_table(L, "listen { match = \"Damage\", run = f }");
+    evecs__lua_check_options(L, 1,
+                             EVECS_NAMES("name", "match", "run", "stage", "hears", "order",
+                                         "before", "after", "cancel_on_failure", "handles",
+                                         "entity", "role"));
+    evecs_listener_desc desc = {.run = evecs__lua_run_listener,
+                                .free_user = evecs__lua_callback_free};
+    desc.name = evecs__lua_text_option(L, 1, "name");
+    desc.match = evecs__lua_text_option(L, 1, "match");
+    desc.stage = (evecs_stage)evecs__lua_choice_option(L, 1, "stage", STAGE_NAMES);
+    desc.hears = (evecs_hears)evecs__lua_choice_option(
+        L, 1, "hears", EVECS_NAMES("default", "uncancelled", "cancelled", "all"));
+    desc.order = order_option(L);
+    desc.before = evecs__lua_names_option(L, 1, "before");
+    desc.after = evecs__lua_names_option(L, 1, "after");
+    desc.cancel_on_failure = evecs__lua_flag_option(L, 1, "cancel_on_failure");
+    desc.handles = evecs__lua_flag_option(L, 1, "handles");
+    desc.entity = (evecs_id)evecs__lua_integer_option(L, 1, "entity", INT64_MIN, INT64_MAX);
+    if (evecs__lua_text_option(L, 1, "role")) desc.role = evecs__lua_component(L, -1, NULL)->id;
+    return register_rule(L, &desc, NULL);
+}
+
+#define SYSTEM_OPTIONS "name", "match", "run", "order", "before", "after", "parents_first"
+
+static evecs_system_desc system_from_options(lua_State *L, const char *const *keys) {
+    evecs__lua_check_options(L, 1, keys);
+    evecs_system_desc desc = {.free_user = evecs__lua_callback_free};
+    desc.name = evecs__lua_text_option(L, 1, "name");
+    desc.match = evecs__lua_text_option(L, 1, "match");
+    desc.order = order_option(L);
+    desc.before = evecs__lua_names_option(L, 1, "before");
+    desc.after = evecs__lua_names_option(L, 1, "after");
+    desc.formerly = evecs__lua_text_option(L, 1, "formerly");
+    desc.parents_first = evecs__lua_flag_option(L, 1, "parents_first");
+    return desc;
+}
+
+static int add_system(lua_State *L) {
+    evecs__lua_one_table(L, "system { match = \"Health\", run = f }");
+    evecs_system_desc desc =
+        system_from_options(L, EVECS_NAMES(SYSTEM_OPTIONS, "formerly", "phase", "every", "offset"));
+    desc.phase = (evecs_phase)evecs__lua_choice_option(L, 1, "phase", PHASE_NAMES);
+    desc.every = (uint32_t)evecs__lua_integer_option(L, 1, "every", 1, UINT32_MAX);
+    desc.offset = (uint32_t)evecs__lua_integer_option(L, 1, "offset", 0, UINT32_MAX);
+    return register_rule(L, NULL, &desc);
+}
+
+static int add_setup(lua_State *L) {
+    evecs__lua_one_table(L, "setup { run = f }");
+    evecs_system_desc desc = system_from_options(L, EVECS_NAMES(SYSTEM_OPTIONS, "formerly"));
+    desc.phase = EVECS_SETUP;
+    return register_rule(L, NULL, &desc);
+}
+
+static int add_start(lua_State *L) {
+    evecs__lua_one_table(L, "start { run = f }");
+    evecs_system_desc desc = system_from_options(L, EVECS_NAMES(SYSTEM_OPTIONS));
+    desc.phase = EVECS_START;
+    return register_rule(L, NULL, &desc);
+}
+
+static int unregister(lua_State *L) {
+    evecs_world *world = script_of(L)->world;
+    evecs_rule rule = (evecs_rule)lua_tointeger(L, 1);
+    if (!lua_isinteger(L, 1)) {
+        const char *name = evecs__lua_text(L, 1, "a rule's name");
+        ENGINE(L, (rule = evecs_find_rule(world, name), true));
+        if (!rule) evecs__lua_raise(L, "unknown listener or system '%s'", name);
+    }
+    ENGINE(L, evecs_unregister(world, rule) == EVECS_OK);
+    return 0;
+}
+
+static int disable(lua_State *L) {
+    const char *name = evecs__lua_text(L, 1, "a rule's name");
+    ENGINE(L, evecs_disable(script_of(L)->world, name) == EVECS_OK);
+    return 0;
+}
+
+static int enable(lua_State *L) {
+    const char *name = evecs__lua_text(L, 1, "a rule's name");
+    ENGINE(L, evecs_enable(script_of(L)->world, name) == EVECS_OK);
+    return 0;
+}
+
+void evecs__lua_open_rules(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"listen", add_listener},   {"system", add_system},
+        {"setup", add_setup},       {"start", add_start},
+        {"unregister", unregister}, {"disable", disable},
+        {"enable", enable},         {NULL, NULL},
+    };
+    luaL_setfuncs(L, functions, 0);
+}

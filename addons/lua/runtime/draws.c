@@ -1,0 +1,73 @@
+// Which state a random draw uses. It starts again from the mod's seed and the tick whenever the
+// clock has moved, so that one more draw shifts no later tick's.
+#include "addons/lua/runtime/runtime.h"
+
+// Saved games depend on these values.
+typedef enum part { STARTING, LOADING, IN_TICK, BETWEEN_TICKS, MIGRATING } part;
+
+static uint64_t first_state(uint64_t seed, uint64_t tick, part when, stream which) {
+    return mix(mix(seed, tick), (uint64_t)when * STREAMS + which);
+}
+
+// A live world and a restarted one run these a different number of times, so no clock has a say.
+static void start_from(randomness *random, uint64_t seed) {
+    random->seed = seed;
+    random->loading = first_state(seed, 0, LOADING, MAIN_STREAM);
+    random->starting = first_state(seed, 0, STARTING, MAIN_STREAM);
+    random->migrating = first_state(seed, 0, MIGRATING, MAIN_STREAM);
+}
+
+static uint64_t seed_by_name(const script *self) {
+    uint64_t seed = self->runtime->seed;
+    for (const char *letter = self->name; *letter; letter++)
+        seed = mix(seed, (unsigned char)*letter);
+    return seed;
+}
+
+void evecs__lua_take_seed(script *self) {
+    self->random.world_seed = self->runtime->seed;
+    start_from(&self->random, seed_by_name(self));
+}
+
+// A save may bring another seed to mods that have drawn nothing, and so are not restarted.
+void evecs__lua_follow_seed(script *self) {
+    if (self->random.world_seed != self->runtime->seed && !self->random.own_seed)
+        evecs__lua_take_seed(self);
+}
+
+uint64_t *evecs__lua_random_state(script *self) {
+    self->runtime->has_drawn = true;
+    evecs__lua_follow_seed(self);
+    stream which = self->invocation->stream;
+    if (self->runtime->aside && which == MAIN_STREAM) return self->runtime->aside;
+    randomness *random = &self->random;
+    evecs_clock now = evecs_clock_of(self->world);
+    // Code in another language is starting, and has set this listener off.
+    if (now.starting && which == MAIN_STREAM) return &random->starting;
+    part when = now.ticking ? IN_TICK : BETWEEN_TICKS;
+    uint64_t moment = 2 * now.tick + !now.ticking; // 0 is none, as ticks count from 1
+    if (moment != random->moment || now.restores != random->restores) {
+        random->moment = moment;
+        random->restores = now.restores;
+        random->frame = first_state(random->seed, now.tick, when, FRAME_STREAM);
+        random->dry = first_state(random->seed, now.tick, when, DRY_STREAM);
+        random->play = NULL;
+    }
+    if (which != MAIN_STREAM) return which == FRAME_STREAM ? &random->frame : &random->dry;
+    if (!random->play) random->play = evecs__lua_play_stream(self, seed_by_name(self));
+    play_stream *play = random->play;
+    if (play->moment != moment) {
+        play->moment = moment;
+        play->state =
+            first_state(random->own_seed ? random->seed : play->seed, now.tick, when, MAIN_STREAM);
+    }
+    return &play->state;
+}
+
+void evecs__lua_reseed(script *self, uint64_t seed) {
+    if (is_loading(self)) {
+        start_from(&self->random, seed);
+        self->random.own_seed = true;
+    }
+    *evecs__lua_random_state(self) = seed;
+}

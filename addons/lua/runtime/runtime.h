@@ -1,0 +1,345 @@
+// A Lua state and a run of code in it: memory, limits, errors, names and random draws.
+//
+// Two rules keep Lua's errors, which longjmp, away from the engine and from C memory. Code that the
+// engine calls back enters Lua through lua_pcall alone. Code that Lua calls keeps its temporary
+// memory in a `scratch`, which Lua collects.
+#pragma once
+
+#include "addons/common/words.h"
+
+#include <evecs/json.h>
+#include <evecs/lua.h>
+#include <lauxlib.h>
+#include <locale.h>
+#include <lua.h>
+#include <string.h>
+
+#define NO_RETURN __attribute__((noreturn))
+
+#define ADDON_KEY "lua"
+
+// The draws that a mod makes in play. They outlast its versions, and are saved.
+typedef struct play_stream {
+    uint64_t seed, state;
+    uint64_t moment; // that `state` belongs to
+} play_stream;
+
+typedef struct storage storage;
+
+// What the Lua mods of one world share.
+typedef struct runtime {
+    evecs_lua_desc desc;
+    int64_t steps;         // that the running callback has left
+    int64_t nested_steps;  // that it has paid for the callbacks inside it
+    uint64_t engine_calls; // so far: if this stands still, so does the world
+    locale_t plain_locale;
+    size_t users; // the world and each script
+
+    uint64_t seed; // the host's, or that of the loaded save
+    bool has_drawn;
+    struct {
+        char *key; // a mod's name
+        play_stream *value;
+    } * play_streams;
+    uint64_t *aside; // takes their draws while a load, a start system or a migration runs
+
+    struct {
+        char *key; // a mod's name
+        storage *value;
+    } * storages;
+    struct {
+        uint64_t key; // its token
+        struct script *value;
+    } * scripts;
+} runtime;
+
+// A component's data, as a script was given it.
+typedef struct field {
+    char *data;
+    const evecs_type *type;
+    evecs_id entity; // 0 for a queued event, and for a linked entity's plain data
+} field;
+
+// The `entity` of an Original term's field: an event that is never in flight, so never writable.
+#define ORIGINAL_VALUE UINT64_MAX
+
+// A callback's handles are light userdata, so a call allocates nothing. Each is its invocation's
+// serial plus a term's number or CONTEXT. Serials are never reused, which is how a kept handle is
+// caught.
+enum { CONTEXT = EVECS_MAX_TERMS, SERIAL_STEP = 2 * EVECS_MAX_TERMS };
+
+// Random numbers come from separate streams, so that these cannot shift the simulation's.
+typedef enum stream { MAIN_STREAM, FRAME_STREAM, DRY_STREAM, STREAMS } stream;
+
+// One run of Lua code: a load, a migration, a listener's call, or one row of a system or a query.
+typedef struct invocation {
+    struct invocation *outer;
+    uint64_t serial;
+    evecs_ctx *ctx; // NULL for an errand
+    size_t row;
+    locale_t host_locale;
+    stream stream;
+    bool unheld;         // a test's: it is inside no callback, so the world's values may move
+    bool hosting;        // a host function is running, or has been left by an error or a yield
+    evecs_actor waiting; // then the script's actor, or the host's during the script's engine calls
+    size_t count;
+    field fields[EVECS_MAX_TERMS];
+    evecs_term_info asked[EVECS_MAX_TERMS]; // for the batch, where the callback has no plan
+} invocation;
+
+// Remembers what an interned string means in a struct, so that a lookup compares two pointers.
+typedef struct known_name {
+    const void *string;
+    const evecs_type *scope;
+    const void *meaning; // an evecs_member, or in the scope of components their info
+    uint32_t offset;     // these two repeat the member's, to save loads
+    evecs_kind kind;
+} known_name;
+
+typedef struct randomness {
+    uint64_t seed, world_seed;
+    bool own_seed;                         // the mod chose it while it loaded
+    uint64_t loading, starting, migrating; // for runtime.aside
+    uint64_t frame, dry;
+    play_stream *play;
+    uint64_t moment, restores; // that the last three belong to
+} randomness;
+
+// One version of one mod, or one test.
+typedef struct script {
+    lua_State *L;
+    evecs_world *world;
+    runtime *runtime;
+    invocation *invocation;
+    uint64_t serial;
+    known_name *names;
+    size_t name_mask, name_count;
+    uint64_t names_version; // that `names` and the cache of queries were made under
+    const evecs_mod *mod;   // a test outlasts this: see evecs_lua_mod
+    struct test *test;      // or NULL
+    const char *name;       // the mod's
+    size_t memory;          // in use
+    uint64_t objects;       // tables, functions and coroutines made so far
+    size_t query_room;      // left in the cache
+    const char *drafting;   // a component whose type is not registered yet
+    randomness random;
+    bool unlimited; // its storage is being read or written
+
+    uint64_t token;     // by which the engine knows this version
+    storage *storage;   // its mod's
+    storage *inherited; // where its data came from: the same, or that of a former name
+    bool is_heir;       // it has former names
+} script;
+
+static inline script *script_of(lua_State *L) { return *(script **)lua_getextraspace(L); }
+
+// These set a key of the table on top of the stack.
+static inline void set_flag(lua_State *L, const char *key, bool value) {
+    lua_pushboolean(L, value);
+    lua_setfield(L, -2, key);
+}
+
+static inline void set_text(lua_State *L, const char *key, const char *text) {
+    lua_pushstring(L, text);
+    lua_setfield(L, -2, key);
+}
+
+static inline int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+// ---- states.c
+
+// NULL once the world has begun to be freed.
+runtime *evecs__lua_runtime(const evecs_world *world);
+
+script *evecs__lua_script_new(const evecs_mod *mod);
+
+// Counts up in the order of creation. 0 for what is not a table, a closure or a coroutine.
+uint64_t evecs__lua_object_number(lua_State *L, int index);
+void evecs__lua_renumber_table(lua_State *L, int index); // as if it had just been made
+
+// ---- calls.c
+
+// What work done in C costs, in steps of the loop limit.
+enum { BYTES_PER_STEP = 32, ITEMS_PER_STEP = 4, STEPS_PER_ENGINE_CALL = 4, STEPS_PER_RULE = 100 };
+
+#define MOST_STEPS (UINT64_C(1) << 60)
+
+NO_RETURN void evecs__lua_raise(lua_State *L, const char *format, ...); // as luaL_error
+NO_RETURN void evecs__lua_out_of_steps(lua_State *L);
+
+static inline void spend(lua_State *L, uint64_t steps) {
+    runtime *shared = script_of(L)->runtime;
+    shared->steps -= (int64_t)(steps > MOST_STEPS ? MOST_STEPS + 1 : steps);
+    if (shared->steps < 0) evecs__lua_out_of_steps(L);
+}
+
+// Makes engine calls, and raises the engine's error in Lua unless `succeeded` holds.
+#define ENGINE(L, succeeded)                                                                       \
+    do {                                                                                           \
+        spend(L, STEPS_PER_ENGINE_CALL);                                                           \
+        uint32_t begun = evecs__lua_enter_engine(L);                                               \
+        evecs__lua_leave_engine(L, begun, succeeded);                                              \
+    } while (0)
+uint32_t evecs__lua_enter_engine(lua_State *L); // never raises
+void evecs__lua_leave_engine(lua_State *L, uint32_t begun, bool succeeded);
+
+// Lua code may run inside a host function, or go on after one has raised an error. Either way the
+// host is still acting, so the script takes its place for each call of its own.
+static inline void swap_actors(const script *self) {
+    invocation *run = self->invocation;
+    if (!run->hosting) return;
+    evecs_actor next = run->waiting;
+    run->waiting = evecs_act_as(self->world, "host");
+    evecs_act_end(self->world, next);
+}
+
+static inline bool is_loading(const script *self) {
+    return self->runtime->aside == &self->random.loading;
+}
+
+static inline bool in_dry_run(lua_State *L) {
+    return script_of(L)->invocation->stream == DRY_STREAM;
+}
+
+enum {
+    HANDLER = 1,                      // where the idle main thread keeps evecs__lua_describe_error
+    CALL_SLOTS = EVECS_MAX_TERMS + 4, // that a callback needs on the main thread's stack
+};
+
+// Turns any error into text that starts with a file and a line, and ends with the callers.
+int evecs__lua_describe_error(lua_State *L);
+
+// Describes and pops the error of a call of that function, as an stb_ds array.
+char *evecs__lua_take_failure(script *self, int status, int function);
+
+static inline void give_full_limit(runtime *shared) {
+    shared->steps = (int64_t)shared->desc.loop_limit;
+    shared->nested_steps = 0;
+}
+
+static inline void open_invocation(script *self, invocation *run, evecs_ctx *ctx, stream draws) {
+    run->outer = self->invocation;
+    run->ctx = ctx;
+    run->row = 0;
+    run->stream = draws;
+    run->unheld = run->hosting = false;
+    run->host_locale = uselocale(self->runtime->plain_locale);
+    self->invocation = run;
+}
+
+// Ends the handles that it has had so far.
+static inline void renew_serial(script *self, invocation *run) {
+    run->serial = self->serial += SERIAL_STEP;
+}
+
+static inline void close_invocation(script *self, const invocation *run) {
+    if (run->hosting) evecs_act_end(self->world, run->waiting);
+    self->invocation = run->outer;
+    uselocale(run->host_locale);
+}
+
+// Lua code that is no rule's: a load, a migration or a test.
+typedef struct errand {
+    lua_CFunction body; // gets the errand as light userdata
+    int function;       // in the registry, to blame for an error that has no line; or LUA_NOREF
+    uint64_t *draws;
+} errand;
+
+void evecs__lua_open_calls(lua_State *L);
+
+// No other invocation of the script may be running. The first returns its error, as an stb_ds
+// array, or NULL. The second reports it.
+char *evecs__lua_try_errand(script *self, errand *job);
+bool evecs__lua_run_errand(script *self, errand *job);
+
+// The running invocation that a handle belongs to. Raises if it has ended.
+invocation *evecs__lua_invocation_of(lua_State *L, uint64_t handle);
+
+// ---- names.c
+
+static inline known_name *name_slot(const script *self, const evecs_type *scope,
+                                    const void *string) {
+    size_t at = (((uintptr_t)string + (uintptr_t)scope) * 0x9e3779b97f4a7c15U) >> 40;
+    for (;; at++) {
+        known_name *slot = &self->names[at & self->name_mask];
+        if ((slot->string == string && slot->scope == scope) || !slot->string) return slot;
+    }
+}
+
+// Of a list that ends with NULL, or is NULL.
+static inline size_t count_of(const char *const *names) {
+    size_t count = 0;
+    while (names && names[count]) count++;
+    return count;
+}
+
+// Drops the known names and the cached queries. Allocates nothing, so never raises.
+void evecs__lua_forget_names(script *self);
+
+// Does that if a name may have changed its meaning or its layout. Returns evecs_names_version.
+static inline uint64_t follow_names(script *self) {
+    if (evecs_names_version(self->world) != self->names_version) evecs__lua_forget_names(self);
+    return self->names_version;
+}
+
+// evecs_name and evecs_resolve, by what names mean to the script.
+const char *evecs__lua_name(lua_State *L, evecs_id id);
+evecs_id evecs__lua_resolve(lua_State *L, const char *name);
+
+// These raise an error that suggests the nearest name. `options`, if any, are further keys that the
+// component's name may be a misspelling of. Lists of names end with NULL.
+const evecs_member *evecs__lua_member(lua_State *L, const evecs_type *type, int key);
+const evecs_component_info *evecs__lua_component(lua_State *L, int key, const char *const *options);
+size_t evecs__lua_choice(lua_State *L, int index, const char *what, const char *const *names);
+NO_RETURN void evecs__lua_unknown(lua_State *L, const char *what, const char *name,
+                                  const char *const *names, size_t count);
+
+// The position in `names` of the value at `index`, or else that of the final NULL.
+size_t evecs__lua_key_among(lua_State *L, int index, const char *const *names);
+
+// Makes reading an absent key of the table on top of the stack such an error.
+void evecs__lua_make_strict(lua_State *L, const char *what);
+
+// A string that C can take whole. `what` names it in the error.
+const char *evecs__lua_text(lua_State *L, int index, const char *what);
+
+// ---- streams.c
+
+evecs_status evecs__lua_save_streams(evecs_world *world);
+void evecs__lua_free_streams(runtime *shared);
+
+// That of the script's mod, or of one whose place it has taken. A new one starts from `seed`.
+play_stream *evecs__lua_play_stream(const script *self, uint64_t seed);
+
+// ---- text.c
+
+// Pushes a metatable that scripts cannot reach, and keeps it in the registry at `key`.
+void evecs__lua_new_metatable(lua_State *L, const void *key, const char *name,
+                              const luaL_Reg *methods);
+
+// As luaL_tolstring, with no address in the text.
+const char *evecs__lua_to_text(lua_State *L, int index, size_t *length);
+
+bool evecs__lua_shows_address(lua_State *L, int index); // in luaL_tolstring
+
+// ---- draws.c
+
+// splitmix64
+static inline uint64_t draw(uint64_t *state) {
+    uint64_t bits = *state += 0x9e3779b97f4a7c15U;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
+    return bits ^ (bits >> 31);
+}
+
+static inline uint64_t mix(uint64_t seed, uint64_t more) {
+    uint64_t state = draw(&seed) ^ more;
+    return draw(&state);
+}
+
+void evecs__lua_take_seed(script *self);   // the world's
+void evecs__lua_follow_seed(script *self); // takes it if it is new, unless the mod has its own
+void evecs__lua_reseed(script *self, uint64_t seed);
+uint64_t *evecs__lua_random_state(script *self); // for the next draw

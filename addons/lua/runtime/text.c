@@ -1,0 +1,30 @@
+// How objects show as text: by name and number, never by address.
+#include "addons/lua/runtime/runtime.h"
+
+void evecs__lua_new_metatable(lua_State *L, const void *key, const char *name,
+                              const luaL_Reg *methods) {
+    lua_newtable(L);
+    luaL_setfuncs(L, methods, 0);
+    set_text(L, "__name", name);
+    set_text(L, "__metatable", name);
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, key);
+}
+
+bool evecs__lua_shows_address(lua_State *L, int index) {
+    int type = lua_type(L, index);
+    if (type <= LUA_TSTRING && type != LUA_TLIGHTUSERDATA) return false;
+    if (luaL_getmetafield(L, index, "__tostring") == LUA_TNIL) return true;
+    lua_pop(L, 1);
+    return false;
+}
+
+const char *evecs__lua_to_text(lua_State *L, int index, size_t *length) {
+    if (!evecs__lua_shows_address(L, index)) return luaL_tolstring(L, index, length);
+    lua_Integer number = (lua_Integer)evecs__lua_object_number(L, index);
+    const char *type = luaL_typename(L, index);
+    if (number) lua_pushfstring(L, "%s: #%I", type, number);
+    else if (luaL_getmetafield(L, index, "__name") == LUA_TNIL)
+        lua_pushfstring(L, "%s: builtin", type);
+    return lua_tolstring(L, -1, length);
+}

@@ -1,0 +1,205 @@
+// Lua's standard library as mods get it: no files or processes, no addresses in text, and a price
+// on the functions that can loop for long in C.
+#include "addons/lua/stdlib/library.h"
+#include <evecs/containers.h>
+
+#include <lualib.h>
+#include <stdio.h>
+
+enum { STEPS_PER_PRINT = 500 };
+
+static int to_string(lua_State *L) {
+    luaL_checkany(L, 1);
+    evecs__lua_to_text(L, 1, NULL);
+    return 1;
+}
+
+static void print_to_output(const char *line, size_t length) {
+    char *safe = NULL, *pieces = evecs_realloc(NULL, length + 1);
+    for (size_t i = 0; i <= length; i++) pieces[i] = line[i] == '\t' ? '\0' : line[i];
+    for (size_t at = 0; at <= length; at++) {
+        evecs_print_safely(&safe, pieces + at, true);
+        at += strlen(pieces + at);
+        evecs_printf(&safe, "%s", at == length ? "\n" : line[at] ? "\t" : "\\x00");
+    }
+    fputs(safe, stdout);
+    fflush(stdout);
+    arrfree(safe);
+    free(pieces);
+}
+
+static int print(lua_State *L) {
+    const script *self = script_of(L);
+    int count = lua_gettop(L);
+    luaL_Buffer line;
+    luaL_buffinit(L, &line);
+    for (int i = 1; i <= count; i++) {
+        if (i > 1) luaL_addchar(&line, '\t');
+        evecs__lua_to_text(L, i, NULL);
+        luaL_addvalue(&line);
+    }
+    luaL_pushresult(&line);
+    size_t length;
+    const char *text = lua_tolstring(L, -1, &length);
+    spend(L, STEPS_PER_PRINT + length);
+    const evecs_lua_desc *desc = &self->runtime->desc;
+    uint32_t begun = evecs__lua_enter_engine(L);
+    if (desc->print) desc->print(self->name, text, length, desc->user);
+    else print_to_output(text, length);
+    evecs__lua_leave_engine(L, begun, true);
+    return 0;
+}
+
+static int collect_garbage(lua_State *L) {
+    size_t memory = script_of(L)->memory;
+    if (!lua_isnoneornil(L, 1) &&
+        evecs__lua_choice(L, 1, "option", EVECS_NAMES("collect", "count"))) {
+        lua_pushnumber(L, (double)memory / 1024);
+        return 1;
+    }
+    spend(L, memory / BYTES_PER_STEP);
+    lua_gc(L, LUA_GCCOLLECT);
+    return 0;
+}
+
+// ---- Wrappers. Each has Lua's own function as its upvalue.
+
+static int original(lua_State *L) { return lua_tocfunction(L, lua_upvalueindex(1))(L); }
+
+// A finalizer would run at moments that differ from run to run, even inside our own functions.
+static int set_metatable(lua_State *L) {
+    if (lua_istable(L, 2)) {
+        lua_pushliteral(L, "__gc");
+        if (lua_rawget(L, 2) != LUA_TNIL) evecs__lua_raise(L, "mods cannot use __gc");
+        lua_pop(L, 1);
+    }
+    return original(L);
+}
+
+static int format(lua_State *L) {
+    size_t length;
+    const char *at = luaL_checklstring(L, 1, &length), *end = at + length;
+    for (int argument = 2; (at = memchr(at, '%', (size_t)(end - at))) && at + 1 < end; at++) {
+        at += 1 + strspn(at + 1, "-+ #0123456789.");
+        if (at == end) break;
+        if (*at == 'p') evecs__lua_raise(L, "%%p would differ from run to run; use %%s");
+        if (*at == 's' && evecs__lua_shows_address(L, argument)) {
+            evecs__lua_to_text(L, argument, NULL);
+            lua_replace(L, argument);
+        }
+        if (*at != '%') argument++;
+    }
+    return original(L);
+}
+
+static void spend_on_range(lua_State *L, lua_Integer first, lua_Integer last) {
+    if (last > first) spend(L, ((uint64_t)last - (uint64_t)first) / ITEMS_PER_STEP);
+}
+
+static lua_Integer length_of(lua_State *L) {
+    return lua_istable(L, 1) || lua_isuserdata(L, 1) ? luaL_len(L, 1) : 0;
+}
+
+static int repeat(lua_State *L) {
+    // Otherwise the memory limit bounds it.
+    if (lua_rawlen(L, 1) == 0 && lua_rawlen(L, 3) == 0) spend_on_range(L, 0, lua_tointeger(L, 2));
+    return original(L);
+}
+
+static int move(lua_State *L) {
+    spend_on_range(L, lua_tointeger(L, 2), lua_tointeger(L, 3));
+    return original(L);
+}
+
+static int insert(lua_State *L) {
+    if (lua_gettop(L) == 3) spend_on_range(L, lua_tointeger(L, 2), length_of(L));
+    return original(L);
+}
+
+static int remove_item(lua_State *L) {
+    if (!lua_isnoneornil(L, 2)) spend_on_range(L, lua_tointeger(L, 2), length_of(L));
+    if (!lua_isuserdata(L, 1)) return original(L);
+    // A handle to the item would show the one that takes its place.
+    lua_settop(L, 2);
+    lua_geti(L, 1, luaL_optinteger(L, 2, length_of(L)));
+    evecs__lua_detach(L);
+    original(L);
+    lua_settop(L, 3);
+    return 1;
+}
+
+static int concat(lua_State *L) {
+    spend_on_range(L, lua_tointeger(L, 3),
+                   lua_isnoneornil(L, 4) ? length_of(L) : lua_tointeger(L, 4));
+    return original(L);
+}
+
+static int priced_by_results(lua_State *L) {
+    int results = original(L);
+    spend_on_range(L, 0, results);
+    return results;
+}
+
+static int priced_by_length(lua_State *L) {
+    spend(L, lua_rawlen(L, 1) / BYTES_PER_STEP);
+    return original(L);
+}
+
+static int priced_by_distance(lua_State *L) {
+    lua_Integer distance = lua_tointeger(L, 2), length = (lua_Integer)lua_rawlen(L, 1);
+    bool beyond = distance > length || distance < -length;
+    spend(L, (uint64_t)(beyond ? length : llabs(distance)) / BYTES_PER_STEP);
+    return original(L);
+}
+
+static const struct {
+    const char *library, *name;
+    lua_CFunction wrapper; // NULL takes the function away
+} changes[] = {
+    {LUA_GNAME, "dofile", NULL},
+    {LUA_GNAME, "load", NULL},
+    {LUA_GNAME, "loadfile", NULL},
+    {LUA_GNAME, "warn", NULL},
+    {LUA_GNAME, "setmetatable", set_metatable},
+    {LUA_GNAME, "tonumber", priced_by_length},
+    {"string", "dump", NULL},
+    {"string", "byte", priced_by_results},
+    {"string", "format", format},
+    {"string", "rep", repeat},
+    {"table", "concat", concat},
+    {"table", "insert", insert},
+    {"table", "move", move},
+    {"table", "remove", remove_item},
+    {"table", "unpack", priced_by_results},
+    {"utf8", "codepoint", priced_by_results},
+    {"utf8", "len", priced_by_length},
+    {"utf8", "offset", priced_by_distance},
+};
+
+void evecs__lua_open_library(lua_State *L) {
+    static const luaL_Reg libraries[] = {
+        {LUA_GNAME, luaopen_base},  {"coroutine", luaopen_coroutine}, {"math", luaopen_math},
+        {"string", luaopen_string}, {"table", luaopen_table},         {"utf8", luaopen_utf8},
+    };
+    int top = lua_gettop(L);
+    for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
+        luaL_requiref(L, libraries[i].name, libraries[i].func, true);
+    for (size_t i = 0; i < sizeof changes / sizeof *changes; i++, lua_pop(L, 1)) {
+        lua_getglobal(L, changes[i].library);
+        if (changes[i].wrapper) {
+            lua_getfield(L, -1, changes[i].name);
+            lua_pushcclosure(L, changes[i].wrapper, 1);
+        } else {
+            lua_pushnil(L);
+        }
+        lua_setfield(L, -2, changes[i].name);
+    }
+    lua_register(L, "collectgarbage", collect_garbage);
+    lua_register(L, "print", print);
+    lua_register(L, "tostring", to_string);
+    evecs__lua_open_order(L);
+    evecs__lua_open_random(L);
+    evecs__lua_open_require(L);
+    evecs__lua_open_strings(L);
+    lua_settop(L, top);
+}

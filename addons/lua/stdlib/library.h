@@ -1,0 +1,31 @@
+// Lua's standard library as mods get it.
+#pragma once
+
+#include "addons/lua/values/values.h"
+
+void evecs__lua_open_library(lua_State *L);
+void evecs__lua_open_order(lua_State *L);
+void evecs__lua_open_strings(lua_State *L);
+void evecs__lua_open_random(lua_State *L);
+void evecs__lua_open_require(lua_State *L);
+
+// Runs one of the mod's own files.
+void evecs__lua_run_file(lua_State *L, const char *path);
+
+// ---- order.c: the order in which `pairs` visits keys.
+
+typedef enum rank { POSITION, OTHER_INTEGER, FLOAT, TEXT, BOOLEAN, OBJECT, ADDRESS } rank;
+
+typedef struct ordered_key {
+    rank rank;
+    uint32_t slot; // where its user holds the key itself
+    union {
+        int64_t integer;
+        double number;
+        const char *text;
+    };
+    size_t length;
+} ordered_key;
+
+ordered_key evecs__lua_ordered_key(lua_State *L, int index);
+int evecs__lua_compare_keys(const void *first, const void *second);

@@ -1,0 +1,38 @@
+// math.random and math.randomseed.
+#include "addons/lua/stdlib/library.h"
+
+static int random_number(lua_State *L) {
+    int arguments = lua_gettop(L);
+    uint64_t *state = evecs__lua_random_state(script_of(L));
+    if (arguments == 0) {
+        lua_pushnumber(L, (double)(draw(state) >> 11) * 0x1p-53);
+        return 1;
+    }
+    if (arguments > 2) evecs__lua_raise(L, "wrong number of arguments");
+    lua_Integer least = arguments == 2 ? luaL_checkinteger(L, 1) : 1;
+    lua_Integer most = luaL_checkinteger(L, arguments);
+    bool any_integer = arguments == 1 && most == 0;
+    luaL_argcheck(L, any_integer || least <= most, arguments, "interval is empty");
+    uint64_t span = (uint64_t)most - (uint64_t)least, offset;
+    do offset = draw(state) >> __builtin_clzll(span | 1);
+    while (offset > span);
+    uint64_t number = (uint64_t)least + offset;
+    lua_pushinteger(L, (lua_Integer)number);
+    return 1;
+}
+
+static int set_seed(lua_State *L) {
+    script *self = script_of(L);
+    if (lua_isnone(L, 1)) return 0; // Lua would take the time of day
+    uint64_t seed = mix((uint64_t)luaL_checkinteger(L, 1), (uint64_t)luaL_optinteger(L, 2, 0));
+    evecs__lua_reseed(self, seed);
+    return 0;
+}
+
+void evecs__lua_open_random(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"random", random_number}, {"randomseed", set_seed}, {NULL, NULL}};
+    lua_getglobal(L, "math");
+    luaL_setfuncs(L, functions, 0);
+    lua_pop(L, 1);
+}

@@ -1,0 +1,83 @@
+// Queued events as a script reads them.
+#include "addons/lua/values/values.h"
+
+// What ctx:read and evecs.peek return. It has a length and positions, and is its own iterator.
+typedef struct batch {
+    uint64_t serial;
+    const evecs_component_info *component;
+    evecs_events events;
+    size_t next;
+} batch;
+
+static const char batch_key;
+
+static int push_batch(lua_State *L, const invocation *owner, const evecs_component_info *component,
+                      evecs_events events) {
+    *(batch *)lua_newuserdatauv(L, sizeof(batch), 0) = (batch){owner->serial, component, events, 0};
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &batch_key);
+    lua_setmetatable(L, -2);
+    return 1;
+}
+
+static batch *live_batch(lua_State *L) {
+    batch *found = lua_touserdata(L, 1);
+    evecs__lua_invocation_of(L, found->serial);
+    return found;
+}
+
+static int push_event(lua_State *L, const batch *from, size_t index) {
+    if (index >= from->events.count) return 0;
+    const evecs_type *type = from->component->type;
+    char *data = type ? (char *)from->events.items + index * type->size : NULL;
+    evecs__lua_push_component(L, from->serial, &(field){data, type, 0});
+    fill_gap(L);
+    return 1;
+}
+
+static int next_event(lua_State *L) {
+    batch *from = live_batch(L);
+    if (lua_isnil(L, 3)) from->next = 0; // a `for` begins
+    return push_event(L, from, from->next++);
+}
+
+static int index_batch(lua_State *L) {
+    const batch *from = live_batch(L);
+    if (lua_type(L, 2) == LUA_TNUMBER)
+        return push_event(L, from, (size_t)luaL_checkinteger(L, 2) - 1);
+    evecs__lua_choice(L, 2, "key of queued events", EVECS_NAMES("missed"));
+    lua_pushinteger(L, (lua_Integer)from->events.missed);
+    return 1;
+}
+
+static int count_events(lua_State *L) {
+    lua_pushinteger(L, (lua_Integer)live_batch(L)->events.count);
+    return 1;
+}
+
+static const evecs_component_info *queue_type(lua_State *L, int index) {
+    const evecs_component_info *component = evecs__lua_component(L, index, NULL);
+    if (component->lifecycle) evecs__lua_raise(L, "%s is never queued", component->name);
+    return component;
+}
+
+int evecs__lua_peek_queue(lua_State *L) {
+    const script *self = script_of(L);
+    const evecs_component_info *component = queue_type(L, 1);
+    const invocation *owner = self->invocation->unheld ? self->invocation->outer : self->invocation;
+    return push_batch(L, owner, component, evecs_peek(self->world, component->id));
+}
+
+int evecs__lua_read_queue(lua_State *L, const invocation *owner) {
+    const evecs_component_info *component = queue_type(L, 2);
+    for (const invocation *each = script_of(L)->invocation; each; each = each->outer)
+        if (!each->ctx || each->ctx->event)
+            evecs__lua_raise(L, "only a system has a read position; use evecs.peek");
+    return push_batch(L, owner, component, evecs_read(owner->ctx, component->id));
+}
+
+void evecs__lua_open_batches(lua_State *L) {
+    static const luaL_Reg methods[] = {
+        {"__call", next_event}, {"__index", index_batch}, {"__len", count_events}, {NULL, NULL}};
+    evecs__lua_new_metatable(L, &batch_key, "queued events", methods);
+    lua_pop(L, 1);
+}

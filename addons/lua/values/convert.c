@@ -1,0 +1,251 @@
+// Converting between Lua values and reflected C data. Tables are read raw, so no Lua code runs
+// while a pointer into the world is held.
+#include "addons/lua/values/values.h"
+
+void evecs__lua_scratch_open(lua_State *L, scratch *memory) {
+    lua_pushnil(L);
+    memory->L = L;
+    memory->slot = lua_gettop(L);
+    memory->next = memory->first;
+    memory->left = memory->taken = sizeof memory->first;
+}
+
+void *evecs__lua_scratch_take(scratch *memory, size_t size) {
+    size_t mask = EVECS_MAX_ALIGNMENT - 1;
+    size = (size + mask) & ~mask;
+    if (size > memory->left) {
+        lua_State *L = memory->L;
+        size_t wanted = size > memory->taken / 2 ? size : memory->taken / 2;
+        char *block = lua_newuserdatauv(L, wanted + mask, 1);
+        lua_pushvalue(L, memory->slot);
+        lua_setiuservalue(L, -2, 1);
+        lua_replace(L, memory->slot);
+        memory->next = block + (-(uintptr_t)block & mask);
+        memory->left = wanted;
+        memory->taken += wanted;
+    }
+    memory->next += size;
+    memory->left -= size;
+    return memory->next - size;
+}
+
+static void *duplicate(void *memory, const evecs_type *type, const void *data, size_t size) {
+    (void)type;
+    return memcpy(evecs__lua_scratch_take(memory, size), data, size);
+}
+
+const char *evecs__lua_push_trail(lua_State *L, const trail *at, int base) {
+    if (!at->outer) return lua_pushstring(L, at->name);
+    const char *outer = evecs__lua_push_trail(L, at->outer, base);
+    const char *whole = at->name
+                            ? lua_pushfstring(L, "%s.%s", outer, at->name)
+                            : lua_pushfstring(L, "%s[%I]", outer, (lua_Integer)at->index + base);
+    lua_remove(L, -2);
+    return whole;
+}
+
+// ---- From C to Lua.
+
+// A copy's __index, so that a misspelt member is an error there too.
+static int check_member(lua_State *L) {
+    const evecs_component_info *now =
+        evecs_component_of(script_of(L)->world, (evecs_id)lua_tointeger(L, lua_upvalueindex(1)));
+    if (now && now->type && !now->link) evecs__lua_member(L, now->type, 2);
+    return 0;
+}
+
+// It goes by the component, since a copy may be kept for longer than its layout lasts.
+static void push_copy_metatable(lua_State *L, evecs_id component) {
+    const void *key = (const void *)(uintptr_t)component; // NOLINT(performance-no-int-to-ptr)
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, key) != LUA_TNIL) return;
+    lua_pop(L, 1);
+    lua_createtable(L, 0, 1);
+    lua_pushinteger(L, (lua_Integer)component);
+    lua_pushcclosure(L, check_member, 1);
+    lua_setfield(L, -2, "__index");
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, key);
+}
+
+void evecs__lua_push_copy(lua_State *L, const evecs_type *type, const void *data) {
+    if (!evecs_is_compound(type)) {
+        evecs__lua_push_scalar(L, type, data);
+        return;
+    }
+    luaL_checkstack(L, 4, NULL);
+    size_t count = evecs_part_count(type, data);
+    bool named = type->kind == EVECS_STRUCT;
+    lua_createtable(L, named ? 0 : (int)count, named ? (int)count : 0);
+    for (size_t i = 0; i < count; i++) {
+        evecs__lua_push_copy(L, evecs_part_type(type, i), evecs_part_at(type, data, i).value);
+        if (named) {
+            lua_setfield(L, -2, type->members[i].name);
+        } else {
+            fill_gap(L);
+            lua_rawseti(L, -2, (lua_Integer)i + 1);
+        }
+    }
+    if (!named) return;
+    push_copy_metatable(L, type->component);
+    lua_setmetatable(L, -2);
+}
+
+// ---- From Lua to C.
+
+// Gives `data` its own strings and lists, since listeners edit an event's in place.
+static void unshare(scratch *memory, const evecs_type *type, void *data) {
+    evecs_copy_owned(type, data, data, duplicate, memory);
+}
+
+static void set_default(scratch *memory, const evecs_type *type, void *data) {
+    if (type->kind == EVECS_STRUCT) {
+        const evecs_world *world = script_of(memory->L)->world;
+        memcpy(data, evecs_component_of(world, type->component)->default_value, type->size);
+        unshare(memory, type, data);
+    } else if (type->kind == EVECS_ARRAY) {
+        for (size_t i = 0; i < type->count; i++)
+            set_default(memory, type->item, evecs_part_at(type, data, i).value);
+    } else {
+        memset(data, 0, type->size);
+    }
+}
+
+static void fill_items(scratch *memory, int table, const evecs_type *type, void *data,
+                       const trail *at) {
+    lua_State *L = memory->L;
+    size_t count = 0;
+    for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) count++;
+    spend(L, count / ITEMS_PER_STEP);
+    if (type->kind == EVECS_ARRAY && count != type->count) evecs__lua_refuse(L, table, type, at);
+    if (type->kind == EVECS_LIST_OF) {
+        void *items = count ? evecs__lua_scratch_take(memory, count * type->item->size) : NULL;
+        *(evecs_list *)data = (evecs_list){items, (uint32_t)count, 0};
+    }
+    for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
+        if (lua_rawgeti(L, table, (lua_Integer)i + 1) == LUA_TNIL)
+            evecs__lua_refuse(L, table, type, at);
+        void *item = evecs_part_at(type, data, i).value;
+        if (type->kind == EVECS_LIST_OF) set_default(memory, type->item, item);
+        evecs__lua_fill(memory, lua_gettop(L), type->item, item, &(trail){at, NULL, i});
+    }
+}
+
+static bool same_type(const evecs_type *a, const evecs_type *b) {
+    if (a->kind != b->kind || a->count != b->count) return false;
+    for (uint32_t i = 0; a->kind == EVECS_ENUM && i < a->count; i++)
+        if (strcmp(a->labels[i], b->labels[i]) != 0) return false;
+    if (a->kind == EVECS_STRUCT) return a->component == b->component;
+    return !evecs_is_compound(a) || same_type(a->item, b->item);
+}
+
+void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *data,
+                     const trail *at) {
+    lua_State *L = memory->L;
+    if (type->kind == EVECS_STRING) {
+        size_t length = 0;
+        const char *text =
+            lua_type(L, index) == LUA_TSTRING ? lua_tolstring(L, index, &length) : NULL;
+        if (!text || strlen(text) != length) evecs__lua_refuse(L, index, type, at);
+        *(const char **)data = duplicate(memory, type, text, length + 1);
+        return;
+    }
+    if (!evecs_is_compound(type)) {
+        if (!evecs__lua_store_scalar(L, index, type, data)) evecs__lua_refuse(L, index, type, at);
+        return;
+    }
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    if (!lua_istable(L, index)) {
+        field source = evecs__lua_handle_data(L, index);
+        if (!source.type || !same_type(source.type, type)) evecs__lua_refuse(L, index, type, at);
+        unshare(memory, type, memcpy(data, source.data, type->size));
+    } else if (type->kind != EVECS_STRUCT) {
+        fill_items(memory, index, type, data, at);
+    } else {
+        int value = lua_gettop(L) + 2;
+        for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
+            const evecs_member *member = evecs__lua_member(L, type, value - 1);
+            evecs__lua_fill(memory, value, member->type, (char *)data + member->offset,
+                            &(trail){at, member->name, 0});
+        }
+    }
+}
+
+void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, const trail *at) {
+    void *data = evecs__lua_scratch_take(memory, type->size);
+    set_default(memory, type, data);
+    evecs__lua_fill(memory, index, type, data, at);
+    return data;
+}
+
+evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_info *component) {
+    lua_State *L = memory->L;
+    const evecs_type *type = component->type;
+    if (component->link && lua_isinteger(L, index)) {
+        evecs_id to = (evecs_id)lua_tointeger(L, index);
+        return (evecs_value){component->id, duplicate(memory, type, &to, sizeof to)};
+    }
+    int given = lua_type(L, index);
+    bool wants_default = given <= LUA_TNIL || (given == LUA_TBOOLEAN && lua_toboolean(L, index));
+    evecs_value value = {component->id, NULL};
+    spend(L, component->size / BYTES_PER_STEP);
+    if (type && wants_default && !component->link) {
+        value.data = evecs__lua_scratch_take(memory, type->size);
+        set_default(memory, type, value.data);
+    } else if (type) {
+        value.data = evecs__lua_convert(memory, index, type, &(trail){NULL, component->name, 0});
+    } else if (!wants_default) {
+        lua_pushnil(L);
+        if (given != LUA_TTABLE || lua_next(L, index))
+            evecs__lua_raise(L, "%s has no members, so its value is true", component->name);
+    }
+    return value;
+}
+
+static evecs_value value_over_prefab(scratch *memory, int index,
+                                     const evecs_component_info *component, evecs_id prefab) {
+    lua_State *L = memory->L;
+    const evecs_type *type = component->type;
+    const void *base = evecs_get(script_of(L)->world, prefab, component->id);
+    if (!base || !type || !lua_istable(L, index)) return evecs__lua_value(memory, index, component);
+    spend(L, type->size / BYTES_PER_STEP);
+    void *data = duplicate(memory, type, base, type->size);
+    evecs__lua_fill(memory, index, type, data, &(trail){NULL, component->name, 0});
+    return (evecs_value){component->id, data};
+}
+
+// Most fires have one component besides the built-in ones, whose ids are the same in every world.
+static bool comes_before(lua_State *L, evecs_id a, evecs_id b) {
+    if (a <= EVECS_SCHEDULED || b <= EVECS_SCHEDULED) return a < b;
+    return evecs_comes_before(script_of(L)->world, a, b);
+}
+
+evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *options,
+                               evecs_id prefab, size_t *count) {
+    lua_State *L = memory->L;
+    size_t capacity = 8, used = 0;
+    evecs_value *values = evecs__lua_scratch_take(memory, capacity * sizeof *values);
+    int given = lua_gettop(L) + 2;
+    for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
+        if (lua_type(L, given - 1) != LUA_TSTRING)
+            evecs__lua_raise(L, "components go by name, as in {Shield = true, Health = {}}");
+        if (options[evecs__lua_key_among(L, given - 1, options)]) continue;
+        const evecs_component_info *component = evecs__lua_component(L, given - 1, options);
+        if (!lua_toboolean(L, given)) continue;
+        evecs_value value = prefab ? value_over_prefab(memory, given, component, prefab)
+                                   : evecs__lua_value(memory, given, component);
+        if (used == capacity) {
+            capacity *= 2;
+            values = memcpy(evecs__lua_scratch_take(memory, capacity * sizeof *values), values,
+                            used * sizeof *values);
+        }
+        // A table's own order differs from run to run.
+        size_t at = used++;
+        for (; at > 0 && comes_before(L, value.component, values[at - 1].component); at--)
+            values[at] = values[at - 1];
+        if (at > 0 && values[at - 1].component == value.component)
+            evecs__lua_raise(L, "%s is given twice, under two of its names", component->full_name);
+        values[at] = value;
+    }
+    *count = used;
+    return values;
+}
