@@ -51,9 +51,18 @@ INLINE void drop_copies(Arena *copies) {
 }
 
 INLINE void despawn(Store *store, evecs_id entity) {
-    if (details_of(store, entity).first_holder) evecs__despawn(store, entity);
-    else evecs__destroy(store, entity);
-    settle_if_due(store);
+    Details *details = &store->entities.details[(uint32_t)entity];
+    const Record *record = &store->entities.records[(uint32_t)entity];
+    Archetype *table = store->archetypes[record->table];
+    if (UNLIKELY(details->first_holder | details->bound || details->traits != SCHEDULED ||
+                 table->managed || table->parents)) {
+        evecs__despawn(store, entity);
+        return;
+    }
+    if (details->first_link) evecs__remove_edges_from(store, entity);
+    details->traits = 0;
+    evecs__unschedule(store, entity);
+    remove_entity(&store->entities, entity, table, record->row);
 }
 
 // Listeners may move or despawn any timer, which changes its order.

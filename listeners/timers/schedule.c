@@ -138,16 +138,17 @@ static bool may_schedule(const Core *core, const evecs_event *event) {
     return !fault || !evecs__error(core, EVECS_INVALID, "cannot schedule: %s", fault);
 }
 
-evecs_id evecs_schedule(evecs_world *world, const evecs_event *event, const evecs_timing *timing) {
-    static const evecs_timing next_tick;
+NOINLINE evecs_id schedule_checked(evecs_world *world, const evecs_event *event,
+                                   const evecs_timing *timing) {
     Store *store = &world->store;
     Timers *timers = &world->timers;
     if (!may_schedule(&store->core, event)) return 0;
     // Also for its source, its target and Scheduled.
-    arrsetcap(timers->draft, value_count(event) + 3);
+    size_t most = value_count(event) + 3;
+    if (UNLIKELY(arrcap(timers->draft) < most)) arrsetcap(timers->draft, most);
     Draft draft = {.values = timers->draft};
     if (!read_event(store, event, &draft)) return 0;
-    evecs_scheduled shown = read_timing(world, timing ? timing : &next_tick);
+    evecs_scheduled shown = read_timing(world, timing);
     draft.values[draft.count++] = (evecs_value){EVECS_SCHEDULED, &shown};
     Archetype *table = table_for(store, draft.values, draft.count);
     if (!table) return 0;
@@ -161,6 +162,49 @@ evecs_id evecs_schedule(evecs_world *world, const evecs_event *event, const evec
     if (*shown.key) shown.key = evecs_strdup(shown.key);
     evecs_id entity = evecs__spawn_unannounced(store, table, draft.values, draft.count);
     add_timer(world, entity, draft.target, &shown, ++timers->last_order, hash);
+    settle_if_due(store);
+    return entity;
+}
+
+// The table of a sound event whose values take no more than moving bytes, else NULL.
+INLINE Archetype *plain_table(Store *store, const evecs_event *event) {
+    if (!event || !event->with[0].component || event->source || event->target ||
+        event->more_count || event->dry_run)
+        return NULL;
+    Archetype *table = toggled(store, store->archetypes[ROOT], EVECS_SCHEDULED);
+    for (size_t i = 0; i < 3; i++) {
+        evecs_id id = event->with[i].component;
+        if (!id) continue;
+        if (id >= stbds_header(store->core.components)->length ||
+            store->core.components[id]->cares & SPECIAL || archetype_has(table, id))
+            return NULL;
+        table = toggled(store, table, (ComponentId)id);
+    }
+    return table;
+}
+
+evecs_id evecs_schedule(evecs_world *world, const evecs_event *event, const evecs_timing *timing) {
+    static const evecs_timing next_tick;
+    Store *store = &world->store;
+    if (!timing) timing = &next_tick;
+    bool simple = is_idle(store) && !timing->key && store->entities.count <= EVECS_MAX_ENTITIES;
+    Archetype *table = simple ? plain_table(store, event) : NULL;
+    if (!table) return schedule_checked(world, event, timing);
+
+    evecs_scheduled shown = read_timing(world, timing);
+    evecs_id entity = take_id(&store->entities, 0);
+    uint32_t row = add_row(store, table, entity);
+    point_at(&store->entities.records[(uint32_t)entity], entity, table, row);
+    // No other component's id is lower.
+    ((evecs_scheduled *)(void *)table->columns[FIRST_COLUMN].data)[row] = shown;
+    for (const evecs_value *value = event->with; value < event->with + 3; value++) {
+        const Column *column = value->component ? column_of(table, value->component) : NULL;
+        if (!column || !column->size) continue;
+        const void *from = value->data;
+        if (UNLIKELY(!from)) from = store->core.components[value->component]->info.default_value;
+        copy_bytes(cell(column, row), from, column->size);
+    }
+    add_timer(world, entity, 0, &shown, ++world->timers.last_order, 0);
     settle_if_due(store);
     return entity;
 }
