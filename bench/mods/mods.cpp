@@ -241,6 +241,36 @@ void run_operation(Runner &runner, const std::string &operation) {
     runner.run(job);
 }
 
+// ---- Scheduled events, as in the suite `timers`.
+
+Round script_timers(const World &world, const std::string &job) {
+    return load_script(world, "timers.lua", {}, R"(, "settings": {"job": ")" + job + R"("})");
+}
+
+Round script_ticks(const char *job, size_t ticks) {
+    World world = new_world();
+    script_timers(world, job);
+    evecs_step(world.get(), 1000);
+    return [=](Meter &) { return uint64_t(evecs_step(world.get(), ticks)); };
+}
+
+void run_timers(Runner &runner) {
+    constexpr size_t batch = 1000, ticks = 20000;
+    runner.run({.name = "lua-timers-tick",
+                .operations = ticks,
+                .contenders = {{"none", [] { return script_ticks("idle", ticks); }},
+                               {"1m-waiting", [] { return script_ticks("hoard", ticks); }}},
+                .bounds = {{"1m-waiting", "none", 0, 1.1}},
+                .checksum = 0});
+    Case job{.name = "lua-timers",
+             .operations = batch,
+             .bounds = {{"evecs", "by-hand", 0, 2}, {"keyed", "by-hand", 0, 2}},
+             .checksum = batch * (batch + 1) / 2};
+    for (const char *name : {"by-hand", "evecs", "keyed"})
+        job.contenders.push_back({name, [=] { return script_timers(new_world(), name); }});
+    runner.run(job);
+}
+
 void run(Runner &runner) {
     for (const DispatchCase &about : dispatch_cases(runner)) run_native(runner, about);
     if (runner.options.shape) return run_lua(runner, "lua-custom", *runner.options.shape);
@@ -248,6 +278,7 @@ void run(Runner &runner) {
     run_lua(runner, "lua-fan", {1, 16, 1, 1000, true});
     run_lua(runner, "lua-modpack", modpack.shape, 10);
     runner.run(growth_case("load", 50, load_many));
+    run_timers(runner);
     for (const char *operation : operations) run_operation(runner, operation);
 }
 
