@@ -1,5 +1,5 @@
 // Suite `values`: value terms, requests and originals, beside doing the same by hand.
-#include "bench/harness/harness.h"
+#include "bench/values/commands.h"
 
 #include <random>
 #include <string_view>
@@ -11,25 +11,9 @@ namespace {
 
 constexpr size_t fires = 100'000, rows = 1'000'000;
 
-struct Command {
-    const char *name;
-};
-
-struct Commands {
-    Commands(size_t count, uint64_t seed) {
-        for (size_t i = 0; i < count; i++) names.push_back("command" + std::to_string(10'000 + i));
-        std::mt19937_64 random(seed);
-        for (size_t i = 0; i < fires; i++) typed.push_back(names[random() % count].c_str());
-    }
-
-    std::vector<std::string> names;
-    std::vector<const char *> typed;
-    uint64_t handled = 0;
-};
-
 Round set_up_commands(size_t count, uint64_t seed, bool request) {
     World world = new_world();
-    auto all = std::make_shared<Commands>(count, seed);
+    auto all = std::make_shared<Commands>(count, fires, seed);
     evecs_component_desc desc{.name = "Command", .declaration = "name: string", .request = request};
     evecs_id command = evecs_component(world.get(), &desc), player = evecs_spawn(world.get());
     for (const std::string &name : all->names)
@@ -48,7 +32,7 @@ Round set_up_commands(size_t count, uint64_t seed, bool request) {
 
 Round set_up_hash_map(size_t count, uint64_t seed) {
     using Handler = std::function<void(const Command &)>;
-    auto all = std::make_shared<Commands>(count, seed);
+    auto all = std::make_shared<Commands>(count, fires, seed);
     auto handlers = std::make_shared<std::unordered_map<std::string_view, Handler>>();
     for (const std::string &name : all->names)
         (*handlers)[name] = [handled = &all->handled](const Command &) { ++*handled; };

@@ -79,7 +79,7 @@ void evecs__resolve_and_run(evecs_ctx *ctx) {
         skip(fire);
         return;
     }
-    fire->handled |= as_listener(rule)->handles;
+    if (UNLIKELY(as_listener(rule)->handles)) evecs__note_handler(fire, as_listener(rule));
     for (size_t i = 0; i < pattern->term_count; i++) {
         if (!pattern->sizes[i]) ctx->fields[i] = NULL;
         else if (!is_fetched(ctx, i)) resolve_field(ctx, pattern, i, locations);

@@ -34,7 +34,6 @@ typedef struct Fire {
 
     // From here to `old_turns`, all is clear between fires.
     bool cancelled, failed;
-    bool handled;     // by an edit listener
     uint32_t skipped; // calls that went no further than their listener's tests
     bool bereft;      // an entity that it links to has gone
     bool watched;     // traced, timed or dry
@@ -53,6 +52,8 @@ typedef struct Fire {
     evecs_value *originals; // of the event `originals_of`
     evecs_id originals_of;
     Arena original_bytes; // of those that are nothing more
+    ComponentId *handled; // the requests of the event `handled_in` that edit listeners saw to
+    evecs_id handled_in;
     const Index *index;   // that the last match probed
     uint64_t probed;      // the sum of the keys that it got
     DryLoan *dry_loans;
@@ -203,6 +204,7 @@ INLINE const evecs_value *original_in(const Fire *fire, ComponentId component) {
 // requests.c
 Listener *evecs__new_arbiter(evecs_world *world);
 void evecs__free_arbiter(Listener *arbiter);
+void evecs__note_handler(Fire *fire, const Listener *listener); // one with `handles` has its turn
 const Component *evecs__unhandled_request(Fire *fire); // as things stand, or NULL
 
 // What an index files the event under, by one of its probes. 0 if it lacks that component.

@@ -19,7 +19,7 @@ static bool any_gone(const Store *store, const evecs_id *ids) {
 // What the outcome points at stays as it is until the next fire at this depth writes there.
 INLINE void clear(Fire *fire) {
     fire->progress = UNEVENTFUL;
-    fire->cancelled = fire->failed = fire->bereft = fire->handled = false;
+    fire->cancelled = fire->failed = fire->bereft = false;
     fire->skipped = 0;
     fire->reason = fire->cancelled_by = NULL;
     arrclear(fire->attached);

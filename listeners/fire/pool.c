@@ -42,6 +42,7 @@ void evecs__free_fire(Fire *fire) {
     arrfree(fire->dry_loans);
     arrfree(fire->links);
     arrfree(fire->originals);
+    arrfree(fire->handled);
     evecs__arena_free(&fire->original_bytes);
     free(fire);
 }

@@ -5,20 +5,40 @@
 
 static bool names_a_request(const Core *core, const Pattern *pattern) {
     for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++)
-        for (size_t i = 0; !term->path && term->wanted == MUST_HAVE && i < term->components.count;
+        for (size_t i = 0; !term->path && term->wanted != MUST_LACK && i < term->components.count;
              i++)
             if (core->components[term->components.ids[i]]->info.request) return true;
     return false;
 }
 
 // One that is about something else on the event does not.
-static bool would_handle(Fire *fire, const Listener *listener, const Component *request) {
+static bool is_handler(const Core *core, const Listener *listener, const Component *request) {
     const Rule *rule = &listener->rule;
     if (!listener->handles && rule->mod->name != request->info.mod) return false;
-    bool concerned =
-        evecs__names_kind(rule->pattern, (ComponentId)request->info.id) ||
-        (listener->handles && !names_a_request(core_of(fire->ctx.world), rule->pattern));
-    return concerned && evecs__values_allow(fire, listener);
+    return evecs__names_kind(rule->pattern, (ComponentId)request->info.id) ||
+           (listener->handles && !names_a_request(core, rule->pattern));
+}
+
+static bool would_handle(Fire *fire, const Listener *listener, const Component *request) {
+    return is_handler(core_of(fire->ctx.world), listener, request) &&
+           evecs__values_allow(fire, listener);
+}
+
+static bool was_handled(const Fire *fire, const Component *request) {
+    for (size_t i = 0; fire->handled_in == fire->ctx.event && i < arrlenu(fire->handled); i++)
+        if (fire->handled[i] == request->info.id) return true;
+    return false;
+}
+
+void evecs__note_handler(Fire *fire, const Listener *listener) {
+    const Core *core = core_of(fire->ctx.world);
+    if (fire->handled_in != fire->ctx.event) arrclear(fire->handled);
+    fire->handled_in = fire->ctx.event;
+    for (uint32_t i = 0; i < fire->archetype->component_count; i++) {
+        const Component *each = core->components[fire->archetype->components[i]];
+        if (each->info.request && !was_handled(fire, each) && is_handler(core, listener, each))
+            arrput(fire->handled, (ComponentId)each->info.id);
+    }
 }
 
 // Goes through the effect stage as the loop would, but calls nobody.
@@ -40,24 +60,23 @@ const Component *evecs__unhandled_request(Fire *fire) {
     bool dry_run = fire->ctx.dry_run, watched = fire->watched;
     uint8_t progress = fire->progress;
     const evecs_fetch *fetches = fire->ctx.fetches;
-    OldTurn *old_turns = fire->old_turns;
+    size_t old_turns = arrlenu(fire->old_turns);
     fire->ctx.dry_run = fire->watched = false;
-    fire->old_turns = NULL;
     const Component *unhandled = NULL;
-    for (uint32_t i = 0; i < fire->archetype->component_count && !unhandled && !fire->handled;
+    for (uint32_t i = 0; i < fire->archetype->component_count && !unhandled;
          i++) {
         const Component *each =
             core_of(fire->ctx.world)->components[fire->archetype->components[i]];
-        if (!each->info.request) continue;
+        if (!each->info.request || was_handled(fire, each)) continue;
         fire->ctx.origin = matching->arbiter;
         fire->ctx.fetches = matching->arbiter->alone.fetches;
         if (!finds_handler(fire, each)) unhandled = each;
+        if (old_turns) arrsetlen(fire->old_turns, old_turns); // the search pops those that it passes
     }
     fire->ctx.origin = matching->arbiter;
     fire->ctx.fetches = fetches;
     fire->ctx.dry_run = dry_run, fire->watched = watched;
     fire->progress = progress;
-    fire->old_turns = old_turns;
     return unhandled;
 }
 

@@ -143,9 +143,9 @@ static const Component *unhandled_request(evecs_world *world, Fire *fire, Rule *
     Location locations[EVECS_MAX_PATHS + 1];
     size_t term;
     for (size_t i = 0; i < arrlenu(rules) && rules[i]->position.stage == EVECS_EDIT; i++)
-        fire->handled |=
-            as_listener(rules[i])->handles &&
-            evecs__judge_fully(world, fire, as_listener(rules[i]), locations, &term) == EVECS_RUNS;
+        if (as_listener(rules[i])->handles &&
+            evecs__judge_fully(world, fire, as_listener(rules[i]), locations, &term) == EVECS_RUNS)
+            evecs__note_handler(fire, as_listener(rules[i]));
     const Component *unhandled = evecs__unhandled_request(fire);
     fire->ctx.origin = NULL;
     return unhandled;

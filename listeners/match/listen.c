@@ -13,13 +13,14 @@ static ComponentId key_of(const Core *core, const Pattern *pattern) {
     return key;
 }
 
-// Failing that, it is filed under a component that the event must have been fired with.
+// Failing that, it is filed under a component that the event must have been fired with. Not a link,
+// which an event also loses when its entity goes.
 static ComponentId original_key_of(const Core *core, const Pattern *pattern) {
     ComponentId key = 0;
     for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++) {
         if (core->components[term->components.first]->info.lifecycle) return 0;
         if (term->original && term->wanted == MUST_HAVE && term->components.count == 1 &&
-            term->components.first > EVECS_TARGET)
+            !core->components[term->components.first]->info.link)
             key = term->components.first;
     }
     return key;
@@ -70,7 +71,7 @@ evecs_rule evecs_listen(evecs_world *world, const evecs_listener_desc *desc) {
 
 bool evecs__names_kind(const Pattern *pattern, ComponentId kind) {
     for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++)
-        for (size_t i = 0; !term->path && term->demand != MUST_LACK && i < term->components.count;
+        for (size_t i = 0; !term->path && term->wanted != MUST_LACK && i < term->components.count;
              i++)
             if (term->components.ids[i] == kind) return true;
     return false;

@@ -11,6 +11,7 @@ typedef struct being {
     int32_t values[HOT];
     int parent;          // 0 for none
     int changed_at;      // the step that last changed what it has, or its parent
+    int written_at;      // the step that last gave it a value
     int removed_at[HOT]; // the step that last took each value away
 } being;
 
@@ -29,8 +30,11 @@ typedef struct pass {
 // Term 0 is Health and term 1 is Handle, on the subject but for the last pattern's.
 static const char *const patterns[] = {"Health, ?Handle", "?Health, Handle, !Fire",
                                        "?Health, ?Handle, Fire|Ice", "?Health, ?Handle",
-                                       "Health, parent.Handle"};
-enum { ON_PARENT = COUNT(patterns) - 1 };
+                                       "Health(points > 200, points < 800), ?Handle",
+"Health(points < 300)|Health(points >= 600), ?Handle, !Fire",
+"?Health, Handle, !Health(points < 500), !parent.Health(points > 500)",
+"Health, parent.Handle"};
+enum { FIRST_TESTED = 4, ON_PARENT = COUNT(patterns) - 1 };
 
 static uint64_t dice;
 static being all[MOST];
@@ -42,8 +46,13 @@ static evecs_id component_of(int kind) { return (evecs_id[]){HEALTH, HANDLE, FIR
 
 static bool matches(int pattern, const being *it) {
     const bool *has = it->has;
+    const being *parent = &all[it->parent];
+    int32_t points = it->values[NUMBER];
     const bool answers[] = {has[NUMBER], has[CELL] && !has[HOT], has[HOT] || has[COLD], true,
-                            has[NUMBER] && all[it->parent].has[CELL]};
+                            has[NUMBER] && points > 200 && points < 800,
+has[NUMBER] && (points < 300 || points >= 600) && !has[HOT],
+has[CELL] && !(has[NUMBER] && points < 500) && !(parent->has[NUMBER] && parent->values[NUMBER] > 500),
+has[NUMBER] && parent->has[CELL]};
     return it->alive && answers[pattern];
 }
 
@@ -77,7 +86,9 @@ static void use_pointer(const kept_pointer *pointer) {
         if (current) expect_eq(*number, it->values[pointer->kind]);
         else expect(*number > 0);
     }
-    if (current) it->values[pointer->kind] = ++*number;
+    if (!current) return;
+    it->values[pointer->kind] = *number = 1 + roll(1000);
+    it->written_at = step;
 }
 
 static void take_away(being *it, int kind) {
@@ -100,7 +111,7 @@ static void give(being *it, int kind) {
     expect_ok(evecs_set(world, it->id, component_of(kind), data[kind]));
     if (!it->has[kind]) it->changed_at = step;
     it->has[kind] = true;
-    if (kind < HOT) it->values[kind] = value;
+    if (kind < HOT) it->values[kind] = value, it->written_at = step;
 }
 
 static void spawn(void) {
@@ -160,6 +171,11 @@ static void visit(evecs_ctx *ctx) {
     for (int steps = roll(5); steps > 0 && budget > 0; steps--, budget--) take_step();
 }
 
+static bool is_untouched(const pass *this, const being *it) {
+    bool tested = this->pattern >= FIRST_TESTED && this->pattern != ON_PARENT;
+    return it->changed_at <= this->started_at && (!tested || it->written_at <= this->started_at);
+}
+
 static void run_pass(void) {
     pass this = {.pattern = roll(COUNT(patterns)), .started_at = step, .entities = count};
     this.parents_first = one_in(4);
@@ -167,11 +183,9 @@ static void run_pass(void) {
     depth++;
     expect_ok(evecs_query_each(queries[this.pattern][this.parents_first], visit, &this));
     if (--depth == 0) arrclear(kept);
-    for (int i = 1; i <= this.entities; i++) {
-        bool untouched = all[i].changed_at <= this.started_at &&
-                         all[all[i].parent].changed_at <= this.started_at;
-        if (untouched) expect_eq(this.visited[i], this.matched[i]);
-    }
+    for (int i = 1; i <= this.entities; i++)
+        if (is_untouched(&this, &all[i]) && is_untouched(&this, &all[all[i].parent]))
+            expect_eq(this.visited[i], this.matched[i]);
 }
 
 static void check_world(void) {

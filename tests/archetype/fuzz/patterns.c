@@ -4,6 +4,7 @@
 static void read_fields(evecs_ctx *ctx) {
     for (size_t i = 0; i < evecs_term_count(ctx); i++) {
         evecs_term_info term = evecs_term(ctx, i);
+        if (term.original) continue;
         void *value = term.component ? evecs_get(ctx->world, term.entity, term.component) : NULL;
         require(evecs_field_checked(ctx, i, 0) == value);
     }
@@ -18,7 +19,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *match = as_text(data, size);
     evecs_world *world = evecs_world_new(
         &(evecs_world_desc){.on_error = check_message, .user = &errors, .threads = 1});
-    evecs_value values[] = {{evecs_struct(world, "A", 4, 4, NULL), NULL},
+    evecs_component_desc tested = {
+        .name = "A",
+        .declaration = "n: i32, b: bool, u: u8, f: f32, s: string, e: enum(x, y), id: entity, v: i64[2]"};
+    evecs_value values[] = {{evecs_component(world, &tested), NULL},
                             {evecs_tag(world, "T"), NULL},
                             {evecs_struct(world, "B", 8, 8, NULL), NULL}};
     evecs_id link = evecs_link(world, "L", EVECS_REMOVE_LINK), last = 0;

@@ -32,6 +32,8 @@ int pick_entity(void) {
     return 0;
 }
 
+int32_t pick_number(void) { return roll(run.shape.values ? run.shape.values : 100); }
+
 int pick_plain_component(void) { return FIRST_NUMBER + roll(COMPONENTS - FIRST_NUMBER); }
 
 // Every link is both an event's role and held by entities, so that mixing up the two shows.
@@ -46,7 +48,7 @@ int pick_component(bool for_event) {
 }
 
 void give(thing *to, int component) {
-    int32_t value = component < FIRST_NUMBER ? pick_entity() : roll(100);
+    int32_t value = component < FIRST_NUMBER ? pick_entity() : pick_number();
     if (component < FIRST_NUMBER && !value) return;
     to->has |= BIT(component);
     if (component < FIRST_TAG) to->values[component] = value;
@@ -80,6 +82,10 @@ static term pick_term(bool for_event) {
 }
 
 static int pick_kind(void) {
+    if (run.shape.requests && one_in(5)) return FIRST_TAG;
+    if (run.shape.kinds == SETS && !one_in(3))
+        return SET + PICK(FIRST_NUMBER, FIRST_NUMBER, FIRST_NUMBER + 1, OWNER);
+    if (run.shape.kinds == COMMANDS && !one_in(20)) return FIRST_NUMBER;
     if (run.shape.kinds == ONE_KIND && !one_in(20)) return FIRST_NUMBER;
     if (run.shape.kinds == REMOVALS && !one_in(3)) return REMOVING + pick_component(false);
     if (one_in(2)) return PICK(FIRST_NUMBER, FIRST_NUMBER, FIRST_TAG);
@@ -87,7 +93,7 @@ static int pick_kind(void) {
     return one_in(3) ? PICK(SPAWNED, DESPAWNING, DESPAWNING) : change + pick_component(false);
 }
 
-pattern pick_pattern(bool for_event) {
+static pattern pick_plain_pattern(bool for_event) {
     pattern match = {.count = PICK(0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4)};
     for (int i = 0; i < match.count; i++) match.terms[i] = pick_term(for_event);
     if (!for_event || !match.count || one_in(8)) return match;
@@ -95,6 +101,58 @@ pattern pick_pattern(bool for_event) {
     *kind = (term){.sign = ' '};
     for (kind->count = 0; kind->count < 2 && (!kind->count || one_in(4)); kind->count++)
         kind->alternatives[kind->count] = pick_kind();
+    return match;
+}
+
+static condition pick_condition(int component) {
+    condition it = {.count = is_number(component) ? PICK(0, 1, 1, 1, 2) : 0};
+    for (int i = 0; i < it.count; i++) {
+        it.relations[i] = (relation)roll(RELATIONS);
+        it.literals[i] = one_in(12) ? default_of(component) : pick_number();
+    }
+    return it;
+}
+
+// Mostly of what the event is about.
+static term pick_original(const pattern *match) {
+    int component = one_in(2) ? FIRST_NUMBER : one_in(6) ? OWNER : pick_plain_component();
+    for (const term *it = match->terms; it < match->terms + match->count; it++)
+        if (it->alternatives[0] >= SET + OWNER && it->alternatives[0] < REMOVING && !one_in(5))
+            component = it->alternatives[0] - SET;
+    return (term){.sign = (char)PICK(' ', ' ', ' ', '!', '?'),
+                  .count = 1,
+                  .alternatives = {component},
+                  .original = true};
+}
+
+static term pick_command(void) {
+    term it = {.sign = ' ', .count = 1 + one_in(6)};
+    for (int i = 0; i < it.count; i++) {
+        it.alternatives[i] = FIRST_NUMBER + one_in(5);
+        it.conditions[i] = (condition){1, {IS}, {pick_number()}};
+    }
+    return it;
+}
+
+// One of the pattern's terms, or a new one.
+static term *pick_slot(pattern *match) {
+    int index = roll(match->count + (match->count < MOST_TERMS));
+    match->count += index == match->count;
+    return &match->terms[index];
+}
+
+pattern pick_pattern(bool for_event) {
+    pattern match = pick_plain_pattern(for_event);
+    while (for_event && run.shape.originals && one_in(2)) {
+        term original = pick_original(&match);
+        *pick_slot(&match) = original;
+    }
+    for (term *it = match.terms; run.shape.values && it < match.terms + match.count; it++)
+        for (int i = 0; i < it->count; i++) it->conditions[i] = pick_condition(it->alternatives[i]);
+    if (!for_event || run.shape.kinds != COMMANDS || one_in(5)) return match;
+    if (!one_in(3)) match = (pattern){0};
+    term command = pick_command();
+    *pick_slot(&match) = command;
     return match;
 }
 
@@ -128,6 +186,7 @@ listener pick_listener(int mod) {
     if (!twin) {
         it.stage =
             (evecs_stage)PICK(EVECS_EDIT, EVECS_EDIT, EVECS_EDIT, EVECS_EFFECT, EVECS_MONITOR);
+        if (run.shape.requests && one_in(4)) it.stage = EVECS_EFFECT;
         it.order = one_in(3) ? 0 : roll(5) - 2;
         it.before = pick_mention(it.stage);
         it.after = pick_mention(it.stage);
@@ -140,6 +199,7 @@ listener pick_listener(int mod) {
     it.mod = mod;
     it.named = one_in(2) || (!bound && one_in(2));
     it.cancel_on_failure = it.stage == EVECS_EDIT && one_in(2);
+    it.handles = run.shape.requests && it.stage != EVECS_MONITOR && one_in(mod == HOST ? 10 : 4);
     it.entity = bound ? pick_entity() : 0;
     it.disabled_by = 0;
     return it;
@@ -184,6 +244,8 @@ static firing new_event(void) {
     if (!one_in(6)) give(&event.contents, TARGET);
     if (one_in(run.shape.reach >= ONE_ROLE ? 2 : 8)) give_role(&event.contents, OWNER);
     if (one_in(run.shape.reach == ROLES ? 3 : 16)) give_role(&event.contents, PART_OF);
+    if (run.shape.requests && one_in(4)) give(&event.contents, FIRST_TAG);
+    if (run.shape.kinds == COMMANDS && one_in(2)) give(&event.contents, FIRST_NUMBER + 1);
     while (one_in(3)) give(&event.contents, pick_component(true));
     lay_out(&event);
     return event;
@@ -205,6 +267,8 @@ firing pick_event(int role, int entity) {
     if (one_in(4) || !links_hold(&favourite->contents)) *favourite = new_event();
     for (int link = 0; link < FIRST_NUMBER; link++)
         if (favourite->contents.has & BIT(link) && one_in(4)) give(&favourite->contents, link);
+    if (run.shape.values && favourite->contents.has & BIT(FIRST_NUMBER))
+        give(&favourite->contents, FIRST_NUMBER);
     firing event = *favourite;
     if (!entity) return event;
     event.contents.has |= BIT(role);

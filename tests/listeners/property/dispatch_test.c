@@ -29,13 +29,14 @@ static void expect_same(const char *bare, const char *other, const char *rival, 
 static void compare(uint64_t seeds, shape of) {
     bool heard = false;
     observer_calls = 0;
+    uint64_t requests = of.requests ? REQUESTS : 0;
     for (uint64_t seed = 1; seed <= seed_count(seeds); seed++) {
-        open_engine(UNWATCHED, seed);
+        open_engine(UNWATCHED, seed, requests);
         char *bare = transcribe(&engine, of, seed);
-        open_model();
+        open_model(requests);
         char *predicted = transcribe(&model, of, seed);
         expect_same(bare, predicted, "model", seed);
-        open_engine(seed % 2 ? ON_AND_OFF : WATCHED, seed);
+        open_engine(seed % 2 ? ON_AND_OFF : WATCHED, seed, requests);
         char *observed = transcribe(&engine, of, seed);
         expect_same(bare, observed, "observed", seed);
         heard |= strstr(bare, "\nlistener ") != NULL;
@@ -113,4 +114,56 @@ TEST(dispatch_property, unheard_teardowns) {
 TEST(dispatch_property, teardowns) {
     compare(14, SHAPE(16, 80, 1, .mix = TEARDOWN, .kinds = REMOVALS, .reach = PARTICIPANTS,
                       .bound = 1));
+}
+
+TEST(dispatch_property, values) {
+    compare(8, SHAPE(24, 60, 2, .bound = 2, .mods = true, .values = 6));
+}
+
+TEST(dispatch_property, values_in_simple_patterns) {
+    compare_each_reach(2, SHAPE(16, 50, 3, .mix = GAMEPLAY, .kinds = ONE_KIND, .values = 6));
+}
+
+TEST(dispatch_property, values_among_commands) {
+    compare_each_reach(2, SHAPE(30, 40, 1, .mix = GAMEPLAY, .kinds = COMMANDS, .values = 14));
+}
+
+TEST(dispatch_property, values_among_commands_that_come_and_go) {
+    compare(8, SHAPE(36, 50, 1, .mix = BINDING, .kinds = COMMANDS, .reach = PARTICIPANTS, .bound = 2, .mods = true, .values = 14));
+}
+
+TEST(dispatch_property, values_among_crowds_of_commands) {
+    compare(2, SHAPE(330, 40, 4, .kinds = COMMANDS, .bound = 1, .values = 40, .originals = true));
+}
+
+TEST(dispatch_property, originals) {
+    compare(8, SHAPE(20, 60, 2, .kinds = ONE_KIND, .bound = 2, .values = 6, .originals = true));
+}
+
+TEST(dispatch_property, originals_in_simple_patterns) {
+    compare_each_reach(2, SHAPE(12, 40, 2, .mix = GAMEPLAY, .kinds = ONE_KIND, .originals = true));
+}
+
+TEST(dispatch_property, originals_of_sets) {
+    compare(8, SHAPE(20, 80, 2, .kinds = SETS, .reach = PARTICIPANTS, .bound = 1, .values = 6, .originals = true));
+}
+
+TEST(dispatch_property, requests) {
+    compare(8, SHAPE(14, 60, 2, .kinds = ONE_KIND, .bound = 2, .mods = true, .values = 6, .originals = true, .requests = true));
+}
+
+TEST(dispatch_property, requests_in_simple_patterns) {
+    compare_each_reach(2, SHAPE(12, 40, 2, .mix = GAMEPLAY, .kinds = ONE_KIND, .values = 4, .requests = true));
+}
+
+TEST(dispatch_property, requests_whose_handlers_come_and_go) {
+    compare(8, SHAPE(12, 50, 1, .mix = BINDING, .kinds = ONE_KIND, .reach = ONE_ROLE, .bound = 4, .mods = true, .requests = true));
+}
+
+TEST(dispatch_property, requests_among_commands) {
+    compare(8, SHAPE(36, 50, 1, .kinds = COMMANDS, .reach = PARTICIPANTS, .bound = 1, .mods = true, .values = 14, .requests = true));
+}
+
+TEST(dispatch_property, requests_among_crowds_of_commands) {
+    compare(2, SHAPE(400, 40, 6, .kinds = COMMANDS, .bound = 1, .values = 200, .requests = true));
 }

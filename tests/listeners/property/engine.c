@@ -9,23 +9,26 @@ static const char *const names[] = {"source", "target",  "parent",    "Owner", "
                                     "A",      "B",       "C",         "T",     "U",
                                     "V",      "Spawned", "Despawning"};
 static const char *const mod_names[MODS] = {"host", "red", "blue"};
+static const char arbiter[] = "evecs:requests";
 static evecs_id components[COMPONENTS];
 static evecs_rule rules[MOST_LISTENERS];
 static evecs_ctx *contexts[HANDLES - FIRST_EVENT];
 static int being_spawned;
 static evecs_id wanderer;
 
-void open_engine(watching how, uint64_t seed) {
+void open_engine(watching how, uint64_t seed, uint64_t requests) {
     open_world(NULL);
     memset(ids, 0, sizeof ids);
     memset(rules, 0, sizeof rules);
     evecs_link(world, "Owner", EVECS_REMOVE_LINK);
     evecs_link(world, "PartOf", EVECS_DESPAWN_HOLDER);
-    for (int i = FIRST_NUMBER; i < FIRST_TAG; i++)
+    for (int i = FIRST_NUMBER; i < COMPONENTS; i++) {
+        int32_t initial = default_of(i);
         evecs_component(world, &(evecs_component_desc){.name = names[i],
-                                                       .declaration = "n: i32",
-                                                       .default_value = &(int32_t){default_of(i)}});
-    for (int i = FIRST_TAG; i < COMPONENTS; i++) evecs_tag(world, names[i]);
+                                                       .declaration = is_number(i) ? "n: i32" : NULL,
+                                                       .default_value = is_number(i) ? &initial : NULL,
+                                                       .request = requests & BIT(i)});
+    }
     for (int i = 0; i < COMPONENTS; i++) components[i] = evecs_lookup(world, names[i]);
     wanderer = seed % 25 == 12 ? evecs_prefab(world, "Wanderer") : 0;
     open_observers(how, seed);
@@ -43,6 +46,13 @@ static void print_component(char **text, int component) {
                      names[(component - ADDED) % COMPONENTS]);
 }
 
+static void print_condition(char **text, const condition *it) {
+    static const char *const signs[RELATIONS] = {"=", "!=", "<", "<=", ">", ">="};
+    for (int i = 0; i < it->count; i++)
+        evecs_printf(text, "%sn %s %d", i ? ", " : "(", signs[it->relations[i]], it->literals[i]);
+    if (it->count) evecs_printf(text, ")");
+}
+
 const char *pattern_text(const pattern *match) {
     char *built = NULL;
     for (const term *it = match->terms; it < match->terms + match->count; it++) {
@@ -50,8 +60,10 @@ const char *pattern_text(const pattern *match) {
         for (int i = 0; i < it->steps; i++)
             evecs_printf(&built, "%s.", it->path[i] == ANCESTOR ? "parent*" : names[it->path[i]]);
         for (int i = 0; i < it->count; i++) {
-            evecs_printf(&built, "%s", i ? "|" : "");
+            evecs_printf(&built, "%s%s", i ? "|" : "", it->original ? "Original(" : "");
             print_component(&built, it->alternatives[i]);
+            print_condition(&built, &it->conditions[i]);
+            if (it->original) evecs_printf(&built, ")");
         }
     }
     const char *text = text_of("%s", built ? built : "");
@@ -224,6 +236,7 @@ static bool listen(int number) {
                                                    .stage = it->stage,
                                                    .hears = it->hears,
                                                    .order = it->order,
+.handles = it->handles,
                                                    .cancel_on_failure = it->cancel_on_failure,
                                                    .before = before ? EVECS_NAMES(before) : NULL,
                                                    .after = after ? EVECS_NAMES(after) : NULL,
@@ -257,6 +270,11 @@ static void unload(int mod) { expect_ok(evecs_mod_unload(world, mod_names[mod]))
 // Each listener gives its number as its reason, since some have no name to know them by.
 static int canceller(const evecs_outcome *outcome) {
     if (!outcome->cancelled) return -1;
+    if (!strcmp(outcome->cancelled_by, arbiter)) {
+        int request = strcmp(outcome->reason, "nobody handles A") ? FIRST_TAG : FIRST_NUMBER;
+        expect_text(outcome->reason, text_of("nobody handles %s", names[request]));
+        return ARBITER + request;
+    }
     int number = (int)strtol(outcome->reason, NULL, 10), mod = listeners[number].mod;
     if (listeners[number].named) expect_text(outcome->cancelled_by, full_name(mod, number));
     else expect_contains(outcome->cancelled_by, text_of("%s:#", mod_names[mod]));
@@ -289,9 +307,9 @@ static void rule(ruling what) {
 }
 
 static void keep_explanation(const evecs_explanation *about, void *user) {
-    int number = 0;
-    while (number < MOST_LISTENERS && rules[number] != about->listener.rule) number++;
-    expect(number < MOST_LISTENERS);
+    int number = strcmp(about->listener.name, arbiter) ? 0 : ARBITER;
+    while (number < ARBITER && rules[number] != about->listener.rule) number++;
+    if (number == ARBITER) expect_text(about->listener.name, arbiter);
     int *explanation = (int *)user + number;
     if (about->why == EVECS_RUNS) *explanation = RUNS;
     if (about->why == EVECS_TERM_FAILS) *explanation = (int)about->term;

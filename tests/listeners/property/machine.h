@@ -46,10 +46,24 @@ typedef struct thing {
     int32_t values[FIRST_TAG];
 } thing;
 
+// Where a shape has requests, the host declares these two as such.
+#define REQUESTS (BIT(FIRST_NUMBER) | BIT(FIRST_TAG))
+
+typedef enum relation { IS, IS_NOT, BELOW, AT_MOST, ABOVE, AT_LEAST, RELATIONS } relation;
+
+// What a number must be, in every one of these ways.
+typedef struct condition {
+    int count;
+    relation relations[2];
+    int32_t literals[2];
+} condition;
+
 typedef struct term {
     char sign; // ' ', '!' or '?'
     int steps, path[3];
     int count, alternatives[2];
+    condition conditions[2]; // one for each of those
+    bool original;
 } term;
 
 typedef struct pattern {
@@ -67,7 +81,7 @@ typedef struct mention {
 typedef struct listener {
     pattern match;
     int mod;
-    bool named, cancel_on_failure;
+    bool named, cancel_on_failure, handles;
     evecs_stage stage;
     evecs_hears hears;
     int32_t order;
@@ -94,6 +108,9 @@ typedef struct call {
     bool lifecycle, dry_run, cancelled;
     int32_t *fields[MOST_TERMS]; // of numbers alone
 } call;
+
+// As a canceller, plus the request that nobody handles.
+enum { ARBITER = MOST_LISTENERS };
 
 typedef struct result {
     thing event;           // a default that the firer cannot read back is 0
@@ -127,8 +144,8 @@ typedef struct machine {
 typedef enum watching { UNWATCHED, WATCHED, ON_AND_OFF } watching;
 
 extern const machine engine, model;
-void open_engine(watching how, uint64_t seed);
-void open_model(void);
+void open_engine(watching how, uint64_t seed, uint64_t requests);
+void open_model(uint64_t requests);
 
 void open_observers(watching how, uint64_t seed);
 void stir_observers(void); // may switch them on or off; not in a dry run

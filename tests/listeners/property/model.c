@@ -10,6 +10,8 @@ typedef struct record {
 
 typedef struct flight {
     result so_far;
+    thing original;
+    uint64_t handled; // the requests that an edit listener has seen to
     bool dry_run, read_only;
     int listener;
     uint64_t unreadable; // defaults that the firer has no pointer to
@@ -21,10 +23,12 @@ static struct {
     int entities, listeners; // the numbers used so far
     int doomed[HANDLES * 8], doomed_count;
     int scopes;
+    uint64_t requests;
 } now;
 
-void open_model(void) {
+void open_model(uint64_t requests) {
     memset(&now, 0, sizeof now);
+    now.requests = requests;
     forget_listeners();
 }
 
@@ -63,12 +67,37 @@ static int walk(int entity, const term *asked) {
     return entity;
 }
 
+static bool meets(int32_t number, const condition *it) {
+    for (int i = 0; i < it->count; i++) {
+        int32_t n = it->literals[i];
+        const bool answers[RELATIONS] = {[IS] = number == n, [IS_NOT] = number != n, [BELOW] = (number < n),
+            [AT_MOST] = number <= n, [ABOVE] = (number > n), [AT_LEAST] = number >= n};
+        if (!answers[it->relations[i]]) return false;
+    }
+    return true;
+}
+
+static thing *read_by(int entity, const term *asked) {
+    return asked->original ? &now.flights[entity - FIRST_EVENT].original : at(entity);
+}
+
+static int first_passing(int entity, const term *asked) {
+    const thing *it = read_by(entity, asked);
+    for (int i = 0; i < asked->count; i++) {
+        int component = asked->alternatives[i];
+        if (asked->original ? !(it->has & BIT(component)) : !has(entity, component)) continue;
+        if (!is_number(component) || meets(it->values[component], &asked->conditions[i]))
+            return component;
+    }
+    return -1;
+}
+
 static int failing_term(int subject, const pattern *match, int32_t **fields) {
     for (int i = 0; i < match->count; i++) {
         const term *asked = &match->terms[i];
-        int entity = walk(subject, asked), found = first_present(entity, asked);
+        int entity = walk(subject, asked), found = first_passing(entity, asked);
         if (asked->sign != '?' && (found >= 0) == (asked->sign == '!')) return i;
-        fields[i] = is_number(found) ? &at(entity)->values[found] : NULL;
+        fields[i] = is_number(found) ? &read_by(entity, asked)->values[found] : NULL;
     }
     return RUNS;
 }
@@ -91,26 +120,56 @@ static void unload(int mod) {
         if (listeners[i].mod == mod) drop_listener(i);
 }
 
-static bool names_kind(const pattern *match, uint64_t kind) {
+static bool names_kind(const pattern *match, uint64_t kinds) {
     for (const term *asked = match->terms; asked < match->terms + match->count; asked++)
         for (int i = 0; i < asked->count; i++)
-            if (asked->sign == ' ' && !asked->steps && BIT(asked->alternatives[i]) == kind)
+            if (asked->sign != '!' && !asked->steps && BIT(asked->alternatives[i]) & kinds)
                 return true;
     return false;
 }
 
-static int judge(int number, int event, int32_t **fields) {
+// As if it were no dry run.
+static int judge_in_earnest(int number, int event, int32_t **fields) {
     const listener *it = &listeners[number];
     const flight *state = &now.flights[event - FIRST_EVENT];
     uint64_t kind = at(event)->has >> COMPONENTS << COMPONENTS;
     bool hears_all = it->hears == EVECS_HEARS_ALL || (!it->hears && it->stage == EVECS_MONITOR);
     bool cancelled = state->so_far.cancelled_by >= 0;
-    if (!is_listening(number) || it->disabled_by || (state->dry_run && it->stage != EVECS_EDIT))
-        return LEFT_OUT;
+    if (!is_listening(number) || it->disabled_by) return LEFT_OUT;
     if (!hears_all && cancelled != (it->hears == EVECS_HEARS_CANCELLED)) return LEFT_OUT;
     if (it->entity && follow(event, it->role) != it->entity) return LEFT_OUT;
     if (kind && !names_kind(&it->match, kind)) return LEFT_OUT;
     return failing_term(event, &it->match, fields);
+}
+
+static int judge(int number, int event, int32_t **fields) {
+    if (now.flights[event - FIRST_EVENT].dry_run && listeners[number].stage != EVECS_EDIT)
+        return LEFT_OUT;
+    return judge_in_earnest(number, event, fields);
+}
+
+// Those of the event's requests that a listener handles, if it runs.
+static uint64_t handled_by(int number, int event) {
+    const listener *it = &listeners[number];
+    if (!it->handles && (it->mod != HOST || it->stage != EVECS_EFFECT)) return 0;
+    uint64_t handled = it->handles && !names_kind(&it->match, now.requests) ? now.requests : 0;
+    for (int i = 0; i < COMPONENTS; i++)
+        if (names_kind(&it->match, BIT(i))) handled |= BIT(i);
+    return handled & now.requests & at(event)->has;
+}
+
+// After the edit stage.
+static void arbitrate(int event, const running_order *order) {
+    flight *state = &now.flights[event - FIRST_EVENT];
+    int32_t *fields[MOST_TERMS];
+    uint64_t left = at(event)->has & now.requests & ~state->handled;
+    for (int i = 0; left && i < order->count; i++) {
+        int number = order->numbers[i];
+        if (listeners[number].stage == EVECS_EFFECT && judge_in_earnest(number, event, fields) == RUNS)
+            left &= ~handled_by(number, event);
+    }
+    for (int i = 0; i < COMPONENTS; i++)
+        if (left & BIT(i) && state->so_far.cancelled_by < 0) state->so_far.cancelled_by = ARBITER + i;
 }
 
 static int launch(const firing *given) {
@@ -121,6 +180,7 @@ static int launch(const firing *given) {
     *at(event) = given->contents;
     for (int i = FIRST_NUMBER; i < FIRST_TAG; i++)
         if (given->defaults & BIT(i)) at(event)->values[i] = default_of(i);
+    now.flights[listeners_running].original = *at(event);
     return event;
 }
 
@@ -147,6 +207,7 @@ static void run_listener(int number, int event) {
     }
     state->read_only = heard.lifecycle || listeners[number].stage != EVECS_EDIT;
     state->listener = number;
+    state->handled |= handled_by(number, event);
     state->so_far.ran++;
     hear(&heard);
 }
@@ -163,12 +224,15 @@ static void leave(void) {
     now.scopes--;
 }
 
-static result fire(const firing *given) {
-    int event = launch(given);
+static result run_listeners(int event) {
     const flight *state = &now.flights[event - FIRST_EVENT];
     running_order order = present_order();
     enter();
-    for (int i = 0; i < order.count; i++) run_listener(order.numbers[i], event);
+    int next = 0;
+    while (next < order.count && listeners[order.numbers[next]].stage == EVECS_EDIT)
+        run_listener(order.numbers[next++], event);
+    arbitrate(event, &order);
+    while (next < order.count) run_listener(order.numbers[next++], event);
     result outcome = state->so_far;
     outcome.event = *at(event);
     for (int i = FIRST_NUMBER; i < FIRST_TAG; i++)
@@ -179,6 +243,8 @@ static result fire(const firing *given) {
             outcome.event.has & BIT(link) && !at(outcome.event.values[link])->alive;
     return outcome;
 }
+
+static result fire(const firing *given) { return run_listeners(launch(given)); }
 
 static void rule(ruling what) {
     flight *state = &now.flights[listeners_running - 1];
@@ -192,17 +258,35 @@ static void rule(ruling what) {
 static void explain(const firing *given, int *explanations) {
     int32_t *fields[MOST_TERMS];
     int event = launch(given);
-    for (int i = 0; i < now.listeners; i++) explanations[i] = judge(i, event, fields);
+    flight *state = &now.flights[listeners_running];
+    for (int i = 0; i < now.listeners; i++) {
+        if (listeners[i].stage != EVECS_EDIT) continue;
+        explanations[i] = judge(i, event, fields);
+        if (explanations[i] == RUNS) state->handled |= handled_by(i, event);
+    }
+    running_order order = present_order();
+    arbitrate(event, &order);
+    if (state->so_far.cancelled_by >= 0) explanations[ARBITER] = RUNS;
+    for (int i = 0; i < now.listeners; i++)
+        if (listeners[i].stage != EVECS_EDIT) explanations[i] = judge(i, event, fields);
 }
 
-static void announce(int kind, int entity) {
+// `replaced` is for a Set: the entity as it was, if it had the component.
+static void announce(int kind, int entity, const thing *replaced) {
     if (entity >= FIRST_EVENT || !at(entity)->alive) return;
-    fire(&(firing){.contents = {true, BIT(kind) | BIT(TARGET), {[TARGET] = entity}}});
+    int event = launch(&(firing){.contents = {true, BIT(kind) | BIT(TARGET), {[TARGET] = entity}}});
+    if (replaced) {
+        thing *original = &now.flights[listeners_running].original;
+        original->has |= BIT(kind - SET);
+        original->values[kind - SET] = replaced->values[kind - SET];
+    }
+    run_listeners(event);
 }
 
-static void announce_value(int entity, int component, bool added, bool given) {
-    if (added && has(entity, component)) announce(ADDED + component, entity);
-    if (given && has(entity, component)) announce(SET + component, entity);
+static void announce_value(int entity, int component, const thing *before, bool given) {
+    bool added = !(before->has & BIT(component));
+    if (added && has(entity, component)) announce(ADDED + component, entity, NULL);
+    if (given && has(entity, component)) announce(SET + component, entity, added ? NULL : before);
 }
 
 static void spawn(int entity, const thing *contents) {
@@ -210,10 +294,10 @@ static void spawn(int entity, const thing *contents) {
     now.entities = entity;
     *at(entity) = *contents;
     enter();
-    announce(SPAWNED, entity);
+    announce(SPAWNED, entity, NULL);
     for (int component = 0; component < COMPONENTS; component++)
         if (contents->has & BIT(component))
-            announce_value(entity, component, true, component < FIRST_TAG);
+            announce_value(entity, component, &(thing){0}, component < FIRST_TAG);
     leave();
 }
 
@@ -226,7 +310,7 @@ static bool set(int entity, int component, const int32_t *value) {
     if (is_read_only(entity)) return false;
     for (int above = component == PARENT ? *value : 0; above; above = follow(above, PARENT))
         if (above == entity) return false;
-    thing *it = at(entity);
+    thing *it = at(entity), before = *it;
     bool added = !(it->has & BIT(component));
     it->has |= BIT(component);
     if (component < FIRST_TAG && (value || added))
@@ -234,7 +318,7 @@ static bool set(int entity, int component, const int32_t *value) {
     if (added && entity >= FIRST_EVENT)
         now.flights[entity - FIRST_EVENT].unreadable &= ~BIT(component);
     enter();
-    announce_value(entity, component, added, value);
+    announce_value(entity, component, &before, value);
     leave();
     return true;
 }
@@ -243,7 +327,7 @@ static void announce_removal(int entity, int component) {
     record *it = &now.records[entity];
     if (it->announced & BIT(component)) return;
     it->announcing |= BIT(component);
-    announce(REMOVING + component, entity);
+    announce(REMOVING + component, entity, NULL);
     it->announcing &= ~BIT(component);
 }
 
@@ -283,7 +367,7 @@ static void despawn_now(int entity) {
     record *it = &now.records[entity];
     if (!it->is.alive || it->despawning) return;
     it->despawning = true;
-    announce(DESPAWNING, entity);
+    announce(DESPAWNING, entity, NULL);
     for (int holder, link; (holder = next_holder(entity, true, &link));) despawn_now(holder);
     for (int holder, link; (holder = next_holder(entity, false, &link));) {
         remove_component(holder, link);

@@ -43,6 +43,12 @@ static bool names_between(const pattern *match, int low, int high) {
     return false;
 }
 
+static bool asks_for_values(const pattern *match) {
+    for (const term *it = match->terms; it < match->terms + match->count; it++)
+        if (it->original || it->conditions[0].count || it->conditions[1].count) return true;
+    return false;
+}
+
 // Whether a running listener may be hearing of a despawn. The manual does not say when a despawn
 // gets to what was added during it, so nothing is.
 static bool in_teardown(void) {
@@ -120,7 +126,7 @@ static void change(void) {
     int entity = listeners_running && one_in(3) ? pick_call()->event : pick_entity();
     if (!entity) return;
     int component = pick_component(entity >= FIRST_EVENT);
-    int32_t value = component < FIRST_NUMBER ? pick_entity() : roll(100);
+    int32_t value = component < FIRST_NUMBER ? pick_entity() : pick_number();
     if (one_in(3) || !value || (in_teardown() && entity < FIRST_EVENT))
         remove_component(entity, component);
     else set(entity, component, value);
@@ -145,12 +151,13 @@ static void retarget(void) {
 
 // Fires
 
-static void fire_once(const firing *event) {
+static result fire_once(const firing *event) {
     write_thing(event->dry_run ? "dry run" : "fire", 0, event->contents);
     result outcome = run.on->fire(event);
     write_thing("became", 0, outcome.event);
     WRITE("ran %d, cancelled by %d, failed %d, gone %d", outcome.ran, outcome.cancelled_by,
           outcome.failed, outcome.participant_gone);
+    return outcome;
 }
 
 // The first fire fills the caches that answer the others.
@@ -178,7 +185,7 @@ static void change_and_fire(void) {
     int entity = in_teardown() || one_in(3) ? 0 : pick_entity();
     if (entity) {
         int component = pick_plain_component();
-        set(entity, component, roll(100));
+        set(entity, component, pick_number());
     } else {
         spawn();
         entity = run.entities;
@@ -189,20 +196,22 @@ static void change_and_fire(void) {
 static void explain_and_fire(void) {
     firing event = pick_event(0, 0);
     event.dry_run = one_in(8) || in_dry_run();
-    int explanations[MOST_LISTENERS], budget = run.budget;
+    int explanations[ARBITER + 1] = {[ARBITER] = LEFT_OUT}, budget = run.budget;
     for (int i = 0; i < run.listeners; i++) explanations[i] = LEFT_OUT;
     run.on->explain(&event, explanations);
     memset(run.ran, 0, sizeof run.ran);
     run.budget = 0;
-    fire_once(&event);
+    bool unhandled = fire_once(&event).cancelled_by >= ARBITER;
     run.budget = budget;
+    expect_eq(explanations[ARBITER] == RUNS, unhandled);
     for (int i = 0; i < run.listeners; i++) {
         const listener *it = &listeners[i];
         if (run.ran[i] != (explanations[i] == RUNS))
             WRITE("%s misexplains %d", run.on == &model ? "model" : "engine", i);
         // Of several reasons, any may be given.
-        if (!it->entity && !it->disabled_by && !it->hears && !event.dry_run && explanations[i] >= 0)
-            WRITE("term %d of %d fails", explanations[i], i);
+        if (it->entity || it->disabled_by || it->hears || event.dry_run || unhandled) continue;
+        if (explanations[i] >= 0 && asks_for_values(&it->match)) WRITE("a term of %d fails", i);
+        else if (explanations[i] >= 0) WRITE("term %d of %d fails", explanations[i], i);
     }
 }
 
@@ -216,10 +225,10 @@ static void add_listener(void) {
     *it = chosen;
     it->registered = run.on->listen(number);
     WRITE("listen %d:%d%s \"%s\" stage %d hears %d order %d before %d:%d after %d:%d entity %d "
-          "role %d%s",
+          "role %d%s%s",
           it->mod, number, it->named ? "" : " unnamed", pattern_text(&it->match), it->stage,
           it->hears, it->order, it->before.mod, it->before.listener, it->after.mod,
-          it->after.listener, it->entity, it->role, it->registered ? "" : ": refused");
+          it->after.listener, it->entity, it->role, it->handles ? " handles" : "", it->registered ? "" : ": refused");
 }
 
 static void change_listener(void) {
@@ -344,9 +353,11 @@ static void rule(ruling what) {
 
 static void edit(const call *heard) {
     const listener *it = &listeners[heard->listener];
-    int index = roll(MOST_TERMS);
-    if (heard->fields[index] && (may_edit(heard) || it->match.terms[index].steps))
-        *heard->fields[index] += 100;
+    int index = roll(run.shape.values && it->match.count ? it->match.count : MOST_TERMS);
+    const term *asked = &it->match.terms[index];
+    int32_t *field = heard->fields[index];
+    if (field && !asked->original && (may_edit(heard) || asked->steps))
+        *field = run.shape.values ? pick_number() : *field + 100;
     if (one_in(20)) rule(FAIL);
     if (may_edit(heard) && one_in(4))
         rule(it->hears < EVECS_HEARS_CANCELLED || one_in(4) ? CANCEL : UNCANCEL);
@@ -363,7 +374,8 @@ void hear(const call *heard) {
     if (!run.budget || !one_in(run.shape.restraint)) return;
     run.calls[listeners_running++] = heard;
     edit(heard);
-    take_steps();
+    // A write through a pointer is all the harder to notice when nothing else happens.
+    if (!run.shape.values || one_in(2)) take_steps();
     listeners_running--;
 }
 

@@ -19,6 +19,8 @@ typedef enum kinds {
     ANY_KIND,
     ONE_KIND, // nearly all listeners are candidates for every fire
     REMOVALS,
+    COMMANDS, // most ask for one value of a number, so that an engine may index them
+    SETS,
 } kinds;
 
 // How far listeners look. An engine may have quicker ways for a few short paths.
@@ -33,6 +35,8 @@ typedef struct shape {
     reach reach;
     int bound; // listeners in ten
     bool mods; // besides the host
+    int values; // if not 0, there are value terms, and most numbers are below this
+    bool originals, requests;
 } shape;
 
 // Release with free().
@@ -65,6 +69,7 @@ int linked(int entity, int link); // the entity itself if it lacks the link
 
 // A living entity, most often one that a running listener has to do with; or 0.
 int pick_entity(void);
+int32_t pick_number(void);
 int pick_plain_component(void);
 int pick_link(bool for_event);
 int pick_component(bool for_event);
