@@ -54,8 +54,8 @@ typedef struct Fire {
     Arena original_bytes; // of those that are nothing more
     ComponentId *handled; // the requests of the event `handled_in` that edit listeners saw to
     evecs_id handled_in;
-    const Index *index;   // that the last match probed
-    uint64_t probed;      // the sum of the keys that it got
+    const Index *index; // that the last match probed
+    uint64_t probed;    // the sum of the keys that it got
     DryLoan *dry_loans;
     struct Tracing *tracing;
     void **staged_starts; // by role and then Keyed.start, for entities with values set aside
@@ -205,7 +205,7 @@ INLINE const evecs_value *original_in(const Fire *fire, ComponentId component) {
 Listener *evecs__new_arbiter(evecs_world *world);
 void evecs__free_arbiter(Listener *arbiter);
 void evecs__note_handler(Fire *fire, const Listener *listener); // one with `handles` has its turn
-const Component *evecs__unhandled_request(Fire *fire); // as things stand, or NULL
+const Component *evecs__unhandled_request(Fire *fire);          // as things stand, or NULL
 
 // What an index files the event under, by one of its probes. 0 if it lacks that component.
 INLINE uint64_t probe_key(const Fire *fire, Probe probe) {

@@ -184,7 +184,6 @@ INLINE Matches next_matches(Search search, Form form, uint64_t *words) {
         matches = (Matches){is_searched(route, form) && single.handler ? &single.handler->call
                                                                        : &single.listener->alone,
                             1};
-        if (UNLIKELY(single.turn != &single.listener->rule.position)) fire->old_turn = *single.turn;
     }
     // Such a call does not probe the index afterwards.
     if (is_searched(route, form) && route->index)
@@ -194,6 +193,9 @@ INLINE Matches next_matches(Search search, Form form, uint64_t *words) {
     fire->progress = more ? MORE_TO_COME : eventful ? LAST_BATCH : UNEVENTFUL;
     if (is_searched(route, form) && route->request)
         matches = evecs__guard_requests(fire, route, search.passed.turn, matches);
+    // Only now, since this may be where the turn that has passed is kept.
+    if (!turns.now && single.listener && UNLIKELY(single.turn != &single.listener->rule.position))
+        fire->old_turn = *single.turn;
 
     if (UNLIKELY(fire->watched) && matches.left)
         matches = (Matches){evecs__wrap(fire, matches.first + lowest_bit(matches.left)), 1};

@@ -63,15 +63,15 @@ const Component *evecs__unhandled_request(Fire *fire) {
     size_t old_turns = arrlenu(fire->old_turns);
     fire->ctx.dry_run = fire->watched = false;
     const Component *unhandled = NULL;
-    for (uint32_t i = 0; i < fire->archetype->component_count && !unhandled;
-         i++) {
+    for (uint32_t i = 0; i < fire->archetype->component_count && !unhandled; i++) {
         const Component *each =
             core_of(fire->ctx.world)->components[fire->archetype->components[i]];
         if (!each->info.request || was_handled(fire, each)) continue;
         fire->ctx.origin = matching->arbiter;
         fire->ctx.fetches = matching->arbiter->alone.fetches;
         if (!finds_handler(fire, each)) unhandled = each;
-        if (old_turns) arrsetlen(fire->old_turns, old_turns); // the search pops those that it passes
+        if (old_turns)
+            arrsetlen(fire->old_turns, old_turns); // the search pops those that it passes
     }
     fire->ctx.origin = matching->arbiter;
     fire->ctx.fetches = fetches;

@@ -18,7 +18,8 @@ static ComponentId key_of(const Core *core, const Pattern *pattern) {
 static ComponentId original_key_of(const Core *core, const Pattern *pattern) {
     ComponentId key = 0;
     for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++) {
-        if (core->components[term->components.first]->info.lifecycle) return 0;
+        for (size_t i = 0; i < term->components.count; i++)
+            if (core->components[term->components.ids[i]]->info.lifecycle) return 0;
         if (term->original && term->wanted == MUST_HAVE && term->components.count == 1 &&
             !core->components[term->components.first]->info.link)
             key = term->components.first;

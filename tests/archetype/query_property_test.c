@@ -28,12 +28,15 @@ typedef struct pass {
 } pass;
 
 // Term 0 is Health and term 1 is Handle, on the subject but for the last pattern's.
-static const char *const patterns[] = {"Health, ?Handle", "?Health, Handle, !Fire",
-                                       "?Health, ?Handle, Fire|Ice", "?Health, ?Handle",
-                                       "Health(points > 200, points < 800), ?Handle",
-"Health(points < 300)|Health(points >= 600), ?Handle, !Fire",
-"?Health, Handle, !Health(points < 500), !parent.Health(points > 500)",
-"Health, parent.Handle"};
+static const char *const patterns[] = {
+    "Health, ?Handle",
+    "?Health, Handle, !Fire",
+    "?Health, ?Handle, Fire|Ice",
+    "?Health, ?Handle",
+    "Health(points > 200, points < 800), ?Handle",
+    "Health(points < 300)|Health(points >= 600), ?Handle, !Fire",
+    "?Health, Handle, !Health(points < 500), !parent.Health(points > 500)",
+    "Health, parent.Handle"};
 enum { FIRST_TESTED = 4, ON_PARENT = COUNT(patterns) - 1 };
 
 static uint64_t dice;
@@ -48,11 +51,15 @@ static bool matches(int pattern, const being *it) {
     const bool *has = it->has;
     const being *parent = &all[it->parent];
     int32_t points = it->values[NUMBER];
-    const bool answers[] = {has[NUMBER], has[CELL] && !has[HOT], has[HOT] || has[COLD], true,
+    const bool answers[] = {has[NUMBER],
+                            has[CELL] && !has[HOT],
+                            has[HOT] || has[COLD],
+                            true,
                             has[NUMBER] && points > 200 && points < 800,
-has[NUMBER] && (points < 300 || points >= 600) && !has[HOT],
-has[CELL] && !(has[NUMBER] && points < 500) && !(parent->has[NUMBER] && parent->values[NUMBER] > 500),
-has[NUMBER] && parent->has[CELL]};
+                            has[NUMBER] && (points < 300 || points >= 600) && !has[HOT],
+                            has[CELL] && !(has[NUMBER] && points < 500) &&
+                                !(parent->has[NUMBER] && parent->values[NUMBER] > 500),
+                            has[NUMBER] && parent->has[CELL]};
     return it->alive && answers[pattern];
 }
 

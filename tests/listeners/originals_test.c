@@ -58,6 +58,23 @@ GAME_TEST(originals, of_a_set_are_what_it_replaced) {
     expect_log("text old handle");
 }
 
+static void despawn_owner(evecs_ctx *ctx) {
+    expect_ok(evecs_despawn(world, evecs_linked(world, ctx->event, OWNER)));
+}
+
+GAME_TEST(originals, of_a_link_outlast_its_entity) {
+    LISTEN("kill", "Owner", .run = despawn_owner);
+    LISTEN("was", "Original(Owner)");
+    evecs_fire(world, &(evecs_event){.with = {{OWNER, &(evecs_id){SPAWN()}}}});
+    expect_log("kill was");
+}
+
+GAME_TEST(originals, of_a_set_reach_a_pattern_that_has_it_as_an_alternative) {
+    LISTEN("either", "Damage|Set(Health), Original(Health)", .run = note_last_number);
+    with_number(with_number(SPAWN(), HEALTH, 5), HEALTH, 7);
+    expect_log("either 5");
+}
+
 GAME_TEST(originals, reach_observers) {
     LISTEN("double", "Damage", .run = double_it);
     evecs_observe(world, &(evecs_observer_desc){.match = "Original(Damage(amount = 10))",

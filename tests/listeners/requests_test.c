@@ -69,6 +69,40 @@ GAME_TEST(requests, may_be_handled_by_a_listener_that_says_so) {
                 "monitor");
 }
 
+GAME_TEST(requests, are_not_handled_by_a_listener_of_another_request_or_event) {
+    declare_pay();
+    evecs_id ship =
+        evecs_component(world, &(evecs_component_desc){.name = "Ship", .request = true});
+    LISTEN("ship", "Ship", .handles = true);
+    LISTEN("hurt", "Damage", .handles = true);
+    LISTEN("free", "!Pay(amount = 0)", .stage = EVECS_EFFECT);
+    evecs_event both = {.with = {{ship, NULL}, {PAY, &(int32_t){5}}}};
+    for (int i = 0; i < 2; i++) {
+        expect_text(evecs_fire(world, &both).reason, "nobody handles Pay");
+        hit(0, 0);
+        expect_text(pay(0, 5, false).reason, "nobody handles Pay");
+        expect_log("ship hurt free");
+    }
+}
+
+static void reorder(evecs_ctx *ctx) {
+    (void)ctx;
+    LISTEN("prior", "Chat", .order = 9, .before = EVECS_NAMES("check"));
+    LISTEN("early", "Chat", .stage = EVECS_EFFECT, .order = 9, .before = EVECS_NAMES("debit"));
+}
+
+GAME_TEST(requests, are_judged_alike_when_listeners_move_during_the_fire) {
+    for (int handled = 0; handled < 2; handled++) {
+        open_game(NULL);
+        declare_pay();
+        LISTEN("reorder", "Pay", .run = reorder);
+        LISTEN("check", "Pay");
+        LISTEN("debit", handled ? "Pay" : "", .stage = EVECS_EFFECT);
+        expect_eq(pay(0, 5, false).cancelled, !handled);
+        expect_log(handled ? "reorder check debit" : "reorder check");
+    }
+}
+
 GAME_TEST(requests, find_their_handler_among_many_values) {
     declare_pay();
     for (int i = 0; i < 200; i++)

@@ -21,7 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         &(evecs_world_desc){.on_error = check_message, .user = &errors, .threads = 1});
     evecs_component_desc tested = {
         .name = "A",
-        .declaration = "n: i32, b: bool, u: u8, f: f32, s: string, e: enum(x, y), id: entity, v: i64[2]"};
+        .declaration =
+            "n: i32, b: bool, u: u8, f: f32, s: string, e: enum(x, y), id: entity, v: i64[2]"};
     evecs_value values[] = {{evecs_component(world, &tested), NULL},
                             {evecs_tag(world, "T"), NULL},
                             {evecs_struct(world, "B", 8, 8, NULL), NULL}};

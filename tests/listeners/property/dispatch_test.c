@@ -129,7 +129,8 @@ TEST(dispatch_property, values_among_commands) {
 }
 
 TEST(dispatch_property, values_among_commands_that_come_and_go) {
-    compare(8, SHAPE(36, 50, 1, .mix = BINDING, .kinds = COMMANDS, .reach = PARTICIPANTS, .bound = 2, .mods = true, .values = 14));
+    compare(8, SHAPE(36, 50, 1, .mix = BINDING, .kinds = COMMANDS, .reach = PARTICIPANTS,
+                     .bound = 2, .mods = true, .values = 14));
 }
 
 TEST(dispatch_property, values_among_crowds_of_commands) {
@@ -145,23 +146,28 @@ TEST(dispatch_property, originals_in_simple_patterns) {
 }
 
 TEST(dispatch_property, originals_of_sets) {
-    compare(8, SHAPE(20, 80, 2, .kinds = SETS, .reach = PARTICIPANTS, .bound = 1, .values = 6, .originals = true));
+    compare(8, SHAPE(20, 80, 2, .kinds = SETS, .reach = PARTICIPANTS, .bound = 1, .values = 6,
+                     .originals = true));
 }
 
 TEST(dispatch_property, requests) {
-    compare(8, SHAPE(14, 60, 2, .kinds = ONE_KIND, .bound = 2, .mods = true, .values = 6, .originals = true, .requests = true));
+    compare(8, SHAPE(14, 60, 2, .kinds = ONE_KIND, .bound = 2, .mods = true, .values = 6,
+                     .originals = true, .requests = true));
 }
 
 TEST(dispatch_property, requests_in_simple_patterns) {
-    compare_each_reach(2, SHAPE(12, 40, 2, .mix = GAMEPLAY, .kinds = ONE_KIND, .values = 4, .requests = true));
+    compare_each_reach(
+        2, SHAPE(12, 40, 2, .mix = GAMEPLAY, .kinds = ONE_KIND, .values = 4, .requests = true));
 }
 
 TEST(dispatch_property, requests_whose_handlers_come_and_go) {
-    compare(8, SHAPE(12, 50, 1, .mix = BINDING, .kinds = ONE_KIND, .reach = ONE_ROLE, .bound = 4, .mods = true, .requests = true));
+    compare(8, SHAPE(12, 50, 1, .mix = BINDING, .kinds = ONE_KIND, .reach = ONE_ROLE, .bound = 4,
+                     .mods = true, .requests = true));
 }
 
 TEST(dispatch_property, requests_among_commands) {
-    compare(8, SHAPE(36, 50, 1, .kinds = COMMANDS, .reach = PARTICIPANTS, .bound = 1, .mods = true, .values = 14, .requests = true));
+    compare(8, SHAPE(36, 50, 1, .kinds = COMMANDS, .reach = PARTICIPANTS, .bound = 1, .mods = true,
+                     .values = 14, .requests = true));
 }
 
 TEST(dispatch_property, requests_among_crowds_of_commands) {

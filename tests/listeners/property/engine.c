@@ -24,10 +24,11 @@ void open_engine(watching how, uint64_t seed, uint64_t requests) {
     evecs_link(world, "PartOf", EVECS_DESPAWN_HOLDER);
     for (int i = FIRST_NUMBER; i < COMPONENTS; i++) {
         int32_t initial = default_of(i);
-        evecs_component(world, &(evecs_component_desc){.name = names[i],
-                                                       .declaration = is_number(i) ? "n: i32" : NULL,
-                                                       .default_value = is_number(i) ? &initial : NULL,
-                                                       .request = requests & BIT(i)});
+        evecs_component(world,
+                        &(evecs_component_desc){.name = names[i],
+                                                .declaration = is_number(i) ? "n: i32" : NULL,
+                                                .default_value = is_number(i) ? &initial : NULL,
+                                                .request = requests & BIT(i)});
     }
     for (int i = 0; i < COMPONENTS; i++) components[i] = evecs_lookup(world, names[i]);
     wanderer = seed % 25 == 12 ? evecs_prefab(world, "Wanderer") : 0;
@@ -236,7 +237,7 @@ static bool listen(int number) {
                                                    .stage = it->stage,
                                                    .hears = it->hears,
                                                    .order = it->order,
-.handles = it->handles,
+                                                   .handles = it->handles,
                                                    .cancel_on_failure = it->cancel_on_failure,
                                                    .before = before ? EVECS_NAMES(before) : NULL,
                                                    .after = after ? EVECS_NAMES(after) : NULL,

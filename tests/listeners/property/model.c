@@ -70,7 +70,8 @@ static int walk(int entity, const term *asked) {
 static bool meets(int32_t number, const condition *it) {
     for (int i = 0; i < it->count; i++) {
         int32_t n = it->literals[i];
-        const bool answers[RELATIONS] = {[IS] = number == n, [IS_NOT] = number != n, [BELOW] = (number < n),
+        const bool answers[RELATIONS] = {
+            [IS] = number == n,      [IS_NOT] = number != n, [BELOW] = (number < n),
             [AT_MOST] = number <= n, [ABOVE] = (number > n), [AT_LEAST] = number >= n};
         if (!answers[it->relations[i]]) return false;
     }
@@ -165,11 +166,13 @@ static void arbitrate(int event, const running_order *order) {
     uint64_t left = at(event)->has & now.requests & ~state->handled;
     for (int i = 0; left && i < order->count; i++) {
         int number = order->numbers[i];
-        if (listeners[number].stage == EVECS_EFFECT && judge_in_earnest(number, event, fields) == RUNS)
+        if (listeners[number].stage == EVECS_EFFECT &&
+            judge_in_earnest(number, event, fields) == RUNS)
             left &= ~handled_by(number, event);
     }
     for (int i = 0; i < COMPONENTS; i++)
-        if (left & BIT(i) && state->so_far.cancelled_by < 0) state->so_far.cancelled_by = ARBITER + i;
+        if (left & BIT(i) && state->so_far.cancelled_by < 0)
+            state->so_far.cancelled_by = ARBITER + i;
 }
 
 static int launch(const firing *given) {

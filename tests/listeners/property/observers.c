@@ -35,8 +35,12 @@ static const struct {
               .match =
                   "Despawning|Removing(A)|Removing(B)|Removing(T)|Removing(Owner)|Removing(parent)",
               .user = &observer_calls}},
-    {.desc = {.fired = count_fire, .match = "Original(B), !A(n < 3), ?target.A(n > 3)", .user = &observer_calls}},
-    {.desc = {.fired = count_fire, .match = "Set(B), Original(B(n != 2))", .user = &observer_calls}},
+    {.desc = {.fired = count_fire,
+              .match = "Original(B), !A(n < 3), ?target.A(n > 3)",
+              .user = &observer_calls}},
+    {.desc = {.fired = count_fire,
+              .match = "Set(B), Original(B(n != 2))",
+              .user = &observer_calls}},
     {.turn = evecs_profile},
 };
 

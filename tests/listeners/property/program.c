@@ -228,7 +228,8 @@ static void add_listener(void) {
           "role %d%s%s",
           it->mod, number, it->named ? "" : " unnamed", pattern_text(&it->match), it->stage,
           it->hears, it->order, it->before.mod, it->before.listener, it->after.mod,
-          it->after.listener, it->entity, it->role, it->handles ? " handles" : "", it->registered ? "" : ": refused");
+          it->after.listener, it->entity, it->role, it->handles ? " handles" : "",
+          it->registered ? "" : ": refused");
 }
 
 static void change_listener(void) {

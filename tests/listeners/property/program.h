@@ -33,8 +33,8 @@ typedef struct shape {
     mix mix;
     kinds kinds;
     reach reach;
-    int bound; // listeners in ten
-    bool mods; // besides the host
+    int bound;  // listeners in ten
+    bool mods;  // besides the host
     int values; // if not 0, there are value terms, and most numbers are below this
     bool originals, requests;
 } shape;
