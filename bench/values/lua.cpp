@@ -62,9 +62,8 @@ Round set_up(size_t count, uint64_t seed, bool by_hand, bool lua_fires) {
 void run(Runner &runner) {
     for (bool lua_fires : {false, true}) {
         auto among = [&](size_t count, bool by_hand) {
-            return [=, seed = runner.options.seed] {
-                return set_up(count, seed, by_hand, lua_fires);
-            };
+            return
+                [=, seed = runner.options.seed] { return set_up(count, seed, by_hand, lua_fires); };
         };
         runner.run({.name = lua_fires ? "fired-from-lua" : "fired-from-c",
                     .operations = fires,
