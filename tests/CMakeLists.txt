@@ -76,3 +76,9 @@ foreach(example IN LISTS examples)
       --in-copy-of ${examples_folder} $<TARGET_FILE:example_${name}>)
   endif()
 endforeach()
+
+if(TARGET evecs_cli)
+  evecs_output_test(example_recipes ${examples_folder}/recipes/recipes.out
+    $<TARGET_FILE:evecs_cli> test ${examples_folder}/recipes)
+  evecs_script_test(example_services $<TARGET_FILE:evecs_cli> test ${examples_folder}/services)
+endif()

@@ -1,6 +1,6 @@
 evecs.tag("Player")
 evecs.component("Wallet", "coins: i32", { default = { coins = 25 } })
-evecs.component("Pay", "amount: i32")
+evecs.component("Cost", "amount: i32", { request = true })
 
 local function open_wallet(player) evecs.add(player, "Wallet") end
 
@@ -10,16 +10,17 @@ evecs.start { match = "Player, !Wallet", run = function(ctx) open_wallet(ctx.ent
 
 evecs.listen {
   name = "check",
-  match = "Pay, source.Wallet",
-  order = 100, -- after other mods' discounts
-  run = function(ctx, pay, wallet)
-    if wallet.coins < pay.amount then ctx:cancel("too poor") end
+  match = "Cost, source.Wallet",
+  order = 0x7fffffff, -- last, when every price and discount is in
+  run = function(ctx, cost, wallet)
+    if wallet.coins < cost.amount then ctx:cancel("too poor") end
   end,
 }
 
 evecs.listen {
   name = "debit",
   stage = "effect",
-  match = "Pay, source.Wallet",
-  run = function(_, pay, wallet) wallet.coins = wallet.coins - pay.amount end,
+  match = "Cost, source.Wallet",
+  order = -0x80000000, -- first, before another effect can spend the same coins
+  run = function(_, cost, wallet) wallet.coins = wallet.coins - cost.amount end,
 }
