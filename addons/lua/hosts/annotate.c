@@ -74,14 +74,16 @@ void evecs__lua_annotate_host(char **text, const evecs_world *world, const json_
                        "evecs.d.lua.\n-- luacheck: ignore\n");
     print_components(text, world);
 
-    evecs_printf(text, "\n---@class evecs.Spawn\n---@field prefab? string|evecs.Entity");
+    evecs_printf(text,
+                 "\n---@class host.spawn: evecs.Spawn\n---@field prefab? string|evecs.Entity");
     size_t i;
     json_t *each;
     json_array_foreach(json_object_get(described, "prefabs"), i, each) {
         const char *name = json_string_value(json_object_get(each, "name"));
         if (name) evecs_printf(text, "|\"%s\"", name);
     }
-    evecs_printf(text, "\n\n");
+    evecs_printf(text, "\n\n---@param values host.spawn\n---@return evecs.Entity\n"
+                       "function evecs.spawn(values) end\n\n");
     json_array_foreach(json_object_get(described, "functions"), i, each) {
         char *quoted = evecs_json_dump(each);
         evecs_printf(text, "---@return any ...\nhost[%s] = function(...) end\n", quoted);

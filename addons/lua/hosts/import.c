@@ -230,7 +230,7 @@ evecs_status evecs_lua_import_host(evecs_world *world, const char *path) {
     if (!evecs__lua_runtime(world) || evecs_in_callback(world) || evecs_mod_at(world, 0).name)
         return evecs_report(world, EVECS_NOT_NOW,
                             "import a host after evecs_lua_enable and before mods load");
-    json_t *file = evecs_json_read_file(world, path, EVECS_MAX_DECODED);
+    json_t *file = evecs_json_read_config(world, path, EVECS_MAX_DECODED);
     if (!file) return evecs_last_error(world).status;
     importer job = {.world = world, .draft = evecs_world_new(NULL)};
     char *place = NULL;

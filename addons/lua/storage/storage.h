@@ -55,7 +55,8 @@ static inline int64_t lift_limits(script *self) {
 }
 
 static inline void restore_limits(script *self, int64_t steps) {
-    self->runtime->steps = steps;
     lua_gc(self->L, LUA_GCRESTART);
+    if (self->memory > self->runtime->desc.memory_limit) lua_gc(self->L, LUA_GCCOLLECT);
+    self->runtime->steps = steps;
     self->unlimited = false;
 }
