@@ -1,5 +1,4 @@
-// Lua's standard library as mods get it: no files or processes, no addresses in text, and a price
-// on the functions that can loop for long in C.
+// Lua's standard library as mods get it: no files or processes, and no addresses in text.
 #include "addons/lua/stdlib/library.h"
 #include <evecs/containers.h>
 
@@ -50,21 +49,16 @@ static int print(lua_State *L) {
     return 0;
 }
 
-static int collect_garbage(lua_State *L) {
-    size_t memory = script_of(L)->memory;
-    if (!lua_isnoneornil(L, 1) &&
-        evecs__lua_choice(L, 1, "option", EVECS_NAMES("collect", "count"))) {
-        lua_pushnumber(L, (double)memory / 1024);
-        return 1;
-    }
-    spend(L, memory / BYTES_PER_STEP);
-    lua_gc(L, LUA_GCCOLLECT);
-    return 0;
-}
-
 // ---- Wrappers. Each has Lua's own function as its upvalue.
 
 static int original(lua_State *L) { return lua_tocfunction(L, lua_upvalueindex(1))(L); }
+
+// Priced, like print, or an endless loop around it would take hours to reach the limit.
+static int collect_garbage(lua_State *L) {
+    if (strcmp(luaL_optstring(L, 1, "collect"), "collect") == 0)
+        spend(L, script_of(L)->memory / BYTES_PER_STEP);
+    return original(L);
+}
 
 // A finalizer would run at moments that differ from run to run, even inside our own functions.
 static int set_metatable(lua_State *L) {
@@ -92,64 +86,15 @@ static int format(lua_State *L) {
     return original(L);
 }
 
-static void spend_on_range(lua_State *L, lua_Integer first, lua_Integer last) {
-    if (last > first) spend(L, ((uint64_t)last - (uint64_t)first) / ITEMS_PER_STEP);
-}
-
-static lua_Integer length_of(lua_State *L) {
-    return lua_istable(L, 1) || lua_isuserdata(L, 1) ? luaL_len(L, 1) : 0;
-}
-
-static int repeat(lua_State *L) {
-    // Otherwise the memory limit bounds it.
-    if (lua_rawlen(L, 1) == 0 && lua_rawlen(L, 3) == 0) spend_on_range(L, 0, lua_tointeger(L, 2));
-    return original(L);
-}
-
-static int move(lua_State *L) {
-    spend_on_range(L, lua_tointeger(L, 2), lua_tointeger(L, 3));
-    return original(L);
-}
-
-static int insert(lua_State *L) {
-    if (lua_gettop(L) == 3) spend_on_range(L, lua_tointeger(L, 2), length_of(L));
-    return original(L);
-}
-
 static int remove_item(lua_State *L) {
-    if (!lua_isnoneornil(L, 2)) spend_on_range(L, lua_tointeger(L, 2), length_of(L));
     if (!lua_isuserdata(L, 1)) return original(L);
     // A handle to the item would show the one that takes its place.
     lua_settop(L, 2);
-    lua_geti(L, 1, luaL_optinteger(L, 2, length_of(L)));
+    lua_geti(L, 1, luaL_optinteger(L, 2, luaL_len(L, 1)));
     evecs__lua_detach(L);
     original(L);
     lua_settop(L, 3);
     return 1;
-}
-
-static int concat(lua_State *L) {
-    spend_on_range(L, lua_tointeger(L, 3),
-                   lua_isnoneornil(L, 4) ? length_of(L) : lua_tointeger(L, 4));
-    return original(L);
-}
-
-static int priced_by_results(lua_State *L) {
-    int results = original(L);
-    spend_on_range(L, 0, results);
-    return results;
-}
-
-static int priced_by_length(lua_State *L) {
-    spend(L, lua_rawlen(L, 1) / BYTES_PER_STEP);
-    return original(L);
-}
-
-static int priced_by_distance(lua_State *L) {
-    lua_Integer distance = lua_tointeger(L, 2), length = (lua_Integer)lua_rawlen(L, 1);
-    bool beyond = distance > length || distance < -length;
-    spend(L, (uint64_t)(beyond ? length : llabs(distance)) / BYTES_PER_STEP);
-    return original(L);
 }
 
 static const struct {
@@ -161,19 +106,10 @@ static const struct {
     {LUA_GNAME, "loadfile", NULL},
     {LUA_GNAME, "warn", NULL},
     {LUA_GNAME, "setmetatable", set_metatable},
-    {LUA_GNAME, "tonumber", priced_by_length},
+    {LUA_GNAME, "collectgarbage", collect_garbage},
     {"string", "dump", NULL},
-    {"string", "byte", priced_by_results},
     {"string", "format", format},
-    {"string", "rep", repeat},
-    {"table", "concat", concat},
-    {"table", "insert", insert},
-    {"table", "move", move},
     {"table", "remove", remove_item},
-    {"table", "unpack", priced_by_results},
-    {"utf8", "codepoint", priced_by_results},
-    {"utf8", "len", priced_by_length},
-    {"utf8", "offset", priced_by_distance},
 };
 
 void evecs__lua_open_library(lua_State *L) {
@@ -194,12 +130,10 @@ void evecs__lua_open_library(lua_State *L) {
         }
         lua_setfield(L, -2, changes[i].name);
     }
-    lua_register(L, "collectgarbage", collect_garbage);
     lua_register(L, "print", print);
     lua_register(L, "tostring", to_string);
     evecs__lua_open_order(L);
     evecs__lua_open_random(L);
     evecs__lua_open_require(L);
-    evecs__lua_open_strings(L);
     lua_settop(L, top);
 }

@@ -5,7 +5,6 @@
 
 void evecs__lua_open_library(lua_State *L);
 void evecs__lua_open_order(lua_State *L);
-void evecs__lua_open_strings(lua_State *L);
 void evecs__lua_open_random(lua_State *L);
 void evecs__lua_open_require(lua_State *L);
 

@@ -1,7 +1,6 @@
 #include "scripts.h"
 
 #include <lauxlib.h>
-#include <lualib.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -27,17 +26,6 @@ static int take_error(lua_State *lua) {
     return 1;
 }
 
-// host.stock_string(): Lua's own string library, to compare ours with.
-static int stock_string(lua_State *lua) {
-    lua_pushliteral(lua, "");
-    lua_getmetatable(lua, -1);
-    luaopen_string(lua);
-    lua_insert(lua, -3);
-    lua_setmetatable(lua, -2);
-    lua_pop(lua, 1);
-    return 1;
-}
-
 // host.read(path): a file of the source tree.
 static int read_source(lua_State *lua) {
     char *text = source_text(luaL_checkstring(lua, 1));
@@ -48,7 +36,7 @@ static int read_source(lua_State *lua) {
 
 void enable_lua(const evecs_lua_desc *limits) {
     static const evecs_lua_function functions[] = {
-        {"take_error", take_error}, {"stock_string", stock_string}, {"read", read_source}, {0}};
+        {"take_error", take_error}, {"read", read_source}, {0}};
     evecs_lua_desc desc = limits ? *limits : (evecs_lua_desc){0};
     desc.print = print_to_log;
     if (!desc.functions) desc.functions = functions;
