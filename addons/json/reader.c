@@ -72,7 +72,9 @@ static int take_past_space(Reader *in) { return peek_past_space(in), take(in); }
 static bool skip_byte_order_mark(Reader *in) {
     int first = peek(in);
     if (first < 0x80 && first) return !in->job->status;
-    if (take(in) == 0xef && take(in) == 0xbb && take(in) == 0xbf) in->at.column = 0;
+    const char *mark = "\xef\xbb\xbf";
+    while (*mark && take(in) == (unsigned char)*mark) mark++;
+    if (!*mark) in->at.column = 0;
     else fail_here(in, "this is not JSON in UTF-8");
     return !in->job->status;
 }

@@ -58,7 +58,7 @@ static bool is_ignored(const char *name) {
                                          "$RECYCLE.BIN", "lost+found", "System Volume Information",
                                          "@eaDir"};
     for (size_t i = 0; i < sizeof litter / sizeof *litter; i++)
-        if (strcmp(name, litter[i]) == 0) return true;
+        if (*name == *litter[i] && strcmp(name, litter[i]) == 0) return true;
     return name[0] == '.' || name[0] == '#' || name[strlen(name) - 1] == '~';
 }
 

@@ -229,8 +229,9 @@ char *evecs__mods_unmet_dependency(const mod_loader *loader,
 char *evecs__mods_describe_unknown(const mod_loader *loader, const char *name);
 void evecs__mods_warn_of_absent_mods(const mod_loader *loader); // that the settings name
 
-// What a forerunner has against that version of a mod, or NULL. It counts as an unmet dependency.
-char *evecs__mods_objection_to(const mod_loader *loader, const json_t *manifest);
+// How that version of a mod clashes with one that runs before it, by a conflict or an optional
+// dependency of either; or NULL. It counts as an unmet dependency.
+char *evecs__mods_clash(const mod_loader *loader, json_t *manifest);
 
 // The running mod whose compiled layout keeps this one from reloading, or NULL.
 found_mod *evecs__mods_in_the_way_of(const mod_loader *loader, const found_mod *mod);

@@ -30,36 +30,50 @@ static void judge(char **text, const char *subject, relation with, const char *v
                  version[0] ? version : "one with no version");
 }
 
-char *evecs__mods_objection_to(const mod_loader *loader, const json_t *manifest) {
+// The first of the manifest's relations to `name` that its version breaks.
+static void judge_all(char **text, const char *subject, json_t *manifest, const char *name,
+                      const char *version) {
+    relation *its = evecs__manifest_relations(manifest);
+    for (size_t i = 0; i < arrlenu(its) && !*text; i++)
+        if (strcmp(its[i].name, name) == 0) judge(text, subject, its[i], version);
+    arrfree(its);
+}
+
+char *evecs__mods_clash(const mod_loader *loader, json_t *manifest) {
     const found_mod *mod = mod_named(loader, manifest_text(manifest, "name"));
+    if (!mod) return NULL;
     char *text = NULL;
-    for (size_t i = 0; mod && i < arrlenu(mod->forerunners) && !text; i++) {
+    relation *its = evecs__manifest_relations(manifest);
+    for (size_t i = 0; i < arrlenu(its) && !text; i++) {
+        const found_mod *other = its[i].kind == REQUIRES ? NULL : mod_named(loader, its[i].name);
+        const mod_code *code =
+            other && other->index < mod->index ? running_from(loader, other) : NULL;
+        if (code) judge(&text, "it", its[i], code->mod.version);
+    }
+    arrfree(its);
+    for (size_t i = 0; i < arrlenu(mod->forerunners); i++) {
         const mod_code *code = running_from(loader, mod->forerunners[i]);
-        relation *its = code ? evecs__manifest_relations(code->manifest) : NULL;
-        for (size_t n = 0; n < arrlenu(its) && !text; n++)
-            if (strcmp(its[n].name, mod->name) == 0)
-                judge(&text, code->mod.name, its[n], manifest_text(manifest, "version"));
-        arrfree(its);
+        if (code)
+            judge_all(&text, code->mod.name, code->manifest, mod->name,
+                      manifest_text(manifest, "version"));
     }
     return text;
 }
 
 char *evecs__mods_unmet_dependency(const mod_loader *loader, json_t *manifest) {
-    const found_mod *mod = mod_named(loader, manifest_text(manifest, "name"));
     char *text = NULL;
     relation *its = evecs__manifest_relations(manifest);
     for (size_t i = 0; i < arrlenu(its) && !text; i++) {
+        // Asking also has the engine do a load again when the answer changes.
         const char *version = evecs_mod_named(loader->world, its[i].name).version;
-        // A load sees none that come later, and those answer to evecs__mods_objection_to.
-        const found_mod *other = mod_named(loader, its[i].name);
-        bool later = mod && other && other->index >= mod->index && !evecs_is_loading(loader->world);
-        if (other && its[i].kind != REQUIRES && (later || other == mod)) continue;
+        if (its[i].kind != REQUIRES && running_named(loader, its[i].name))
+            continue; // a clash, if any
         if (version) judge(&text, "it", its[i], version);
         else if (its[i].kind == REQUIRES)
             set_text(text, "it needs %s, which %s", its[i].name, why_absent(loader, its[i].name));
     }
     arrfree(its);
-    return text ? text : evecs__mods_objection_to(loader, manifest);
+    return text ? text : evecs__mods_clash(loader, manifest);
 }
 
 static obstacle entry_obstacle(const mod_loader *loader, const found_mod *mod,

@@ -28,9 +28,9 @@ static json_t *placing(const mod_loader *loader, const found_mod *mod) {
 }
 
 static bool must_start_again(const mod_loader *loader, const found_mod *mod, const mod_code *code) {
-    char *objection = evecs__mods_objection_to(loader, code->manifest);
-    bool must = objection || code->seat != mod->seat || evecs__mods_has_old_loans(loader, code);
-    arrfree(objection);
+    char *clash = evecs__mods_clash(loader, code->manifest);
+    bool must = clash || code->seat != mod->seat || evecs__mods_has_old_loans(loader, code);
+    arrfree(clash);
     return must;
 }
 

@@ -29,12 +29,16 @@ char **evecs__survey_list(const char *folder, file_facts facts, watched *note) {
     *note = (watched){
         .stamp = facts.stamp, .is_folder = true, .unsure = !evecs__disk_is_settled(facts)};
     char **paths = NULL;
+    size_t length = strlen(folder);
     folder_listing *listing = evecs__disk_list(folder);
     for (const char *name; (name = evecs__disk_next(listing));) {
         note->names += hash_of_name(name);
-        size_t size = strlen(folder) + strlen(name) + 2;
-        arrput(paths, evecs_zalloc(size));
-        snprintf(arrlast(paths), size, "%s/%s", folder, name);
+        size_t size = strlen(name) + 1;
+        char *path = evecs_realloc(NULL, length + 1 + size);
+        memcpy(path, folder, length + 1);
+        path[length] = '/';
+        memcpy(path + length + 1, name, size);
+        arrput(paths, path);
     }
     evecs__disk_close(listing);
     note->path = evecs_strdup(folder);

@@ -51,7 +51,7 @@ bool load(const evecs_mod *mod, void **, void *loads) {
     return true;
 }
 
-World world_with(const Folder &folder, uint64_t *loads) {
+World world_with(const Folder &folder, void *loads) {
     World world = new_world();
     evecs_tag(world.get(), "Hit");
     evecs_language language{.entry = "rules.txt", .load = load, .user = loads};
