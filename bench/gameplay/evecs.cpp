@@ -51,13 +51,6 @@ void sum_values(evecs_ctx *ctx) {
     *static_cast<uint64_t *>(ctx->user) += sum;
 }
 
-std::string pattern_of(const Rule &rule, const Deed &deed) {
-    std::string pattern = rule_pattern(&rule, "target").text;
-    if (deed.status != NONE) pattern += ", target.Status" + std::to_string(deed.status);
-    if (deed.weapon != NONE) pattern += ", weapon.Trait" + std::to_string(deed.weapon);
-    return pattern;
-}
-
 class EvecsGame {
   public:
     explicit EvecsGame(const Gameplay &gameplay)

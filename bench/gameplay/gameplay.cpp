@@ -14,7 +14,7 @@ struct Goal {
 constexpr Goal goals[] = {
     {{.name = "cancel", .cancel = 25}, {5, 10, 5}},   {{.name = "tag", .tag = 25}, {5, 10, 6}},
     {{.name = "status", .status = 25}, {5, 8, 4.5}},  {{.name = "nest", .nest = 25}, {5, 13, 7}},
-    {{.name = "weapon", .weapon = 25}, {5, 11, 5.5}}, {{"mixed", 10, 10, 10, 10, 10}, {5, 9, 4.5}},
+    {{.name = "weapon", .weapon = 25}, {5, 11, 5.5}}, {mixed, {5, 9, 4.5}},
 };
 
 void run_case(Runner &runner, const Mix &mix, const DispatchCase &about, double entt_ratio = 0) {

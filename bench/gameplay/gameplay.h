@@ -10,11 +10,12 @@ namespace bench {
 
 inline constexpr size_t events_per_tick = 4096;
 
-template <class Game> uint64_t play_pass(Game &game, const Gameplay &gameplay) {
+template <class Game>
+uint64_t play_pass(Game &game, const Gameplay &gameplay, size_t events = EVENTS) {
     const Shot *shots = gameplay.workload->shots;
     const int *weapons = gameplay.weapons.data();
     uint64_t sum = 0;
-    for (size_t first = 0; first < EVENTS; first += events_per_tick) {
+    for (size_t first = 0; first < events; first += events_per_tick) {
         for (size_t i = first; i < first + events_per_tick; i++)
             sum += game.fire(shots[i], weapons[i]);
         sum += game.query();
@@ -33,7 +34,7 @@ template <class Game> Contender game_contender(const char *name, const Gameplay 
             }};
 }
 
-uint64_t right_checksum(const Gameplay &gameplay);
+uint64_t right_checksum(const Gameplay &gameplay, size_t events = EVENTS);
 
 // The second needs WITH_ENTT.
 Contender evecs_gameplay(const Gameplay &gameplay);

@@ -64,9 +64,9 @@ class Oracle {
 
 } // namespace
 
-uint64_t right_checksum(const Gameplay &gameplay) {
+uint64_t right_checksum(const Gameplay &gameplay, size_t events) {
     Oracle oracle(gameplay);
-    return play_pass(oracle, gameplay);
+    return play_pass(oracle, gameplay, events);
 }
 
 } // namespace bench

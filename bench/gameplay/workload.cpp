@@ -26,4 +26,11 @@ Gameplay::Gameplay(Shape shape, const Mix &mix, uint64_t seed)
         for (int &weapon : weapons) weapon = draw(&seed, shape.entities);
 }
 
+std::string pattern_of(const Rule &rule, const Deed &deed) {
+    std::string pattern = rule_pattern(&rule, "target").text;
+    if (deed.status != NONE) pattern += ", target.Status" + std::to_string(deed.status);
+    if (deed.weapon != NONE) pattern += ", weapon.Trait" + std::to_string(deed.weapon);
+    return pattern;
+}
+
 } // namespace bench

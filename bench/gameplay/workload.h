@@ -25,6 +25,8 @@ struct Mix {
     int cancel, tag, status, nest, weapon;
 };
 
+inline constexpr Mix mixed{"mixed", 10, 10, 10, 10, 10};
+
 struct Gameplay {
     Gameplay(Shape shape, const Mix &mix, uint64_t seed);
 
@@ -34,5 +36,7 @@ struct Gameplay {
     std::vector<Deed> deeds;  // by listener
     std::vector<int> weapons; // by shot: an entity's number, or NONE
 };
+
+std::string pattern_of(const Rule &rule, const Deed &deed);
 
 } // namespace bench

@@ -79,10 +79,13 @@ void print_json(const std::string &suite, const Case &job, const std::vector<Res
     }
 }
 
-void print_goal(const std::string &what, double value, double at_least, double at_most) {
+void print_goal(const std::string &what, double value, double at_least, double at_most,
+                double hoped_for = 0) {
     bool met = value >= at_least && (at_most == 0 || value <= at_most);
-    printf("  %s = %.10g, must be at %s %.10g: %s\n", what.c_str(), std::round(value * 100) / 100,
-           at_most == 0 ? "least" : "most", std::max(at_least, at_most), met ? "met" : "MISSED");
+    printf("  %s = %.10g, must be at %s %.10g", what.c_str(), std::round(value * 100) / 100,
+           at_most == 0 ? "least" : "most", std::max(at_least, at_most));
+    if (hoped_for > 0) printf(" (goal %.10g)", hoped_for);
+    printf(": %s\n", met ? "met" : "MISSED");
 }
 
 void print_table(const std::string &suite, const Case &job, const std::vector<Result> &results) {
@@ -99,7 +102,7 @@ void print_table(const std::string &suite, const Case &job, const std::vector<Re
     for (const Bound &bound : job.bounds) {
         if (!named.contains(bound.top) || !named.contains(bound.bottom)) continue;
         print_goal(bound.top + " / " + bound.bottom, named[bound.top]->ns / named[bound.bottom]->ns,
-                   bound.at_least, bound.at_most);
+                   bound.at_least, bound.at_most, bound.hoped_for);
     }
     for (const Cap &cap : job.caps) {
         auto figure = results[0].figures.find(cap.figure);

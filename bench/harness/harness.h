@@ -41,6 +41,7 @@ struct Contender {
 struct Bound {
     std::string top, bottom;
     double at_least = 0, at_most = 0;
+    double hoped_for = 0; // shown beside it
 };
 
 // A goal for one of the first contender's figures.

@@ -1,6 +1,7 @@
 -- The peer: a plain Lua event bus, run by an unguarded Lua. An entity is a table of components, a
 -- kind has a list of handlers, and each handler tests its own conditions and no others.
-local rules, entities, shots = ...
+local input, entities = ...
+local rules, shots = input.rules, input.shots
 
 local function handler_for(rule, number)
   local lines = {

@@ -1,8 +1,10 @@
 -- A workload's rules as listeners. Its amounts stay below 2^32, so nothing needs to wrap.
-for i, pattern in ipairs(host.patterns()) do
+local input = host.input()
+
+for i, rule in ipairs(input.rules) do
   local number = i - 1
   evecs.listen {
-    match = pattern,
+    match = rule.pattern,
     run = function(_, event, source, target)
       event.amount = event.amount + (source.value ~ target.value) + number
     end,
@@ -10,11 +12,9 @@ for i, pattern in ipairs(host.patterns()) do
 end
 
 -- For the contender that fires from Lua too.
-local shots
-
 evecs.system {
   run = function()
-    shots = shots or host.shots()
+    local shots = input.shots
     local kinds, tags, sources, targets = shots.kinds, shots.tags, shots.sources, shots.targets
     local fire, sum = evecs.fire, 0
     for i = 1, #kinds do

@@ -3,7 +3,7 @@
 local size = evecs.settings.size
 
 evecs.component("Point", "x: i32, y: i32", { default = { x = 1 } })
-evecs.component("Body", "at: Point, name: string, items: i32[]")
+evecs.component("Body", "at: Point, name: string, items: i32[], path: Point[]")
 evecs.component("Hit", "amount: i32", { default = { amount = 1 } })
 evecs.tag("Mark")
 evecs.tag("Unheard")
@@ -39,6 +39,16 @@ local function on_field(test)
   end
 end
 
+-- `test` gets a list of `size` numbers in no order.
+local function on_list(test)
+  return function()
+    local body, numbers = evecs.get(ids[1], "Body"), {}
+    for i = 1, size do numbers[i] = i * 7919 % size + 1 end
+    body.items = numbers
+    return test(body.items)
+  end
+end
+
 local function spawn_and_despawn(values)
   return count(function()
     local entity = evecs.spawn(values)
@@ -59,6 +69,12 @@ end
 
 local rows = 0
 local by_name = {}
+
+local function toggle_mark(ctx)
+  evecs.add(ctx.entity, "Mark")
+  evecs.remove(ctx.entity, "Mark")
+  rows = rows + 1
+end
 
 local operations = {
   loop = count(function(id) return id end),
@@ -144,6 +160,65 @@ local operations = {
     table.sort(numbers)
     return numbers[size]
   end,
+  members = on_body(function(body)
+    local members = 0
+    for _ in pairs(body) do members = members + 1 end
+    return members == 4
+  end),
+  items = on_list(function(items)
+    local most = 0
+    for _, item in ipairs(items) do
+      if item > most then most = item end
+    end
+    return most
+  end),
+  swap = on_body(function(body, i)
+    if i == 1 then body.path = { { x = 1 }, { x = 2 } } end
+    local path = body.path
+    path[1], path[2] = path[2], path[1]
+    return path[1].x > 0
+  end),
+  ["list-sort"] = on_list(function(items)
+    table.sort(items)
+    return items[size]
+  end),
+  ["insert-remove"] = on_body(function(body, i)
+    table.insert(body.items, i)
+    return table.remove(body.items) == i
+  end),
+  context = function(ctx) return count(function() return ctx.dt > 0 end)() end,
+  count = count(function() return evecs.count("Unheard") == 1 end),
+  ["despawn-later"] = count(function() return not evecs.despawn_later(evecs.spawn()) end),
+  schedule = count(function(id)
+    local waiting = evecs.schedule({ target = id, Hit = true }, { after = 60 })
+    evecs.despawn(waiting)
+    return waiting
+  end),
+  send = function()
+    send_all()
+    return size
+  end,
+  peek = function()
+    send_all()
+    local events = evecs.peek("Hit")
+    return count(function(_, i) return events[i].amount == 1 end)()
+  end,
+  outcome = function()
+    local outcome = evecs.fire { Hit = true }
+    return count(function() return outcome.Hit.amount == 1 end)()
+  end,
+  ["each-change"] = function()
+    evecs.each("Point, parent, !Unheard", toggle_mark)
+    return rows
+  end,
+  ["system-change"] = function() return rows end,
+  next = function()
+    local sum = 0
+    for _, one in next, by_name do sum = sum + one end
+    return sum
+  end,
+  format = count(function(_, i) return #("%s hits for %d"):format("a rat", i) > 15 end),
+  gsub = count(function() return ("a b c"):gsub("%s", "_") == "a_b_c" end),
 }
 
 local chosen = evecs.settings.operation
@@ -153,14 +228,16 @@ evecs.setup {
     root = evecs.spawn { Point = true, Unheard = true }
     for i = 1, size do
       ids[i] = evecs.spawn { Point = true, parent = root, Body = i == 1 }
-      if chosen == "pairs" then by_name["key " .. i] = 1 end
+      if chosen == "pairs" or chosen == "next" then by_name["key " .. i] = 1 end
     end
   end,
 }
 
 if chosen == "system" then
   evecs.system { match = "Point, parent", run = function(_, point) rows = rows + point.x end }
-elseif chosen ~= "send-read" then
+elseif chosen == "system-change" then
+  evecs.system { match = "Point, parent, !Unheard", run = toggle_mark }
+elseif chosen ~= "send-read" and chosen ~= "send" and chosen ~= "peek" then
   evecs.listen { name = "hear", match = "Hit, target.Point", run = nothing }
   evecs.listen { match = "Mark", run = function(ctx) ctx:cancel("no") end }
 end
