@@ -44,13 +44,20 @@ static bool tests_pass(const Pattern *pattern, const Term *term, ComponentId id,
     return false;
 }
 
+// An event's link to an entity that has gone does not.
+INLINE bool counts_as_present(const Store *store, const Location *location, ComponentId id) {
+    return archetype_has(location->archetype, id) &&
+           (LIKELY(!store->core.components[id]->info.link) ||
+            record_of(store, link_at(store, location, id)));
+}
+
 ComponentId evecs__passing(const Store *store, const Pattern *pattern, const Term *term,
                            const Location *location, void **value) {
     for (size_t i = 0; i < term->components.count; i++) {
         ComponentId id = term->components.ids[i];
         const evecs_value *original =
             term->original ? store->hooks->event_original(store, location->id, id) : NULL;
-        if (term->original ? !original : !archetype_has(location->archetype, id)) continue;
+        if (term->original ? !original : !counts_as_present(store, location, id)) continue;
         *value = original ? original->data : value_at(store, location, id);
         if (term->untested >> i & 1 || tests_pass(pattern, term, id, *value)) return id;
     }
@@ -102,15 +109,9 @@ static Location locate_path(const Store *store, const Pattern *pattern, size_t p
     return follow(store, &pattern->paths[path], &from, NULL);
 }
 
-// As first_present, but an event's link to an entity that has gone does not count.
 static ComponentId first_alive(const Store *store, const AnyOf *any, const Location *location) {
-    for (size_t i = 0; i < any->count; i++) {
-        ComponentId id = any->ids[i];
-        if (!archetype_has(location->archetype, id)) continue;
-        if (!store->core.components[id]->info.link ||
-            record_of(store, link_at(store, location, id)))
-            return id;
-    }
+    for (size_t i = 0; i < any->count; i++)
+        if (counts_as_present(store, location, any->ids[i])) return any->ids[i];
     return 0;
 }
 

@@ -211,7 +211,7 @@ TEST(query_property, passes_pointers_and_hooks_hold_under_change) {
         for (size_t i = 0; i < COUNT(patterns) * 2; i++)
             queries[i / 2][i % 2] =
                 evecs_query_new(world, &(evecs_query_desc){patterns[i / 2], i % 2, false});
-        for (int i = 0; i < 25; i++) spawn();
+        for (int i = 0; i < (seed % 4 ? 25 : 120); i++) spawn();
         for (int i = 0; i < 80; i++) {
             budget = 40;
             take_step();

@@ -82,6 +82,17 @@ GAME_TEST(value_terms, see_what_earlier_listeners_did_to_other_entities) {
     expect_log("wound low 5 owner none bound wound owner 5");
 }
 
+static void note_choice(evecs_ctx *ctx) {
+    note("%s", evecs_component_of(world, evecs_term(ctx, 0).component)->name);
+}
+
+GAME_TEST(value_terms, are_chosen_over_a_link_whose_entity_has_gone) {
+    LISTEN("kill", "Damage", .run = despawn_target);
+    LISTEN("choose", "target|Damage(amount > 0)", .run = note_choice);
+    hit(0, SPAWN());
+    expect_log("kill choose Damage");
+}
+
 static void note_steps(const evecs_trace *trace, void *user) {
     (void)user;
     for (size_t i = 0; i < trace->step_count; i++) note("%s", trace->steps[i].listener);

@@ -133,6 +133,11 @@ TEST(dispatch_property, values_among_commands_that_come_and_go) {
                      .bound = 2, .mods = true, .values = 14));
 }
 
+TEST(dispatch_property, values_among_commands_that_go) {
+    compare(8, SHAPE(30, 40, 6, .mix = PRUNING, .kinds = COMMANDS, .reach = PARTICIPANTS,
+                     .values = 20));
+}
+
 TEST(dispatch_property, values_among_crowds_of_commands) {
     compare(2, SHAPE(330, 40, 4, .kinds = COMMANDS, .bound = 1, .values = 40, .originals = true));
 }

@@ -311,19 +311,19 @@ static void enter_query(void) {
 
 static const struct {
     void (*take)(void);
-    int weight[MIXES]; // everything, gameplay, binding, teardown
+    int weight[MIXES]; // everything, gameplay, binding, teardown, pruning
 } steps[] = {
     {spawn, {3, 1, 1, 8}},
     {spawn_alike, {1, 0, 0, 4}},
     {despawn, {2, 1, 1, 6}},
     {change, {12, 14, 3, 16}},
-    {poke, {2, 2, 0, 0}},
+    {poke, {2, 2, 0, 0, 2}},
     {retarget, {1, 1, 6, 0}},
-    {fire, {7, 10, 6, 1}},
+    {fire, {7, 10, 6, 1, 12}},
     {change_and_fire, {2, 3, 2, 1}},
     {explain_and_fire, {2, 0, 1, 0}},
     {add_listener, {2, 0, 4, 2}},
-    {change_listener, {2, 0, 2, 1}},
+    {change_listener, {2, 0, 2, 1, 1}},
     {reorder_and_fire, {1, 0, 5, 0}},
     {switch_mod, {2, 0, 2, 0}},
     {query, {2, 1, 0, 3}},

@@ -11,6 +11,7 @@ typedef enum mix {
     GAMEPLAY, // listeners cancel, tag and change things, and stay, so that caches stay warm
     BINDING,  // listeners come and go, and events are turned toward the bound ones
     TEARDOWN, // entities and components go
+    PRUNING,  // listeners go, and none come whose arrival would rebuild a cache
     MIXES,
 } mix;
 
