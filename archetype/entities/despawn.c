@@ -65,8 +65,7 @@ static bool takes_holder(const Store *store, const Edge *edge) {
     bool dependent = link->info.cleanup == EVECS_DESPAWN_HOLDER ||
                      (edge->link == EVECS_TARGET && is_scheduled(store, edge->holder));
     // A template outlives the entities that it mentions.
-    return dependent && !link->dormant &&
-           !(edge->holder & ~edge->target & PREFAB_BIT) &&
+    return dependent && !link->dormant && !(edge->holder & ~edge->target & PREFAB_BIT) &&
            !(details_of(store, edge->holder).traits & DYING);
 }
 

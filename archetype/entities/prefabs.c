@@ -10,7 +10,10 @@ evecs_id evecs__new_prefab(Store *store, evecs_id put_away) {
 void evecs__put_prefab_away(Store *store, evecs_id prefab) {
     for (uint32_t first; (first = details_of(store, prefab).first_holder);) {
         Edge edge = store->links->edges[first];
-        evecs__take(store, edge.holder, store->core.components[edge.link]);
+        // It would fire at nobody.
+        if (edge.link == EVECS_TARGET && is_scheduled(store, edge.holder))
+            evecs__despawn(store, edge.holder);
+        else evecs__take(store, edge.holder, store->core.components[edge.link]);
     }
     evecs__remove_edges_from(store, prefab);
     size_t free_before = arrlenu(store->prefabs.free_ids);

@@ -65,7 +65,8 @@ void evecs__remove_edges_from(Store *store, evecs_id holder) {
 
 // A scheduled event's key goes by its target.
 INLINE void note_link(Store *store, evecs_id holder, evecs_id link, evecs_id to) {
-    if (link == EVECS_TARGET && is_scheduled(store, holder)) store->hooks->retarget(store, holder, to);
+    if (link == EVECS_TARGET && is_scheduled(store, holder))
+        store->hooks->retarget(store, holder, to);
 }
 
 void evecs__take(Store *store, evecs_id id, const Component *component) {

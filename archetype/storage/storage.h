@@ -29,8 +29,8 @@ typedef struct Record {
 
 typedef enum Trait {
     NAMED = 1,
-    DYING = 2,  // its despawn has been announced
-    CLOSED = 4, // and nothing more may link to it
+    DYING = 2,     // its despawn has been announced
+    CLOSED = 4,    // and nothing more may link to it
     SCHEDULED = 8, // it is an event that waits
 } Trait;
 
@@ -302,14 +302,9 @@ INLINE Archetype *toggled(Store *store, Archetype *from, ComponentId component) 
                                                 : evecs__find_neighbour(store, from, component);
 }
 
-// The archetype that has as many components as these values and their key, if there is one.
-INLINE Archetype *likely_table(Store *store, const evecs_value *values, size_t count) {
-    Component *const *components = store->core.components;
-    uint64_t key = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (UNLIKELY(values[i].component - 1 >= stbds_header(components)->length - 1)) return NULL;
-        key += components[values[i].component]->name_hash;
-    }
+// The archetype with that many components, the hashes of whose names have that sum, if there is
+// one.
+INLINE Archetype *table_by_key(Store *store, uint64_t key, size_t count) {
     Archetype *table = store->last_spawned;
     if (table->key != (key | 1)) {
         table = memo_entry(&store->by_key, key | 1)->answer.pointer;
@@ -317,6 +312,17 @@ INLINE Archetype *likely_table(Store *store, const evecs_value *values, size_t c
         store->last_spawned = table;
     }
     return LIKELY(table->component_count == count) ? table : NULL;
+}
+
+// The same for the components of these values.
+INLINE Archetype *likely_table(Store *store, const evecs_value *values, size_t count) {
+    Component *const *components = store->core.components;
+    uint64_t key = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (UNLIKELY(values[i].component - 1 >= stbds_header(components)->length - 1)) return NULL;
+        key += components[values[i].component]->name_hash;
+    }
+    return table_by_key(store, key, count);
 }
 
 // For sound components. Returns NULL after reporting one that comes twice.

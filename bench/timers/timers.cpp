@@ -7,7 +7,7 @@
 namespace bench {
 namespace {
 
-constexpr size_t million = 1000000, ticks = 100000, batch = 1000, batches = 50;
+constexpr size_t million = 1000000, ticks = 20000, batch = 1000, batches = 5;
 
 struct Hurt {
     int32_t amount;

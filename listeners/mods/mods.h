@@ -58,7 +58,7 @@ struct Mod {
     RuleList rules;
     evecs_query *queries;
     const char *timer_owner; // its name as timers have it, once it has scheduled
-    NameSet *disables; // full names
+    NameSet *disables;       // full names
     Claim **claims;
     struct {
         const char *key;

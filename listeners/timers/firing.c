@@ -16,15 +16,16 @@ INLINE bool copy_event(evecs_world *world, evecs_id entity, evecs_event *event) 
     const Record *record = &store->entities.records[(uint32_t)entity];
     const Archetype *table = store->archetypes[record->table];
     const Column *column = table->columns + FIRST_COLUMN;
-    size_t count = 0;
-    for (uint32_t i = 0; i < table->component_count; i++) {
-        ComponentId id = table->components[i];
-        const char *value = column->component == id ? cell(column++, record->row) : NULL;
-        if (id == EVECS_SCHEDULED) continue;
-        if (id <= EVECS_TARGET && value) {
-            memcpy(id == EVECS_SOURCE ? &event->source : &event->target, value, sizeof(evecs_id));
-            continue;
-        }
+    const ComponentId *ids = table->components, *end = ids + table->component_count;
+    uint32_t row = record->row;
+    if (*ids == EVECS_SOURCE) memcpy(&event->source, cell(column++, row), sizeof(evecs_id)), ids++;
+    if (*ids == EVECS_TARGET) memcpy(&event->target, cell(column++, row), sizeof(evecs_id)), ids++;
+    if (*ids == EVECS_SCHEDULED) column++, ids++;
+    for (size_t count = 0; ids < end; ids++) {
+        ComponentId id = *ids;
+        const char *value = column->component == id ? cell(column++, row) : NULL;
+        // Only a parent can come before it.
+        if (UNLIKELY(id == EVECS_SCHEDULED)) continue;
         const Component *component = store->core.components[id];
         if (UNLIKELY(is_absent(world, component))) return false;
         evecs_value copy = {id, NULL};
@@ -50,7 +51,9 @@ INLINE void drop_copies(Arena *copies) {
     copies->used = 0;
 }
 
-INLINE void despawn(Store *store, evecs_id entity) {
+// Outside callbacks. Most have nothing that a despawn would have to see to.
+INLINE void despawn(Store *store, Timers *timers, uint32_t timer) {
+    evecs_id entity = timers->all[timer].entity;
     Details *details = &store->entities.details[(uint32_t)entity];
     const Record *record = &store->entities.records[(uint32_t)entity];
     Archetype *table = store->archetypes[record->table];
@@ -61,7 +64,7 @@ INLINE void despawn(Store *store, evecs_id entity) {
     }
     if (details->first_link) evecs__remove_edges_from(store, entity);
     details->traits = 0;
-    evecs__unschedule(store, entity);
+    release_timer(store, timers, timer);
     remove_entity(&store->entities, entity, table, record->row);
 }
 
@@ -97,7 +100,7 @@ INLINE void fire_one(evecs_world *world, Due due) {
     timers->firing = NULL;
     drop_copies(&timers->copies);
     let_go(store);
-    if (!repeats && is_still(timers, due)) despawn(store, entity);
+    if (!repeats && is_still(timers, due)) despawn(store, timers, due.timer);
 }
 
 void evecs__fire_due(evecs_world *world) {

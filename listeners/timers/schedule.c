@@ -30,17 +30,7 @@ INLINE void add_timer(evecs_world *world, evecs_id entity, evecs_id target,
 
 void evecs__unschedule(Store *store, evecs_id entity) {
     Timers *timers = &world_of(store)->timers;
-    Timer *timer = timer_of(timers, entity);
-    unhang(timers, timer);
-    if (*timer->shown.key) {
-        evecs__unindex_key(timers, timer);
-        if (store->core.depth) free_when_settled(store, (char *)timer->shown.key);
-        else free((char *)timer->shown.key);
-    }
-    timer->order = 0;
-    timer->next = timers->first_free;
-    timers->first_free = index_of_timer(timers, timer);
-    store->scheduled--;
+    release_timer(store, timers, timers->by_entity[(uint32_t)entity]);
 }
 
 // An event as the values of an entity, with Scheduled last.
@@ -120,7 +110,8 @@ static evecs_id move(evecs_world *world, Timer *timer, const Archetype *table, c
 }
 
 INLINE evecs_scheduled read_timing(evecs_world *world, const evecs_timing *timing) {
-    Mod *mod = evecs__current_mod(world);
+    bool by_host = !world->store.core.depth && !world->mods.actor.mod;
+    Mod *mod = by_host ? world->mods.loaded[0] : evecs__current_mod(world);
     if (UNLIKELY(!mod->timer_owner))
         mod->timer_owner = evecs__timer_owner(&world->timers, mod->name);
     uint64_t after = timing->after ? timing->after : MAX(timing->every, 1);
@@ -166,20 +157,25 @@ NOINLINE evecs_id schedule_checked(evecs_world *world, const evecs_event *event,
     return entity;
 }
 
-// The table of a sound event whose values take no more than moving bytes, else NULL.
+// The table of a sound event whose values take no more than moving bytes and come first in `with`,
+// if there has been one like it. Else NULL.
 INLINE Archetype *plain_table(Store *store, const evecs_event *event) {
     if (!event || !event->with[0].component || event->source || event->target ||
         event->more_count || event->dry_run)
         return NULL;
-    Archetype *table = toggled(store, store->archetypes[ROOT], EVECS_SCHEDULED);
-    for (size_t i = 0; i < 3; i++) {
-        evecs_id id = event->with[i].component;
-        if (!id) continue;
-        if (id >= stbds_header(store->core.components)->length ||
-            store->core.components[id]->cares & SPECIAL || archetype_has(table, id))
-            return NULL;
-        table = toggled(store, table, (ComponentId)id);
+    Component *const *components = store->core.components;
+    uint64_t key = components[EVECS_SCHEDULED]->name_hash;
+    size_t count = 0;
+    for (; count < 3 && event->with[count].component; count++) {
+        evecs_id id = event->with[count].component;
+        if (id >= stbds_header(components)->length || components[id]->cares & SPECIAL) return NULL;
+        key += components[id]->name_hash;
     }
+    if (count == 1 && event->with[2].component) return NULL;
+    Archetype *table = table_by_key(store, key, count + 1);
+    for (size_t i = 0; table && i < count; i++)
+        if (slot_at(table, (size_t)event->with[i].component)->component != event->with[i].component)
+            return NULL;
     return table;
 }
 
@@ -197,9 +193,10 @@ evecs_id evecs_schedule(evecs_world *world, const evecs_event *event, const evec
     point_at(&store->entities.records[(uint32_t)entity], entity, table, row);
     // No other component's id is lower.
     ((evecs_scheduled *)(void *)table->columns[FIRST_COLUMN].data)[row] = shown;
-    for (const evecs_value *value = event->with; value < event->with + 3; value++) {
-        const Column *column = value->component ? column_of(table, value->component) : NULL;
-        if (!column || !column->size) continue;
+    for (const evecs_value *value = event->with; value < event->with + table->component_count - 1;
+         value++) {
+        const Column *column = column_of(table, value->component);
+        if (!column->size) continue;
         const void *from = value->data;
         if (UNLIKELY(!from)) from = store->core.components[value->component]->info.default_value;
         copy_bytes(cell(column, row), from, column->size);

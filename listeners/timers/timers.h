@@ -120,3 +120,17 @@ void evecs__retarget(Store *store, evecs_id entity, evecs_id target);
 
 // firing.c
 void evecs__fire_due(evecs_world *world);
+
+INLINE void release_timer(Store *store, Timers *timers, uint32_t index) {
+    Timer *timer = &timers->all[index];
+    unhang(timers, timer);
+    if (*timer->shown.key) {
+        evecs__unindex_key(timers, timer);
+        if (store->core.depth) free_when_settled(store, (char *)timer->shown.key);
+        else free((char *)timer->shown.key);
+    }
+    timer->order = 0;
+    timer->next = timers->first_free;
+    timers->first_free = index;
+    store->scheduled--;
+}

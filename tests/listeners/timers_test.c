@@ -51,6 +51,22 @@ GAME_TEST(timers, a_missing_delay_is_the_period_and_a_huge_one_is_never) {
     expect_eq(timing_of(once)->due, INT64_MAX);
 }
 
+GAME_TEST(timers, an_event_like_an_earlier_one_is_taken_whole_and_checked) {
+    hear("Damage, Fire", note_damage);
+    for (int32_t i = 0; i < 2; i++) {
+        evecs_schedule(world, &(evecs_event){.with = {{FIRE}, {DAMAGE, &i}}}, NULL);
+        evecs_schedule(world, &(evecs_event){.with = {{FIRE}}}, NULL);
+        evecs_schedule(world, &(evecs_event){.with = {{FIRE}, {0}, {DAMAGE, &(Damage){7}}}}, NULL);
+        evecs_schedule(world, &(evecs_event){.with = {{DAMAGE}, {FIRE}}}, NULL);
+    }
+    expect_none(evecs_schedule(world, &(evecs_event){.with = {{FIRE}, {50000}}}, NULL),
+                EVECS_INVALID, "not a component");
+    with_link(evecs_schedule(world, &(evecs_event){.with = {{FIRE}, {DAMAGE, &(Damage){9}}}}, NULL),
+              EVECS_PARENT, SPAWN());
+    step(1);
+    expect_log("0@1 7@1 0@1 1@1 7@1 0@1 9@1");
+}
+
 GAME_TEST(timers, wait_while_paused) {
     hear("Damage", note_damage);
     damage(1, 0, NULL);
@@ -358,6 +374,15 @@ GAME_TEST(timers, wait_for_a_mod_that_goes_in_their_tick) {
     expect_ok(LOAD("witch", load_poison));
     step(1);
     expect_log("1@3");
+}
+
+static void load_wolf(void) { evecs_prefab(world, "Wolf"); }
+
+GAME_TEST(timers, go_with_a_prefab_that_is_their_target_if_nothing_keeps_data) {
+    expect_ok(LOAD("zoo", load_wolf));
+    evecs_id id = damage(1, evecs_lookup(world, "Wolf"), NULL);
+    expect_ok(evecs_mod_unload(world, "zoo"));
+    expect(!evecs_alive(world, id));
 }
 
 GAME_TEST(timers, a_renamed_mod_keeps_its_keys) {
