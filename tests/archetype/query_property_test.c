@@ -33,7 +33,7 @@ static const char *const patterns[] = {
     "?Health, Handle, !Fire",
     "?Health, ?Handle, Fire|Ice",
     "?Health, ?Handle",
-    "Health(points > 200, points < 800), ?Handle",
+    "Health(points > 200, points < 800), Handle",
     "Health(points < 300)|Health(points >= 600), ?Handle, !Fire",
     "?Health, Handle, !Health(points < 500), !parent.Health(points > 500)",
     "Health, parent.Handle"};
@@ -55,7 +55,7 @@ static bool matches(int pattern, const being *it) {
                             has[CELL] && !has[HOT],
                             has[HOT] || has[COLD],
                             true,
-                            has[NUMBER] && points > 200 && points < 800,
+                            has[NUMBER] && has[CELL] && points > 200 && points < 800,
                             has[NUMBER] && (points < 300 || points >= 600) && !has[HOT],
                             has[CELL] && !(has[NUMBER] && points < 500) &&
                                 !(parent->has[NUMBER] && parent->values[NUMBER] > 500),
