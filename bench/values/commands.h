@@ -7,12 +7,14 @@
 
 namespace bench {
 
+constexpr size_t fires = 100'000;
+
 struct Command {
     const char *name;
 };
 
 struct Commands {
-    Commands(size_t count, size_t fires, uint64_t seed) {
+    Commands(size_t count, uint64_t seed) {
         for (size_t i = 0; i < count; i++) names.push_back("command" + std::to_string(10'000 + i));
         std::mt19937_64 random(seed);
         for (size_t i = 0; i < fires; i++) typed.push_back(names[random() % count].c_str());

@@ -7,8 +7,6 @@
 namespace bench {
 namespace {
 
-constexpr size_t fires = 20'000;
-
 struct Host {
     Commands commands;
     bool by_hand, lua_fires;
@@ -41,7 +39,7 @@ Round set_up(size_t count, uint64_t seed, bool by_hand, bool lua_fires) {
     static const evecs_lua_function functions[] = {
         {"commands", give_commands}, {"finish", finish}, {}};
     World world = new_world();
-    auto *host = new Host{{count, fires, seed}, by_hand, lua_fires};
+    auto *host = new Host{{count, seed}, by_hand, lua_fires};
     evecs_addon_set(world.get(), "bench", host, [](void *old) { delete static_cast<Host *>(old); });
     evecs_id command = declare(world.get(), "Command", "name: string");
     evecs_lua_desc desc{.functions = functions, .user = host};

@@ -9,11 +9,11 @@
 namespace bench {
 namespace {
 
-constexpr size_t fires = 100'000, rows = 1'000'000;
+constexpr size_t rows = 1'000'000;
 
 Round set_up_commands(size_t count, uint64_t seed, bool request) {
     World world = new_world();
-    auto all = std::make_shared<Commands>(count, fires, seed);
+    auto all = std::make_shared<Commands>(count, seed);
     evecs_component_desc desc{.name = "Command", .declaration = "name: string", .request = request};
     evecs_id command = evecs_component(world.get(), &desc), player = evecs_spawn(world.get());
     for (const std::string &name : all->names)
@@ -32,7 +32,7 @@ Round set_up_commands(size_t count, uint64_t seed, bool request) {
 
 Round set_up_hash_map(size_t count, uint64_t seed) {
     using Handler = std::function<void(const Command &)>;
-    auto all = std::make_shared<Commands>(count, fires, seed);
+    auto all = std::make_shared<Commands>(count, seed);
     auto handlers = std::make_shared<std::unordered_map<std::string_view, Handler>>();
     for (const std::string &name : all->names)
         (*handlers)[name] = [handled = &all->handled](const Command &) { ++*handled; };
