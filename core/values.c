@@ -149,15 +149,17 @@ size_t evecs__outside_bytes(const evecs_type *type, const void *value, const Are
     return bytes;
 }
 
-bool evecs__equal(const evecs_type *type, const void *a, const void *b) {
+bool evecs_equal(const evecs_type *type, const void *a, const void *b) {
     if (!type->owns_memory) return !memcmp(a, b, type->size);
-    if (type->kind == EVECS_STRING)
-        return !strcmp(*(const char *const *)a, *(const char *const *)b);
+    if (type->kind == EVECS_STRING) {
+        const char *first = *(const char *const *)a, *second = *(const char *const *)b;
+        return !strcmp(first ? first : empty, second ? second : empty);
+    }
     uint32_t count = evecs_part_count(type, a);
     bool same = count == evecs_part_count(type, b);
     for (uint32_t i = 0; same && i < count; i++)
-        same = evecs__equal(evecs_part_at(type, a, i).type, evecs_part_at(type, a, i).value,
-                            evecs_part_at(type, b, i).value);
+        same = evecs_equal(evecs_part_at(type, a, i).type, evecs_part_at(type, a, i).value,
+                           evecs_part_at(type, b, i).value);
     return same;
 }
 

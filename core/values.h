@@ -40,9 +40,6 @@ void evecs__value_copy(const Component *component, void *to, const void *from, A
 void evecs__value_drop(const Component *component, void *value);
 void evecs__value_assign(const Component *component, void *to, const void *from, Arena *arena);
 
-// For values that the world holds.
-bool evecs__equal(const evecs_type *type, const void *a, const void *b);
-
 // Copies of `count` values, which go with the arena. NULL `from` is one default.
 void *evecs__copy_into(Arena *arena, const Component *component, const void *from, size_t count);
 

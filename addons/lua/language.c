@@ -25,6 +25,7 @@ static void leave_runtime(void *state) {
     free((evecs_lua_function *)shared->desc.functions);
     evecs__lua_free_streams(shared);
     evecs__lua_free_storages(shared);
+    evecs__lua_free_views(&shared->views);
     freelocale(shared->plain_locale);
     free(shared);
 }
@@ -34,6 +35,7 @@ void evecs__lua_script_move(script *self, evecs_world *world) {
     self->world = world;
     self->runtime = evecs__lua_runtime(world);
     self->runtime->users++;
+    self->views = &self->runtime->views;
     self->random.moment = 0;
     evecs__lua_forget_names(self);
 }

@@ -88,8 +88,8 @@ static int restart(lua_State *L) {
     bool loaded = world && evecs_load(world, job->desc->save) == EVECS_OK;
     if (world) job->desc->close(loaded ? old : world, job->desc->user);
     if (loaded) {
-        evecs__lua_script_move(self, world);
         renew_serial(self, &job->body);
+        evecs__lua_script_move(self, world);
     }
     take_from_host(self, steps);
     if (!loaded) evecs__lua_raise(L, "the restart failed");

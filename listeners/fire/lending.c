@@ -154,7 +154,7 @@ static void restore_unchanged(DryLoan loan) {
     const evecs_type *type = loan.type;
     if (!type->owns_memory) return;
     if (type->kind == EVECS_LIST_OF || !evecs_is_compound(type)) {
-        if (evecs__equal(type, loan.before, loan.edited))
+        if (evecs_equal(type, loan.before, loan.edited))
             memcpy(loan.edited, loan.firers, type->size);
         return;
     }

@@ -68,7 +68,7 @@ static const char *layout_difference(const Component *known, const Component *dr
 static bool has_default(const Component *known, const void *value) {
     const evecs_component_info *info = &known->info;
     if (!value || !info->size || info->has_hooks) return true;
-    return info->type ? evecs__equal(info->type, info->default_value, value)
+    return info->type ? evecs_equal(info->type, info->default_value, value)
                       : !memcmp(info->default_value, value, info->size);
 }
 

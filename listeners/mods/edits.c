@@ -9,7 +9,7 @@ void evecs__free_edit(const evecs_world *world, const Edit *edit) {
 
 static bool is_same(const evecs_component_info *info, const Edit *edit, const void *value) {
     if (!info->size) return true;
-    if (info->type && !info->has_hooks) return evecs__equal(info->type, edit->value, value);
+    if (info->type && !info->has_hooks) return evecs_equal(info->type, edit->value, value);
     // Only hooks know what is in such a value, but setting one changes its bytes.
     return !memcmp((const char *)edit->value + info->size, value, info->size);
 }

@@ -142,7 +142,7 @@ static bool behaves_alike(const evecs_component_info *a, const evecs_component_i
     if (a->transient != b->transient || a->request != b->request || a->cleanup != b->cleanup ||
         a->alignment != b->alignment || a->has_hooks)
         return false;
-    return !a->size || (a->type ? evecs__equal(a->type, a->default_value, b->default_value)
+    return !a->size || (a->type ? evecs_equal(a->type, a->default_value, b->default_value)
                                 : !memcmp(a->default_value, b->default_value, a->size));
 }
 

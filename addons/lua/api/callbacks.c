@@ -56,10 +56,6 @@ static inline void renew_plan(callback *call, const evecs_ctx *ctx) {
     if (call->names_version != evecs_names_version(ctx->world)) prepare(call, ctx);
 }
 
-static void push_handle(lua_State *L, uint64_t handle) {
-    lua_pushlightuserdata(L, (void *)(uintptr_t)handle); // NOLINT(performance-no-int-to-ptr)
-}
-
 static inline field in_row(const invocation *run, char *column, const evecs_type *type) {
     return (field){column + run->row * type->size, type, run->ctx->entities[run->row]};
 }

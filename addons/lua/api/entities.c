@@ -98,7 +98,7 @@ static int get(lua_State *L) {
     const evecs_component_info *component = evecs__lua_component(L, 2, NULL);
     field root = {evecs_get(self->world, entity, component->id), component->type, entity};
     if (root.data || evecs_has(self->world, entity, component->id))
-        evecs__lua_push_component(L, self->invocation->serial, &root);
+        push_component(L, self->invocation, root);
     else lua_pushnil(L);
     return 1;
 }
@@ -117,6 +117,10 @@ static int set(lua_State *L) {
     const evecs_component_info *component = evecs__lua_component(L, 2, NULL);
     if (component->link && lua_isnil(L, 3)) return remove_component(L);
     evecs_value value = evecs__lua_value(&memory, 3, component);
+    if (memory.saw_handle || script_of(L)->views->parts) {
+        field old = {evecs_get(world_of(L), entity, component->id), component->type, entity};
+        evecs__lua_replace_component(&memory, old, 3, value.data);
+    }
     ENGINE(L, evecs_set(world_of(L), entity, value.component, value.data) == EVECS_OK);
     return 0;
 }

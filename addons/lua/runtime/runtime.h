@@ -6,6 +6,7 @@
 #pragma once
 
 #include "addons/common/words.h"
+#include "addons/lua/runtime/views.h"
 
 #include <evecs/json.h>
 #include <evecs/lua.h>
@@ -33,7 +34,8 @@ typedef struct runtime {
     int64_t nested_steps;  // that it has paid for the callbacks inside it
     uint64_t engine_calls; // so far: if this stands still, so does the world
     locale_t plain_locale;
-    size_t users; // the world and each script
+    size_t users;     // the world and each script
+    view_table views; // shared, so that a handle follows what another mod moves
 
     uint64_t seed; // the host's, or that of the loaded save
     bool has_drawn;
@@ -53,19 +55,9 @@ typedef struct runtime {
     } * scripts;
 } runtime;
 
-// A component's data, as a script was given it.
-typedef struct field {
-    char *data;
-    const evecs_type *type;
-    evecs_id entity; // 0 for a queued event, and for a linked entity's plain data
-} field;
-
-// The `entity` of an Original term's field: an event that is never in flight, so never writable.
-#define ORIGINAL_VALUE UINT64_MAX
-
-// A callback's handles are light userdata, so a call allocates nothing. Each is its invocation's
-// serial plus a term's number or CONTEXT. Serials are never reused, which is how a kept handle is
-// caught.
+// A callback's fields and its ctx are light userdata, so a call allocates nothing. Each is its
+// invocation's serial plus a term's number or CONTEXT. Serials are never reused, which is how a
+// kept handle is caught.
 enum { CONTEXT = EVECS_MAX_TERMS, SERIAL_STEP = 2 * EVECS_MAX_TERMS };
 
 // Random numbers come from separate streams, so that these cannot shift the simulation's.
@@ -82,6 +74,7 @@ typedef struct invocation {
     bool unheld;         // a test's: it is inside no callback, so the world's values may move
     bool hosting;        // a host function is running, or has been left by an error or a yield
     evecs_actor waiting; // then the script's actor, or the host's during the script's engine calls
+    uint32_t views;      // the first of those that end with it, or 0
     size_t count;
     field fields[EVECS_MAX_TERMS];
     evecs_term_info asked[EVECS_MAX_TERMS]; // for the batch, where the callback has no plan
@@ -112,6 +105,7 @@ typedef struct script {
     runtime *runtime;
     invocation *invocation;
     uint64_t serial;
+    view_table *views; // the runtime's
     known_name *names;
     size_t name_mask, name_count;
     uint64_t names_version; // that `names` and the cache of queries were made under
@@ -222,7 +216,7 @@ static inline void give_full_limit(runtime *shared) {
 static inline void open_invocation(script *self, invocation *run, evecs_ctx *ctx, stream draws) {
     run->outer = self->invocation;
     run->ctx = ctx;
-    run->row = 0;
+    run->row = run->views = 0;
     run->stream = draws;
     run->unheld = run->hosting = false;
     run->host_locale = uselocale(self->runtime->plain_locale);
@@ -231,10 +225,12 @@ static inline void open_invocation(script *self, invocation *run, evecs_ctx *ctx
 
 // Ends the handles that it has had so far.
 static inline void renew_serial(script *self, invocation *run) {
+    if (run->views) evecs__lua_end_views(self->views, &run->views);
     run->serial = self->serial += SERIAL_STEP;
 }
 
-static inline void close_invocation(script *self, const invocation *run) {
+static inline void close_invocation(script *self, invocation *run) {
+    if (run->views) evecs__lua_end_views(self->views, &run->views);
     if (run->hosting) evecs_act_end(self->world, run->waiting);
     self->invocation = run->outer;
     uselocale(run->host_locale);

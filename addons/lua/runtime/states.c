@@ -61,6 +61,7 @@ script *evecs__lua_script_new(const evecs_mod *mod) {
                      .serial = UINT64_C(1) << 63,
                      .unlimited = true};
     self->runtime->users++;
+    self->views = &self->runtime->views;
     self->L = lua_newstate(allocate, self);
     self->unlimited = false;
     *(script **)lua_getextraspace(self->L) = self;

@@ -216,7 +216,6 @@ static int sort(lua_State *L) {
     for (lua_Integer i = 1; i <= count; i++) {
         order[i - 1] = (uint32_t)i;
         lua_geti(L, LIST, i);
-        if (handle) evecs__lua_detach(L);
         lua_rawseti(L, ITEMS, i);
     }
     merge_sort(L, custom, order, order + count, (size_t)count);

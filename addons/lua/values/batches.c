@@ -29,7 +29,7 @@ static int push_event(lua_State *L, const batch *from, size_t index) {
     if (index >= from->events.count) return 0;
     const evecs_type *type = from->component->type;
     char *data = type ? (char *)from->events.items + index * type->size : NULL;
-    evecs__lua_push_component(L, from->serial, &(field){data, type, 0});
+    push_component(L, evecs__lua_invocation_of(L, from->serial), (field){data, type, QUEUED_VALUE});
     fill_gap(L);
     return 1;
 }

@@ -7,6 +7,7 @@ void evecs__lua_scratch_open(lua_State *L, scratch *memory) {
     memory->L = L;
     memory->slot = lua_gettop(L);
     memory->next = memory->first;
+    memory->saw_handle = false;
     memory->left = memory->taken = sizeof memory->first;
 }
 
@@ -92,16 +93,17 @@ void evecs__lua_push_copy(lua_State *L, const evecs_type *type, const void *data
 
 // ---- From Lua to C.
 
-// Gives `data` its own strings and lists, since listeners edit an event's in place.
-static void unshare(scratch *memory, const evecs_type *type, void *data) {
-    evecs_copy_owned(type, data, data, duplicate, memory);
+// With strings and lists of its own, since listeners edit an event's in place.
+void evecs__lua_copy_to(scratch *memory, const evecs_type *type, void *data, const void *from) {
+    memcpy(data, from, type->size);
+    if (type->owns_memory) evecs_copy_owned(type, data, data, duplicate, memory);
 }
 
 static void set_default(scratch *memory, const evecs_type *type, void *data) {
     if (type->kind == EVECS_STRUCT) {
         const evecs_world *world = script_of(memory->L)->world;
-        memcpy(data, evecs_component_of(world, type->component)->default_value, type->size);
-        unshare(memory, type, data);
+        evecs__lua_copy_to(memory, type, data,
+                           evecs_component_of(world, type->component)->default_value);
     } else if (type->kind == EVECS_ARRAY) {
         for (size_t i = 0; i < type->count; i++)
             set_default(memory, type->item, evecs_part_at(type, data, i).value);
@@ -157,7 +159,8 @@ void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *d
     if (!lua_istable(L, index)) {
         field source = evecs__lua_handle_data(L, index);
         if (!source.type || !same_type(source.type, type)) evecs__lua_refuse(L, index, type, at);
-        unshare(memory, type, memcpy(data, source.data, type->size));
+        evecs__lua_copy_to(memory, type, data, source.data);
+        memory->saw_handle = true;
     } else if (type->kind != EVECS_STRUCT) {
         fill_items(memory, index, type, data, at);
     } else {
@@ -173,7 +176,7 @@ void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *d
 void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, const trail *at) {
     void *data = evecs__lua_scratch_take(memory, type->size);
     set_default(memory, type, data);
-    evecs__lua_fill(memory, index, type, data, at);
+    if (index) evecs__lua_fill(memory, index, type, data, at);
     return data;
 }
 
@@ -188,11 +191,9 @@ evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_i
     bool wants_default = given <= LUA_TNIL || (given == LUA_TBOOLEAN && lua_toboolean(L, index));
     evecs_value value = {component->id, NULL};
     spend(L, component->size / BYTES_PER_STEP);
-    if (type && wants_default && !component->link) {
-        value.data = evecs__lua_scratch_take(memory, type->size);
-        set_default(memory, type, value.data);
-    } else if (type) {
-        value.data = evecs__lua_convert(memory, index, type, &(trail){NULL, component->name, 0});
+    if (type) {
+        value.data = evecs__lua_convert(memory, wants_default && !component->link ? 0 : index, type,
+                                        &(trail){NULL, component->name, 0});
     } else if (!wants_default) {
         lua_pushnil(L);
         if (given != LUA_TTABLE || lua_next(L, index))

@@ -1,96 +1,79 @@
-// Components as Lua objects over the real data.
+// Components as Lua objects over the real data: following a handle, and its metamethods.
 //
-// A handle holds a path from its component, never a pointer into a list, and follows that path on
-// each use. The component's own address is good for as long as the handle's invocation runs.
+// A part's view holds its place in the whole, never a pointer into a list. A component's own
+// address is good for as long as the handle's invocation runs.
 #include "addons/lua/values/values.h"
 
 _Static_assert(sizeof(void *) == sizeof(uint64_t), "a handle is a 64-bit light userdata");
 
-// A handle that is not a callback's own field. The path holds indices of members and items.
-typedef struct view {
-    uint64_t serial;
-    field root;
-    bool queued;
-    uint32_t depth, path[];
-} view;
-
-// Where a handle leads now.
-typedef struct location {
-    uint64_t serial;
-    field root;
-    bool queued;
-    char *data;
-    const evecs_type *type;
-    uint32_t depth;
-    trail trails[EVECS_MAX_TYPE_DEPTH + 2]; // the first is the component, named only when needed
-} location;
-
 static const char metatable_key;
 
-static const trail *trail_of(lua_State *L, location *at) {
-    const evecs_component_info *of =
-        evecs_component_of(script_of(L)->world, at->root.type->component);
-    at->trails[0] = (trail){NULL, of->name, 0};
-    return &at->trails[at->depth];
+static __attribute__((noinline)) field find_again(const evecs_world *world, field value) {
+    const evecs_component_info *component = evecs_component_of(world, value.type->component);
+    if (component && component->type == value.type)
+        value.data = evecs_get(world, value.entity, component->id);
+    return value;
 }
 
-static const char *push_name(lua_State *L, location *at) {
-    return evecs__lua_push_trail(L, trail_of(L, at), 1);
+field evecs__lua_find_value(const script *self, const view *seen) {
+    if (!seen) return (field){0};
+    if (!seen->whole) return seen->value.data ? seen->value : find_again(self->world, seen->value);
+    const view *outer = view_of(self->views, seen->whole);
+    field whole = outer && outer->value.data ? outer->value : evecs__lua_find_value(self, outer);
+    if (!whole.data || seen->index >= evecs_part_count(whole.type, whole.data)) return (field){0};
+    return (field){evecs_part_at(whole.type, whole.data, seen->index).value, seen->value.type,
+                   whole.entity};
 }
 
-static void descend(location *at, size_t index) {
-    const evecs_type *type = at->type;
-    const char *name = type->kind == EVECS_STRUCT ? type->members[index].name : NULL;
-    at->trails[at->depth + 1] = (trail){&at->trails[at->depth], name, index};
-    at->depth++;
-    at->data = evecs_part_at(type, at->data, index).value;
-    at->type = evecs_part_type(type, index);
+field evecs__lua_value_of(lua_State *L, const view *seen) {
+    field value = evecs__lua_find_value(script_of(L), seen);
+    if (value.data) return value;
+    if (!seen->whole) evecs__lua_raise(L, "this handle's entity no longer has that component");
+    const view *whole = view_of(script_of(L)->views, seen->whole);
+    if (!whole) evecs__lua_invocation_of(L, seen->whole); // raises
+    evecs__lua_value_of(L, whole);
+    evecs__lua_raise(L, "%s no longer has an item %d", evecs__lua_push_view_name(L, whole),
+                     (int)seen->index + 1);
 }
 
-static __attribute__((noinline)) void find_again(lua_State *L, field *root) {
-    const evecs_world *world = script_of(L)->world;
-    const evecs_component_info *component = evecs_component_of(world, root->type->component);
-    root->data = component && component->type == root->type
-                     ? evecs_get(world, root->entity, component->id)
-                     : NULL;
-    if (!root->data) evecs__lua_raise(L, "this handle's entity no longer has that component");
+trail *evecs__lua_trail_to(lua_State *L, view *seen, trail *steps, view **top) {
+    const script *self = script_of(L);
+    view *whole = seen->whole ? view_of(self->views, seen->whole) : NULL;
+    if (!whole) {
+        const evecs_component_info *of =
+            evecs_component_of(self->world, seen->value.type->component);
+        *steps = (trail){NULL, of ? of->name : "the list", 0};
+        *top = seen;
+        return steps;
+    }
+    trail *outer = evecs__lua_trail_to(L, whole, steps, top);
+    outer[1] = step_into(outer, whole->value.type, seen->index);
+    return outer + 1;
 }
 
-// False if the value, which must be light userdata or a view, is no component's handle.
-static bool follow(lua_State *L, int index, location *at) {
-    const view *seen = lua_touserdata(L, index);
-    bool light = lua_islightuserdata(L, index);
-    uint64_t handle = light ? (uintptr_t)seen : seen->serial;
+const char *evecs__lua_push_view_name(lua_State *L, const view *seen) {
+    trails steps;
+    return evecs__lua_push_trail(L, evecs__lua_trail_to(L, (view *)seen, steps, &(view *){0}), 1);
+}
+
+// NULL for ctx.
+static view *view_for(lua_State *L, uint64_t handle) {
+    view_table *views = script_of(L)->views;
+    view *seen = view_of(views, handle);
+    if (seen) return seen;
     invocation *owner = evecs__lua_invocation_of(L, handle);
     size_t term = handle - owner->serial;
-    if (light && (term >= owner->count || !owner->fields[term].type)) return false;
-    at->serial = owner->serial;
-    at->root = light ? owner->fields[term] : seen->root;
-    at->queued = !light && seen->queued;
-    if (owner->unheld) find_again(L, &at->root);
-    at->data = at->root.data;
-    at->type = at->root.type;
-    at->depth = 0;
-    for (uint32_t i = 0; !light && i < seen->depth; i++) {
-        if (seen->path[i] >= evecs_part_count(at->type, at->data))
-            evecs__lua_raise(L, "%s no longer has an item %d", push_name(L, at),
-                             (int)seen->path[i] + 1);
-        descend(at, seen->path[i]);
-    }
-    return true;
+    if (term >= owner->count || !owner->fields[term].type) return NULL;
+    return evecs__lua_component_view(views, owner->fields[term], &owner->views);
 }
 
-static bool follow_any(lua_State *L, int index, location *at) {
-    if (!lua_isuserdata(L, index) || !lua_getmetatable(L, index)) return false;
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &metatable_key);
-    bool ours = lua_rawequal(L, -1, -2);
-    lua_pop(L, 2);
-    return ours && follow(L, index, at);
+view *evecs__lua_view_at(lua_State *L, int index) {
+    return lua_islightuserdata(L, index) ? view_for(L, (uintptr_t)lua_touserdata(L, index)) : NULL;
 }
 
 field evecs__lua_handle_data(lua_State *L, int index) {
-    location at;
-    return follow_any(L, index, &at) ? (field){.data = at.data, .type = at.type} : (field){0};
+    const view *seen = evecs__lua_view_at(L, index);
+    return seen ? evecs__lua_value_of(L, seen) : (field){0};
 }
 
 void evecs__lua_detach(lua_State *L) {
@@ -100,263 +83,166 @@ void evecs__lua_detach(lua_State *L) {
     evecs__lua_push_copy(L, source.type, source.data);
 }
 
-static view *push_view(lua_State *L, uint64_t serial, const field *root, bool queued,
-                       uint32_t depth) {
-    view *made = lua_newuserdatauv(L, sizeof *made + depth * sizeof *made->path, 0);
-    made->serial = serial;
-    made->root = *root;
-    made->queued = queued;
-    made->depth = depth;
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &metatable_key);
-    lua_setmetatable(L, -2);
-    return made;
-}
-
-void evecs__lua_push_component(lua_State *L, uint64_t serial, const field *root) {
-    if (!root->type) lua_pushboolean(L, true);
-    else if (evecs_is_compound(root->type)) push_view(L, serial, root, !root->entity, 0);
-    else evecs__lua_push_scalar(L, root->type, root->data);
-}
-
-static void push_part(lua_State *L, location *at, size_t index) {
-    bool item = at->type->kind != EVECS_STRUCT;
-    descend(at, index);
-    if (!evecs_is_compound(at->type)) {
-        evecs__lua_push_scalar(L, at->type, at->data);
-        if (item) fill_gap(L);
-        return;
+// Returns 0, having pushed nothing, past the last.
+static int push_part(lua_State *L, const view *whole, size_t index) {
+    field value = evecs__lua_value_of(L, whole);
+    if (index >= evecs_part_count(value.type, value.data)) return 0;
+    evecs_part part = evecs_part_at(value.type, value.data, index);
+    if (evecs_is_compound(part.type)) {
+        part_of place = {whole->handle, (uint32_t)index};
+        push_handle(L, evecs__lua_part_view(script_of(L)->views, place, part.type)->handle);
+    } else {
+        evecs__lua_push_scalar(L, part.type, part.value);
+        if (part.type->kind == EVECS_ENTITY && value.type->item) fill_gap(L);
     }
-    view *made = push_view(L, at->serial, &at->root, at->queued, at->depth);
-    for (uint32_t i = 0; i < at->depth; i++) made->path[i] = (uint32_t)at->trails[i + 1].index;
+    return 1;
 }
 
-// ---- Writing.
-
-// False in a dry run, where the write is quietly dropped.
-static bool may_write(lua_State *L, location *at) {
-    if (at->queued)
-        evecs__lua_raise(L, "cannot change %s: a queued event is read-only", push_name(L, at));
-    if (at->root.entity == ORIGINAL_VALUE)
-        evecs__lua_raise(L, "cannot change %s: an Original is read-only", push_name(L, at));
-    if (at->root.type->component == EVECS_SCHEDULED)
-        evecs__lua_raise(L, "Scheduled is read-only: schedule again with a key");
-    evecs_access access = evecs_access_to(script_of(L)->world, at->root.entity);
-    if (access == EVECS_REFUSE_WRITE)
-        evecs__lua_raise(L, "cannot change %s: %s", push_name(L, at),
-                         evecs_range_of(at->root.entity) == EVECS_EVENT_ID
-                             ? "an event is read-only after its edit stage"
-                             : "a mod only registers while it loads; use a setup system");
-    return access == EVECS_MAY_WRITE;
-}
-
-// The engine's name for the location, for the calls that change strings and lists.
-static const char *push_path(lua_State *L, location *at) {
-    const field *root = &at->root;
-    if (evecs_get(script_of(L)->world, root->entity, root->type->component) != root->data)
-        evecs__lua_raise(L, "cannot change %s: its entity no longer has this value",
-                         push_name(L, at));
-    at->trails[0] = (trail){NULL, "", 0};
-    return evecs__lua_push_trail(L, &at->trails[at->depth], 0) + strlen(".");
-}
-
-static void assign(lua_State *L, location *at, int value) {
-    scratch memory;
-    evecs__lua_scratch_open(L, &memory);
-    const void *data = evecs__lua_convert(&memory, value, at->type, trail_of(L, at));
-    if (!may_write(L, at)) return;
-    // The engine undoes a failed load's changes to prefabs, if it has seen them.
-    if (!at->type->owns_memory && evecs_range_of(at->root.entity) != EVECS_PREFAB_ID) {
-        memcpy(at->data, data, at->type->size);
-        return;
-    }
-    const char *path = push_path(L, at);
-    ENGINE(L, evecs_set_member(script_of(L)->world, at->root.entity, at->root.type->component, path,
-                               data) == EVECS_OK);
-}
-
-// A list lives outside Lua's memory, so the mod's limit is applied to it here.
-static void check_length(lua_State *L, location *list, lua_Integer count) {
-    if (list->type->kind != EVECS_LIST_OF)
-        evecs__lua_raise(L, "%s always has %d items", push_name(L, list), (int)list->type->count);
-    size_t most = script_of(L)->runtime->desc.memory_limit / list->type->item->size;
-    if (count < 0 ||
-        ((size_t)count > most && (size_t)count > evecs_part_count(list->type, list->data)))
-        evecs__lua_raise(L, "%s cannot have %I items: the memory limit allows 0 to %I",
-                         push_name(L, list), count, (lua_Integer)most);
-}
-
-static void resize(lua_State *L, location *list, lua_Integer count) {
-    check_length(L, list, count);
-    if (!may_write(L, list)) return;
-    size_t old_count = evecs_part_count(list->type, list->data);
-    if ((size_t)count > old_count)
-        spend(L, ((size_t)count - old_count) * list->type->item->size / BYTES_PER_STEP);
-    const char *path = push_path(L, list);
-    ENGINE(L, evecs_resize(script_of(L)->world, list->root.entity, list->root.type->component, path,
-                           (size_t)count) == EVECS_OK);
-}
-
-static void append(lua_State *L, location *list, int value) {
-    size_t count = evecs_part_count(list->type, list->data);
-    check_length(L, list, (lua_Integer)count + 1);
-    scratch memory;
-    evecs__lua_scratch_open(L, &memory);
-    const void *item = evecs__lua_convert(&memory, value, list->type->item,
-                                          &(trail){trail_of(L, list), NULL, count});
-    if (!may_write(L, list)) return;
-    const char *path = push_path(L, list);
-    ENGINE(L, evecs_append(script_of(L)->world, list->root.entity, list->root.type->component, path,
-                           item) == EVECS_OK);
-}
-
-static void follow_list(lua_State *L, location *list) {
-    if (!follow_any(L, 1, list) || list->type->kind == EVECS_STRUCT)
+static view *list_argument(lua_State *L) {
+    view *list = evecs__lua_view_at(L, 1);
+    if (!list || !list->value.type->item)
         evecs__lua_raise(L, "call a list's methods with a colon: list:append(item)");
+    return list;
 }
 
 static int list_append(lua_State *L) {
-    location list;
-    follow_list(L, &list);
+    view *list = list_argument(L);
     luaL_checkany(L, 2);
-    append(L, &list, 2);
+    field value = evecs__lua_value_of(L, list);
+    evecs__lua_resize(L, list, (lua_Integer)evecs_part_count(value.type, value.data) + 1, 2);
     return 0;
 }
 
 static int list_resize(lua_State *L) {
-    location list;
-    follow_list(L, &list);
-    resize(L, &list, luaL_checkinteger(L, 2));
+    view *list = list_argument(L);
+    evecs__lua_resize(L, list, luaL_checkinteger(L, 2), 0);
     return 0;
 }
 
 // ---- Metamethods. Scripts cannot reach the metatable, so the first argument is always a handle.
 
-static size_t member_index(lua_State *L, const location *at) {
-    return (size_t)(evecs__lua_member(L, at->type, 2) - at->type->members);
+static size_t member_index(lua_State *L, const view *whole) {
+    const evecs_type *type = whole->value.type;
+    return (size_t)(evecs__lua_member(L, type, 2) - type->members);
 }
 
-static lua_Integer item_number(lua_State *L, location *list) {
+static lua_Integer item_number(lua_State *L, const view *list) {
     int whole = false;
     lua_Integer number = lua_type(L, 2) == LUA_TNUMBER ? lua_tointegerx(L, 2, &whole) : 0;
     if (!whole)
-        evecs__lua_raise(L, "%s is a list, and %s is no position in it", push_name(L, list),
-                         evecs__lua_to_text(L, 2, NULL));
+        evecs__lua_raise(L, "%s is a list, and %s is no position in it",
+                         evecs__lua_push_view_name(L, list), evecs__lua_to_text(L, 2, NULL));
     return number;
 }
 
-static void push_list_method(lua_State *L) {
-    const char *const *in_library = EVECS_NAMES("insert", "remove", "sort", "concat");
-    const char *name = in_library[evecs__lua_key_among(L, 2, in_library)];
-    if (name) evecs__lua_raise(L, "a list has no method '%s'; use table.%s(list, ...)", name, name);
-    size_t method = evecs__lua_choice(L, 2, "list method", EVECS_NAMES("append", "resize"));
+static int push_list_method(lua_State *L) {
+    const char *const *names =
+        EVECS_NAMES("append", "resize", "insert", "remove", "sort", "concat");
+    size_t method = evecs__lua_key_among(L, 2, names);
+    if (!names[method]) evecs__lua_choice(L, 2, "list method", EVECS_NAMES("append", "resize"));
+    if (method > 1)
+        evecs__lua_raise(L, "a list has no method '%s'; use table.%s(list, ...)", names[method],
+                         names[method]);
     lua_pushcfunction(L, method == 0 ? list_append : list_resize);
-}
-
-static __attribute__((noinline)) int read_slowly(lua_State *L) {
-    location at;
-    if (!follow(L, 1, &at))
-        return evecs__lua_index_context(
-            L, evecs__lua_invocation_of(L, (uintptr_t)lua_touserdata(L, 1)));
-    if (at.type->kind == EVECS_STRUCT) {
-        push_part(L, &at, member_index(L, &at));
-    } else if (lua_type(L, 2) == LUA_TSTRING) {
-        push_list_method(L);
-    } else {
-        size_t index = (size_t)item_number(L, &at) - 1;
-        if (index >= evecs_part_count(at.type, at.data)) return 0;
-        push_part(L, &at, index);
-    }
     return 1;
 }
 
-static void follow_component(lua_State *L, location *at) {
-    if (!follow(L, 1, at))
+static __attribute__((noinline)) int read_slowly(lua_State *L, uint64_t handle) {
+    const view *seen = view_for(L, handle);
+    if (!seen) return evecs__lua_index_context(L, evecs__lua_invocation_of(L, handle));
+    if (!seen->value.type->item) return push_part(L, seen, member_index(L, seen));
+    if (lua_type(L, 2) == LUA_TSTRING) return push_list_method(L);
+    return push_part(L, seen, (size_t)item_number(L, seen) - 1);
+}
+
+static view *component_argument(lua_State *L) {
+    view *seen = view_for(L, (uintptr_t)lua_touserdata(L, 1));
+    if (!seen)
         evecs__lua_raise(L, "ctx can only be read by name; the fields come after it, as in "
                             "function(ctx, damage), and ctx:cancel(reason) cancels");
+    return seen;
 }
 
 static __attribute__((noinline)) int write_slowly(lua_State *L) {
-    location at;
-    follow_component(L, &at);
-    if (at.type->kind == EVECS_STRUCT) {
-        descend(&at, member_index(L, &at));
-        assign(L, &at, 3);
-        return 0;
-    }
-    lua_Integer number = item_number(L, &at),
-                count = (lua_Integer)evecs_part_count(at.type, at.data);
-    bool list = at.type->kind == EVECS_LIST_OF;
-    if (list && lua_isnil(L, 3) && (number == count || number == count + 1)) {
-        if (number == count && count > 0) resize(L, &at, count - 1);
-    } else if (list && number == count + 1) {
-        append(L, &at, 3);
-    } else if (number >= 1 && number <= count) {
-        descend(&at, (size_t)number - 1);
-        assign(L, &at, 3);
-    } else if (may_write(L, &at)) { // a dry run may have dropped the appends before this one
-        evecs__lua_raise(L, "%s has %I items, so there is no item %I", push_name(L, &at), count,
-                         number);
-    }
+    view *seen = component_argument(L);
+    if (seen->value.type->item) evecs__lua_assign_item(L, seen, item_number(L, seen), 3);
+    else evecs__lua_assign(L, seen, member_index(L, seen), 3);
     return 0;
 }
 
-// The usual case is a known member of the running callback's own field. Otherwise NULL.
-static inline const known_name *quick_member(lua_State *L, const field **of) {
-    const void *key = lua_topointer(L, 2);
-    uint64_t handle = (uintptr_t)lua_touserdata(L, 1);
-    const script *self = script_of(L);
+// The usual case is a known member of the running callback's own field, or of a view.
+static inline const known_name *quick_member(const script *self, uint64_t handle, const void *key,
+                                             field *of) {
     uint64_t term = handle - self->invocation->serial;
-    if (term >= self->invocation->count) return NULL;
-    *of = &self->invocation->fields[term];
-    const known_name *slot = name_slot(self, (*of)->type, key);
+    const view *seen;
+    if (term < self->invocation->count) *of = self->invocation->fields[term];
+    else if (!(seen = view_of(self->views, handle))) return NULL;
+    else if (seen->value.data) *of = seen->value;
+    else if (!(*of = evecs__lua_find_value(self, seen)).data) return NULL;
+    const known_name *slot = name_slot(self, of->type, key);
     return slot->string ? slot : NULL;
 }
 
-static const evecs_type *type_of(const known_name *member) {
-    return ((const evecs_member *)member->meaning)->type;
-}
+static const evecs_member *member_of(const known_name *name) { return name->meaning; }
 
 static int read_part(lua_State *L) {
-    const field *of;
-    const known_name *member = quick_member(L, &of);
-    if (!member || member->kind >= EVECS_ARRAY) return read_slowly(L);
-    const void *data = of->data + member->offset;
-    if (member->kind == EVECS_I32) lua_pushinteger(L, *(const int32_t *)data);
-    else if (member->kind == EVECS_U32) lua_pushinteger(L, *(const uint32_t *)data);
-    else if (member->kind == EVECS_F32) lua_pushnumber(L, *(const float *)data);
-    else evecs__lua_push_scalar(L, type_of(member), data);
+    const void *key = lua_topointer(L, 2);
+    uint64_t handle = (uintptr_t)lua_touserdata(L, 1);
+    script *self = script_of(L);
+    field of;
+    const known_name *name = quick_member(self, handle, key, &of);
+    if (!name)
+        return handle - self->invocation->serial == CONTEXT
+                   ? evecs__lua_index_context(L, self->invocation)
+                   : read_slowly(L, handle);
+    const void *data = of.data + name->offset;
+    if (name->kind == EVECS_I32) lua_pushinteger(L, *(const int32_t *)data);
+    else if (name->kind == EVECS_U32) lua_pushinteger(L, *(const uint32_t *)data);
+    else if (name->kind == EVECS_F32) lua_pushnumber(L, *(const float *)data);
+    else if (name->kind < EVECS_ARRAY) evecs__lua_push_scalar(L, member_of(name)->type, data);
+    else {
+        if (!view_of(self->views, handle))
+            handle = evecs__lua_component_view(self->views, of, &self->invocation->views)->handle;
+        part_of place = {handle, (uint32_t)(member_of(name) - of.type->members)};
+        push_handle(L, evecs__lua_part_view(self->views, place, member_of(name)->type)->handle);
+    }
     return 1;
 }
 
 static int write_part(lua_State *L) {
-    const field *of;
-    const known_name *member = quick_member(L, &of);
-    if (member && evecs_access_to(script_of(L)->world, of->entity) == EVECS_MAY_WRITE &&
-        evecs__lua_store_scalar(L, 3, type_of(member), of->data + member->offset))
+    const void *key = lua_topointer(L, 2);
+    uint64_t handle = (uintptr_t)lua_touserdata(L, 1);
+    const script *self = script_of(L);
+    field of;
+    const known_name *name = quick_member(self, handle, key, &of);
+    // A prefab's go through the engine, which undoes them if a load fails.
+    bool direct = name && evecs_access_to(self->world, of.entity) == EVECS_MAY_WRITE &&
+                  (handle - self->invocation->serial < CONTEXT ||
+                   evecs_range_of(of.entity) != EVECS_PREFAB_ID);
+    if (direct && evecs__lua_store_scalar(L, 3, member_of(name)->type, of.data + name->offset))
         return 0;
     return write_slowly(L);
 }
 
 static int count_items(lua_State *L) {
-    location at;
-    follow_component(L, &at);
-    if (at.type->kind == EVECS_STRUCT) evecs__lua_raise(L, "%s is not a list", push_name(L, &at));
-    lua_pushinteger(L, (lua_Integer)evecs_part_count(at.type, at.data));
+    const view *seen = component_argument(L);
+    field list = evecs__lua_value_of(L, seen);
+    if (!list.type->item)
+        evecs__lua_raise(L, "%s is not a list", evecs__lua_push_view_name(L, seen));
+    lua_pushinteger(L, (lua_Integer)evecs_part_count(list.type, list.data));
     return 1;
 }
 
 static int next_part(lua_State *L) {
-    location at;
-    if (!follow_any(L, 1, &at)) return luaL_typeerror(L, 1, "handle");
-    bool named = at.type->kind == EVECS_STRUCT;
+    const view *seen = evecs__lua_view_at(L, 1);
+    if (!seen) return luaL_typeerror(L, 1, "handle");
+    const evecs_type *type = seen->value.type;
     size_t index = lua_isnoneornil(L, 2) ? 0
-                   : named               ? member_index(L, &at) + 1
-                                         : (size_t)item_number(L, &at);
-    if (index >= evecs_part_count(at.type, at.data)) return 0;
-    if (named) lua_pushstring(L, at.type->members[index].name);
-    else lua_pushinteger(L, (lua_Integer)index + 1);
-    push_part(L, &at, index);
-    return 2;
+                   : type->item          ? (size_t)item_number(L, seen)
+                                         : member_index(L, seen) + 1;
+    if (type->item) lua_pushinteger(L, (lua_Integer)index + 1);
+    else if (index < type->count) lua_pushstring(L, type->members[index].name);
+    return 2 * push_part(L, seen, index);
 }
 
 static int iterate(lua_State *L) {
@@ -389,18 +275,16 @@ static void describe(luaL_Buffer *text, const evecs_type *type, const void *data
 }
 
 static int to_text(lua_State *L) {
-    location at;
-    if (!follow(L, 1, &at)) {
-        lua_pushliteral(L, "ctx");
-        return 1;
-    }
+    field value = evecs__lua_handle_data(L, 1);
     luaL_Buffer text;
     luaL_buffinit(L, &text);
-    if (at.type->kind == EVECS_STRUCT) {
-        luaL_addstring(&text, evecs__lua_name(L, at.type->component));
+    if (!value.type) {
+        luaL_addstring(&text, "ctx");
+    } else if (!value.type->item) {
+        luaL_addstring(&text, evecs__lua_name(L, value.type->component));
         luaL_addchar(&text, ' ');
     }
-    describe(&text, at.type, at.data);
+    if (value.type) describe(&text, value.type, value.data);
     luaL_pushresult(&text);
     return 1;
 }

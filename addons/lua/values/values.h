@@ -13,6 +13,7 @@ typedef struct scratch {
     int slot;
     char *next;
     size_t left, taken;
+    bool saw_handle; // among the values that were converted
     _Alignas(EVECS_MAX_ALIGNMENT) char first[512];
 } scratch;
 
@@ -25,6 +26,10 @@ typedef struct trail {
     const char *name;
     size_t index;
 } trail;
+
+static inline trail step_into(const trail *outer, const evecs_type *type, size_t index) {
+    return (trail){outer, type->item ? NULL : type->members[index].name, index};
+}
 
 // Pushes "Loot.drops[1].name", with indices counted from `base`.
 const char *evecs__lua_push_trail(lua_State *L, const trail *at, int base);
@@ -51,11 +56,14 @@ NO_RETURN void evecs__lua_refuse(lua_State *L, int index, const evecs_type *type
 // Pushes the value as plain Lua data.
 void evecs__lua_push_copy(lua_State *L, const evecs_type *type, const void *data);
 
+void evecs__lua_copy_to(scratch *memory, const evecs_type *type, void *data, const void *from);
+
 // Overwrites the parts of `data` that the Lua value at `index` gives.
 void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *data,
                      const trail *at);
 
-// The C form of a Lua value, with defaults for what it leaves out. It shares no memory.
+// The C form of a Lua value, or for 0 of none, with defaults for what it leaves out. It shares no
+// memory.
 void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, const trail *at);
 evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_info *component);
 
@@ -76,15 +84,60 @@ void evecs__lua_append_saved(lua_State *L, int index, json_t *into, const trail 
 
 void evecs__lua_open_handles(lua_State *L);
 
-// Pushes what a script sees of a component: a handle, a link's entity, or true. With no entity,
-// it is a queued event.
-void evecs__lua_push_component(lua_State *L, uint64_t serial, const field *root);
+static inline void push_handle(lua_State *L, uint64_t handle) {
+    lua_pushlightuserdata(L, (void *)(uintptr_t)handle); // NOLINT(performance-no-int-to-ptr)
+}
 
-// The data behind the value at `index`. Its type is NULL if that is no component's handle.
+// Pushes what a script sees of a component: a handle, a link's entity, or true.
+static inline void push_component(lua_State *L, invocation *owner, field value) {
+    if (!value.type) {
+        lua_pushboolean(L, true);
+    } else if (value.type->kind != EVECS_STRUCT) {
+        evecs__lua_push_scalar(L, value.type, value.data);
+    } else {
+        if (owner->unheld) value.data = NULL;
+        view *found = evecs__lua_component_view(script_of(L)->views, value, &owner->views);
+        found->swapped = NULL;
+        push_handle(L, found->handle);
+    }
+}
+
+// The view of the value at `index`, or NULL if that is no component's handle nor a part's.
+view *evecs__lua_view_at(lua_State *L, int index);
+
+// Where a view leads now. If nowhere, the first has no data, and the second raises.
+field evecs__lua_find_value(const script *self, const view *seen);
+field evecs__lua_value_of(lua_State *L, const view *seen);
+
+typedef trail trails[EVECS_MAX_TYPE_DEPTH + 2];
+
+// Fills `steps` from the first on, and returns the last. `top` gets the view that is no part.
+trail *evecs__lua_trail_to(lua_State *L, view *seen, trail *steps, view **top);
+const char *evecs__lua_push_view_name(lua_State *L, const view *seen);
+
+// The data behind the value at `index`. Its type is NULL if that is no such handle.
 field evecs__lua_handle_data(lua_State *L, int index);
 
-// Replaces a component's handle on top of the stack with a copy of its data.
+// Replaces such a handle on top of the stack with a copy of its data.
 void evecs__lua_detach(lua_State *L);
+
+// ---- writes.c. `value` is on the stack.
+
+void evecs__lua_assign(lua_State *L, view *whole, size_t index, int value);
+void evecs__lua_assign_item(lua_State *L, view *list, lua_Integer number, int value);
+void evecs__lua_resize(lua_State *L, view *list, lua_Integer count, int appended); // or 0
+
+// ---- moves.c: a handle stays with its value, as a table would.
+
+// Gives `data` strings and lists that last as long as `owner` shows them.
+void evecs__lua_own(view *owner, const evecs_type *type, void *data);
+
+// Before a place is overwritten or dropped, and after `value` has been assigned to it.
+void evecs__lua_vacate(lua_State *L, part_of place);
+void evecs__lua_occupy(lua_State *L, part_of place, const evecs_type *type, int value);
+
+// Both, before evecs.set. It may change `data`, which `memory` has made of `value`.
+void evecs__lua_replace_component(scratch *memory, field old, int value, void *data);
 
 // ---- context.c
 

@@ -35,6 +35,9 @@ static inline evecs_part evecs_part_at(const evecs_type *type, const void *value
     return part;
 }
 
+// Compares strings and lists by what they hold, and all else by its bytes.
+EVECS_API bool evecs_equal(const evecs_type *type, const void *a, const void *b);
+
 // The strictest alignment that a value of that size can have.
 static inline size_t evecs_alignment_for(size_t size) {
     size |= EVECS_MAX_ALIGNMENT;

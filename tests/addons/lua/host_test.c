@@ -27,6 +27,32 @@ MODS_TEST(host, its_events_are_edited_and_grown_in_lua) {
     expect(evecs_component_of(world, evecs_lookup(world, "Seen"))->transient);
 }
 
+static int drop_all(lua_State *lua) {
+    evecs_id entity = (evecs_id)luaL_checkinteger(lua, 1);
+    expect_ok(evecs_resize(world, entity, evecs_lookup(world, "Bag"), "items", 0));
+    return 0;
+}
+
+MODS_TEST(host, a_held_item_follows_another_mod_and_fails_once_the_host_has_dropped_it) {
+    put_lua("a", "",
+            "evecs.component('Item', 'name: string') evecs.component('Bag', 'items: Item[]')\n"
+            "evecs.setup { run = function()\n"
+            "  local id = evecs.spawn { Bag = { items = { { name = 'x' }, { name = 'y' } } } }\n"
+            "  local held = evecs.get(id, 'Bag').items[2]\n"
+            "  evecs.fire { target = id, Hit = true }\n"
+            "  held.name = held.name .. '!'\n"
+            "  local first = evecs.get(id, 'Bag').items[1].name\n"
+            "  host.drop_all(id)\n"
+            "  print(first .. ' ' .. select(2, pcall(function() return held.name end))) end }");
+    put_lua("b", "",
+            "evecs.listen { match = 'Hit, target.Bag',\n"
+            "  run = function(_, _, bag) table.remove(bag.items, 1) end }");
+    open_lua(&(evecs_lua_desc){.functions = (evecs_lua_function[]){{"drop_all", drop_all}, {0}}});
+    expect_ok(load_mods());
+    evecs_step(world, 0);
+    expect_log("y! a/init.lua:9: Bag.items no longer has an item 1");
+}
+
 static int greet(lua_State *lua) {
     lua_pushfstring(lua, "%s %s of %s", (const char *)evecs_lua_user(lua), luaL_checkstring(lua, 1),
                     evecs_lua_mod(lua)->name);

@@ -13,6 +13,7 @@ static void run_spec(const char *name) {
 }
 
 MODS_TEST(specs, values) { run_spec("values"); }
+MODS_TEST(specs, moves) { run_spec("moves"); }
 MODS_TEST(specs, entities) { run_spec("entities"); }
 MODS_TEST(specs, events) { run_spec("events"); }
 MODS_TEST(specs, library) { run_spec("library"); }

@@ -1,0 +1,141 @@
+#include "addons/lua/runtime/views.h"
+
+#include <evecs/containers.h>
+
+enum { FEWEST_VIEWS = 16 };
+
+// No address and no serial has both of the top bits.
+#define VIEW_MARK (UINT64_C(3) << 62)
+
+static inline uint32_t *bucket_for(const view_table *views, uint64_t key) {
+    return &views->buckets[(key * 0x9e3779b97f4a7c15U >> 32) & (views->capacity - 1)];
+}
+
+static inline uint64_t key_of_part(part_of place) { return (place.whole << 24) + place.index; }
+
+static inline uint64_t key_of_value(field value) { return (uintptr_t)value.data + value.entity; }
+
+static inline uint32_t *bucket_of(const view_table *views, const view *one) {
+    return bucket_for(views, one->whole ? key_of_part((part_of){one->whole, one->index})
+                                        : key_of_value(one->value));
+}
+
+static inline void enter(view_table *views, view *one) {
+    uint32_t *bucket = bucket_of(views, one);
+    one->next_alike = *bucket;
+    *bucket = (uint32_t)one->handle;
+    views->parts += one->whole != 0;
+}
+
+static inline void leave(view_table *views, const view *one) {
+    uint32_t *link = bucket_of(views, one);
+    while (*link != (uint32_t)one->handle) link = &views->all[*link].next_alike;
+    *link = one->next_alike;
+    views->parts -= one->whole != 0;
+}
+
+// None is free now.
+static __attribute__((noinline)) void grow(view_table *views) {
+    views->capacity = views->capacity ? 2 * views->capacity : FEWEST_VIEWS;
+    views->all = evecs_realloc(views->all, views->capacity * sizeof(view));
+    free(views->buckets);
+    views->buckets = evecs_zalloc(views->capacity * sizeof *views->buckets);
+    views->parts = 0;
+    if (!views->count) views->all[views->count++] = (view){.handle = VIEW_MARK};
+    for (uint32_t i = 1; i < views->count; i++) enter(views, &views->all[i]);
+}
+
+static inline view *add(view_table *views, field value, part_of place) {
+    uint32_t at = views->first_free;
+    if (at) {
+        views->first_free = views->all[at].next_owned;
+    } else {
+        if (views->count == views->capacity) grow(views);
+        at = views->count++;
+    }
+    view *made = &views->all[at];
+    *made = (view){.handle = VIEW_MARK | (uint64_t)++views->stamp << 32 | at,
+                   .value = value,
+                   .whole = place.whole,
+                   .index = place.index};
+    enter(views, made);
+    return made;
+}
+
+static inline view *join(view *made, uint32_t *owned) {
+    made->next_owned = *owned;
+    *owned = (uint32_t)made->handle;
+    return made;
+}
+
+view *evecs__lua_component_view(view_table *views, field value, uint32_t *owned) {
+    for (uint32_t at = views->count ? *bucket_for(views, key_of_value(value)) : 0; at;) {
+        view *each = &views->all[at];
+        if (each->value.data == value.data && each->value.type == value.type &&
+            each->value.entity == value.entity)
+            return each;
+        at = each->next_alike;
+    }
+    return owned ? join(add(views, value, (part_of){0}), owned) : NULL;
+}
+
+view *evecs__lua_find_part(const view_table *views, part_of place) {
+    for (uint32_t at = *bucket_for(views, key_of_part(place)); at;) {
+        view *each = &views->all[at];
+        if (each->whole == place.whole && each->index == place.index) return each;
+        at = each->next_alike;
+    }
+    return NULL;
+}
+
+view *evecs__lua_part_view(view_table *views, part_of place, const evecs_type *type) {
+    view *part = evecs__lua_find_part(views, place);
+    if (part) return part;
+    part = add(views, (field){.type = type}, place);
+    return join(part, &views->all[(uint32_t)place.whole].next_owned);
+}
+
+void evecs__lua_move_view(view_table *views, view *moved, part_of place, char *loose) {
+    leave(views, moved);
+    moved->value = (field){loose, moved->value.type, loose ? LOOSE_VALUE : 0};
+    moved->whole = place.whole;
+    moved->index = place.index;
+    moved->twin = 0;
+    enter(views, moved);
+    if (loose) return;
+    evecs__lua_free_view_memory(moved->blocks);
+    moved->blocks = NULL;
+}
+
+void *evecs__lua_view_memory(view *owner, size_t size) {
+    void **block = evecs_realloc(NULL, EVECS_MAX_ALIGNMENT + size);
+    *block = owner->blocks;
+    owner->blocks = block;
+    return (char *)block + EVECS_MAX_ALIGNMENT;
+}
+
+void evecs__lua_free_view_memory(void *blocks) {
+    for (void *next; blocks; blocks = next) {
+        next = *(void **)blocks;
+        free(blocks);
+    }
+}
+
+void evecs__lua_end_views(view_table *views, uint32_t *owned) {
+    for (uint32_t at; (at = *owned);) {
+        view *ended = &views->all[at];
+        leave(views, ended);
+        if (ended->blocks) evecs__lua_free_view_memory(ended->blocks);
+        ended->handle = 0;
+        *owned = ended->next_owned;
+        ended->next_owned = views->first_free;
+        views->first_free = at;
+    }
+}
+
+void evecs__lua_free_views(view_table *views) {
+    for (uint32_t i = 1; i < views->count; i++)
+        if (views->all[i].handle) evecs__lua_free_view_memory(views->all[i].blocks);
+    free(views->all);
+    free(views->buckets);
+}
