@@ -52,7 +52,7 @@ struct Style {
 
 // Starts a batch of events, and ends them in the next tick.
 struct Job : Scene {
-    Job(Style style, bool by_hand) : Scene(style.waiting), style(style), by_hand(by_hand) {
+    Job(Style chosen, bool manual) : Scene(chosen.waiting), style(chosen), by_hand(manual) {
         if (style.targets) evecs_spawn_many(world.get(), batch, nullptr, 0, targets.data());
         auto run = [](evecs_ctx *ctx) { static_cast<Job *>(ctx->user)->start(); };
         if (style.from == From::listener)
@@ -108,8 +108,10 @@ void run(Runner &runner) {
                 .bounds = {{"1m-waiting", "none", 0, 1.1}},
                 .checksum = 0});
     for (Style style :
-         {Style{"bare", false, false, 0, From::host}, Style{"target", true, false, 0, From::host},
-          Style{"keyed", true, true, 0, From::host},
+         {Style{"bare", false, false, 0, From::host},
+          Style{"bare-beside-1m", false, false, million, From::host},
+          Style{"bare-in-system", false, false, 0, From::system},
+          Style{"target", true, false, 0, From::host}, Style{"keyed", true, true, 0, From::host},
           Style{"beside-1m", true, true, million, From::host},
           Style{"in-system", true, true, 0, From::system},
           Style{"in-listener", true, true, 0, From::listener}})

@@ -12,7 +12,7 @@ static void ignite(evecs_world *world, evecs_id troll) {
     if (!evecs_find_scheduled(world, "burn", troll))
         evecs_schedule(world, &(evecs_event){.target = troll, .with = {{burn, &(Burn){3}}}},
                        &(evecs_timing){.every = 2, .key = "burn"});
-    evecs_schedule(world, &(evecs_event){.target = troll, .with = {{go_out}}},
+    evecs_schedule(world, &(evecs_event){.target = troll, .with = {{go_out, NULL}}},
                    &(evecs_timing){.after = 5, .key = "go out"});
 }
 

@@ -54,15 +54,17 @@ GAME_TEST(timers, a_missing_delay_is_the_period_and_a_huge_one_is_never) {
 GAME_TEST(timers, an_event_like_an_earlier_one_is_taken_whole_and_checked) {
     hear("Damage, Fire", note_damage);
     for (int32_t i = 0; i < 2; i++) {
-        evecs_schedule(world, &(evecs_event){.with = {{FIRE}, {DAMAGE, &i}}}, NULL);
-        evecs_schedule(world, &(evecs_event){.with = {{FIRE}}}, NULL);
-        evecs_schedule(world, &(evecs_event){.with = {{FIRE}, {0}, {DAMAGE, &(Damage){7}}}}, NULL);
-        evecs_schedule(world, &(evecs_event){.with = {{DAMAGE}, {FIRE}}}, NULL);
+        evecs_schedule(world, &(evecs_event){.with = {{FIRE, NULL}, {DAMAGE, &i}}}, NULL);
+        evecs_schedule(world, &(evecs_event){.with = {{FIRE, NULL}}}, NULL);
+        evecs_schedule(world, &(evecs_event){.with = {{FIRE, NULL}, {0}, {DAMAGE, &(Damage){7}}}},
+                       NULL);
+        evecs_schedule(world, &(evecs_event){.with = {{DAMAGE, NULL}, {FIRE, NULL}}}, NULL);
     }
-    expect_none(evecs_schedule(world, &(evecs_event){.with = {{FIRE}, {50000}}}, NULL),
+    expect_none(evecs_schedule(world, &(evecs_event){.with = {{FIRE, NULL}, {50000, NULL}}}, NULL),
                 EVECS_INVALID, "not a component");
-    with_link(evecs_schedule(world, &(evecs_event){.with = {{FIRE}, {DAMAGE, &(Damage){9}}}}, NULL),
-              EVECS_PARENT, SPAWN());
+    with_link(
+        evecs_schedule(world, &(evecs_event){.with = {{FIRE, NULL}, {DAMAGE, &(Damage){9}}}}, NULL),
+        EVECS_PARENT, SPAWN());
     step(1);
     expect_log("0@1 7@1 0@1 1@1 7@1 0@1 9@1");
 }
@@ -162,9 +164,9 @@ GAME_TEST(timers, the_same_mod_key_and_target_move_one) {
 }
 
 GAME_TEST(timers, can_be_moved_with_their_own_values_and_key) {
-    evecs_event event = {.with = {{CHAT, &(Chat){"hello"}}, {HANDLE}}};
+    evecs_event event = {.with = {{CHAT, &(Chat){"hello"}}, {HANDLE, NULL}}};
     evecs_id id = evecs_schedule(world, &event, AFTER(1, .key = "k"));
-    event = (evecs_event){.with = {{CRITICAL}, {CHAT, evecs_get(world, id, CHAT)}}};
+    event = (evecs_event){.with = {{CRITICAL, NULL}, {CHAT, evecs_get(world, id, CHAT)}}};
     expect_eq(evecs_schedule(world, &event, AFTER(9, .key = timing_of(id)->key)), id);
     expect_text(((Chat *)evecs_get(world, id, CHAT))->text, "hello");
     expect(evecs_has(world, id, CRITICAL) && !evecs_has(world, id, HANDLE));
@@ -207,11 +209,12 @@ GAME_TEST(timers, refuse_a_bad_event) {
                 "more");
     expect_none(evecs_schedule(world, &(evecs_event){.target = SPAWN()}, NULL), EVECS_INVALID,
                 "no component");
-    expect_none(evecs_schedule(world, &(evecs_event){.with = {{FIRE}}, .dry_run = true}, NULL),
-                EVECS_INVALID, "dry run");
-    expect_none(evecs_schedule(world, &(evecs_event){.with = {{FIRE}, {FIRE}}}, NULL),
+    expect_none(
+        evecs_schedule(world, &(evecs_event){.with = {{FIRE, NULL}}, .dry_run = true}, NULL),
+        EVECS_INVALID, "dry run");
+    expect_none(evecs_schedule(world, &(evecs_event){.with = {{FIRE, NULL}, {FIRE, NULL}}}, NULL),
                 EVECS_INVALID, "twice");
-    expect_none(evecs_schedule(world, &(evecs_event){.with = {{EVECS_SPAWNED}}}, NULL),
+    expect_none(evecs_schedule(world, &(evecs_event){.with = {{EVECS_SPAWNED, NULL}}}, NULL),
                 EVECS_INVALID, "cannot schedule: Spawned");
     expect_none(damage(1, despawned_entity(), NULL), EVECS_STALE, "target");
     expect_eq(count_matches("Scheduled"), 0);
@@ -269,7 +272,7 @@ GAME_TEST(timers, listeners_may_despawn_move_and_schedule_meanwhile) {
 GAME_TEST(timers, leave_the_outcome_of_the_hosts_last_fire_alone) {
     LISTEN("no", "Damage", .run = cancel_it, .user = "first");
     LISTEN("never", "Fire", .run = cancel_it, .user = "other");
-    evecs_schedule(world, &(evecs_event){.with = {{FIRE}}}, NULL);
+    evecs_schedule(world, &(evecs_event){.with = {{FIRE, NULL}}}, NULL);
     evecs_outcome outcome = hit(0, 0);
     step(1);
     expect_text(outcome.reason, "first");
@@ -286,7 +289,7 @@ static void schedule_in_load(void) { schedule_in_vain(NULL); }
 GAME_TEST(timers, dry_runs_parallel_callbacks_and_loads_schedule_nothing) {
     evecs_id id = damage(1, 0, AFTER(5, .key = "k"));
     hear("Fire", schedule_in_vain);
-    expect_eq(evecs_fire(world, &(evecs_event){.with = {{FIRE}}, .dry_run = true}).ran, 1);
+    expect_eq(evecs_fire(world, &(evecs_event){.with = {{FIRE, NULL}}, .dry_run = true}).ran, 1);
     expect_eq(errors_waiting(), 0);
     expect_eq(load_mod("eager", schedule_in_load), EVECS_FAILED);
     expect_error(EVECS_NOT_NOW, "schedule");
@@ -343,7 +346,8 @@ static void load_poison(void) {
 }
 
 static evecs_id poison(int32_t amount, const evecs_timing *timing) {
-    evecs_event event = {.with = {{DAMAGE, &(Damage){amount}}, {evecs_lookup(world, "Poison")}}};
+    evecs_event event = {
+        .with = {{DAMAGE, &(Damage){amount}}, {evecs_lookup(world, "Poison"), NULL}}};
     return evecs_schedule(world, &event, timing);
 }
 
@@ -368,7 +372,7 @@ GAME_TEST(timers, wait_for_a_mod_that_goes_in_their_tick) {
     hear("Damage", note_damage);
     hear("Fire", unload_witch);
     expect_ok(LOAD("witch", load_poison));
-    evecs_schedule(world, &(evecs_event){.with = {{FIRE}}}, NULL);
+    evecs_schedule(world, &(evecs_event){.with = {{FIRE, NULL}}}, NULL);
     poison(1, NULL);
     step(2);
     expect_ok(LOAD("witch", load_poison));

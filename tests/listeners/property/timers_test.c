@@ -50,7 +50,7 @@ static void schedule(void) {
     expect_eq(evecs_find_scheduled(world, timing.key, new.target),
               same < count ? model[same].id : 0);
     evecs_event event = {.target = new.target,
-                         .with = {{DAMAGE, &new.amount}, {new.poisoned ? poison : 0}}};
+                         .with = {{DAMAGE, &new.amount}, {new.poisoned ? poison : 0, NULL}}};
     new.id = evecs_schedule(world, &event, &timing);
     if (same < count) {
         expect_eq(new.id, model[same].id);
