@@ -20,8 +20,12 @@ void evecs__print_error(const evecs_error *error, void *user) {
     fputc('\n', stderr);
 }
 
+// The first line says what went wrong. The rest, such as the row, may differ each time.
 static void count_repeat(Core *core, evecs_error *error) {
-    uint64_t key = (evecs__hash_text(error->message) * 31 + evecs__hash_text(error->culprit)) | 1;
+    uint64_t key = evecs__hash_text(error->culprit);
+    for (const char *at = error->message; *at && *at != '\n'; at++)
+        key = (key ^ (unsigned char)*at) * 0x100000001b3U;
+    key = (key ^ key >> 32) | 1;
     if (!core->repeats.entries || core->repeats.count > MOST_REMEMBERED)
         evecs__memo_clear(&core->repeats);
     uint64_t rest = error->times = memo_entry(&core->repeats, key)->answer.number + 1;

@@ -34,6 +34,7 @@ static void describe_rule(char **text, const evecs_rule_info *rule) {
     if (rule->match && rule->match[0]) evecs_printf(&line, "  [%s]", rule->match);
     if (rule->is_system && rule->every > 1) evecs_printf(&line, "  every %u", rule->every);
     if (rule->disabled_by) evecs_printf(&line, "  disabled by %s", rule->disabled_by);
+    if (rule->halted) evecs_printf(&line, "  switched off until its mod reloads");
     evecs_print_safely(text, line, false);
     evecs_printf(text, "\n");
     arrfree(line);

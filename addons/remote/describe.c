@@ -85,6 +85,7 @@ static void add_rule(const evecs_rule_info *rule, const listing *list) {
     else describe_listener(item, rule, list->call->world);
     if (rule->order) json_object_set_new(item, "order", json_integer(rule->order));
     evecs__rpc_set_text(item, "disabled_by", rule->disabled_by);
+    if (rule->halted) json_object_set_new(item, "halted", json_true());
     evecs__rpc_page_add(list->call, rule->is_system ? "systems" : "listeners", item);
 }
 

@@ -8,6 +8,8 @@ void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run
                        double dt) {
     pass->query = query;
     pass->run = run;
+    pass->version = query->store->version;
+    pass->rows_given = 0;
     pass->climbs = NULL;
     pass->copies = (Arena){0};
     // Not `fields`: each batch sets those that it has.
@@ -81,39 +83,43 @@ INLINE bool admit(Pass *pass, size_t path, const Location *location) {
     return pass->matched[path];
 }
 
-// Runs the callback on `count` rows from locations[0] on, if the entities on its paths match.
+// Makes `count` rows from locations[0] on the batch, if they and the entities on their paths match.
 // `linked` is the value of the first path's link.
-INLINE void offer(Pass *pass, Location *locations, size_t paths, evecs_id linked,
-                  const evecs_id *entities, uint32_t count) {
+INLINE bool arrange(Pass *pass, Location *locations, size_t paths, evecs_id linked,
+                    const evecs_id *entities, uint32_t count) {
     const evecs_query *query = pass->query;
     for (size_t i = 1; i < paths; i++) {
         const Path *path = &query->pattern->paths[i];
         if (i > 1) linked = link_at(query->store, &locations[path->from], path->link);
         locations[i] = arrive(query->store, path, linked,
                               UNLIKELY(path->nearest.count) ? climbs_of(pass, i) : NULL);
-        if (!admit(pass, i, &locations[i])) return;
+        if (!admit(pass, i, &locations[i])) return false;
     }
     if (!admit(pass, 0, &locations[0]) || !values_hold(query->store, query->pattern, locations))
-        return;
+        return false;
     pass->ctx.entities = entities;
     pass->ctx.count = count;
     if (UNLIKELY(query->unfetched || pass->ctx.dry_run)) resolve(pass, locations);
-    pass->run(&pass->ctx);
+    return true;
 }
 
-NOINLINE void offer_any(Pass *pass, Location subject, const evecs_id *entities, uint32_t count) {
+NOINLINE bool arrange_any(Pass *pass, Location subject, const evecs_id *entities, uint32_t count) {
     const Pattern *pattern = pass->query->pattern;
     Location locations[EVECS_MAX_PATHS + 1];
     locations[0] = subject;
     evecs_id linked =
         pattern->path_count > 1 ? link_at(pass->query->store, &subject, pattern->paths[1].link) : 0;
-    offer(pass, locations, pattern->path_count, linked, entities, count);
+    return arrange(pass, locations, pattern->path_count, linked, entities, count);
+}
+
+INLINE bool arrange_one(Pass *pass, const evecs_id *entity) {
+    Location location = locate(pass->query->store, *entity);
+    return location.archetype->index != NOWHERE && arrange_any(pass, location, entity, 1);
 }
 
 // A staged entity's values are not side by side with anyone's, so it is a batch of its own.
 NOINLINE void offer_staged(Pass *pass, evecs_id id) {
-    Location location = locate(pass->query->store, id);
-    if (location.archetype->index != NOWHERE) offer_any(pass, location, &id, 1);
+    if (arrange_one(pass, &id)) pass->run(&pass->ctx);
 }
 
 INLINE bool is_staged(const Store *store, const Archetype *table, uint32_t row) {
@@ -171,7 +177,8 @@ static uint32_t visit_families(Pass *pass, const Archetype *table, uint32_t row,
         if (end - next > PREFETCH_ROWS && (uint32_t)links[next + PREFETCH_ROWS] < pool->count)
             prefetch(&pool->records[(uint32_t)links[next + PREFETCH_ROWS]]);
         locations[0].row = row;
-        offer(pass, locations, 2, linked, &table->ids[row], next - row);
+        if (arrange(pass, locations, 2, linked, &table->ids[row], next - row))
+            pass->run(&pass->ctx);
         row = next;
     }
     return row;
@@ -240,8 +247,8 @@ NOINLINE uint32_t visit_in_parts(Pass *pass, Span span) {
             continue;
         }
         uint32_t end = batch_end(pass, table, row, span.end);
-        offer_any(pass, (Location){table->ids[row], (Archetype *)table, table, row},
-                  &table->ids[row], end - row);
+        Location first = {table->ids[row], (Archetype *)table, table, row};
+        if (arrange_any(pass, first, &table->ids[row], end - row)) pass->run(&pass->ctx);
         row = end;
     }
     return row;
@@ -254,4 +261,48 @@ uint32_t evecs__visit(Pass *pass, Span span) {
         return visit_in_parts(pass, span);
     visit_whole(pass, span);
     return span.end;
+}
+
+// In a batch that is as it was handed out.
+INLINE void step_fields(Pass *pass) {
+    evecs_ctx *ctx = &pass->ctx;
+    const evecs_query *query = pass->query;
+    ctx->rows[0]++;
+    for (uint32_t left = query->unfetched; UNLIKELY(left); left &= left - 1) {
+        size_t i = lowest_bit(left);
+        if (!query->pattern->terms[i].path && ctx->fields[i])
+            ctx->fields[i] = (char *)ctx->fields[i] +
+                             query->store->core.components[ctx->components[i]]->info.size;
+    }
+}
+
+bool evecs_next_row(evecs_ctx *ctx, evecs_rows *rows) {
+    if (UNLIKELY(ctx->event)) {
+        evecs__error(core_of(ctx->world), EVECS_NOT_NOW, "a listener has no rows to go through");
+        return false;
+    }
+    Pass *pass = (Pass *)(void *)((char *)ctx - offsetof(Pass, ctx));
+    const evecs_query *query = pass->query;
+    rows->afresh = !rows->end;
+    if (rows->afresh) {
+        if (!ctx->count) return false;
+        rows->next = ctx->entities;
+        rows->end = ctx->entities + ctx->count;
+    }
+    if (rows->next == rows->end || ctx->stop) return false;
+    // Writes through pointers leave no trace, so tests of values are always made again.
+    if (LIKELY(pass->version == query->store->version && !query->pattern->judged &&
+               !ctx->dry_run)) {
+        if (!rows->afresh) step_fields(pass);
+        ctx->entities = rows->next;
+        ctx->count = 1;
+    } else {
+        if (query->switched_off) return false;
+        rows->afresh = true;
+        while (!arrange_one(pass, rows->next))
+            if (++rows->next == rows->end) return false;
+    }
+    rows->next++;
+    rows->number = pass->rows_given++;
+    return true;
 }

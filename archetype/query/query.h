@@ -29,6 +29,7 @@ struct evecs_query {
 
     int32_t wasteful_passes; // in a row
     uint32_t running;
+    bool switched_off;         // its system is, so a pass under way gets no further row
     bool freed;                // while running
     Span *spans;               // a stack, for nested passes
     evecs_query *next, **back; // among those of its mod; `back` points at whatever points here
@@ -52,6 +53,9 @@ typedef struct Pass {
     const Archetype *tables[EVECS_MAX_PATHS + 1];
     bool matched[EVECS_MAX_PATHS + 1];
     void *starts[EVECS_MAX_TERMS];
+
+    uint64_t version;  // the store's, when the pass began
+    size_t rows_given; // by evecs_next_row
 
     Climbs *climbs; // one for each path, once a `parent*` is followed
     Arena copies;   // of fields, in a dry run

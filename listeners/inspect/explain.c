@@ -23,6 +23,7 @@ static evecs_rule_info info_of(const evecs_world *world, const Rule *rule, Kinds
                             .match = pattern->text,
                             .disabled_by = disabler ? disabler->name : NULL,
                             .order = rule->position.own.order,
+                            .halted = rule->halted,
                             .is_system = is_system(rule),
                             .kinds = kinds,
                             .calls = rule->timing.calls,
@@ -123,7 +124,10 @@ static evecs_explanation explain_one(evecs_world *world, Fire *fire, const Liste
     arrclear(*text);
     switch (about.why) {
     case EVECS_RUNS: evecs_printf(text, "runs"); break;
-    case EVECS_DISABLED: evecs_printf(text, "disabled by %s", about.listener.disabled_by); break;
+    case EVECS_DISABLED:
+        if (about.listener.halted) evecs_printf(text, "switched off until its mod reloads");
+        else evecs_printf(text, "disabled by %s", about.listener.disabled_by);
+        break;
     case EVECS_NOT_HEARD: evecs_printf(text, "%s", why_unheard(fire, listener)); break;
     case EVECS_TERM_FAILS:
         about.term = term;

@@ -1,4 +1,4 @@
-// Turning rules off by name.
+// Turning rules off: by name, or because they cannot go on.
 #include "listeners/world.h"
 
 const Mod *evecs__disabler(const evecs_world *world, const char *full_name) {
@@ -19,7 +19,7 @@ static void apply(evecs_world *world, const Mod *mod, const char *full_name, boo
         (void)shdel(world->rules.disabled, full_name);
     }
     Rule *rule = evecs__rule_named(world, full_name);
-    if (!rule || rule->disabled == disabled) return;
+    if (!rule || rule->halted || rule->disabled == disabled) return;
     rule->disabled = disabled;
     evecs__rule_switched(world, rule);
 }
@@ -90,4 +90,16 @@ evecs_status evecs_disable(evecs_world *world, const char *name) {
 
 evecs_status evecs_enable(evecs_world *world, const char *name) {
     return set_disabled(world, name, false);
+}
+
+evecs_status evecs_halt(evecs_world *world, evecs_rule handle) {
+    const Core *core = &world->store.core;
+    if (core->mode) return evecs__refuse(core, "halt a rule");
+    Rule *rule = evecs__rule_at(world, handle);
+    if (!rule) return evecs__error(core, EVECS_STALE, "cannot halt a rule that is not registered");
+    rule->halted = true;
+    if (rule->disabled) return EVECS_OK;
+    rule->disabled = true;
+    evecs__rule_switched(world, rule);
+    return EVECS_OK;
 }

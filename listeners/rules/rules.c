@@ -132,7 +132,7 @@ void evecs__move_rule(evecs_world *world, Rule *rule, Position position) {
 
 void evecs__enrol(evecs_world *world, Rule *rule) {
     rule->enrolled = true;
-    rule->disabled = evecs__disabler(world, rule->name);
+    rule->disabled = rule->halted || evecs__disabler(world, rule->name);
     shput(world->rules.by_name, rule->name, rule);
     hmput(world->rules.by_handle, rule->handle, rule);
     // It is back after a reload that failed.

@@ -74,7 +74,8 @@ struct Rule {
     Position position;
     uint16_t name_length;
     bool enrolled; // false once removed, and while its mod's next version loads
-    bool disabled;
+    bool disabled; // by name, or halted
+    bool halted;
     bool on_demand;    // `position` is out of date until evecs__update_position
     bool by_start;     // a start system registered it, and will again after a load
     bool discarded;    // and waiting for its listings to go

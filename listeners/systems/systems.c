@@ -68,6 +68,8 @@ void evecs__system_discarded(System *system) {
 
 void evecs__system_switched(evecs_world *world, System *system) {
     const evecs_clock *clock = &world->systems.clock;
+    system->query->switched_off = !system->rule.enrolled || system->rule.disabled;
+    matches_may_have_changed(&world->store);
     if (system->rule.position.stage < STAGE_SIMULATION && !system->waits)
         evecs__make_due(&world->systems, system);
     // How much of earlier ticks is still kept depends on where frames ended, so it gets none of
@@ -79,9 +81,9 @@ void evecs__system_switched(evecs_world *world, System *system) {
 
 // A system that is removed or disabled during its own pass gets no further batch.
 static void run_batch(evecs_ctx *ctx) {
-    const Rule *system = &ctx->world->systems.running->rule;
-    if (system->enrolled && !system->disabled) system->run(ctx);
-    else ctx->stop = true;
+    const System *system = ctx->world->systems.running;
+    if (system->query->switched_off) ctx->stop = true;
+    else system->rule.run(ctx);
 }
 
 void evecs__run_system(evecs_world *world, System *system, double dt) {

@@ -38,11 +38,13 @@ typedef struct term_plan {
 
 // A Lua function as the `user` of a listener, a system or a query.
 typedef struct callback {
-    uint16_t required_count, required[EVECS_MAX_TERMS]; // components of the subject
     script *script;
     int function; // in the registry
     stream stream;
-    uint64_t names_version; // that `required` and `terms` were planned under
+    uint64_t names_version; // that `terms` were planned under
+    evecs_rule rule;        // 0 for a query, and for a system that runs once
+    bool guards;            // a listener whose failure cancels
+    uint32_t bad_rows;      // in this pass
     bool failed;            // a query's function did, and its error is on the main thread's stack
     uint32_t count;         // of the fields that the function takes
     term_plan terms[];
@@ -54,6 +56,12 @@ void evecs__lua_callback_free(void *user);
 
 evecs_callback evecs__lua_run_listener, evecs__lua_run_system, evecs__lua_run_start,
     evecs__lua_run_query;
+
+// Every caller pays these of the steps in full, so that no nest of callbacks can add more to the
+// world than one runaway could.
+static inline void note_growth(lua_State *L, int64_t steps) {
+    script_of(L)->runtime->nested_steps += steps;
+}
 
 // ---- world.c
 

@@ -1,5 +1,8 @@
 // Lua functions as the callbacks of listeners, systems and queries.
 #include "addons/lua/api/api.h"
+#include <evecs/containers.h>
+
+#include <inttypes.h>
 
 enum {
     // A callback has a full limit of its own, and each caller, at any depth, pays this fraction
@@ -7,9 +10,9 @@ enum {
     // huge tree of fires still ends.
     CALLER_SHARE = 16,
     STEPS_PER_ROW = 2,
+    SHOWN_ROWS = 3,       // of those that fail in one pass
+    RUNAWAY_CALLS = 1000, // of the engine: a failed call that made more may be filling the world
 };
-
-_Static_assert(EVECS_MAX_COMPONENTS <= UINT16_MAX, "callback.required holds components");
 
 callback *evecs__lua_callback_new(lua_State *L, int function) {
     lua_Debug shape;
@@ -38,13 +41,9 @@ void evecs__lua_callback_free(void *user) {
 static void prepare(callback *call, const evecs_ctx *ctx) {
     size_t terms = evecs_term_count(ctx);
     call->names_version = follow_names(call->script);
-    call->required_count = 0;
     if (call->count > terms) call->count = (uint32_t)terms;
-    for (size_t i = 0; i < terms; i++) {
+    for (size_t i = 0; i < call->count; i++) {
         evecs_term_info info = evecs_term(ctx, i);
-        if (info.fixed && info.on_subject)
-            call->required[call->required_count++] = (uint16_t)info.component;
-        if (i >= call->count) continue;
         const evecs_type *type =
             info.fixed ? evecs_component_of(ctx->world, info.component)->type : NULL;
         bool plain = type && type->kind == EVECS_STRUCT && (info.on_subject || !type->owns_memory);
@@ -55,16 +54,13 @@ static void prepare(callback *call, const evecs_ctx *ctx) {
 static inline void renew_plan(callback *call, const evecs_ctx *ctx) {
     if (call->names_version != evecs_names_version(ctx->world)) prepare(call, ctx);
 }
-
-static inline field in_row(const invocation *run, char *column, const evecs_type *type) {
-    return (field){column + run->row * type->size, type, run->ctx->entities[run->row]};
 }
 
 // For tags, links and terms whose component varies.
-static void push_asked_field(lua_State *L, invocation *run, size_t i) {
+static void push_asked_field(lua_State *L, invocation *run, size_t i, bool afresh) {
     const evecs_ctx *ctx = run->ctx;
     evecs_term_info *info = &run->asked[i];
-    if (run->row == 0) *info = evecs_term(ctx, i); // before a row's callback can change the answer
+    if (afresh) *info = evecs_term(ctx, i);
     const evecs_component_info *component = evecs_component_of(ctx->world, info->component);
     run->fields[i].type = NULL;
     if (!component) {
@@ -73,7 +69,7 @@ static void push_asked_field(lua_State *L, invocation *run, size_t i) {
         lua_pushboolean(L, true);
     } else {
         field found = {evecs_field_checked(ctx, i, 0), component->type, info->entity};
-        if (info->on_subject) found = in_row(run, found.data, found.type);
+        if (info->on_subject) found.entity = ctx->entities[0];
         if (info->original) found.entity = ORIGINAL_VALUE;
         if (component->link) {
             evecs__lua_push_scalar(L, found.type, found.data);
@@ -87,7 +83,7 @@ static void push_asked_field(lua_State *L, invocation *run, size_t i) {
 // Calls the function for the invocation's row. Nothing before lua_pcall allocates, so nothing
 // raises.
 static inline __attribute__((always_inline)) int call_row(callback *call, invocation *run,
-                                                          int handler) {
+                                                          int handler, bool afresh) {
     script *self = call->script;
     lua_State *L = self->L;
     const evecs_ctx *ctx = run->ctx;
@@ -99,34 +95,16 @@ static inline __attribute__((always_inline)) int call_row(callback *call, invoca
     for (size_t i = 0; i < count; i++) {
         const evecs_type *type = call->terms[i].type;
         if (!type) {
-            push_asked_field(L, run, i);
+            push_asked_field(L, run, i, afresh);
             continue;
         }
         char *data = evecs_field_sized(ctx, i, type->size);
         __builtin_prefetch(data); // it arrives while Lua sets the call up
-        run->fields[i] =
-            call->terms[i].on_subject ? in_row(run, data, type) : (field){data, type, 0};
+        run->fields[i] = (field){data, type, call->terms[i].on_subject ? ctx->entities[0] : 0};
         push_handle(L, serial + i);
     }
     give_full_limit(self->runtime);
     return lua_pcall(L, (int)count + 1, 0, handler);
-}
-
-static bool row_remains(const invocation *run, const callback *call) {
-    const evecs_ctx *ctx = run->ctx;
-    evecs_id entity = ctx->entities[run->row];
-    for (size_t i = 0; i < call->required_count; i++)
-        if (!evecs_has(ctx->world, entity, call->required[i])) return false;
-    return evecs_alive(ctx->world, entity);
-}
-
-// Skips rows that an earlier row's callback despawned or took a required component from.
-static inline bool next_row(invocation *run, const callback *call, uint64_t engine_calls) {
-    if (run->ctx->stop) return false;
-    while (++run->row < run->ctx->count)
-        if (call->script->runtime->engine_calls == engine_calls || row_remains(run, call))
-            return true;
-    return false;
 }
 
 // Goes back to the caller's `steps` and `nested_steps`, less its share of the call that has ended.
@@ -138,7 +116,70 @@ static inline void charge_caller(runtime *shared, int64_t steps, int64_t nested_
     shared->nested_steps = nested_steps + share;
 }
 
-// Runs a listener, or a system's rows until one fails.
+static int refuse_call(lua_State *L) {
+    return luaL_error(L, "this listener ran away, and cancels until its mod reloads");
+}
+
+// A guard must not begin to let events through, so it fails at once instead.
+static const char *switch_off(const callback *call) {
+    const script *self = call->script;
+    if (call->guards) {
+        lua_pushcfunction(self->L, refuse_call);
+        lua_rawseti(self->L, LUA_REGISTRYINDEX, call->function);
+        return "; it cancels all that it hears until its mod reloads";
+    }
+    uint32_t begun = evecs_catch_begin(self->world); // it may have unregistered itself
+    evecs_halt(self->world, call->rule);
+    evecs_catch_end(self->world, begun);
+    return "; it is switched off until its mod reloads";
+}
+
+// Reports a call that failed after that many calls of the engine, and pops its error.
+static void fail_call(callback *call, const invocation *run, int status, uint64_t engine_calls) {
+    script *self = call->script;
+    evecs_ctx *ctx = run->ctx;
+    bool has_row = !ctx->event && ctx->count, out_of_steps = self->runtime->steps < 0,
+         out_of_memory = status == LUA_ERRMEM;
+    // Running out of memory costs steps, for the collections that Lua tries first.
+    bool ran_away = engine_calls > RUNAWAY_CALLS ? out_of_steps || out_of_memory
+                                                 : out_of_steps && !out_of_memory && !ctx->event;
+    bool shown = !has_row || ran_away || ++call->bad_rows <= SHOWN_ROWS;
+    if (has_row && (ran_away || (out_of_memory && !shown))) ctx->stop = true;
+    if (!shown && !out_of_memory && call->bad_rows > SHOWN_ROWS + 1) {
+        lua_pop(self->L, 1);
+        return;
+    }
+    const char *sequel = ran_away && call->rule && !ctx->dry_run ? NULL
+                         : shown                                 ? ""
+                         : out_of_memory                         ? "; the pass ends here"
+                                         : "; further bad rows of this pass are not reported";
+    char *cause = evecs__lua_take_failure(self, status, call->function), *failure = NULL;
+    int line = (int)strcspn(cause, "\n");
+    evecs_printf(&failure, "%.*s%s%s", line, cause, sequel ? sequel : switch_off(call),
+                 cause + line);
+    const char *name = has_row ? evecs_name(ctx->world, ctx->entities[0]) : NULL;
+    if (name) evecs_printf(&failure, "\n  in the row of %s", name);
+    else if (has_row) evecs_printf(&failure, "\n  in the row of #%" PRIu64, ctx->entities[0]);
+    // The handler is the host's code.
+    swap_actors(self);
+    uselocale(run->host_locale);
+    evecs_fail(ctx, failure);
+    uselocale(self->runtime->plain_locale);
+    swap_actors(self);
+    arrfree(cause);
+    arrfree(failure);
+}
+
+static inline __attribute__((always_inline)) void try_row(callback *call, invocation *run,
+                                                          int handler, bool afresh) {
+    const runtime *shared = call->script->runtime;
+    uint64_t engine_calls = shared->engine_calls;
+    int status = call_row(call, run, handler, afresh);
+    if (status != LUA_OK || shared->steps < 0)
+        fail_call(call, run, status, shared->engine_calls - engine_calls);
+}
+
+// Runs a system's rows, or else calls the function once.
 static inline __attribute__((always_inline)) void run_rule(evecs_ctx *ctx, bool has_rows) {
     callback *call = ctx->user;
     script *self = call->script;
@@ -156,27 +197,20 @@ static inline __attribute__((always_inline)) void run_rule(evecs_ctx *ctx, bool 
     int64_t steps = shared->steps, nested_steps = shared->nested_steps;
     invocation run;
     open_invocation(self, &run, ctx, ctx->dry_run ? DRY_STREAM : call->stream);
-    uint64_t engine_calls = shared->engine_calls;
     renew_plan(call, ctx);
-    int status;
-    do status = call_row(call, &run, handler);
-    while (has_rows && status == LUA_OK && shared->steps >= 0 &&
-           next_row(&run, call, engine_calls));
-    char *failure = status == LUA_OK && shared->steps >= 0
-                        ? NULL
-                        : evecs__lua_take_failure(self, status, call->function);
+    if (!has_rows) try_row(call, &run, handler, true);
+    for (evecs_rows rows = {0}; has_rows && evecs_next_row(ctx, &rows);) {
+        if (rows.number == 0) call->bad_rows = 0;
+        try_row(call, &run, handler, rows.afresh);
+    }
     charge_caller(shared, steps, nested_steps);
     close_invocation(self, &run);
     if (run.outer) lua_pop(L, 1);
-    if (!failure) return;
-    if (has_rows) ctx->stop = true;
-    evecs_fail(ctx, failure);
-    arrfree(failure);
 }
 
 void evecs__lua_run_listener(evecs_ctx *ctx) { run_rule(ctx, false); }
 
-void evecs__lua_run_system(evecs_ctx *ctx) { run_rule(ctx, true); }
+void evecs__lua_run_system(evecs_ctx *ctx) { run_rule(ctx, ctx->count); }
 
 void evecs__lua_run_start(evecs_ctx *ctx) {
     script *self = ((const callback *)ctx->user)->script;
@@ -194,12 +228,11 @@ void evecs__lua_run_query(evecs_ctx *ctx) {
     invocation run;
     open_invocation(self, &run, ctx, self->invocation->stream);
     renew_plan(call, ctx);
-    uint64_t engine_calls = shared->engine_calls;
-    do {
+    for (evecs_rows rows = {0}; evecs_next_row(ctx, &rows);) {
         int64_t steps = shared->steps, nested_steps = shared->nested_steps;
-        call->failed = call_row(call, &run, 0) != LUA_OK;
+        call->failed = call_row(call, &run, 0, rows.afresh) != LUA_OK;
         if (shared->steps >= 0) charge_caller(shared, steps - STEPS_PER_ROW, nested_steps);
         if (call->failed || shared->steps < 0) ctx->stop = true;
-    } while (next_row(&run, call, engine_calls));
+    }
     close_invocation(self, &run);
 }

@@ -43,6 +43,7 @@ static int spawn(lua_State *L) {
     desc.name = evecs__lua_text_option(L, 1, "name");
     if (in_dry_run(L)) return 0;
     evecs_id entity;
+    note_growth(L, STEPS_PER_ENGINE_CALL);
     ENGINE(L, (entity = evecs_spawn_as(world, &desc)) != 0);
     push_id(L, entity);
     return 1;

@@ -67,6 +67,7 @@ static int schedule(lua_State *L) {
     evecs_event event = read_values(L, &given, (const char *const[]){NULL});
     if (in_dry_run(L)) return 0;
     evecs_id waiting;
+    note_growth(L, STEPS_PER_ENGINE_CALL);
     ENGINE(L, (waiting = evecs_schedule(script_of(L)->world, &event, &timing)) != 0);
     push_id(L, waiting);
     return 1;

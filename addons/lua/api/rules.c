@@ -11,11 +11,13 @@ static int register_rule(lua_State *L, evecs_listener_desc *listener, evecs_syst
     int function = evecs__lua_run_option(L);
     if (in_dry_run(L)) return 0;
     spend(L, STEPS_PER_RULE);
+    note_growth(L, STEPS_PER_RULE / 2);
     callback *call = evecs__lua_callback_new(L, function);
     uint32_t begun = evecs__lua_enter_engine(L);
     evecs_rule rule;
     if (listener) {
         listener->user = call;
+        call->guards = listener->cancel_on_failure;
         rule = evecs_listen(self->world, listener);
     } else {
         call->stream = system->phase == EVECS_FRAME ? FRAME_STREAM : MAIN_STREAM;
@@ -24,6 +26,7 @@ static int register_rule(lua_State *L, evecs_listener_desc *listener, evecs_syst
         rule = evecs_system(self->world, system);
     }
     if (!rule) evecs__lua_callback_free(call);
+    else if (listener || system->phase < EVECS_SETUP) call->rule = rule;
     evecs__lua_leave_engine(L, begun, rule != 0);
     push_id(L, rule);
     return 1;

@@ -32,7 +32,7 @@ typedef struct runtime {
     evecs_lua_desc desc;
     int64_t steps;         // that the running callback has left
     int64_t nested_steps;  // that it has paid for the callbacks inside it
-    uint64_t engine_calls; // so far: if this stands still, so does the world
+    uint64_t engine_calls; // so far
     locale_t plain_locale;
     size_t users;     // the world and each script
     view_table views; // shared, so that a handle follows what another mod moves
@@ -68,7 +68,6 @@ typedef struct invocation {
     struct invocation *outer;
     uint64_t serial;
     evecs_ctx *ctx; // NULL for an errand
-    size_t row;
     locale_t host_locale;
     stream stream;
     bool unheld;         // a test's: it is inside no callback, so the world's values may move
@@ -216,7 +215,7 @@ static inline void give_full_limit(runtime *shared) {
 static inline void open_invocation(script *self, invocation *run, evecs_ctx *ctx, stream draws) {
     run->outer = self->invocation;
     run->ctx = ctx;
-    run->row = run->views = 0;
+    run->views = 0;
     run->stream = draws;
     run->unheld = run->hosting = false;
     run->host_locale = uselocale(self->runtime->plain_locale);

@@ -62,7 +62,7 @@ int evecs__lua_index_context(lua_State *L, const invocation *of) {
         if (ctx->event)
             evecs__lua_raise(
                 L, "a listener has no ctx.entity; use ctx.target, ctx.source or ctx.event");
-        push_id(L, ctx->count ? ctx->entities[of->row] : 0);
+        push_id(L, ctx->count ? ctx->entities[0] : 0);
         break;
     case KEY_dt: lua_pushnumber(L, ctx->dt); break;
     case KEY_dry_run: lua_pushboolean(L, of->stream == DRY_STREAM); break;

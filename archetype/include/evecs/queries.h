@@ -64,6 +64,20 @@ typedef struct evecs_term_info {
 EVECS_API size_t evecs_term_count(const evecs_ctx *ctx);
 EVECS_API evecs_term_info evecs_term(const evecs_ctx *ctx, size_t term);
 
+// Start from a zeroed one for each batch.
+typedef struct evecs_rows {
+    size_t number; // of the row among those that the pass has handed out this way, from 0
+    bool afresh;   // evecs_term may answer otherwise than for the row before
+
+    // Private.
+    const evecs_id *next, *end;
+} evecs_rows;
+
+// For a query's or a system's callback whose rows may change each other. Narrows `ctx` to the next
+// row of its batch that still matches the whole pattern, with the fields that it has now. Returns
+// false after the last, or once `ctx->stop` is set.
+EVECS_API bool evecs_next_row(evecs_ctx *ctx, evecs_rows *rows);
+
 typedef struct evecs_query evecs_query;
 
 typedef struct evecs_query_desc {

@@ -81,8 +81,8 @@ typedef struct evecs_error {
     const char *message; // holds no control character but newline
     const char *culprit; // the running listener or system, or the loading mod; else NULL
 
-    // A fault in a rule comes back on every tick. This counts it since the last load of a mod, and
-    // calls it an echo unless it is the first, tenth, hundredth... time.
+    // A fault in a rule comes back on every tick. This counts it, by its first line, since the last
+    // load of a mod, and calls it an echo unless it is the first, tenth, hundredth... time.
     uint64_t times;
     bool echo;
 } evecs_error;

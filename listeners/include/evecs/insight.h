@@ -13,6 +13,7 @@ typedef struct evecs_rule_info {
     const char *match;
     const char *disabled_by; // a mod, or NULL
     int32_t order;
+    bool halted; // see evecs_halt
     bool is_system;
     evecs_stage stage;     // listeners
     evecs_hears hears;     // listeners; never EVECS_HEARS_DEFAULT

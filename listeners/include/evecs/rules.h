@@ -38,6 +38,10 @@ EVECS_API evecs_status evecs_unregister(evecs_world *world, evecs_rule rule);
 EVECS_API evecs_status evecs_disable(evecs_world *world, const char *name);
 EVECS_API evecs_status evecs_enable(evecs_world *world, const char *name);
 
+// Switches a rule off for good, as when it has run away. evecs_enable does not undo that, but a
+// reload of its mod makes the rule anew. Not while a mod loads.
+EVECS_API evecs_status evecs_halt(evecs_world *world, evecs_rule rule);
+
 // Reports that this callback failed, as EVECS_FAILED, even between evecs_catch_begin and its end.
 // For a listener it also marks the outcome, and cancels the event if the listener asked for that.
 // A setup system loses what it has spawned, and runs again after the next reload or load.
