@@ -54,7 +54,6 @@ static void prepare(callback *call, const evecs_ctx *ctx) {
 static inline void renew_plan(callback *call, const evecs_ctx *ctx) {
     if (call->names_version != evecs_names_version(ctx->world)) prepare(call, ctx);
 }
-}
 
 // For tags, links and terms whose component varies.
 static void push_asked_field(lua_State *L, invocation *run, size_t i, bool afresh) {
