@@ -64,6 +64,7 @@ INLINE uint64_t number_at(uint8_t kind, const void *member) {
 // `kind` is the test's own, apart so that a loop can be compiled for one.
 INLINE bool passes_as(uint8_t kind, const Test *test, const void *value) {
     if (kind == UNBOUND) return false;
+    ASSUME(value); // a component with members has one
     const char *member = (const char *)value + test->offset;
     if (is_float(kind)) {
         double real = kind == EVECS_F32 ? (double)MEMBER_AS(float) : MEMBER_AS(double);
