@@ -55,7 +55,7 @@ int least_version(const Edition *edition) {
 
 #define choose(bound) random_below(dice, bound)
 
-static const Other nobody = {""};
+static const Other nobody = {.name = ""};
 
 static Other other_named_now(int author) {
     if (!latest[author]) return (Other){names[author][0], author, 1};

@@ -136,6 +136,7 @@ static void load(int slot) {
     if (!slots[slot].used) save(slot);
     tell("load %d", slot);
     load_game(&live, TEXT("%d.json", slot), &slots[slot].ledger);
+    audit_game(&live);
 }
 
 // ---- The first promise.

@@ -58,7 +58,7 @@ int main(int count, char **arguments) {
     require(scratch, "cannot make a scratch folder");
     History failed = {0};
     int failures = 0;
-    for (History history = {first}; history.seed < first + seeds; history.seed++) {
+    for (History history = {.seed = first}; history.seed < first + seeds; history.seed++) {
         if (holds(&history, FAILURE_ONLY)) continue;
         fprintf(stderr, "Seed %" PRIu64 " fails.\n\n", history.seed);
         if (!failures++) failed = history;
