@@ -43,7 +43,7 @@ void evecs__lua_script_move(script *self, evecs_world *world) {
 void evecs__lua_script_free(void *state) {
     script *self = state;
     evecs__lua_leave_storage(self);
-    lua_close(self->L);
+    evecs__lua_close_state(self);
     leave_runtime(self->runtime);
     free(self);
 }

@@ -11,12 +11,9 @@ evecs_id evecs__lua_entity(lua_State *L, int index) {
 }
 
 // Where a missing entity is no error, nil is taken for one.
-static evecs_id optional_entity(lua_State *L, int index) {
+static inline evecs_id optional_entity(lua_State *L, int index) {
+    if (lua_isinteger(L, index)) return (evecs_id)lua_tointeger(L, index);
     return lua_isnil(L, index) ? 0 : evecs__lua_entity(L, index);
-}
-
-static evecs_id component_at(lua_State *L, int index) {
-    return evecs__lua_component(L, index, NULL)->id;
 }
 
 static evecs_id prefab_option(lua_State *L) {
@@ -37,10 +34,10 @@ static int spawn(lua_State *L) {
     evecs__lua_one_table(L, "spawn { Health = { points = 1 } }");
     scratch memory;
     evecs__lua_scratch_open(L, &memory);
+    static const char *const options[] = {"name", "prefab", NULL};
     evecs_spawn_desc desc = {.prefab = prefab_option(L)};
-    desc.values =
-        evecs__lua_values(&memory, 1, EVECS_NAMES("name", "prefab"), desc.prefab, &desc.count);
-    desc.name = evecs__lua_text_option(L, 1, "name");
+    desc.values = evecs__lua_values(&memory, 1, options, desc.prefab, &desc.count);
+    if (memory.saw_option) desc.name = evecs__lua_text_option(L, 1, "name");
     if (in_dry_run(L)) return 0;
     evecs_id entity;
     note_growth(L, STEPS_PER_ENGINE_CALL);
@@ -55,8 +52,8 @@ static int make_prefab(lua_State *L) {
     scratch memory;
     evecs__lua_scratch_open(L, &memory);
     size_t count;
-    const evecs_value *values =
-        evecs__lua_values(&memory, 1, EVECS_NAMES("name", "formerly"), 0, &count);
+    static const char *const options[] = {"name", "formerly", NULL};
+    const evecs_value *values = evecs__lua_values(&memory, 1, options, 0, &count);
     const char *name = evecs__lua_text_option(L, 1, "name");
     const char *const *formerly = evecs__lua_names_option(L, 1, "formerly");
     if (formerly && !name) evecs__lua_raise(L, "only a prefab with a name can have 'formerly'");
@@ -89,14 +86,14 @@ static int is_alive(lua_State *L) {
 
 static int has(lua_State *L) {
     evecs_id entity = optional_entity(L, 1);
-    lua_pushboolean(L, evecs_has(world_of(L), entity, component_at(L, 2)));
+    lua_pushboolean(L, evecs_has(world_of(L), entity, component_at(L, 2)->id));
     return 1;
 }
 
 static int get(lua_State *L) {
     const script *self = script_of(L);
     evecs_id entity = optional_entity(L, 1);
-    const evecs_component_info *component = evecs__lua_component(L, 2, NULL);
+    const evecs_component_info *component = component_at(L, 2);
     field root = {evecs_get(self->world, entity, component->id), component->type, entity};
     if (root.data || evecs_has(self->world, entity, component->id))
         push_component(L, self->invocation, root);
@@ -105,7 +102,7 @@ static int get(lua_State *L) {
 }
 
 static int remove_component(lua_State *L) {
-    evecs_id entity = evecs__lua_entity(L, 1), component = component_at(L, 2);
+    evecs_id entity = evecs__lua_entity(L, 1), component = component_at(L, 2)->id;
     ENGINE(L, evecs_remove(world_of(L), entity, component) == EVECS_OK);
     return 0;
 }
@@ -115,7 +112,7 @@ static int set(lua_State *L) {
     lua_settop(L, 3);
     scratch memory;
     evecs__lua_scratch_open(L, &memory);
-    const evecs_component_info *component = evecs__lua_component(L, 2, NULL);
+    const evecs_component_info *component = component_at(L, 2);
     if (component->link && lua_isnil(L, 3)) return remove_component(L);
     evecs_value value = evecs__lua_value(&memory, 3, component);
     if (memory.saw_handle || script_of(L)->views->parts) {
@@ -127,7 +124,7 @@ static int set(lua_State *L) {
 }
 
 static int add(lua_State *L) {
-    evecs_id entity = evecs__lua_entity(L, 1), component = component_at(L, 2);
+    evecs_id entity = evecs__lua_entity(L, 1), component = component_at(L, 2)->id;
     if (!lua_isnoneornil(L, 3)) evecs__lua_raise(L, "evecs.add takes no value; use evecs.set");
     ENGINE(L, evecs_add(world_of(L), entity, component) == EVECS_OK);
     return 0;
@@ -188,7 +185,7 @@ static int components(lua_State *L) {
 static int holders(lua_State *L) {
     const evecs_world *world = world_of(L);
     evecs_id entity = optional_entity(L, 1);
-    const evecs_component_info *link = evecs__lua_component(L, 2, NULL);
+    const evecs_component_info *link = component_at(L, 2);
     if (!link->link) evecs__lua_raise(L, "%s is not a link", link->name);
     size_t count = evecs_alive(world, entity) ? evecs_holders(world, entity, link->id, NULL, 0) : 0;
     evecs_id *ids = lua_newuserdatauv(L, count * sizeof *ids, 0);

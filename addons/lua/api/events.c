@@ -26,8 +26,9 @@ static inline evecs_event read_values(lua_State *L, scripted_event *into,
 
 static evecs_event read_event(lua_State *L, scripted_event *into) {
     evecs__lua_one_table(L, "fire { target = id, Damage = { amount = 1 } }");
-    evecs_event event = read_values(L, into, EVECS_NAMES("dry_run"));
-    event.dry_run = evecs__lua_flag_option(L, EVENT_TABLE, "dry_run");
+    static const char *const options[] = {"dry_run", NULL};
+    evecs_event event = read_values(L, into, options);
+    event.dry_run = into->memory.saw_option && evecs__lua_flag_option(L, EVENT_TABLE, "dry_run");
     return event;
 }
 
@@ -64,7 +65,7 @@ static int schedule(lua_State *L) {
         timing.key = evecs__lua_text_option(L, TIMING, "key");
     }
     scripted_event given;
-    evecs_event event = read_values(L, &given, (const char *const[]){NULL});
+    evecs_event event = read_values(L, &given, evecs__lua_no_options);
     if (in_dry_run(L)) return 0;
     evecs_id waiting;
     note_growth(L, STEPS_PER_ENGINE_CALL);

@@ -63,7 +63,7 @@ static int migrate(lua_State *L) {
     evecs__lua_check_options(L, 1, EVECS_NAMES("component", "below", "run"));
     evecs_migration_desc desc = {.run = run_migration};
     lua_pushliteral(L, "component");
-    if (lua_rawget(L, 1) != LUA_TNIL) desc.component = evecs__lua_component(L, -1, NULL)->id;
+    if (lua_rawget(L, 1) != LUA_TNIL) desc.component = component_at(L, -1)->id;
     desc.below = evecs__lua_text_option(L, 1, "below");
     if (!desc.below)
         evecs__lua_raise(L, "'below' is missing: it is the first version that needs no migration");

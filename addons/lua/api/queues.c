@@ -5,7 +5,7 @@ static int send_event(lua_State *L) {
     lua_settop(L, 2);
     scratch memory;
     evecs__lua_scratch_open(L, &memory);
-    evecs_value value = evecs__lua_value(&memory, 2, evecs__lua_component(L, 1, NULL));
+    evecs_value value = evecs__lua_value(&memory, 2, component_at(L, 1));
     ENGINE(L, evecs_send(script_of(L)->world, value.component, value.data) == EVECS_OK);
     return 0;
 }

@@ -51,7 +51,7 @@ static int add_listener(lua_State *L) {
     desc.cancel_on_failure = evecs__lua_flag_option(L, 1, "cancel_on_failure");
     desc.handles = evecs__lua_flag_option(L, 1, "handles");
     desc.entity = (evecs_id)evecs__lua_integer_option(L, 1, "entity", INT64_MIN, INT64_MAX);
-    if (evecs__lua_text_option(L, 1, "role")) desc.role = evecs__lua_component(L, -1, NULL)->id;
+    if (evecs__lua_text_option(L, 1, "role")) desc.role = component_at(L, -1)->id;
     return register_rule(L, &desc, NULL);
 }
 

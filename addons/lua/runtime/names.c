@@ -5,7 +5,7 @@
 
 enum { FIRST_SLOTS = 32, SLOTS_PER_NAME = 8, STRICT_NAMES = 256 };
 
-static const evecs_type component_scope;
+const char *const evecs__lua_no_options[] = {NULL};
 
 // The registry holds the slots at this key, and they hold the strings, so no address is reused.
 static const char slots_key;
@@ -32,10 +32,10 @@ void evecs__lua_forget_names(script *self) {
     self->names_version = evecs_names_version(self->world);
 }
 
-static void remember(lua_State *L, int key, known_name name) {
+static known_name remember(lua_State *L, int key, known_name name) {
     enum { LONGEST_INTERNED = 40 };
     script *self = script_of(L);
-    if (lua_rawlen(L, key) > LONGEST_INTERNED || self->drafting) return;
+    if (lua_rawlen(L, key) > LONGEST_INTERNED || self->drafting) return name;
     luaL_checkstack(L, 4, NULL);
     key = lua_absindex(L, key);
     if (self->name_count > self->name_mask / SLOTS_PER_NAME)
@@ -49,6 +49,7 @@ static void remember(lua_State *L, int key, known_name name) {
     name.string = lua_topointer(L, key);
     *name_slot(self, name.scope, name.string) = name;
     self->name_count++;
+    return name;
 }
 
 const char *evecs__lua_text(lua_State *L, int index, const char *what) {
@@ -83,10 +84,8 @@ evecs_id evecs__lua_resolve(lua_State *L, const char *name) {
     return id;
 }
 
-const evecs_member *evecs__lua_member(lua_State *L, const evecs_type *type, int key) {
-    script *self = script_of(L);
-    const evecs_member *known = name_slot(self, type, lua_topointer(L, key))->meaning;
-    if (known) return known;
+known_name evecs__lua_learn_member(lua_State *L, const evecs_type *type, int key) {
+    const script *self = script_of(L);
     const char *owner = type->component  ? evecs__lua_name(L, type->component)
                         : self->drafting ? self->drafting
                                          : "ctx";
@@ -97,25 +96,22 @@ const evecs_member *evecs__lua_member(lua_State *L, const evecs_type *type, int 
     for (const evecs_member *each = type->members; each < type->members + type->count; each++) {
         if (strcmp(each->name, name) != 0) continue;
         // A member that is remembered is written with no look at whose it is.
-        if (type->component == EVECS_SCHEDULED) return each;
-        remember(L, key, (known_name){NULL, type, each, each->offset, each->type->kind});
-        return each;
+        known_name found = {NULL, type, each, each->offset, each->type->kind};
+        return type->component == EVECS_SCHEDULED ? found : remember(L, key, found);
     }
     const char **names = lua_newuserdatauv(L, type->count * sizeof *names, 0);
     for (size_t i = 0; i < type->count; i++) names[i] = type->members[i].name;
     evecs__lua_unknown(L, lua_pushfstring(L, "%s member", owner), name, names, type->count);
 }
 
-const evecs_component_info *evecs__lua_component(lua_State *L, int key,
-                                                 const char *const *options) {
-    script *self = script_of(L);
-    follow_names(self);
-    const evecs_component_info *found =
-        name_slot(self, &component_scope, lua_topointer(L, key))->meaning;
-    if (found) return found;
+known_name evecs__lua_learn_component(lua_State *L, int key, const char *const *options) {
+    const script *self = script_of(L);
+    known_name found = {.scope = options,
+                        .offset = (uint32_t)evecs__lua_key_among(L, key, options)};
+    if (options[found.offset]) return remember(L, key, found);
     if (lua_isinteger(L, key)) {
-        found = evecs_component_of(self->world, (evecs_id)lua_tointeger(L, key));
-        if (!found) evecs__lua_raise(L, "%I is no component's id", lua_tointeger(L, key));
+        found.meaning = evecs_component_of(self->world, (evecs_id)lua_tointeger(L, key));
+        if (!found.meaning) evecs__lua_raise(L, "%I is no component's id", lua_tointeger(L, key));
         return found;
     }
     const char *name = evecs__lua_text(L, key, "a component's name");
@@ -124,9 +120,8 @@ const evecs_component_info *evecs__lua_component(lua_State *L, int key,
     evecs_id id;
     ENGINE(L, (id = evecs_find_component(self->world, name)) || like_option);
     if (!id) evecs__lua_unknown(L, "option", name, options, count_of(options));
-    found = evecs_component_of(self->world, id);
-    remember(L, key, (known_name){.scope = &component_scope, .meaning = found});
-    return found;
+    found.meaning = evecs_component_of(self->world, id);
+    return remember(L, key, found);
 }
 
 size_t evecs__lua_key_among(lua_State *L, int index, const char *const *names) {

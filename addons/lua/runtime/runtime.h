@@ -79,12 +79,12 @@ typedef struct invocation {
     evecs_term_info asked[EVECS_MAX_TERMS]; // for the batch, where the callback has no plan
 } invocation;
 
-// Remembers what an interned string means in a struct, so that a lookup compares two pointers.
+// Remembers what an interned string means, so that a lookup compares two pointers.
 typedef struct known_name {
     const void *string;
-    const evecs_type *scope;
-    const void *meaning; // an evecs_member, or in the scope of components their info
-    uint32_t offset;     // these two repeat the member's, to save loads
+    const void *scope;   // a struct's type, or for a component the options that it stands among
+    const void *meaning; // an evecs_member, a component's info, or NULL for an option
+    uint32_t offset;     // the member's, or the option's position
     evecs_kind kind;
 } known_name;
 
@@ -97,6 +97,8 @@ typedef struct randomness {
     uint64_t moment, restores; // that the last three belong to
 } randomness;
 
+enum { SPARE_CLASSES = 24 };
+
 // One version of one mod, or one test.
 typedef struct script {
     lua_State *L;
@@ -107,14 +109,16 @@ typedef struct script {
     view_table *views; // the runtime's
     known_name *names;
     size_t name_mask, name_count;
-    uint64_t names_version; // that `names` and the cache of queries were made under
-    const evecs_mod *mod;   // a test outlasts this: see evecs_lua_mod
-    struct test *test;      // or NULL
-    const char *name;       // the mod's
-    size_t memory;          // in use
-    uint64_t objects;       // tables, functions and coroutines made so far
-    size_t query_room;      // left in the cache
-    const char *drafting;   // a component whose type is not registered yet
+    uint64_t names_version;     // that `names` and the cache of queries were made under
+    const evecs_mod *mod;       // a test outlasts this: see evecs_lua_mod
+    struct test *test;          // or NULL
+    const char *name;           // the mod's
+    void *spare[SPARE_CLASSES]; // chains of freed blocks, by size
+    size_t spare_bytes;
+    size_t memory;        // in use
+    uint64_t objects;     // tables, functions and coroutines made so far
+    size_t query_room;    // left in the cache
+    const char *drafting; // a component whose type is not registered yet
     randomness random;
     bool unlimited; // its storage is being read or written
 
@@ -147,6 +151,7 @@ static inline int by_text(const void *a, const void *b) {
 runtime *evecs__lua_runtime(const evecs_world *world);
 
 script *evecs__lua_script_new(const evecs_mod *mod);
+void evecs__lua_close_state(script *self);
 
 // Counts up in the order of creation. 0 for what is not a table, a closure or a coroutine.
 uint64_t evecs__lua_object_number(lua_State *L, int index);
@@ -254,8 +259,7 @@ invocation *evecs__lua_invocation_of(lua_State *L, uint64_t handle);
 
 // ---- names.c
 
-static inline known_name *name_slot(const script *self, const evecs_type *scope,
-                                    const void *string) {
+static inline known_name *name_slot(const script *self, const void *scope, const void *string) {
     size_t at = (((uintptr_t)string + (uintptr_t)scope) * 0x9e3779b97f4a7c15U) >> 40;
     for (;; at++) {
         known_name *slot = &self->names[at & self->name_mask];
@@ -283,10 +287,28 @@ static inline uint64_t follow_names(script *self) {
 const char *evecs__lua_name(lua_State *L, evecs_id id);
 evecs_id evecs__lua_resolve(lua_State *L, const char *name);
 
-// These raise an error that suggests the nearest name. `options`, if any, are further keys that the
-// component's name may be a misspelling of. Lists of names end with NULL.
-const evecs_member *evecs__lua_member(lua_State *L, const evecs_type *type, int key);
-const evecs_component_info *evecs__lua_component(lua_State *L, int key, const char *const *options);
+// These raise an error that suggests the nearest name. Lists of names end with NULL.
+known_name evecs__lua_learn_member(lua_State *L, const evecs_type *type, int key);
+known_name evecs__lua_learn_component(lua_State *L, int key, const char *const *options);
+
+static inline const evecs_member *member_at(lua_State *L, const evecs_type *type, int key) {
+    const known_name *known = name_slot(script_of(L), type, lua_topointer(L, key));
+    return known->string ? known->meaning : evecs__lua_learn_member(L, type, key).meaning;
+}
+
+// `options` is static, as its address is remembered.
+static inline known_name component_or_option(lua_State *L, int key, const char *const *options) {
+    follow_names(script_of(L));
+    const known_name *known = name_slot(script_of(L), options, lua_topointer(L, key));
+    return known->string ? *known : evecs__lua_learn_component(L, key, options);
+}
+
+extern const char *const evecs__lua_no_options[];
+
+static inline const evecs_component_info *component_at(lua_State *L, int key) {
+    return component_or_option(L, key, evecs__lua_no_options).meaning;
+}
+
 size_t evecs__lua_choice(lua_State *L, int index, const char *what, const char *const *names);
 NO_RETURN void evecs__lua_unknown(lua_State *L, const char *what, const char *name,
                                   const char *const *names, size_t count);

@@ -2,35 +2,71 @@
 #include "addons/lua/runtime/runtime.h"
 #include <evecs/containers.h>
 
+enum { SIZE_STEP = 8, FEWEST_SPARE_BYTES = 64 << 10 };
+
 // Each block starts with an object's number, which stands in for its address wherever a script
 // could see one.
 typedef uint64_t block_header;
 
+// Small blocks are made and dropped by the thousand, so a script keeps those that it has freed.
+static inline size_t class_of(size_t size) { return (size + sizeof(block_header) - 1) / SIZE_STEP; }
+
+static inline size_t bytes_for(size_t size) { return (class_of(size) + 1) * SIZE_STEP; }
+
+static inline void release(script *self, void *block, size_t size) {
+    self->memory -= size;
+    void **header = (void **)((block_header *)block - 1);
+    if (class_of(size) >= SPARE_CLASSES || self->spare_bytes > self->memory + FEWEST_SPARE_BYTES) {
+        free(header);
+        return;
+    }
+    *header = self->spare[class_of(size)];
+    self->spare[class_of(size)] = header;
+    self->spare_bytes += bytes_for(size);
+}
+
+static inline void *hand_out(script *self, block_header *header, size_t type, size_t size) {
+    if (type == LUA_TTABLE || type == LUA_TFUNCTION || type == LUA_TTHREAD)
+        *header = ++self->objects;
+    self->memory += size;
+    self->runtime->steps -= (int64_t)(size / BYTES_PER_STEP);
+    return header + 1;
+}
+
+static __attribute__((noinline)) void *resize(script *self, void *block, size_t old_size,
+                                              size_t size) {
+    size_t held = block ? old_size : 0, limit = self->runtime->desc.memory_limit;
+    size_t room = limit > self->memory ? limit - self->memory : 0;
+    if (size > held && size - held > room && !self->unlimited) {
+        self->runtime->steps -=
+            (int64_t)(self->memory / BYTES_PER_STEP); // Lua now collects everything
+        return NULL;
+    }
+    block_header *header = block ? (block_header *)block - 1 : NULL;
+    header = (self->unlimited ? evecs_realloc : realloc)(header, bytes_for(size));
+    if (!header) return NULL;
+    self->memory -= held;
+    return hand_out(self, header, block ? LUA_TNIL : old_size, size);
+}
+
+// For a new block, `old_size` is the type of the object.
 static void *allocate(void *user, void *block, size_t old_size, size_t size) {
     script *self = user;
-    block_header *header = block ? (block_header *)block - 1 : NULL;
-    size_t held = block ? old_size : 0;
     if (size == 0) {
-        self->memory -= held;
-        free(header);
+        if (block) release(self, block, old_size);
         return NULL;
     }
-    runtime *shared = self->runtime;
-    size_t limit = shared->desc.memory_limit,
-           room = limit > self->memory ? limit - self->memory : 0;
-    if (size > held && size - held > room && !self->unlimited) {
-        shared->steps -= (int64_t)(self->memory / BYTES_PER_STEP); // Lua now collects everything
-        return NULL;
-    }
-    if (self->unlimited) header = evecs_realloc(header, sizeof *header + size);
-    else header = block ? realloc(header, sizeof *header + size) : malloc(sizeof *header + size);
-    if (!header) return NULL;
-    // For a new block, `old_size` is the type of the object.
-    if (!block && (old_size == LUA_TTABLE || old_size == LUA_TFUNCTION || old_size == LUA_TTHREAD))
-        *header = ++self->objects;
-    self->memory += size - held;
-    shared->steps -= (int64_t)(size / BYTES_PER_STEP);
-    return header + 1;
+    void **spare = !block && class_of(size) < SPARE_CLASSES ? self->spare[class_of(size)] : NULL;
+    if (!spare || self->memory + size > self->runtime->desc.memory_limit)
+        return resize(self, block, old_size, size);
+    self->spare[class_of(size)] = *spare;
+    self->spare_bytes -= bytes_for(size);
+    return hand_out(self, (block_header *)spare, old_size, size);
+}
+
+void evecs__lua_close_state(script *self) {
+    lua_close(self->L);
+    for (size_t i = 0; i < SPARE_CLASSES; i++) evecs__lua_free_blocks(self->spare[i]);
 }
 
 uint64_t evecs__lua_object_number(lua_State *L, int index) {

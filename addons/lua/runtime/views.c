@@ -7,13 +7,19 @@ enum { FEWEST_VIEWS = 16 };
 // No address and no serial has both of the top bits.
 #define VIEW_MARK (UINT64_C(3) << 62)
 
+// Neighbours get neighbouring buckets, so that a long loop stays in the cache.
 static inline uint32_t *bucket_for(const view_table *views, uint64_t key) {
-    return &views->buckets[(key * 0x9e3779b97f4a7c15U >> 32) & (views->capacity - 1)];
+    uint32_t mask = views->capacity - 1;
+    return &views->buckets[(key + ((key & ~(uint64_t)mask) * 0x9e3779b97f4a7c15U >> 32)) & mask];
 }
 
-static inline uint64_t key_of_part(part_of place) { return (place.whole << 24) + place.index; }
+static inline uint64_t key_of_part(part_of place) {
+    return (uint32_t)place.whole * UINT64_C(0x9e3779b1) + place.index;
+}
 
-static inline uint64_t key_of_value(field value) { return (uintptr_t)value.data + value.entity; }
+static inline uint64_t key_of_value(field value) {
+    return value.data ? (uintptr_t)value.data / 4 : value.entity;
+}
 
 static inline uint32_t *bucket_of(const view_table *views, const view *one) {
     return bucket_for(views, one->whole ? key_of_part((part_of){one->whole, one->index})
@@ -103,7 +109,7 @@ void evecs__lua_move_view(view_table *views, view *moved, part_of place, char *l
     moved->twin = 0;
     enter(views, moved);
     if (loose) return;
-    evecs__lua_free_view_memory(moved->blocks);
+    evecs__lua_free_blocks(moved->blocks);
     moved->blocks = NULL;
 }
 
@@ -114,7 +120,7 @@ void *evecs__lua_view_memory(view *owner, size_t size) {
     return (char *)block + EVECS_MAX_ALIGNMENT;
 }
 
-void evecs__lua_free_view_memory(void *blocks) {
+void evecs__lua_free_blocks(void *blocks) {
     for (void *next; blocks; blocks = next) {
         next = *(void **)blocks;
         free(blocks);
@@ -125,7 +131,7 @@ void evecs__lua_end_views(view_table *views, uint32_t *owned) {
     for (uint32_t at; (at = *owned);) {
         view *ended = &views->all[at];
         leave(views, ended);
-        if (ended->blocks) evecs__lua_free_view_memory(ended->blocks);
+        if (ended->blocks) evecs__lua_free_blocks(ended->blocks);
         ended->handle = 0;
         *owned = ended->next_owned;
         ended->next_owned = views->first_free;
@@ -135,7 +141,7 @@ void evecs__lua_end_views(view_table *views, uint32_t *owned) {
 
 void evecs__lua_free_views(view_table *views) {
     for (uint32_t i = 1; i < views->count; i++)
-        if (views->all[i].handle) evecs__lua_free_view_memory(views->all[i].blocks);
+        if (views->all[i].handle) evecs__lua_free_blocks(views->all[i].blocks);
     free(views->all);
     free(views->buckets);
 }

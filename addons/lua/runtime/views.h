@@ -58,9 +58,9 @@ view *evecs__lua_find_part(const view_table *views, part_of place);
 // Makes a part's view, or a loose one, show another place, or with none `loose`.
 void evecs__lua_move_view(view_table *views, view *moved, part_of place, char *loose);
 
-// Lasts until that view ends or moves to a place. The second frees a view's `blocks`.
+// Lasts until that view ends or moves to a place.
 void *evecs__lua_view_memory(view *owner, size_t size);
-void evecs__lua_free_view_memory(void *blocks);
+void evecs__lua_free_blocks(void *blocks); // each starts with a pointer to the next
 
 void evecs__lua_end_views(view_table *views, uint32_t *owned);
 void evecs__lua_free_views(view_table *views);

@@ -55,7 +55,7 @@ static int count_events(lua_State *L) {
 }
 
 static const evecs_component_info *queue_type(lua_State *L, int index) {
-    const evecs_component_info *component = evecs__lua_component(L, index, NULL);
+    const evecs_component_info *component = component_at(L, index);
     if (component->lifecycle) evecs__lua_raise(L, "%s is never queued", component->name);
     return component;
 }

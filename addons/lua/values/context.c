@@ -54,7 +54,7 @@ static evecs_outcome verdict_of(const evecs_ctx *ctx) {
 
 int evecs__lua_index_context(lua_State *L, const invocation *of) {
     const evecs_ctx *ctx = of->ctx;
-    switch (evecs__lua_member(L, &context_type, 2) - keys) {
+    switch (member_at(L, &context_type, 2) - keys) {
     case KEY_event: push_id(L, ctx->event); break;
     case KEY_source: push_id(L, ctx->source); break;
     case KEY_target: push_id(L, ctx->target); break;

@@ -7,7 +7,7 @@ void evecs__lua_scratch_open(lua_State *L, scratch *memory) {
     memory->L = L;
     memory->slot = lua_gettop(L);
     memory->next = memory->first;
-    memory->saw_handle = false;
+    memory->saw_handle = memory->saw_option = false;
     memory->left = memory->taken = sizeof memory->first;
 }
 
@@ -51,7 +51,7 @@ const char *evecs__lua_push_trail(lua_State *L, const trail *at, int base) {
 static int check_member(lua_State *L) {
     const evecs_component_info *now =
         evecs_component_of(script_of(L)->world, (evecs_id)lua_tointeger(L, lua_upvalueindex(1)));
-    if (now && now->type && !now->link) evecs__lua_member(L, now->type, 2);
+    if (now && now->type && !now->link) member_at(L, now->type, 2);
     return 0;
 }
 
@@ -140,6 +140,17 @@ static bool same_type(const evecs_type *a, const evecs_type *b) {
     return !evecs_is_compound(a) || same_type(a->item, b->item);
 }
 
+static inline void fill_members(scratch *memory, int table, const evecs_type *type, char *data,
+                                const trail *at) {
+    lua_State *L = memory->L;
+    for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
+        const evecs_member *member = member_at(L, type, -2);
+        if (!evecs__lua_store_scalar(L, -1, member->type, data + member->offset))
+            evecs__lua_fill(memory, lua_gettop(L), member->type, data + member->offset,
+                            &(trail){at, member->name, 0});
+    }
+}
+
 void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *data,
                      const trail *at) {
     lua_State *L = memory->L;
@@ -149,27 +160,17 @@ void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *d
             lua_type(L, index) == LUA_TSTRING ? lua_tolstring(L, index, &length) : NULL;
         if (!text || strlen(text) != length) evecs__lua_refuse(L, index, type, at);
         *(const char **)data = duplicate(memory, type, text, length + 1);
-        return;
-    }
-    if (!evecs_is_compound(type)) {
+    } else if (!evecs_is_compound(type)) {
         if (!evecs__lua_store_scalar(L, index, type, data)) evecs__lua_refuse(L, index, type, at);
-        return;
-    }
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
-    if (!lua_istable(L, index)) {
+    } else if (lua_istable(L, index)) {
+        if (type->depth > 1) luaL_checkstack(L, LUA_MINSTACK, NULL);
+        if (type->item) fill_items(memory, index, type, data, at);
+        else fill_members(memory, index, type, data, at);
+    } else {
         field source = evecs__lua_handle_data(L, index);
         if (!source.type || !same_type(source.type, type)) evecs__lua_refuse(L, index, type, at);
         evecs__lua_copy_to(memory, type, data, source.data);
         memory->saw_handle = true;
-    } else if (type->kind != EVECS_STRUCT) {
-        fill_items(memory, index, type, data, at);
-    } else {
-        int value = lua_gettop(L) + 2;
-        for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
-            const evecs_member *member = evecs__lua_member(L, type, value - 1);
-            evecs__lua_fill(memory, value, member->type, (char *)data + member->offset,
-                            &(trail){at, member->name, 0});
-        }
     }
 }
 
@@ -192,8 +193,10 @@ evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_i
     evecs_value value = {component->id, NULL};
     spend(L, component->size / BYTES_PER_STEP);
     if (type) {
-        value.data = evecs__lua_convert(memory, wants_default && !component->link ? 0 : index, type,
-                                        &(trail){NULL, component->name, 0});
+        value.data = evecs__lua_scratch_take(memory, type->size);
+        evecs__lua_copy_to(memory, type, value.data, component->default_value);
+        if (!wants_default || component->link)
+            evecs__lua_fill(memory, index, type, value.data, &(trail){NULL, component->name, 0});
     } else if (!wants_default) {
         lua_pushnil(L);
         if (given != LUA_TTABLE || lua_next(L, index))
@@ -223,15 +226,20 @@ static bool comes_before(lua_State *L, evecs_id a, evecs_id b) {
 evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *options,
                                evecs_id prefab, size_t *count) {
     lua_State *L = memory->L;
+    script *self = script_of(L);
+    follow_names(self);
     size_t capacity = 8, used = 0;
     evecs_value *values = evecs__lua_scratch_take(memory, capacity * sizeof *values);
     int given = lua_gettop(L) + 2;
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
-        if (lua_type(L, given - 1) != LUA_TSTRING)
+        const known_name *known = name_slot(self, options, lua_topointer(L, given - 1));
+        if (!known->string && lua_type(L, given - 1) != LUA_TSTRING)
             evecs__lua_raise(L, "components go by name, as in {Shield = true, Health = {}}");
-        if (options[evecs__lua_key_among(L, given - 1, options)]) continue;
-        const evecs_component_info *component = evecs__lua_component(L, given - 1, options);
-        if (!lua_toboolean(L, given)) continue;
+        const evecs_component_info *component =
+            known->string ? known->meaning
+                          : evecs__lua_learn_component(L, given - 1, options).meaning;
+        memory->saw_option |= !component;
+        if (!component || !lua_toboolean(L, given)) continue;
         evecs_value value = prefab ? value_over_prefab(memory, given, component, prefab)
                                    : evecs__lua_value(memory, given, component);
         if (used == capacity) {

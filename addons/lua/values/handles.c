@@ -123,7 +123,7 @@ static int list_resize(lua_State *L) {
 
 static size_t member_index(lua_State *L, const view *whole) {
     const evecs_type *type = whole->value.type;
-    return (size_t)(evecs__lua_member(L, type, 2) - type->members);
+    return (size_t)(member_at(L, type, 2) - type->members);
 }
 
 static lua_Integer item_number(lua_State *L, const view *list) {

@@ -77,7 +77,7 @@ static void note_swap(const script *self, view *target, field old, const void *d
     target->swapped = evecs__lua_view_memory(target, 2 * size);
     evecs__lua_own(target, old.type, memcpy(target->swapped, former ? former : old.data, size));
     evecs__lua_own(target, old.type, memcpy(target->swapped + size, data, size));
-    evecs__lua_free_view_memory(stale);
+    evecs__lua_free_blocks(stale);
 }
 
 static view *view_if_held(script *self, field value, bool wanted) {

@@ -1,7 +1,7 @@
 // What evecs.fire returns. It is a copy, since the engine's outcome lasts only until the next fire.
 //
-// Most firers read little of it, so small values are kept as bytes and become Lua values when read.
-// The rest go into a table at once, which is the outcome's user value.
+// Most firers read little of it, so its texts and small values are kept as bytes and become Lua
+// values when read. The rest go into a table at once, which is the outcome's user value.
 #include "addons/lua/values/values.h"
 
 typedef struct kept_value {
@@ -12,8 +12,8 @@ typedef struct kept_value {
 
 typedef struct kept_outcome {
     bool cancelled, failed, participant_gone;
-    uint32_t ran;
-    size_t count;
+    uint32_t ran, count;
+    const char *reason, *cancelled_by; // after the values
     kept_value values[];
 } kept_outcome;
 
@@ -50,67 +50,64 @@ static bool is_unchanged(const evecs_outcome *outcome, evecs_id component) {
     return outcome->attached_count == 0 || !evecs_attached(outcome, component);
 }
 
+static size_t size_of(const char *text) { return text ? strlen(text) + 1 : 0; }
+
 void evecs__lua_push_outcome(lua_State *L, const evecs_outcome *outcome, const evecs_value *given,
                              size_t count) {
     size_t most = count + outcome->attached_count;
-    kept_outcome *kept = lua_newuserdatauv(L, sizeof *kept + most * sizeof(kept_value), 1);
-    *kept = (kept_outcome){outcome->cancelled, outcome->failed, outcome->participant_gone,
-                           outcome->ran, 0};
+    size_t reason = size_of(outcome->reason), by = size_of(outcome->cancelled_by);
+    kept_outcome *kept =
+        lua_newuserdatauv(L, sizeof *kept + most * sizeof(kept_value) + reason + by, 1);
+    char *texts = (char *)(kept->values + most);
+    *kept = (kept_outcome){outcome->cancelled,
+                           outcome->failed,
+                           outcome->participant_gone,
+                           outcome->ran,
+                           0,
+                           reason ? memcpy(texts, outcome->reason, reason) : NULL,
+                           by ? memcpy(texts + reason, outcome->cancelled_by, by) : NULL};
     for (size_t i = 0; i < count; i++)
         if (is_unchanged(outcome, given[i].component)) keep(L, kept, &given[i]);
     for (size_t i = 0; i < outcome->attached_count; i++) keep(L, kept, &outcome->attached[i]);
-    if (outcome->cancelled) {
-        push_rest(L, lua_gettop(L));
-        set_text(L, "reason", outcome->reason);
-        set_text(L, "cancelled_by", outcome->cancelled_by);
-        lua_pop(L, 1);
-    }
     lua_rawgetp(L, LUA_REGISTRYINDEX, &outcome_key);
     lua_setmetatable(L, -2);
 }
 
-enum { CANCELLED, FAILED, PARTICIPANT_GONE, RAN, REASON, CANCELLED_BY, COMPONENT };
+enum { CANCELLED, FAILED, PARTICIPANT_GONE, RAN, REASON, CANCELLED_BY };
 
 static const char *const verdict_keys[] = {
     "cancelled", "failed", "participant_gone", "ran", "reason", "cancelled_by", NULL};
 
-static int read_outcome(lua_State *L) {
-    const kept_outcome *kept = lua_touserdata(L, 1);
-    size_t key = evecs__lua_key_among(L, 2, verdict_keys);
-    if (key <= RAN) {
-        const bool flags[] = {kept->cancelled, kept->failed, kept->participant_gone};
-        if (key == RAN) lua_pushinteger(L, kept->ran);
-        else lua_pushboolean(L, flags[key]);
+static int read_component(lua_State *L, const kept_outcome *kept, evecs_id component) {
+    for (const kept_value *each = kept->values; each < kept->values + kept->count; each++) {
+        if (each->component != component) continue;
+        if (each->type) evecs__lua_push_copy(L, each->type, each->bytes);
+        else lua_pushboolean(L, true);
         return 1;
     }
-    if (key == COMPONENT) {
-        evecs_id component = evecs__lua_component(L, 2, verdict_keys)->id;
-        for (const kept_value *each = kept->values; each < kept->values + kept->count; each++) {
-            if (each->component != component) continue;
-            if (each->type) evecs__lua_push_copy(L, each->type, each->bytes);
-            else lua_pushboolean(L, true);
-            return 1;
-        }
-        lua_pushinteger(L, (lua_Integer)component);
-    }
-    int wanted = lua_gettop(L);
-    if (lua_getiuservalue(L, 1, 1) != LUA_TTABLE) return 1;
-    lua_pushvalue(L, wanted);
-    lua_rawget(L, -2);
+    if (lua_getiuservalue(L, 1, 1) == LUA_TTABLE) lua_rawgeti(L, -1, (lua_Integer)component);
+    return 1;
+}
+
+static int read_outcome(lua_State *L) {
+    const kept_outcome *kept = lua_touserdata(L, 1);
+    known_name key = component_or_option(L, 2, verdict_keys);
+    if (key.meaning)
+        return read_component(L, kept, ((const evecs_component_info *)key.meaning)->id);
+    const bool flags[] = {kept->cancelled, kept->failed, kept->participant_gone};
+    if (key.offset < RAN) lua_pushboolean(L, flags[key.offset]);
+    else if (key.offset == RAN) lua_pushinteger(L, kept->ran);
+    else lua_pushstring(L, key.offset == REASON ? kept->reason : kept->cancelled_by);
     return 1;
 }
 
 static int to_text(lua_State *L) {
     const kept_outcome *kept = lua_touserdata(L, 1);
-    if (kept->cancelled) {
-        lua_getfield(L, 1, "cancelled_by");
-        lua_getfield(L, 1, "reason");
-        const char *by = lua_tostring(L, -2), *reason = lua_tostring(L, -1);
-        lua_pushfstring(L, "cancelled by %s: %s", by ? by : "the engine",
-                        reason ? reason : "no reason given");
-    } else {
-        lua_pushfstring(L, "not cancelled; listeners run: %I", (lua_Integer)kept->ran);
-    }
+    if (kept->cancelled)
+        lua_pushfstring(L, "cancelled by %s: %s",
+                        kept->cancelled_by ? kept->cancelled_by : "the engine",
+                        kept->reason ? kept->reason : "no reason given");
+    else lua_pushfstring(L, "not cancelled; listeners run: %I", (lua_Integer)kept->ran);
     return 1;
 }
 

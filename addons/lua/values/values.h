@@ -13,7 +13,7 @@ typedef struct scratch {
     int slot;
     char *next;
     size_t left, taken;
-    bool saw_handle; // among the values that were converted
+    bool saw_handle, saw_option; // in what was converted
     _Alignas(EVECS_MAX_ALIGNMENT) char first[512];
 } scratch;
 
@@ -46,8 +46,8 @@ static inline void fill_gap(lua_State *L) {
     lua_pushinteger(L, 0);
 }
 
-// These two take types that are not compound. The second is false if the Lua value does not fit,
-// and takes no strings.
+// The first takes no compound type. The second is false for those and for strings, and if the Lua
+// value does not fit.
 void evecs__lua_push_scalar(lua_State *L, const evecs_type *type, const void *data);
 bool evecs__lua_store_scalar(lua_State *L, int index, const evecs_type *type, void *data);
 
@@ -68,7 +68,8 @@ void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, con
 evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_info *component);
 
 // The components in a table like {Health = {points = 3}, Shield = true}, in the order in which they
-// are registered. Keys in `options` are skipped. Members left out are those of `prefab`, if any.
+// are registered. Keys in `options`, which is static, are skipped. Members left out are those of
+// `prefab`, if any.
 evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *options,
                                evecs_id prefab, size_t *count);
 
