@@ -4,6 +4,16 @@
 
 enum { DEFAULT_MEMORY = 64 << 20, DEFAULT_STEPS = 50 * 1000 * 1000, LEAST_MEMORY = 256 << 10 };
 
+// The default fits a thread of 1 MiB. AddressSanitizer's frames are much larger.
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+enum { DEFAULT_STACK = 4 * 640 << 10 };
+#else
+enum { DEFAULT_STACK = 640 << 10 };
+#endif
+
 static int start(lua_State *L) {
     evecs__lua_open_globals(L);
     evecs__lua_run_file(L, "init.lua");
@@ -31,6 +41,7 @@ static void leave_runtime(void *state) {
 }
 
 void evecs__lua_script_move(script *self, evecs_world *world) {
+    evecs__lua_runtime(world)->stack_floor = self->runtime->stack_floor;
     leave_runtime(self->runtime);
     self->world = world;
     self->runtime = evecs__lua_runtime(world);
@@ -69,6 +80,7 @@ static evecs_status check_desc(evecs_world *world, const evecs_lua_desc *desc, s
 evecs_status evecs_lua_enable(evecs_world *world, const evecs_lua_desc *desc) {
     evecs_lua_desc full = desc ? *desc : (evecs_lua_desc){0};
     if (!full.memory_limit) full.memory_limit = DEFAULT_MEMORY;
+    if (!full.stack_limit) full.stack_limit = DEFAULT_STACK;
     if (!full.loop_limit) full.loop_limit = DEFAULT_STEPS;
     if (full.loop_limit > MOST_STEPS) full.loop_limit = MOST_STEPS;
     size_t count = 0;

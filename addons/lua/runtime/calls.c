@@ -27,8 +27,11 @@ void evecs__lua_raise(lua_State *L, const char *format, ...) {
     abort();
 }
 
-void evecs__lua_out_of_steps(lua_State *L) {
+void evecs__lua_past_limit(lua_State *L) {
     runtime *shared = script_of(L)->runtime;
+    if (shared->steps >= 0)
+        evecs__lua_raise(L, "stack overflow: calls nest past the limit of %I bytes of C stack",
+                         (lua_Integer)shared->desc.stack_limit);
     shared->steps = -1;
     evecs__lua_raise(L, RUNAWAY "%I steps", (lua_Integer)shared->desc.loop_limit);
 }
@@ -64,9 +67,10 @@ int evecs__lua_describe_error(lua_State *L) {
     for (int lines = 0; lines < TRACE_LINES && (level = find_lua_call(L, level + 1, &call));
          lines++) {
         const char *line = lua_pushfstring(L, "%s:%d:", call.short_src, call.currentline);
+        if (strncmp(message, line, strlen(line)) == 0) continue;
         if (lines == 0 && !strstr(message, ".lua:"))
             message = lua_pushfstring(L, "%s %s", line, message);
-        else if (strncmp(message, line, strlen(line)) != 0)
+        else
             message = lua_pushfstring(L, "%s\n  called from %s:%d", message, call.short_src,
                                       call.currentline);
     }

@@ -33,6 +33,7 @@ typedef struct runtime {
     int64_t steps;         // that the running callback has left
     int64_t nested_steps;  // that it has paid for the callbacks inside it
     uint64_t engine_calls; // so far
+    uintptr_t stack_floor; // below which Lua code may not take the C stack; 0 while none runs
     locale_t plain_locale;
     size_t users;     // the world and each script
     view_table views; // shared, so that a handle follows what another mod moves
@@ -66,6 +67,7 @@ typedef enum stream { MAIN_STREAM, FRAME_STREAM, DRY_STREAM, STREAMS } stream;
 // One run of Lua code: a load, a migration, a listener's call, or one row of a system or a query.
 typedef struct invocation {
     struct invocation *outer;
+    uintptr_t outer_floor;
     uint64_t serial;
     evecs_ctx *ctx; // NULL for an errand
     locale_t host_locale;
@@ -165,12 +167,16 @@ enum { BYTES_PER_STEP = 32, ITEMS_PER_STEP = 4, STEPS_PER_ENGINE_CALL = 4, STEPS
 #define MOST_STEPS (UINT64_C(1) << 60)
 
 NO_RETURN void evecs__lua_raise(lua_State *L, const char *format, ...); // as luaL_error
-NO_RETURN void evecs__lua_out_of_steps(lua_State *L);
+NO_RETURN void evecs__lua_past_limit(lua_State *L);
+
+// Lua counts nested C calls for each coroutine of each state, which bounds no thread's stack. But
+// all endless recursion spends steps, so that is where the depth is checked.
+#define STACK_POSITION ((uintptr_t)__builtin_frame_address(0))
 
 static inline void spend(lua_State *L, uint64_t steps) {
     runtime *shared = script_of(L)->runtime;
     shared->steps -= (int64_t)(steps > MOST_STEPS ? MOST_STEPS + 1 : steps);
-    if (shared->steps < 0) evecs__lua_out_of_steps(L);
+    if (shared->steps < 0 || STACK_POSITION < shared->stack_floor) evecs__lua_past_limit(L);
 }
 
 // Makes engine calls, and raises the engine's error in Lua unless `succeeded` holds.
@@ -218,6 +224,10 @@ static inline void give_full_limit(runtime *shared) {
 }
 
 static inline void open_invocation(script *self, invocation *run, evecs_ctx *ctx, stream draws) {
+    runtime *shared = self->runtime;
+    run->outer_floor = shared->stack_floor;
+    if (!run->outer_floor && STACK_POSITION > shared->desc.stack_limit)
+        shared->stack_floor = STACK_POSITION - shared->desc.stack_limit;
     run->outer = self->invocation;
     run->ctx = ctx;
     run->views = 0;
@@ -237,6 +247,7 @@ static inline void close_invocation(script *self, invocation *run) {
     if (run->views) evecs__lua_end_views(self->views, &run->views);
     if (run->hosting) evecs_act_end(self->world, run->waiting);
     self->invocation = run->outer;
+    self->runtime->stack_floor = run->outer_floor;
     uselocale(run->host_locale);
 }
 

@@ -22,9 +22,11 @@ bool evecs__lua_shows_address(lua_State *L, int index) {
 const char *evecs__lua_to_text(lua_State *L, int index, size_t *length) {
     if (!evecs__lua_shows_address(L, index)) return luaL_tolstring(L, index, length);
     lua_Integer number = (lua_Integer)evecs__lua_object_number(L, index);
-    const char *type = luaL_typename(L, index);
-    if (number) lua_pushfstring(L, "%s: #%I", type, number);
-    else if (luaL_getmetafield(L, index, "__name") == LUA_TNIL)
-        lua_pushfstring(L, "%s: builtin", type);
+    const char *kind = luaL_typename(L, index);
+    int name = luaL_getmetafield(L, index, "__name");
+    if (name == LUA_TSTRING) kind = lua_tostring(L, -1);
+    if (number) lua_pushfstring(L, "%s: #%I", kind, number);
+    else lua_pushfstring(L, name == LUA_TSTRING ? "%s" : "%s: builtin", kind);
+    if (name != LUA_TNIL) lua_remove(L, -2);
     return lua_tolstring(L, -1, length);
 }

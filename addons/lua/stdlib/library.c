@@ -102,7 +102,6 @@ static const struct {
     lua_CFunction wrapper; // NULL takes the function away
 } changes[] = {
     {LUA_GNAME, "dofile", NULL},
-    {LUA_GNAME, "load", NULL},
     {LUA_GNAME, "loadfile", NULL},
     {LUA_GNAME, "warn", NULL},
     {LUA_GNAME, "setmetatable", set_metatable},
@@ -134,6 +133,7 @@ void evecs__lua_open_library(lua_State *L) {
     lua_register(L, "tostring", to_string);
     evecs__lua_open_order(L);
     evecs__lua_open_random(L);
-    evecs__lua_open_require(L);
+    evecs__lua_open_steps(L);
+    evecs__lua_open_loading(L);
     lua_settop(L, top);
 }

@@ -6,7 +6,13 @@
 void evecs__lua_open_library(lua_State *L);
 void evecs__lua_open_order(lua_State *L);
 void evecs__lua_open_random(lua_State *L);
-void evecs__lua_open_require(lua_State *L);
+void evecs__lua_open_steps(lua_State *L);
+void evecs__lua_open_loading(lua_State *L);
+
+// Pushes the function of Lua text, which a zero byte follows, with its steps counted. It is never
+// binary, whatever the `mode`. The last two are where its _ENV and its own `require` are, or 0.
+void evecs__lua_compile(lua_State *L, const char *text, size_t length, const char *chunk_name,
+                        const char *mode, int globals, int require);
 
 // Runs one of the mod's own files.
 void evecs__lua_run_file(lua_State *L, const char *path);

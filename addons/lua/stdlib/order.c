@@ -4,14 +4,6 @@
 
 #include <stdlib.h>
 
-// A table's keys in order. Its user value is a table that holds them.
-typedef struct snapshot {
-    size_t next, count;
-    ordered_key keys[];
-} snapshot;
-
-static const char traversals_key; // in the registry: the snapshot that `next` has of each table
-
 ordered_key evecs__lua_ordered_key(lua_State *L, int index) {
     ordered_key made = {.rank = OBJECT};
     int type = lua_type(L, index);
@@ -40,96 +32,114 @@ int evecs__lua_compare_keys(const void *first, const void *second) {
     if (a->rank != b->rank) return COMPARE(a->rank, b->rank);
     if (a->rank == FLOAT) return COMPARE(a->number, b->number);
     if (a->rank != TEXT) return COMPARE(a->integer, b->integer);
+    if (a->text == b->text) return 0;
     int order = memcmp(a->text, b->text, a->length < b->length ? a->length : b->length);
     return order ? order : COMPARE(a->length, b->length);
 }
 
-// Of the table in the first argument. `sequence` says whether the keys are 1 to their count.
-static size_t count_keys(lua_State *L, bool *sequence) {
-    size_t count = 0;
-    uint64_t highest = 0;
-    for (lua_pushnil(L); lua_next(L, 1); lua_pop(L, 1), count++) {
-        uint64_t index = lua_isinteger(L, -2) ? (uint64_t)lua_tointeger(L, -2) - 1 : UINT64_MAX;
-        if (index > highest) highest = index;
-    }
-    spend(L, count / ITEMS_PER_STEP);
-    *sequence = highest < count || count == 0;
-    return count;
+// ---- next. Where the answer is not simply the following position, it looks in a snapshot of the
+// table's keys. All traversals of a table share one: each drops it as it starts and as it ends.
+
+// Its user value is a table that holds the keys.
+typedef struct snapshot {
+    size_t count, last; // the position of the key given last, which saves a search
+    ordered_key keys[];
+} snapshot;
+
+enum { TABLE = 1, PREVIOUS, SNAPSHOT };
+enum { FEW_KEYS = 16 }; // for which qsort is slow
+
+#define SNAPSHOTS lua_upvalueindex(1)   // by table
+#define WEAK_VALUES lua_upvalueindex(2) // a metatable
+
+// Pushes nil, which ends a traversal.
+static int drop_snapshot(lua_State *L) {
+    lua_pushvalue(L, TABLE);
+    lua_pushnil(L);
+    lua_rawset(L, SNAPSHOTS);
+    lua_pushnil(L);
+    return 1;
 }
 
-static snapshot *push_snapshot(lua_State *L, size_t count) {
+// Returns 0 if they are all positions up to `passed`.
+static size_t count_keys(lua_State *L, lua_Integer passed) {
+    size_t count = 0;
+    bool more = passed == 0;
+    for (lua_pushnil(L); lua_next(L, TABLE); lua_pop(L, 1), count++)
+        more =
+            more || !lua_isinteger(L, -2) || (uint64_t)lua_tointeger(L, -2) - 1 >= (uint64_t)passed;
+    spend(L, count / ITEMS_PER_STEP);
+    return more ? count : 0;
+}
+
+static void sort_keys(ordered_key *keys, size_t count) {
+    if (count > FEW_KEYS) qsort(keys, count, sizeof *keys, evecs__lua_compare_keys);
+    for (size_t i = 1, to; count <= FEW_KEYS && i < count; i++) {
+        ordered_key moved = keys[i];
+        for (to = i; to > 0 && evecs__lua_compare_keys(&keys[to - 1], &moved) > 0; to--)
+            keys[to] = keys[to - 1];
+        keys[to] = moved;
+    }
+}
+
+static snapshot *take_snapshot(lua_State *L, size_t count) {
+    enum { HELD = SNAPSHOT + 1, KEY };
+    lua_settop(L, PREVIOUS);
     snapshot *made = lua_newuserdatauv(L, sizeof *made + count * sizeof(ordered_key), 1);
     lua_createtable(L, (int)count, 0);
-    made->next = made->count = 0;
-    for (lua_pushnil(L); made->count < count && lua_next(L, 1); made->count++) {
-        made->keys[made->count] = evecs__lua_ordered_key(L, -2);
-        made->keys[made->count].slot = (uint32_t)made->count + 1;
-        lua_pop(L, 1);
-        lua_pushvalue(L, -1);
-        lua_rawseti(L, -3, (lua_Integer)made->count + 1);
+    size_t taken = 0; // fewer, if the collector has just emptied a weak table
+    for (lua_pushnil(L); taken < count && lua_next(L, TABLE); taken++) {
+        made->keys[taken] = evecs__lua_ordered_key(L, KEY);
+        made->keys[taken].slot = (uint32_t)taken + 1;
+        lua_copy(L, KEY, KEY + 1);
+        lua_rawseti(L, HELD, (lua_Integer)taken + 1);
     }
-    // The last key is still on the stack, unless the collector emptied a weak table meanwhile.
-    if (made->count == count) lua_pop(L, 1);
-    lua_setiuservalue(L, -2, 1);
-    qsort(made->keys, made->count, sizeof(ordered_key), evecs__lua_compare_keys);
+    made->count = taken;
+    made->last = 0;
+    sort_keys(made->keys, taken);
+    lua_settop(L, HELD);
+    // A loop that breaks leaves its snapshot behind, which must keep no object alive.
+    if (taken && made->keys[taken - 1].rank >= OBJECT) {
+        lua_pushvalue(L, WEAK_VALUES);
+        lua_setmetatable(L, HELD);
+    }
+    lua_setiuservalue(L, SNAPSHOT, 1);
+    lua_pushvalue(L, TABLE);
+    lua_pushvalue(L, SNAPSHOT);
+    lua_rawset(L, SNAPSHOTS);
     return made;
 }
 
-// Returns the snapshot's next key that the table still has, and its value.
-static int step_snapshot(lua_State *L, int table, int index) {
-    snapshot *keys = lua_touserdata(L, index);
-    lua_getiuservalue(L, index, 1);
-    for (; keys->next < keys->count; lua_pop(L, 2)) {
-        lua_rawgeti(L, -1, keys->keys[keys->next++].slot);
+static size_t position_after(const snapshot *of, const ordered_key *key) {
+    if (of->count && evecs__lua_compare_keys(&of->keys[of->last], key) == 0) return of->last + 1;
+    size_t low = 0;
+    for (size_t high = of->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (evecs__lua_compare_keys(&of->keys[middle], key) <= 0) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+// The first key from `position` on that the table still has, and its value.
+static int entry_from(lua_State *L, snapshot *of, size_t position) {
+    lua_getiuservalue(L, SNAPSHOT, 1);
+    for (; position < of->count; position++, lua_pop(L, 2)) {
+        of->last = position;
+        lua_rawgeti(L, -1, of->keys[position].slot);
         lua_pushvalue(L, -1);
-        if (lua_rawget(L, table) != LUA_TNIL) return 2;
+        if (lua_rawget(L, TABLE) != LUA_TNIL) return 2;
     }
-    lua_pushnil(L);
-    return 1;
+    return drop_snapshot(L);
 }
 
-static int step_pairs(lua_State *L) {
-    return step_snapshot(L, lua_upvalueindex(1), lua_upvalueindex(2));
-}
-
-// Needs no snapshot: the upvalues are the table and its length.
-static int step_sequence(lua_State *L) {
-    lua_Integer count = lua_tointeger(L, lua_upvalueindex(2)), at = lua_tointeger(L, 2);
-    for (; at < count; lua_pop(L, 2)) {
-        lua_pushinteger(L, ++at);
-        if (lua_rawgeti(L, lua_upvalueindex(1), at) != LUA_TNIL) return 2;
-    }
-    lua_pushnil(L);
-    return 1;
-}
-
-static int pairs(lua_State *L) {
-    luaL_checkany(L, 1);
-    if (luaL_getmetafield(L, 1, "__pairs") != LUA_TNIL) {
-        lua_pushvalue(L, 1);
-        lua_call(L, 1, 3);
-        return 3;
-    }
-    luaL_checktype(L, 1, LUA_TTABLE);
-    bool sequence;
-    size_t count = count_keys(L, &sequence);
-    lua_pushvalue(L, 1);
-    if (sequence) lua_pushinteger(L, (lua_Integer)count);
-    else push_snapshot(L, count);
-    lua_pushcclosure(L, sequence ? step_sequence : step_pairs, 2);
-    lua_pushvalue(L, 1);
-    lua_pushnil(L);
-    return 3;
-}
-
-static int first_entry(lua_State *L) {
-    lua_pushinteger(L, 1);
-    if (lua_rawgeti(L, 1, 1) != LUA_TNIL) return 2;
-    lua_pushnil(L);
+// For next(t), which mostly asks whether a table is empty: it sorts nothing.
+static int least_entry(lua_State *L) {
+    drop_snapshot(L);
     int least = lua_gettop(L);
     ordered_key least_key = {0};
     size_t count = 0;
-    for (lua_pushnil(L); lua_next(L, 1); lua_pop(L, 1)) {
+    for (lua_pushnil(L); lua_next(L, TABLE); lua_pop(L, 1)) {
         ordered_key each = evecs__lua_ordered_key(L, -2);
         if (count++ > 0 && evecs__lua_compare_keys(&each, &least_key) > 0) continue;
         least_key = each;
@@ -138,41 +148,50 @@ static int first_entry(lua_State *L) {
     spend(L, count / ITEMS_PER_STEP);
     if (count == 0) return 1;
     lua_pushvalue(L, least);
-    lua_rawget(L, 1);
+    lua_rawget(L, TABLE);
     return 2;
 }
 
 static int next(lua_State *L) {
-    enum { TABLE = 1, PREVIOUS, TRAVERSALS, SNAPSHOT };
     luaL_checktype(L, TABLE, LUA_TTABLE);
+    int type = lua_type(L, PREVIOUS);
+    bool starts = type <= LUA_TNIL;
+    lua_Integer position = type == LUA_TNUMBER ? lua_tointeger(L, PREVIOUS) : 0;
+    if (position < 0) position = 0;
+    if (position == 1) drop_snapshot(L); // not sooner, so that next(t) costs nothing
+    if (starts || (position && position < LUA_MAXINTEGER)) {
+        lua_pushinteger(L, position + 1);
+        if (lua_rawgeti(L, TABLE, position + 1) != LUA_TNIL) return 2;
+    }
+    if (type == LUA_TNONE) return least_entry(L);
     lua_settop(L, PREVIOUS);
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &traversals_key);
     lua_pushvalue(L, TABLE);
-    if (lua_isnil(L, PREVIOUS)) {
-        lua_pushnil(L);
-        lua_rawset(L, TRAVERSALS);
-        return first_entry(L);
+    lua_rawget(L, SNAPSHOTS);
+    snapshot *keys = starts ? NULL : lua_touserdata(L, SNAPSHOT);
+    if (!keys) {
+        size_t count = count_keys(L, position);
+        if (count == 0) return drop_snapshot(L);
+        keys = take_snapshot(L, count);
     }
-    lua_rawget(L, TRAVERSALS);
+    if (starts) return entry_from(L, keys, 0);
     ordered_key previous = evecs__lua_ordered_key(L, PREVIOUS);
-    snapshot *keys = lua_touserdata(L, SNAPSHOT);
-    if (!keys || !keys->next ||
-        evecs__lua_compare_keys(&keys->keys[keys->next - 1], &previous) != 0) {
-        bool sequence;
-        lua_pop(L, 1);
-        keys = push_snapshot(L, count_keys(L, &sequence));
-        while (keys->next < keys->count &&
-               evecs__lua_compare_keys(&keys->keys[keys->next], &previous) <= 0)
-            keys->next++;
-        lua_pushvalue(L, TABLE);
-        lua_pushvalue(L, SNAPSHOT);
-        lua_rawset(L, TRAVERSALS);
-    }
-    if (step_snapshot(L, TABLE, SNAPSHOT) == 2) return 2;
-    lua_pushvalue(L, TABLE);
-    lua_pushnil(L);
-    lua_rawset(L, TRAVERSALS);
-    return 1;
+    return entry_from(L, keys, position_after(keys, &previous));
+}
+
+static int three_results(lua_State *L, int status, lua_KContext context) {
+    (void)L, (void)status, (void)context;
+    return 3;
+}
+
+// Its upvalue is next.
+static int pairs(lua_State *L) {
+    luaL_checkany(L, 1);
+    bool plain = luaL_getmetafield(L, 1, "__pairs") == LUA_TNIL;
+    if (plain) lua_pushvalue(L, lua_upvalueindex(1));
+    lua_pushvalue(L, 1);
+    if (plain) lua_pushnil(L);
+    else lua_callk(L, 1, 3, 0, three_results);
+    return 3;
 }
 
 // ---- A merge sort, which is stable and needs no random pivot. It sorts the positions of a copy.
@@ -194,7 +213,6 @@ static void merge_sort(lua_State *L, bool custom, uint32_t *order, uint32_t *spa
     size_t half = count / 2;
     merge_sort(L, custom, order, spare, half);
     merge_sort(L, custom, order + half, spare, count - half);
-    spend(L, count / ITEMS_PER_STEP);
     memcpy(spare, order, half * sizeof *order);
     for (size_t left = 0, right = half; left < half;) {
         uint32_t *to = &order[left + right - half];
@@ -206,10 +224,10 @@ static void merge_sort(lua_State *L, bool custom, uint32_t *order, uint32_t *spa
 static int sort(lua_State *L) {
     bool handle = lua_isuserdata(L, LIST), custom = !lua_isnoneornil(L, LESS);
     if (!handle) luaL_checktype(L, LIST, LUA_TTABLE);
-    if (custom) luaL_checktype(L, LESS, LUA_TFUNCTION);
     lua_Integer count = luaL_len(L, LIST);
     if (count < 2) return 0;
     luaL_argcheck(L, count < INT32_MAX, LIST, "array too big");
+    if (custom) luaL_checktype(L, LESS, LUA_TFUNCTION);
     lua_settop(L, LESS);
     lua_createtable(L, (int)count, 0);
     uint32_t *order = lua_newuserdatauv(L, (size_t)(count + count / 2) * sizeof *order, 0);
@@ -226,14 +244,21 @@ static int sort(lua_State *L) {
     return 0;
 }
 
+static void push_weak_metatable(lua_State *L, const char *mode) {
+    lua_createtable(L, 0, 1);
+    set_text(L, "__mode", mode);
+}
+
 void evecs__lua_open_order(lua_State *L) {
     lua_newtable(L);
-    lua_createtable(L, 0, 1);
-    set_text(L, "__mode", "k");
+    push_weak_metatable(L, "k");
     lua_setmetatable(L, -2);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &traversals_key);
-    lua_register(L, "pairs", pairs);
-    lua_register(L, "next", next);
+    push_weak_metatable(L, "v");
+    lua_pushcclosure(L, next, 2);
+    lua_pushvalue(L, -1);
+    lua_setglobal(L, "next");
+    lua_pushcclosure(L, pairs, 1);
+    lua_setglobal(L, "pairs");
     lua_getglobal(L, "table");
     lua_pushcfunction(L, sort);
     lua_setfield(L, -2, "sort");

@@ -51,7 +51,7 @@ MODS_TEST(starting, a_restart_runs_the_files_that_were_running) {
     put("mods/m/early/init.lua", "return 'early'");
     put("mods/m/late.lua", "return 'late'");
     expect_ok(run_lua(NULL, "print(require('early'), (pcall(require, 'extra')))\n"
-                            "evecs.start { run = function() print(require('late')) end }"));
+                            "evecs.start { run = function() print((require('late'))) end }"));
     evecs_step(world, 1);
     expect_log("early\tfalse late");
     expect_ok(evecs_save(world, "world.json"));

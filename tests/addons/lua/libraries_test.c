@@ -24,7 +24,7 @@ MODS_TEST(libraries, run_once_as_part_of_the_mod_that_asks) {
     put_base();
     expect_ok(run_dependent("print(require('base:lib.greet') == require('base:lib/greet'),\n"
                             "  require('words'), require('m:words'), require('base:words'))"));
-    expect_log("true\tof m\tof m\tof base");
+    expect_log("true\tof m\tof m\tof base\tbase/words.lua");
     expect(evecs_find_rule(world, "m:greet") && evecs_lookup(world, "m:Greeted"));
     fire_hit();
     expect_log("m\tof base");

@@ -26,6 +26,7 @@ MODS_TEST(limits, any_error_has_a_file_and_a_line) {
     expect_failure(NULL, "error({})", "m/init.lua:2: table: #");
     expect_failure(NULL, "error()", "m/init.lua:2: nil");
     expect_failure(NULL, "local x; x.y = 1", "m/init.lua:2: attempt to index a nil value (local");
+    expect_failure(NULL, "load([[error('oops')]], '=text')()", "oops\n  called from m/init.lua:2");
     expect_failure(NULL, "coroutine.yield()", "m/init.lua:2: attempt to yield");
     expect_failure(NULL, "local function f() return 1 + f() end f()", "memory limit");
     expect_failure(&tight, "spin()",
@@ -59,6 +60,10 @@ MODS_TEST(limits, nothing_outlasts_the_loop_limit) {
         "error(setmetatable({}, { __tostring = spin }))",
         "local s = '' while true do s = s .. 'x' end",
         "string.gsub('a', '.', spin)",
+        "load('while true do end')()",
+        "load('return function() ::a:: goto a end', 'x', 't', {})()()",
+        "while true do load('return 1')() end",
+        "load(function() return ' ' end)",
         "table.sort({ 1, 2 }, spin)",
         "while true do collectgarbage() end",
         "while true do evecs.spawn() end",

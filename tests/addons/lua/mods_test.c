@@ -13,7 +13,7 @@ MODS_TEST(files, a_module_runs_once_and_its_errors_name_its_file) {
     put("mods/m/lib/dice.lua", "print('ran', ...) return { sides = 6 }");
     put("mods/m/lib/init.lua", "");
     expect_ok(run_lua(NULL, "print(require('lib.dice') == require('lib/dice'), require('lib'))"));
-    expect_log("ran\tlib.dice true\ttrue");
+    expect_log("ran\tlib.dice\tm/lib/dice.lua true\ttrue\tm/lib/init.lua");
 
     put("mods/m/broken.lua", "\nx = = 1");
     expect_load_error("require('broken')", "m/broken.lua:2: unexpected symbol near '='");
@@ -36,7 +36,7 @@ MODS_TEST(files, require_stays_in_the_mod_s_folder) {
 MODS_TEST(files, a_file_saved_on_windows_loads_as_a_clean_one) {
     put("mes mods/épée/mod.json", "\xef\xbb\xbf{'name': 'm',\r\n'version': '1.0.0'}\r\n");
     put("mes mods/épée/part.lua", "\xef\xbb\xbfreturn [[a\r\nb]] -- no newline");
-    put("mes mods/épée/init.lua", "\xef\xbb\xbf-- do\r\nprint(require('part'))\r\nerror('é')\r\n");
+    put("mes mods/épée/init.lua", "\xef\xbb\xbf-- do\r\nprint((require('part')))\r\nerror('é')\r\n");
     open_lua(NULL);
     expect_eq(evecs_mods_load(world, "mes mods", NULL), EVECS_FAILED);
     expect_log("a\nb");

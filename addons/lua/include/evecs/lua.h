@@ -24,6 +24,7 @@ typedef struct evecs_lua_desc {
     evecs_lua_print_fn *print;           // to standard output, with control characters escaped
     const evecs_lua_function *functions; // ends with a zeroed entry; copied
     void *user;                          // for print and evecs_lua_user
+    size_t stack_limit; // bytes of the thread's stack that nested calls may take: 640 KiB
 } evecs_lua_desc;
 
 // Once per world, before evecs_mods_load. `desc` may be NULL.
