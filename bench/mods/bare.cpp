@@ -64,9 +64,8 @@ struct Binding {
 Binding &binding_of(lua_State *lua) { return **static_cast<Binding **>(lua_getextraspace(lua)); }
 
 void push_handle(lua_State *lua, void *data, evecs_id component) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    lua_pushlightuserdata(lua,
-                          reinterpret_cast<void *>(uintptr_t(data) | component << address_bits));
+    uintptr_t bits = uintptr_t(data) | component << address_bits;
+    lua_pushlightuserdata(lua, reinterpret_cast<void *>(bits)); // NOLINT(performance-no-int-to-ptr)
 }
 
 struct Handle {

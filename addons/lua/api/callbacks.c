@@ -60,6 +60,7 @@ static void push_asked_field(lua_State *L, invocation *run, size_t i, bool afres
     const evecs_ctx *ctx = run->ctx;
     evecs_term_info *info = &run->asked[i];
     if (afresh) *info = evecs_term(ctx, i);
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the first row is always afresh
     const evecs_component_info *component = evecs_component_of(ctx->world, info->component);
     run->fields[i].type = NULL;
     if (!component) {
