@@ -345,3 +345,25 @@ function evecs.test(name, run) end
 ---Unloads a mod and those that need it.
 ---@param name string
 function evecs.unload(name) end
+
+---Runs a file of this mod once: "lib.dice" for lib/dice.lua, or "base:lib.dice" for a dependency's.
+---@param name string
+---@return any value
+---@return string? path Only when the file has just run.
+function require(name) end
+
+-- Mods lack these. The server cannot take one function out of a library, as .luarc.json does with
+-- whole ones.
+
+---@deprecated Mods lack this: use require.
+function dofile() end
+
+---@deprecated Mods lack this: use require.
+function loadfile() end
+
+---@deprecated Mods lack this: use print.
+function warn() end
+
+---@deprecated Mods lack this.
+---@package
+function string.dump() end ---@diagnostic disable-line: invisible

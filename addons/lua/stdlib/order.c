@@ -27,14 +27,17 @@ ordered_key evecs__lua_ordered_key(lua_State *L, int index) {
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-int evecs__lua_compare_keys(const void *first, const void *second) {
-    const ordered_key *a = first, *b = second;
+static inline int compare(const ordered_key *a, const ordered_key *b) {
     if (a->rank != b->rank) return COMPARE(a->rank, b->rank);
     if (a->rank == FLOAT) return COMPARE(a->number, b->number);
     if (a->rank != TEXT) return COMPARE(a->integer, b->integer);
-    if (a->text == b->text) return 0;
-    int order = memcmp(a->text, b->text, a->length < b->length ? a->length : b->length);
-    return order ? order : COMPARE(a->length, b->length);
+    for (size_t i = 0; a->text != b->text && i < a->length && i < b->length; i++)
+        if (a->text[i] != b->text[i]) return (unsigned char)a->text[i] - (unsigned char)b->text[i];
+    return COMPARE(a->length, b->length);
+}
+
+int evecs__lua_compare_keys(const void *first, const void *second) {
+    return compare(first, second);
 }
 
 // ---- next. Where the answer is not simply the following position, it looks in a snapshot of the
@@ -47,7 +50,6 @@ typedef struct snapshot {
 } snapshot;
 
 enum { TABLE = 1, PREVIOUS, SNAPSHOT };
-enum { FEW_KEYS = 16 }; // for which qsort is slow
 
 #define SNAPSHOTS lua_upvalueindex(1)   // by table
 #define WEAK_VALUES lua_upvalueindex(2) // a metatable
@@ -72,13 +74,20 @@ static size_t count_keys(lua_State *L, lua_Integer passed) {
     return more ? count : 0;
 }
 
+// For a few keys a Shell sort, since qsort's calls would take most of the loop's time.
 static void sort_keys(ordered_key *keys, size_t count) {
-    if (count > FEW_KEYS) qsort(keys, count, sizeof *keys, evecs__lua_compare_keys);
-    for (size_t i = 1, to; count <= FEW_KEYS && i < count; i++) {
-        ordered_key moved = keys[i];
-        for (to = i; to > 0 && evecs__lua_compare_keys(&keys[to - 1], &moved) > 0; to--)
-            keys[to] = keys[to - 1];
-        keys[to] = moved;
+    if (count > 256) {
+        qsort(keys, count, sizeof *keys, evecs__lua_compare_keys);
+        return;
+    }
+    for (size_t gap = count; gap > 1;) {
+        gap = gap / 3 | 1;
+        for (size_t i = gap, to; i < count; i++) {
+            ordered_key moved = keys[i];
+            for (to = i; to >= gap && compare(&keys[to - gap], &moved) > 0; to -= gap)
+                keys[to] = keys[to - gap];
+            keys[to] = moved;
+        }
     }
 }
 
@@ -111,11 +120,11 @@ static snapshot *take_snapshot(lua_State *L, size_t count) {
 }
 
 static size_t position_after(const snapshot *of, const ordered_key *key) {
-    if (of->count && evecs__lua_compare_keys(&of->keys[of->last], key) == 0) return of->last + 1;
+    if (of->count && compare(&of->keys[of->last], key) == 0) return of->last + 1;
     size_t low = 0;
     for (size_t high = of->count; low < high;) {
         size_t middle = (low + high) / 2;
-        if (evecs__lua_compare_keys(&of->keys[middle], key) <= 0) low = middle + 1;
+        if (compare(&of->keys[middle], key) <= 0) low = middle + 1;
         else high = middle;
     }
     return low;
@@ -141,7 +150,7 @@ static int least_entry(lua_State *L) {
     size_t count = 0;
     for (lua_pushnil(L); lua_next(L, TABLE); lua_pop(L, 1)) {
         ordered_key each = evecs__lua_ordered_key(L, -2);
-        if (count++ > 0 && evecs__lua_compare_keys(&each, &least_key) > 0) continue;
+        if (count++ > 0 && compare(&each, &least_key) > 0) continue;
         least_key = each;
         lua_copy(L, -2, least);
     }

@@ -86,6 +86,18 @@ static bool token_is(const char *start, const char *end, const char *word) {
            memcmp(start, word, strlen(word)) == 0;
 }
 
+// Whether the body that starts at `at` has a token that can start a call's arguments. If not, it
+// cannot recurse by name, and need not count.
+static bool may_call(const char *at, const char *end) {
+    for (int depth = 1; depth > 0;) {
+        const char *after = skip_token(at, end);
+        if (strchr("({\"'", *at) || (*at == '[' && after > at + 1)) return true;
+        depth += token_is(at, after, "if") + token_is(at, after, "do") - token_is(at, after, "end");
+        at = after;
+    }
+    return false;
+}
+
 static void push_counting_source(lua_State *L, const char *opening, const char *at, const char *end,
                                  const char *chunk_name) {
     luaL_Buffer source;
@@ -101,7 +113,8 @@ static void push_counting_source(lua_State *L, const char *opening, const char *
         if (token_is(at, after, "goto")) luaL_addstring(&source, step);
         luaL_addlstring(&source, at, (size_t)(after - at));
         bool body_starts = in_parameters && *at == ')';
-        if (body_starts || token_is(at, after, "do") || token_is(at, after, "repeat"))
+        if ((body_starts && may_call(after, end)) || token_is(at, after, "do") ||
+            token_is(at, after, "repeat"))
             luaL_addstring(&source, step);
         in_parameters = (in_parameters && !body_starts) || token_is(at, after, "function");
     }

@@ -34,3 +34,22 @@ MODS_TEST(stock, generated_calls_give_the_same_results_and_errors) {
     lua_close(stock);
     expect_eq(compared, 12 * 500);
 }
+
+MODS_TEST(stock, editors_and_the_manual_know_what_mods_lack) {
+    stock = luaL_newstate();
+    luaL_openlibs(stock);
+    expect_eq(
+        luaL_dostring(stock,
+                      "local names = {} for library, all in pairs(package.loaded) do\n"
+                      "  for name in pairs(all) do names[#names + 1] = library .. '.' .. name end\n"
+                      "end return table.concat(names, ' ')"),
+        0);
+    put_lua("m", "", "");
+    put_copy("mods/m/init.lua", "tests/addons/lua/specs/lacking.lua");
+    put("mods/m/names.lua", text_of("return '%s'", lua_tostring(stock, -1)));
+    lua_close(stock);
+    open_lua(NULL);
+    load_mods();
+    if (errors_waiting()) expect_error(EVECS_OK);
+    expect_log("debug dofile io loadfile os package string.dump warn");
+}

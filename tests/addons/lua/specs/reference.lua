@@ -57,6 +57,25 @@ case("options", function()
   end
 end)
 
+case("tables that a call takes or gives", function()
+  local wrong = { zzzzzzzz = 1 }
+  local function inline(call)
+    local line = annotations:match("({[^\n]*})[^{]-\nfunction evecs%." .. call .. "%(")
+    return set_of(line:gmatch("([%w_]+):"))
+  end
+  equal(inline("component"), keys_in_error(function() evecs.component("A", "n: i32", wrong) end))
+  equal(inline("tag"), keys_in_error(function() evecs.tag("A", wrong) end))
+  equal(inline("link"), keys_in_error(function() evecs.link("a", wrong) end))
+  equal(inline("each"), keys_in_error(function() evecs.each(wrong) end))
+  equal(inline("clock"), set_of(pairs(evecs.clock())))
+  covered(keys_in_error(function() evecs.schedule({}, wrong) end), "evecs.Timing", "@", "")
+end)
+
+case("methods of a test", function()
+  local methods = host.read("addons/lua/tests.c"):match("methods%[%] = (%b{})")
+  equal(set_of(annotations:gmatch("\nfunction test:([%w_]+)")), set_of(methods:gmatch('"(.-)"')))
+end)
+
 case("outcomes", function()
   evecs.listen { match = "Hit", run = function(ctx) ctx:cancel("no") end }
   local outcome, seen = evecs.fire { Hit = true }, {}
