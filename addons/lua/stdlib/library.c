@@ -86,7 +86,19 @@ static int format(lua_State *L) {
     return original(L);
 }
 
+// So that a search whose queue grows without end reaches the limit.
+static void pay_for_shift(lua_State *L) {
+    lua_Integer from = lua_tointeger(L, 2), length = (lua_Integer)lua_rawlen(L, 1);
+    if (from > 0 && from < length) spend(L, (uint64_t)(length - from) / ITEMS_PER_STEP);
+}
+
+static int insert_item(lua_State *L) {
+    if (lua_gettop(L) == 3) pay_for_shift(L);
+    return original(L);
+}
+
 static int remove_item(lua_State *L) {
+    if (lua_gettop(L) > 1) pay_for_shift(L);
     if (!lua_isuserdata(L, 1)) return original(L);
     // A handle to the item would show the one that takes its place.
     lua_settop(L, 2);
@@ -108,6 +120,7 @@ static const struct {
     {LUA_GNAME, "collectgarbage", collect_garbage},
     {"string", "dump", NULL},
     {"string", "format", format},
+    {"table", "insert", insert_item},
     {"table", "remove", remove_item},
 };
 

@@ -62,6 +62,8 @@ MODS_TEST(limits, nothing_outlasts_the_loop_limit) {
         "local _ <close> = setmetatable({}, { __close = spin }); spin()",
         "error(setmetatable({}, { __tostring = spin }))",
         "local s = '' while true do s = s .. 'x' end",
+        "local t = {} for i = 1, 2000 do table.insert(t, 1, i) end",
+        "local t = {} for i = 1, 2000 do t[#t + 1], t[#t + 2] = i, i table.remove(t, 1) end",
         "string.gsub('a', '.', spin)",
         "load('while true do end')()",
         "load('return function() ::a:: goto a end', 'x', 't', {})()()",

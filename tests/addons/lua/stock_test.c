@@ -32,7 +32,7 @@ MODS_TEST(stock, generated_calls_give_the_same_results_and_errors) {
     run_lua(&(evecs_lua_desc){.functions = functions}, "require('calls')(host.compare)");
     if (errors_waiting()) expect_error(EVECS_OK); // shows the first
     lua_close(stock);
-    expect_eq(compared, 12 * 500);
+    expect_eq(compared, 13 * 500);
 }
 
 MODS_TEST(stock, editors_and_the_manual_know_what_mods_lack) {

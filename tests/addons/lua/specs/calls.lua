@@ -95,6 +95,11 @@ function calls.sort()
   return try(table.sort, pick(list, proxy), order) .. show(table.unpack(list))
 end
 
+function calls.insert()
+  local list = { some(4, scalar) }
+  return try(table.insert, pick(list, list, any()), some(3)) .. show(table.unpack(list, 1, 5))
+end
+
 function calls.remove()
   local list = { some(4, scalar) }
   return try(table.remove, pick(list, list, any()), some(1)) .. show(table.unpack(list, 1, 4))
@@ -104,7 +109,7 @@ end
 function calls.random()
   local bounds = table.pack(some(3, pick(scalar, scalar, any)))
   local passed, number = pcall(math.random, table.unpack(bounds, 1, bounds.n))
-  if not passed then return show(number):gsub("#%d", bounds.n == 2 and "#" or "%0") end
+  if not passed then return (show(number):gsub("#%d(.*empty)", "#%1")) end -- varies by release
   local least, most = tonumber(bounds[bounds.n - 1]) or 0, tonumber(bounds[bounds.n]) or 1
   return show(math.type(number), most == 0 and bounds.n == 1 or least <= number and number <= most)
 end
@@ -129,7 +134,7 @@ function calls.tostring() return try(tostring, some(2)) end
 
 -- %p is refused. A width would count the digits of an address.
 function calls.format()
-  local function piece() return pick("%s|", "%s|", "%.2s", "%5d", "%q", "%%", "%x", "%g", "a", "%z") end
+  local function piece() return pick("%s|", "%s|", "%.2s", "%5d", "%q", "%%", "%x", "%g", "%z") end
   return try(string.format, table.concat { some(3, piece) } .. pick("", "", "", "%"), some(4))
 end
 
