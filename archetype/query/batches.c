@@ -263,46 +263,60 @@ uint32_t evecs__visit(Pass *pass, Span span) {
     return span.end;
 }
 
-// In a batch that is as it was handed out.
-INLINE void step_fields(Pass *pass) {
+INLINE bool give_row(Pass *pass, evecs_rows *rows) {
+    rows->next++;
+    rows->number = pass->rows_given++;
+    return true;
+}
+
+NOINLINE bool match_next_row(Pass *pass, evecs_rows *rows) {
+    if (pass->query->switched_off) return false;
+    rows->afresh = true;
+    for (; rows->next < rows->end; rows->next++)
+        if (arrange_one(pass, rows->next)) return give_row(pass, rows);
+    return false;
+}
+
+// Moves on the subject's fields that do not go by its row's number.
+NOINLINE bool step_unfetched(Pass *pass, evecs_rows *rows) {
     evecs_ctx *ctx = &pass->ctx;
     const evecs_query *query = pass->query;
-    ctx->rows[0]++;
-    for (uint32_t left = query->unfetched; UNLIKELY(left); left &= left - 1) {
+    for (uint32_t left = query->unfetched; left; left &= left - 1) {
         size_t i = lowest_bit(left);
         if (!query->pattern->terms[i].path && ctx->fields[i])
             ctx->fields[i] = (char *)ctx->fields[i] +
                              query->store->core.components[ctx->components[i]]->info.size;
     }
+    return give_row(pass, rows);
 }
 
-bool evecs_next_row(evecs_ctx *ctx, evecs_rows *rows) {
-    if (UNLIKELY(ctx->event)) {
+// Writes through pointers leave no trace, so tests of values are always made again.
+INLINE bool batch_stands(const Pass *pass) {
+    return pass->version == store_of(pass->ctx.world)->version && !pass->query->pattern->judged &&
+           !pass->ctx.dry_run;
+}
+
+INLINE Pass *pass_of(evecs_ctx *ctx) { return (Pass *)(void *)((char *)ctx - offsetof(Pass, ctx)); }
+
+NOINLINE bool first_row(evecs_ctx *ctx, evecs_rows *rows) {
+    if (ctx->event) {
         evecs__error(core_of(ctx->world), EVECS_NOT_NOW, "a listener has no rows to go through");
         return false;
     }
-    Pass *pass = (Pass *)(void *)((char *)ctx - offsetof(Pass, ctx));
-    const evecs_query *query = pass->query;
-    rows->afresh = !rows->end;
-    if (rows->afresh) {
-        if (!ctx->count) return false;
-        rows->next = ctx->entities;
-        rows->end = ctx->entities + ctx->count;
-    }
-    if (rows->next == rows->end || ctx->stop) return false;
-    // Writes through pointers leave no trace, so tests of values are always made again.
-    if (LIKELY(pass->version == query->store->version && !query->pattern->judged &&
-               !ctx->dry_run)) {
-        if (!rows->afresh) step_fields(pass);
-        ctx->entities = rows->next;
-        ctx->count = 1;
-    } else {
-        if (query->switched_off) return false;
-        rows->afresh = true;
-        while (!arrange_one(pass, rows->next))
-            if (++rows->next == rows->end) return false;
-    }
-    rows->next++;
-    rows->number = pass->rows_given++;
-    return true;
+    if (!ctx->count) return false;
+    *rows = (evecs_rows){.afresh = true, .next = ctx->entities, .end = ctx->entities + ctx->count};
+    if (!batch_stands(pass_of(ctx))) return match_next_row(pass_of(ctx), rows);
+    ctx->count = 1;
+    return give_row(pass_of(ctx), rows);
+}
+
+bool evecs_next_row(evecs_ctx *ctx, evecs_rows *rows) {
+    if (UNLIKELY(ctx->stop)) return false;
+    if (UNLIKELY(rows->next == rows->end)) return !rows->end && first_row(ctx, rows);
+    Pass *pass = pass_of(ctx);
+    if (UNLIKELY(!batch_stands(pass))) return match_next_row(pass, rows);
+    rows->afresh = false;
+    ctx->entities++;
+    ctx->rows[0]++;
+    return UNLIKELY(pass->query->unfetched) ? step_unfetched(pass, rows) : give_row(pass, rows);
 }
