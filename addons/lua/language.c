@@ -16,6 +16,7 @@ enum { DEFAULT_STACK = 640 << 10 };
 
 static int start(lua_State *L) {
     evecs__lua_open_globals(L);
+    evecs__lua_take_storage(L);
     evecs__lua_run_file(L, "init.lua");
     evecs__lua_order_storage(L);
     return 0;
@@ -33,8 +34,12 @@ static void leave_runtime(void *state) {
     for (const evecs_lua_function *each = shared->desc.functions; each->name; each++)
         free((char *)each->name);
     free((evecs_lua_function *)shared->desc.functions);
-    evecs__lua_free_streams(shared);
-    evecs__lua_free_storages(shared);
+    for (size_t i = 0; i < shlenu(shared->records); i++) {
+        json_decref(shared->records[i].value->packed);
+        free(shared->records[i].value);
+    }
+    shfree(shared->records);
+    hmfree(shared->scripts);
     evecs__lua_free_views(&shared->views);
     freelocale(shared->plain_locale);
     free(shared);
@@ -103,8 +108,8 @@ evecs_status evecs_lua_enable(evecs_world *world, const evecs_lua_desc *desc) {
         world, &(evecs_language){"init.lua", load, evecs__lua_script_free, .scripted = true});
     if (status == EVECS_OK) {
         evecs_addon_set(world, ADDON_KEY, shared, leave_runtime);
-        status = evecs__lua_save_streams(world);
-        if (status == EVECS_OK) status = evecs__lua_save_storages(world);
+        status = evecs_add_save_section(world, &evecs__lua_random_section);
+        if (status == EVECS_OK) status = evecs_add_save_section(world, &evecs__lua_storage_section);
     } else {
         leave_runtime(shared);
     }

@@ -124,7 +124,7 @@ static void open_tests(lua_State *L) {
 }
 
 static int run_body(lua_State *L) {
-    static const luaL_Reg methods[] = {{"step", step}, {"restart", restart}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"step", step}, {"restart", restart}, {0}};
     script *self = script_of(L);
     test *job = self->test;
     // Its draws are from a stream that the simulation does not use.

@@ -29,9 +29,9 @@ static void load_mods(evecs_world *world) {
     };
     evecs_listener_desc armor[2] = {{.name = "soak", .match = "Damage, target.Armor", .run = soak}};
     evecs_listener_desc fair[2] = {{.name = "referee", .match = "Damage", .run = referee}};
-    evecs_mod_load(world, &(evecs_mod_desc){"crits", "1.0.0", load, NULL, crits});
-    evecs_mod_load(world, &(evecs_mod_desc){"armor", "1.0.0", load, NULL, armor});
-    evecs_mod_load(world, &(evecs_mod_desc){"fair", "1.0.0", load, NULL, fair});
+    evecs_mod_load(world, &(evecs_mod_desc){"crits", "1.0.0", load, .user = crits});
+    evecs_mod_load(world, &(evecs_mod_desc){"armor", "1.0.0", load, .user = armor});
+    evecs_mod_load(world, &(evecs_mod_desc){"fair", "1.0.0", load, .user = fair});
 }
 
 static void print_calls(const evecs_rule_info *rule, void *file) {

@@ -72,15 +72,10 @@ void evecs__lua_formerly(lua_State *L, evecs_id id, const char *const *names);
 
 void evecs__lua_open_globals(lua_State *L);
 
-// ---- Each file of that name adds to the `evecs` table on top of the stack.
+// ---- The functions of `evecs`, each in the file of that name.
 
-void evecs__lua_open_entities(lua_State *L);
-void evecs__lua_open_events(lua_State *L);
-void evecs__lua_open_migrations(lua_State *L);
-void evecs__lua_open_queries(lua_State *L);
-void evecs__lua_open_queues(lua_State *L);
-void evecs__lua_open_rules(lua_State *L);
-void evecs__lua_open_world(lua_State *L);
+extern const luaL_Reg evecs__lua_entities[], evecs__lua_events[], evecs__lua_migrations[],
+    evecs__lua_queries[], evecs__lua_rules[], evecs__lua_world[];
 
 evecs_id evecs__lua_entity(lua_State *L, int index); // an argument
 void evecs__lua_push_ids(lua_State *L, const evecs_id *ids, size_t count);

@@ -1,8 +1,6 @@
 // The functions of `evecs` for entities, prefabs, their components and their names.
 #include "addons/lua/api/api.h"
 
-static evecs_world *world_of(lua_State *L) { return script_of(L)->world; }
-
 evecs_id evecs__lua_entity(lua_State *L, int index) {
     if (lua_isinteger(L, index)) return (evecs_id)lua_tointeger(L, index);
     if (lua_type(L, index) == LUA_TSTRING)
@@ -194,26 +192,21 @@ static int holders(lua_State *L) {
     return 1;
 }
 
-void evecs__lua_open_entities(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"spawn", spawn},
-        {"prefab", make_prefab},
-        {"despawn", despawn},
-        {"despawn_later", despawn_later},
-        {"alive", is_alive},
-        {"has", has},
-        {"get", get},
-        {"set", set},
-        {"add", add},
-        {"remove", remove_component},
-        {"copy", copy},
-        {"lookup", lookup},
-        {"find_entity", find_entity},
-        {"name", name_of},
-        {"set_name", set_name},
-        {"components", components},
-        {"holders", holders},
-        {NULL, NULL},
-    };
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg evecs__lua_entities[] = {{"spawn", spawn},
+                                        {"prefab", make_prefab},
+                                        {"despawn", despawn},
+                                        {"alive", is_alive},
+                                        {"has", has},
+                                        {"get", get},
+                                        {"set", set},
+                                        {"add", add},
+                                        {"remove", remove_component},
+                                        {"copy", copy},
+                                        {"lookup", lookup},
+                                        {"name", name_of},
+                                        {"set_name", set_name},
+                                        {"holders", holders},
+                                        {"components", components},
+                                        {"find_entity", find_entity},
+                                        {"despawn_later", despawn_later},
+                                        {0}};

@@ -1,4 +1,4 @@
-// The functions of `evecs` that fire, schedule or explain an event.
+// The functions of `evecs` that fire, schedule, explain or queue an event.
 #include "addons/lua/api/api.h"
 
 enum { EVENT_TABLE = 1, INLINE_VALUES = sizeof((evecs_event *)0)->with / sizeof(evecs_value) };
@@ -37,7 +37,7 @@ static int fire(lua_State *L) {
     evecs_event event = read_event(L, &given);
     evecs_outcome outcome;
     // Nesting too deep is reported already, once, and the firer sees a cancelled event.
-    ENGINE(L, (outcome = evecs_fire(script_of(L)->world, &event)).status == EVECS_OK ||
+    ENGINE(L, (outcome = evecs_fire(world_of(L), &event)).status == EVECS_OK ||
                   outcome.status == EVECS_TOO_DEEP);
     evecs__lua_push_outcome(L, &outcome, given.values, given.count);
     return 1;
@@ -69,7 +69,7 @@ static int schedule(lua_State *L) {
     if (in_dry_run(L)) return 0;
     evecs_id waiting;
     note_growth(L, STEPS_PER_ENGINE_CALL);
-    ENGINE(L, (waiting = evecs_schedule(script_of(L)->world, &event, &timing)) != 0);
+    ENGINE(L, (waiting = evecs_schedule(world_of(L), &event, &timing)) != 0);
     push_id(L, waiting);
     return 1;
 }
@@ -109,16 +109,28 @@ static int explain(lua_State *L) {
     scripted_event given;
     evecs_event event = read_event(L, &given);
     lua_newtable(L);
-    ENGINE(L, evecs_explain(script_of(L)->world, &event, collect_explanation, L) == EVECS_OK);
+    ENGINE(L, evecs_explain(world_of(L), &event, collect_explanation, L) == EVECS_OK);
     return lua_istable(L, -1) ? 1 : lua_error(L);
 }
 
-void evecs__lua_open_events(lua_State *L) {
-    static const luaL_Reg functions[] = {{"fire", fire},
-                                         {"schedule", schedule},
-                                         {"scheduled", find_scheduled},
-                                         {"explain", explain},
-                                         {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-    evecs__lua_open_outcomes(L);
+static int send_event(lua_State *L) {
+    lua_settop(L, 2);
+    scratch memory;
+    evecs__lua_scratch_open(L, &memory);
+    evecs_value value = evecs__lua_value(&memory, 2, component_at(L, 1));
+    ENGINE(L, evecs_send(world_of(L), value.component, value.data) == EVECS_OK);
+    return 0;
 }
+
+static int peek(lua_State *L) {
+    const invocation *run = script_of(L)->invocation;
+    return evecs__lua_push_batch(L, 1, run->unheld ? run->outer : run, false);
+}
+
+const luaL_Reg evecs__lua_events[] = {{"fire", fire},
+                                      {"schedule", schedule},
+                                      {"scheduled", find_scheduled},
+                                      {"explain", explain},
+                                      {"send", send_event},
+                                      {"peek", peek},
+                                      {0}};

@@ -20,56 +20,58 @@ static bool is_storage(lua_State *L, int key) {
     return evecs__lua_key_among(L, key, EVECS_NAMES("storage")) == 0;
 }
 
-// The mod's table is in another state.
-static int read_in_test(lua_State *L) {
-    if (is_storage(L, 2)) evecs__lua_push_storage_copy(L);
-    else lua_gettable(L, lua_upvalueindex(1));
+// It is no key of `evecs`, so that assigning it is noticed. A test is in another state than the
+// mod.
+static int read_in_api(lua_State *L) {
+    if (!is_storage(L, 2)) evecs__lua_refuse_key(L, "evecs function", "storage");
+    evecs__lua_push_storage(L);
     return 1;
 }
 
 static int assign_in_api(lua_State *L) {
     enum { API = 1, KEY, VALUE };
     if (!is_storage(L, KEY)) lua_rawset(L, API);
-    else if (!lua_rawequal(L, VALUE, lua_upvalueindex(1)))
+    else if (read_in_api(L) && !lua_rawequal(L, VALUE, -1))
         evecs__lua_raise(L, "evecs.storage cannot be replaced; set or clear its keys instead");
     return 0;
 }
 
-// `storage` lies in a copy behind the table on top of the stack, so that assigning it is noticed.
-static void add_storage(lua_State *L) {
-    int api = lua_gettop(L);
-    lua_createtable(L, 0, 2);
-    lua_newtable(L);
-    for (lua_pushnil(L); lua_next(L, api); lua_rawset(L, -4)) {
-        lua_pushvalue(L, -2);
-        lua_insert(L, -2);
+static void push_setting(lua_State *L, const evecs_setting *setting) {
+    switch (setting->kind) {
+    case EVECS_SETTING_BOOL: lua_pushboolean(L, setting->boolean); break;
+    case EVECS_SETTING_INTEGER: lua_pushinteger(L, setting->integer); break;
+    case EVECS_SETTING_NUMBER: lua_pushnumber(L, setting->number); break;
+    case EVECS_SETTING_TEXT: lua_pushstring(L, setting->text); break;
+    case EVECS_SETTING_LIST:
+    case EVECS_SETTING_TABLE:
+        luaL_checkstack(L, 3, NULL);
+        lua_newtable(L);
+        for (size_t i = 0; i < setting->count; i++) {
+            push_setting(L, &setting->items[i]);
+            if (setting->items[i].name) lua_setfield(L, -2, setting->items[i].name);
+            else lua_rawseti(L, -2, (lua_Integer)i + 1);
+        }
     }
-    if (script_of(L)->test) lua_pushnil(L);
-    else evecs__lua_push_storage(L);
-    lua_pushvalue(L, -1);
-    lua_pushcclosure(L, assign_in_api, 1);
-    lua_setfield(L, api + 1, "__newindex");
-    lua_setfield(L, -2, "storage");
-    evecs__lua_make_strict(L, "evecs function");
-    if (script_of(L)->test) lua_pushcclosure(L, read_in_test, 1);
-    lua_setfield(L, -2, "__index");
-    lua_setmetatable(L, api);
 }
 
 void evecs__lua_open_globals(lua_State *L) {
+    static const luaL_Reg methods[] = {
+        {"__index", read_in_api}, {"__newindex", assign_in_api}, {0}};
+    const luaL_Reg *parts[] = {evecs__lua_entities, evecs__lua_events, evecs__lua_migrations,
+                               evecs__lua_queries,  evecs__lua_rules,  evecs__lua_world};
+    const evecs_mod *mod = evecs_lua_mod(L);
     evecs__lua_open_handles(L);
-    evecs__lua_open_batches(L);
     evecs__lua_open_library(L);
 
     lua_newtable(L);
-    evecs__lua_open_world(L);
-    evecs__lua_open_entities(L);
-    evecs__lua_open_rules(L);
-    evecs__lua_open_queries(L);
-    evecs__lua_open_events(L);
-    evecs__lua_open_queues(L);
-    evecs__lua_open_migrations(L);
-    add_storage(L);
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) luaL_setfuncs(L, parts[i], 0);
+    set_text(L, "mod", mod->name);
+    push_setting(L, &(evecs_setting){.kind = EVECS_SETTING_TABLE,
+                                     .items = mod->settings,
+                                     .count = mod->setting_count});
+    evecs__lua_make_strict(L, "setting");
+    lua_setfield(L, -2, "settings");
+    evecs__lua_set_methods(L, "evecs", methods);
     lua_setglobal(L, "evecs");
 
     lua_newtable(L);

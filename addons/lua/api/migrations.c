@@ -32,7 +32,7 @@ static int call_migration(lua_State *L) {
         lua_call(L, 0, 0);
         return 0;
     }
-    const evecs_component_info *info = evecs_component_of(script_of(L)->world, component);
+    const evecs_component_info *info = evecs_component_of(world_of(L), component);
     lua_pushvalue(L, FUNCTION);
     evecs__lua_push_saved(L, job->old, info->type);
     lua_call(L, 1, 1);
@@ -78,7 +78,4 @@ static int migrate(lua_State *L) {
     return 0;
 }
 
-void evecs__lua_open_migrations(lua_State *L) {
-    lua_pushcfunction(L, migrate);
-    lua_setfield(L, -2, "migrate");
-}
+const luaL_Reg evecs__lua_migrations[] = {{"migrate", migrate}, {0}};

@@ -3,7 +3,7 @@
 
 enum { CACHED_QUERIES = 256 };
 
-static const char query_key, query_cache_key;
+static const char query_cache_key;
 
 // One pattern's queries, without and with parents_first.
 typedef struct compiled {
@@ -18,25 +18,23 @@ static int free_queries(lua_State *L) {
     return 0;
 }
 
-static void empty_query_cache(lua_State *L) {
-    lua_newtable(L);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &query_cache_key);
-    script_of(L)->query_room = CACHED_QUERIES;
-}
-
 // Compiles a pattern once. What this leaves on the stack keeps the query alive.
 static evecs_query *query_for(lua_State *L, int match, bool parents_first) {
     script *self = script_of(L);
     evecs_query_desc desc = {evecs__lua_text(L, match, "the pattern"), parents_first, false};
     follow_names(self);
-    if (!self->query_room) empty_query_cache(L);
+    if (!self->query_room) {
+        lua_newtable(L);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, &query_cache_key);
+        self->query_room = CACHED_QUERIES;
+    }
     lua_rawgetp(L, LUA_REGISTRYINDEX, &query_cache_key);
     lua_pushvalue(L, match);
     if (lua_rawget(L, -2) == LUA_TNIL) {
         spend(L, STEPS_PER_RULE);
         *(compiled *)lua_newuserdatauv(L, sizeof(compiled), 0) = (compiled){{NULL, NULL}};
-        lua_rawgetp(L, LUA_REGISTRYINDEX, &query_key);
-        lua_setmetatable(L, -2);
+        static const luaL_Reg methods[] = {{"__gc", free_queries}, {0}};
+        evecs__lua_set_methods(L, "query", methods);
         lua_pushvalue(L, match);
         lua_pushvalue(L, -2);
         lua_rawset(L, -5);
@@ -105,11 +103,5 @@ static int list_entities(lua_State *L) {
     return 1;
 }
 
-void evecs__lua_open_queries(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"each", each}, {"count", count_entities}, {"entities", list_entities}, {NULL, NULL}};
-    static const luaL_Reg methods[] = {{"__gc", free_queries}, {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-    evecs__lua_new_metatable(L, &query_key, "query", methods);
-    lua_pop(L, 1);
-}
+const luaL_Reg evecs__lua_queries[] = {
+    {"each", each}, {"count", count_entities}, {"entities", list_entities}, {0}};

@@ -57,7 +57,9 @@ static int add_listener(lua_State *L) {
 
 #define SYSTEM_OPTIONS "name", "match", "run", "order", "before", "after", "parents_first"
 
-static evecs_system_desc system_from_options(lua_State *L, const char *const *keys) {
+static int add_in_phase(lua_State *L, evecs_phase phase, const char *example,
+                        const char *const *keys) {
+    evecs__lua_one_table(L, example);
     evecs__lua_check_options(L, 1, keys);
     evecs_system_desc desc = {.free_user = evecs__lua_callback_free};
     desc.name = evecs__lua_text_option(L, 1, "name");
@@ -67,35 +69,28 @@ static evecs_system_desc system_from_options(lua_State *L, const char *const *ke
     desc.after = evecs__lua_names_option(L, 1, "after");
     desc.formerly = evecs__lua_text_option(L, 1, "formerly");
     desc.parents_first = evecs__lua_flag_option(L, 1, "parents_first");
-    return desc;
-}
-
-static int add_system(lua_State *L) {
-    evecs__lua_one_table(L, "system { match = \"Health\", run = f }");
-    evecs_system_desc desc =
-        system_from_options(L, EVECS_NAMES(SYSTEM_OPTIONS, "formerly", "phase", "every", "offset"));
-    desc.phase = (evecs_phase)evecs__lua_choice_option(L, 1, "phase", PHASE_NAMES);
+    desc.phase = phase ? phase : (evecs_phase)evecs__lua_choice_option(L, 1, "phase", PHASE_NAMES);
     desc.every = (uint32_t)evecs__lua_integer_option(L, 1, "every", 1, UINT32_MAX);
     desc.offset = (uint32_t)evecs__lua_integer_option(L, 1, "offset", 0, UINT32_MAX);
     return register_rule(L, NULL, &desc);
 }
 
+static int add_system(lua_State *L) {
+    return add_in_phase(L, EVECS_SIMULATION, "system { match = \"Health\", run = f }",
+                        EVECS_NAMES(SYSTEM_OPTIONS, "formerly", "phase", "every", "offset"));
+}
+
 static int add_setup(lua_State *L) {
-    evecs__lua_one_table(L, "setup { run = f }");
-    evecs_system_desc desc = system_from_options(L, EVECS_NAMES(SYSTEM_OPTIONS, "formerly"));
-    desc.phase = EVECS_SETUP;
-    return register_rule(L, NULL, &desc);
+    return add_in_phase(L, EVECS_SETUP, "setup { run = f }",
+                        EVECS_NAMES(SYSTEM_OPTIONS, "formerly"));
 }
 
 static int add_start(lua_State *L) {
-    evecs__lua_one_table(L, "start { run = f }");
-    evecs_system_desc desc = system_from_options(L, EVECS_NAMES(SYSTEM_OPTIONS));
-    desc.phase = EVECS_START;
-    return register_rule(L, NULL, &desc);
+    return add_in_phase(L, EVECS_START, "start { run = f }", EVECS_NAMES(SYSTEM_OPTIONS));
 }
 
 static int unregister(lua_State *L) {
-    evecs_world *world = script_of(L)->world;
+    evecs_world *world = world_of(L);
     evecs_rule rule = (evecs_rule)lua_tointeger(L, 1);
     if (!lua_isinteger(L, 1)) {
         const char *name = evecs__lua_text(L, 1, "a rule's name");
@@ -108,22 +103,16 @@ static int unregister(lua_State *L) {
 
 static int disable(lua_State *L) {
     const char *name = evecs__lua_text(L, 1, "a rule's name");
-    ENGINE(L, evecs_disable(script_of(L)->world, name) == EVECS_OK);
+    ENGINE(L, evecs_disable(world_of(L), name) == EVECS_OK);
     return 0;
 }
 
 static int enable(lua_State *L) {
     const char *name = evecs__lua_text(L, 1, "a rule's name");
-    ENGINE(L, evecs_enable(script_of(L)->world, name) == EVECS_OK);
+    ENGINE(L, evecs_enable(world_of(L), name) == EVECS_OK);
     return 0;
 }
 
-void evecs__lua_open_rules(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"listen", add_listener},   {"system", add_system},
-        {"setup", add_setup},       {"start", add_start},
-        {"unregister", unregister}, {"disable", disable},
-        {"enable", enable},         {NULL, NULL},
-    };
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg evecs__lua_rules[] = {
+    {"listen", add_listener},   {"system", add_system}, {"setup", add_setup}, {"start", add_start},
+    {"unregister", unregister}, {"disable", disable},   {"enable", enable},   {0}};

@@ -1,4 +1,4 @@
-// The functions of `evecs` for component types, the clock, mods and settings.
+// The functions of `evecs` for component types, the clock and mods.
 #include "addons/lua/api/api.h"
 
 // Converts a component's default once the engine has laid the component out.
@@ -44,7 +44,7 @@ static void take_options(lua_State *L, int index, const char *const *keys) {
 
 void evecs__lua_formerly(lua_State *L, evecs_id id, const char *const *names) {
     for (; names && *names && !in_dry_run(L); names++)
-        ENGINE(L, evecs_formerly(script_of(L)->world, id, *names) == EVECS_OK);
+        ENGINE(L, evecs_formerly(world_of(L), id, *names) == EVECS_OK);
 }
 
 static int register_component(lua_State *L, int options, evecs_component_desc *desc,
@@ -53,8 +53,8 @@ static int register_component(lua_State *L, int options, evecs_component_desc *d
     desc->request = evecs__lua_flag_option(L, options, "request");
     const char *const *formerly = evecs__lua_names_option(L, options, "formerly");
     evecs_id id;
-    ENGINE(L, (id = evecs_component(script_of(L)->world, desc)) || in_dry_run(L) ||
-                  (maker && maker->failed));
+    ENGINE(L,
+           (id = evecs_component(world_of(L), desc)) || in_dry_run(L) || (maker && maker->failed));
     if (maker && maker->failed) return lua_error(L);
     evecs__lua_formerly(L, id, formerly);
     push_id(L, id);
@@ -89,14 +89,14 @@ static int add_link(lua_State *L) {
     evecs_cleanup cleanup = (evecs_cleanup)evecs__lua_choice_option(L, 2, "cleanup", CLEANUP_NAMES);
     const char *const *formerly = evecs__lua_names_option(L, 2, "formerly");
     evecs_id id;
-    ENGINE(L, (id = evecs_link(script_of(L)->world, name, cleanup)) || in_dry_run(L));
+    ENGINE(L, (id = evecs_link(world_of(L), name, cleanup)) || in_dry_run(L));
     evecs__lua_formerly(L, id, formerly);
     push_id(L, id);
     return 1;
 }
 
 static int tick(lua_State *L) {
-    lua_pushinteger(L, (lua_Integer)evecs_clock_of(script_of(L)->world).tick);
+    lua_pushinteger(L, (lua_Integer)evecs_clock_of(world_of(L)).tick);
     return 1;
 }
 
@@ -106,7 +106,7 @@ static void set_number(lua_State *L, const char *key, double value) {
 }
 
 static int read_clock(lua_State *L) {
-    evecs_clock now = evecs_clock_of(script_of(L)->world);
+    evecs_clock now = evecs_clock_of(world_of(L));
     lua_createtable(L, 0, 5);
     tick(L);
     lua_setfield(L, -2, "tick");
@@ -119,65 +119,32 @@ static int read_clock(lua_State *L) {
 
 static int set_paused(lua_State *L) {
     luaL_checktype(L, 1, LUA_TBOOLEAN);
-    ENGINE(L, evecs_pause(script_of(L)->world, lua_toboolean(L, 1)) == EVECS_OK);
+    ENGINE(L, evecs_pause(world_of(L), lua_toboolean(L, 1)) == EVECS_OK);
     return 0;
 }
 
 static int set_speed(lua_State *L) {
     double speed = luaL_checknumber(L, 1);
-    ENGINE(L, evecs_set_speed(script_of(L)->world, speed) == EVECS_OK);
+    ENGINE(L, evecs_set_speed(world_of(L), speed) == EVECS_OK);
     return 0;
 }
 
 static int list_mods(lua_State *L) {
     lua_newtable(L);
     evecs_mod_info mod;
-    for (size_t i = 0; (mod = evecs_mod_at(script_of(L)->world, i)).name; i++)
+    for (size_t i = 0; (mod = evecs_mod_at(world_of(L), i)).name; i++)
         set_text(L, mod.name, mod.version);
     return 1;
 }
 
 static int unload(lua_State *L) {
     const char *name = evecs__lua_text(L, 1, "the mod's name");
-    if (!in_dry_run(L)) ENGINE(L, evecs_mods_unload(script_of(L)->world, name) == EVECS_OK);
+    if (!in_dry_run(L)) ENGINE(L, evecs_mods_unload(world_of(L), name) == EVECS_OK);
     return 0;
 }
 
-static void push_setting(lua_State *L, const evecs_setting *setting) {
-    switch (setting->kind) {
-    case EVECS_SETTING_BOOL: lua_pushboolean(L, setting->boolean); break;
-    case EVECS_SETTING_INTEGER: lua_pushinteger(L, setting->integer); break;
-    case EVECS_SETTING_NUMBER: lua_pushnumber(L, setting->number); break;
-    case EVECS_SETTING_TEXT: lua_pushstring(L, setting->text); break;
-    case EVECS_SETTING_LIST:
-    case EVECS_SETTING_TABLE:
-        luaL_checkstack(L, 3, NULL);
-        lua_newtable(L);
-        for (size_t i = 0; i < setting->count; i++) {
-            push_setting(L, &setting->items[i]);
-            if (setting->items[i].name) lua_setfield(L, -2, setting->items[i].name);
-            else lua_rawseti(L, -2, (lua_Integer)i + 1);
-        }
-    }
-}
-
-void evecs__lua_open_world(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"component", component}, {"tag", tag},
-        {"link", add_link},       {"tick", tick},
-        {"clock", read_clock},    {"pause", set_paused},
-        {"set_speed", set_speed}, {"mods", list_mods},
-        {"unload", unload},       {NULL, NULL},
-    };
-    const evecs_mod *mod = evecs_lua_mod(L);
-    luaL_setfuncs(L, functions, 0);
-    set_text(L, "mod", mod->name);
-
-    lua_newtable(L);
-    for (size_t i = 0; i < mod->setting_count; i++) {
-        push_setting(L, &mod->settings[i]);
-        lua_setfield(L, -2, mod->settings[i].name);
-    }
-    evecs__lua_make_strict(L, "setting");
-    lua_setfield(L, -2, "settings");
-}
+const luaL_Reg evecs__lua_world[] = {{"component", component}, {"tag", tag},
+                                     {"link", add_link},       {"tick", tick},
+                                     {"clock", read_clock},    {"pause", set_paused},
+                                     {"set_speed", set_speed}, {"mods", list_mods},
+                                     {"unload", unload},       {0}};

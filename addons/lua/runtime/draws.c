@@ -35,6 +35,21 @@ void evecs__lua_follow_seed(script *self) {
         evecs__lua_take_seed(self);
 }
 
+// Only a draw starts a stream, or takes over a former name's: live and restarted worlds draw alike.
+static record *play_stream(const script *self) {
+    record *own = evecs__lua_record(self->runtime, self->name), from = {.seed = seed_by_name(self)};
+    if (own->draws) return own;
+    const char *const *former = evecs_mod_named(self->world, self->name).formerly;
+    for (; former && *former && !from.draws; former++) {
+        record *old = evecs__lua_record(self->runtime, *former);
+        if (!old->draws || evecs_mod_named(self->world, *former).name) continue;
+        from = *old;
+        old->draws = false;
+    }
+    *own = (record){true, from.seed, from.state, from.moment, own->holder, own->packed};
+    return own;
+}
+
 uint64_t *evecs__lua_random_state(script *self) {
     self->runtime->has_drawn = true;
     evecs__lua_follow_seed(self);
@@ -54,8 +69,8 @@ uint64_t *evecs__lua_random_state(script *self) {
         random->play = NULL;
     }
     if (which != MAIN_STREAM) return which == FRAME_STREAM ? &random->frame : &random->dry;
-    if (!random->play) random->play = evecs__lua_play_stream(self, seed_by_name(self));
-    play_stream *play = random->play;
+    if (!random->play) random->play = play_stream(self);
+    record *play = random->play;
     if (play->moment != moment) {
         play->moment = moment;
         play->state =

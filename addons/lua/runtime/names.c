@@ -96,7 +96,7 @@ known_name evecs__lua_learn_member(lua_State *L, const evecs_type *type, int key
     for (const evecs_member *each = type->members; each < type->members + type->count; each++) {
         if (strcmp(each->name, name) != 0) continue;
         // A member that is remembered is written with no look at whose it is.
-        known_name found = {NULL, type, each, each->offset, each->type->kind};
+        known_name found = {NULL, type, each, each->offset, each->type ? each->type->kind : 0};
         return type->component == EVECS_SCHEDULED ? found : remember(L, key, found);
     }
     const char **names = lua_newuserdatauv(L, type->count * sizeof *names, 0);
@@ -137,15 +137,18 @@ size_t evecs__lua_choice(lua_State *L, int index, const char *what, const char *
     return at;
 }
 
-static int refuse_missing(lua_State *L) {
-    const char *names[STRICT_NAMES];
-    size_t count = 0;
+void evecs__lua_refuse_key(lua_State *L, const char *what, const char *hidden) {
+    const char *names[STRICT_NAMES] = {hidden};
+    size_t count = hidden != NULL;
     luaL_checktype(L, 1, LUA_TTABLE);
     for (lua_pushnil(L); count < STRICT_NAMES && lua_next(L, 1); lua_pop(L, 1))
         if (lua_type(L, -2) == LUA_TSTRING) names[count++] = lua_tostring(L, -2);
     qsort((void *)names, count, sizeof *names, by_text);
-    const char *what = lua_tostring(L, lua_upvalueindex(1));
     evecs__lua_unknown(L, what, evecs__lua_text(L, 2, "a name"), names, count);
+}
+
+static int refuse_missing(lua_State *L) {
+    evecs__lua_refuse_key(L, lua_tostring(L, lua_upvalueindex(1)), NULL);
 }
 
 void evecs__lua_make_strict(lua_State *L, const char *what) {

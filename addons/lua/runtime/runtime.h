@@ -19,13 +19,13 @@
 
 #define ADDON_KEY "lua"
 
-// The draws that a mod makes in play. They outlast its versions, and are saved.
-typedef struct play_stream {
-    uint64_t seed, state;
-    uint64_t moment; // that `state` belongs to
-} play_stream;
-
-typedef struct storage storage;
+// What outlasts a mod's versions, and is saved.
+typedef struct record {
+    bool draws;                   // it has in play, and so has a stream
+    uint64_t seed, state, moment; // of that; the state belongs to the moment
+    struct script *holder;        // of its storage, or else that is `packed`
+    json_t *packed;               // NULL for none
+} record;
 
 // What the Lua mods of one world share.
 typedef struct runtime {
@@ -40,16 +40,12 @@ typedef struct runtime {
 
     uint64_t seed; // the host's, or that of the loaded save
     bool has_drawn;
-    struct {
-        char *key; // a mod's name
-        play_stream *value;
-    } * play_streams;
     uint64_t *aside; // takes their draws while a load, a start system or a migration runs
 
     struct {
         char *key; // a mod's name
-        storage *value;
-    } * storages;
+        record *value;
+    } * records;
     struct {
         uint64_t key; // its token
         struct script *value;
@@ -95,7 +91,7 @@ typedef struct randomness {
     bool own_seed;                         // the mod chose it while it loaded
     uint64_t loading, starting, migrating; // for runtime.aside
     uint64_t frame, dry;
-    play_stream *play;
+    record *play;
     uint64_t moment, restores; // that the last three belong to
 } randomness;
 
@@ -124,13 +120,15 @@ typedef struct script {
     randomness random;
     bool unlimited; // its storage is being read or written
 
-    uint64_t token;     // by which the engine knows this version
-    storage *storage;   // its mod's
-    storage *inherited; // where its data came from: the same, or that of a former name
-    bool is_heir;       // it has former names
+    uint64_t token;    // by which the engine knows this version
+    record *storage;   // its mod's
+    record *inherited; // where its data came from: the same, or that of a former name
+    bool is_heir;      // it has former names
 } script;
 
 static inline script *script_of(lua_State *L) { return *(script **)lua_getextraspace(L); }
+
+static inline evecs_world *world_of(lua_State *L) { return script_of(L)->world; }
 
 // These set a key of the table on top of the stack.
 static inline void set_flag(lua_State *L, const char *key, bool value) {
@@ -151,6 +149,8 @@ static inline int by_text(const void *a, const void *b) {
 
 // NULL once the world has begun to be freed.
 runtime *evecs__lua_runtime(const evecs_world *world);
+
+record *evecs__lua_record(runtime *shared, const char *mod); // made if need be
 
 script *evecs__lua_script_new(const evecs_mod *mod);
 void evecs__lua_close_state(script *self);
@@ -327,25 +327,18 @@ NO_RETURN void evecs__lua_unknown(lua_State *L, const char *what, const char *na
 // The position in `names` of the value at `index`, or else that of the final NULL.
 size_t evecs__lua_key_among(lua_State *L, int index, const char *const *names);
 
-// Makes reading an absent key of the table on top of the stack such an error.
+// Makes reading an absent key of the table on top of the stack such an error. The second is for an
+// __index, and also knows the key `hidden`.
 void evecs__lua_make_strict(lua_State *L, const char *what);
+NO_RETURN void evecs__lua_refuse_key(lua_State *L, const char *what, const char *hidden);
 
 // A string that C can take whole. `what` names it in the error.
 const char *evecs__lua_text(lua_State *L, int index, const char *what);
 
-// ---- streams.c
-
-evecs_status evecs__lua_save_streams(evecs_world *world);
-void evecs__lua_free_streams(runtime *shared);
-
-// That of the script's mod, or of one whose place it has taken. A new one starts from `seed`.
-play_stream *evecs__lua_play_stream(const script *self, uint64_t seed);
-
 // ---- text.c
 
-// Pushes a metatable that scripts cannot reach, and keeps it in the registry at `key`.
-void evecs__lua_new_metatable(lua_State *L, const void *key, const char *name,
-                              const luaL_Reg *methods);
+// Gives the top value a metatable that scripts cannot reach. `methods` is static.
+void evecs__lua_set_methods(lua_State *L, const char *name, const luaL_Reg *methods);
 
 // As luaL_tolstring, with no address in the text.
 const char *evecs__lua_to_text(lua_State *L, int index, size_t *length);

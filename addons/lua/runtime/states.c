@@ -87,6 +87,15 @@ void evecs__lua_renumber_table(lua_State *L, int index) {
 
 runtime *evecs__lua_runtime(const evecs_world *world) { return evecs_addon_get(world, ADDON_KEY); }
 
+record *evecs__lua_record(runtime *shared, const char *mod) {
+    if (!shared->records) sh_new_strdup(shared->records);
+    ptrdiff_t found = shfind(shared->records, mod);
+    if (found >= 0) return shared->records[found].value;
+    record *made = evecs_zalloc(sizeof *made);
+    shput(shared->records, mod, made);
+    return made;
+}
+
 script *evecs__lua_script_new(const evecs_mod *mod) {
     script *self = evecs_zalloc(sizeof *self);
     // No address has the top bit, so a host's light userdata is never taken for a handle.

@@ -1,14 +1,16 @@
 // How objects show as text: by name and number, never by address.
 #include "addons/lua/runtime/runtime.h"
 
-void evecs__lua_new_metatable(lua_State *L, const void *key, const char *name,
-                              const luaL_Reg *methods) {
-    lua_newtable(L);
-    luaL_setfuncs(L, methods, 0);
-    set_text(L, "__name", name);
-    set_text(L, "__metatable", name);
-    lua_pushvalue(L, -1);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, key);
+void evecs__lua_set_methods(lua_State *L, const char *name, const luaL_Reg *methods) {
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, methods) == LUA_TNIL) {
+        lua_newtable(L);
+        luaL_setfuncs(L, methods, 0);
+        set_text(L, "__name", name);
+        set_text(L, "__metatable", name);
+        lua_copy(L, -1, -2);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, methods);
+    }
+    lua_setmetatable(L, -2);
 }
 
 bool evecs__lua_shows_address(lua_State *L, int index) {

@@ -45,8 +45,7 @@ static int set_seed(lua_State *L) {
 }
 
 void evecs__lua_open_random(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"random", random_number}, {"randomseed", set_seed}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"random", random_number}, {"randomseed", set_seed}, {0}};
     lua_getglobal(L, "math");
     luaL_setfuncs(L, functions, 0);
     lua_pop(L, 1);

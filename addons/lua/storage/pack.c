@@ -157,16 +157,8 @@ static const char *kind_of(lua_State *L, int index) {
 static json_t *from_text(const char *text, size_t length) {
     json_t *json = strlen(text) == length ? json_stringn(text, length) : NULL;
     if (json && *text != '@') return json;
-    char *marked = NULL;
-    evecs_printf(&marked, "@%s", json ? text : "hex ");
-    for (size_t i = 0; !json && i < length; i++) {
-        arrput(marked, "0123456789abcdef"[(unsigned char)text[i] >> 4]);
-        arrput(marked, "0123456789abcdef"[text[i] & 15]);
-    }
     json_decref(json);
-    json = json_stringn_nocheck(marked, arrlenu(marked));
-    arrfree(marked);
-    return json;
+    return json ? json_sprintf("@%s", text) : evecs__lua_hex("@hex ", text, length);
 }
 
 static json_t *from_number(lua_State *L, int index) {
@@ -242,7 +234,7 @@ json_t *evecs__lua_pack(lua_State *L, int root) {
                            ? from_table(&job, each->slot)
                            : from_text(each->text, each->length));
     if (job.left_out > MOST_WARNINGS)
-        evecs_report(script_of(L)->world, EVECS_WARNING,
+        evecs_report(world_of(L), EVECS_WARNING,
                      "%s: %zu more things in evecs.storage are not saved", script_of(L)->name,
                      job.left_out - MOST_WARNINGS);
     for (size_t i = 0; i < arrlenu(job.found); i++) json_decref(job.found[i].reference);

@@ -4,26 +4,12 @@
 // has started for good, so a load or a migration that fails leaves no trace.
 #include "addons/lua/storage/storage.h"
 
-// One mod's. The data is in `holder` if there is one, and else in `packed`.
-struct storage {
-    script *holder;
-    json_t *packed; // NULL for none
-};
-
 static const char table_key;
 
-static storage *storage_named(runtime *shared, const char *mod) {
-    if (!shared->storages) sh_new_strdup(shared->storages);
-    ptrdiff_t found = shfind(shared->storages, mod);
-    if (found >= 0) return shared->storages[found].value;
-    storage *made = evecs_zalloc(sizeof *made);
-    shput(shared->storages, mod, made);
-    return made;
-}
-
-static void replace(storage *place, script *holder, json_t *packed) {
+static void replace(record *place, script *holder, json_t *packed) {
     json_decref(place->packed);
-    *place = (storage){holder, packed};
+    place->holder = holder;
+    place->packed = packed;
 }
 
 static bool is_empty(const script *self) {
@@ -37,7 +23,7 @@ static bool is_empty(const script *self) {
 }
 
 // A new reference, or NULL. An heir's counts even if empty, so that it inherits only once.
-static json_t *contents(const storage *place) {
+static json_t *contents(const record *place) {
     script *holder = place->holder;
     if (!holder) return json_incref(place->packed);
     int64_t steps = lift_limits(holder);
@@ -64,10 +50,10 @@ static void push_unpacked(lua_State *L, json_t *packed) {
 }
 
 // The contents of the mod's own, or else of the first of its former names that has any.
-static json_t *inheritance(runtime *shared, evecs_mod_info mod, storage **from) {
-    json_t *packed = contents(*from = storage_named(shared, mod.name));
+static json_t *inheritance(runtime *shared, evecs_mod_info mod, record **from) {
+    json_t *packed = contents(*from = evecs__lua_record(shared, mod.name));
     for (; !packed && *mod.formerly; mod.formerly++)
-        packed = contents(*from = storage_named(shared, *mod.formerly));
+        packed = contents(*from = evecs__lua_record(shared, *mod.formerly));
     return packed;
 }
 
@@ -81,7 +67,7 @@ static void introduce(void *user) {
     asked->info = evecs_mod_named(asked->script->world, asked->script->name);
 }
 
-void evecs__lua_push_storage(lua_State *L) {
+void evecs__lua_take_storage(lua_State *L) {
     script *self = script_of(L);
     // As a watcher, so that the mod does not seem to have asked.
     introduction asked = {.script = self};
@@ -90,15 +76,15 @@ void evecs__lua_push_storage(lua_State *L) {
     self->token = (uintptr_t)asked.info.version;
     hmput(self->runtime->scripts, self->token, self);
     self->is_heir = *asked.info.formerly;
-    self->storage = storage_named(self->runtime, self->name);
+    self->storage = evecs__lua_record(self->runtime, self->name);
     push_unpacked(L, inheritance(self->runtime, asked.info, &self->inherited));
-    lua_pushvalue(L, -1);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &table_key);
 }
 
-void evecs__lua_push_storage_copy(lua_State *L) {
+void evecs__lua_push_storage(lua_State *L) {
     const script *self = script_of(L);
-    push_unpacked(L, contents(storage_named(self->runtime, self->name)));
+    if (self->test) push_unpacked(L, contents(evecs__lua_record(self->runtime, self->name)));
+    else lua_rawgetp(L, LUA_REGISTRYINDEX, &table_key);
 }
 
 // Otherwise a table that the code made and stores later would be older than the stored ones in a
@@ -123,10 +109,10 @@ static void start_holding(evecs_world *world, const char *mod, void *user) {
         replace(self->storage, self, NULL);
         self->inherited = self->storage;
     } else if (*info.formerly) { // a mod in another language passes it on
-        storage *from;
+        record *from;
         json_t *packed = inheritance(shared, info, &from);
         replace(from, NULL, NULL);
-        replace(storage_named(shared, mod), NULL, packed);
+        replace(evecs__lua_record(shared, mod), NULL, packed);
     }
 }
 
@@ -137,28 +123,23 @@ void evecs__lua_leave_storage(script *self) {
     replace(self->storage, NULL, evecs__lua_runtime(self->world) ? contents(self->storage) : NULL);
 }
 
-void evecs__lua_free_storages(runtime *shared) {
-    for (size_t i = 0; i < shlenu(shared->storages); i++) {
-        json_decref(shared->storages[i].value->packed);
-        free(shared->storages[i].value);
+json_t *evecs__lua_by_mod(runtime *shared, json_t *describe(const record *)) {
+    const char **mods = NULL;
+    for (size_t i = 0; shared && i < shlenu(shared->records); i++)
+        arrput(mods, shared->records[i].key);
+    if (mods) qsort((void *)mods, arrlenu(mods), sizeof *mods, by_text);
+    json_t *all = json_object();
+    for (size_t i = 0; i < arrlenu(mods); i++) {
+        json_t *one = describe(evecs__lua_record(shared, mods[i]));
+        if (one && json_object_set_new(all, mods[i], one)) abort();
     }
-    shfree(shared->storages);
-    hmfree(shared->scripts);
+    arrfree(mods);
+    return all;
 }
 
 static json_t *save_section(evecs_world *world, void *user) {
     (void)user;
-    runtime *shared = evecs__lua_runtime(world);
-    const char **mods = NULL;
-    for (size_t i = 0; shared && i < shlenu(shared->storages); i++)
-        arrput(mods, shared->storages[i].key);
-    if (mods) qsort((void *)mods, arrlenu(mods), sizeof *mods, by_text);
-    json_t *section = json_object();
-    for (size_t i = 0; i < arrlenu(mods); i++) {
-        json_t *packed = contents(storage_named(shared, mods[i]));
-        if (packed && json_object_set_new(section, mods[i], packed)) abort();
-    }
-    arrfree(mods);
+    json_t *section = evecs__lua_by_mod(evecs__lua_runtime(world), contents);
     if (json_object_size(section)) return section;
     json_decref(section);
     return NULL;
@@ -181,39 +162,36 @@ static bool restore_section(evecs_world *world, const json_t *section, void *use
     runtime *shared = evecs__lua_runtime(world);
     if (!shared) return false;
     bool differs = json_object_size(section);
-    for (size_t i = 0; i < shlenu(shared->storages); i++) {
-        storage *each = shared->storages[i].value;
+    for (size_t i = 0; i < shlenu(shared->records); i++) {
+        record *each = shared->records[i].value;
         differs |= each->holder && !is_empty(each->holder);
         replace(each, NULL, NULL);
     }
     const char *mod;
     json_t *packed;
     json_object_foreach((json_t *)section, mod, packed)
-        replace(storage_named(shared, mod), NULL, json_incref(packed));
+        replace(evecs__lua_record(shared, mod), NULL, json_incref(packed));
     return differs;
 }
 
+// Random streams too.
 static bool drop_absent(evecs_world *world, const char *mod, void *user) {
     (void)user;
     const runtime *shared = evecs__lua_runtime(world);
     bool any = false;
-    for (size_t i = 0; shared && i < shlenu(shared->storages); i++) {
-        storage *each = shared->storages[i].value;
-        const char *name = shared->storages[i].key;
+    for (size_t i = 0; shared && i < shlenu(shared->records); i++) {
+        record *each = shared->records[i].value;
+        const char *name = shared->records[i].key;
         bool in_use =
             each->holder && each->holder->token == (uintptr_t)evecs_mod_named(world, name).version;
         if (in_use || (mod && strcmp(mod, name) != 0)) continue;
-        any |= each->holder || each->packed;
+        any |= each->holder || each->packed || each->draws;
+        each->draws &= evecs_mod_named(world, name).name != NULL;
         replace(each, NULL, NULL);
     }
     return any;
 }
 
-evecs_status evecs__lua_save_storages(evecs_world *world) {
-    return evecs_add_save_section(world, &(evecs_save_section){.key = "storage",
-                                                               .save = save_section,
-                                                               .check = check_section,
-                                                               .restore = restore_section,
-                                                               .started = start_holding,
-                                                               .drop = drop_absent});
-}
+const evecs_save_section evecs__lua_storage_section = {
+    "storage",          save_section, check_section, restore_section, .started = start_holding,
+    .drop = drop_absent};

@@ -19,15 +19,17 @@
 #include "addons/lua/stdlib/library.h"
 #include <evecs/containers.h>
 
-evecs_status evecs__lua_save_storages(evecs_world *world);
-void evecs__lua_free_storages(runtime *shared);
+extern const evecs_save_section evecs__lua_storage_section, evecs__lua_random_section;
+
+// An object of what `describe` gives for each mod, unless that is NULL. `shared` may be NULL.
+json_t *evecs__lua_by_mod(runtime *shared, json_t *describe(const record *));
 
 // In a script's life: before its code runs, after that has, and before its state is closed.
-void evecs__lua_push_storage(lua_State *L);
+void evecs__lua_take_storage(lua_State *L);
 void evecs__lua_order_storage(lua_State *L);
 void evecs__lua_leave_storage(script *self);
 
-void evecs__lua_push_storage_copy(lua_State *L); // of the mod's, for a test
+void evecs__lua_push_storage(lua_State *L); // for a test, a copy of the mod's
 
 // ---- pack.c, unpack.c
 

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#define HEX_DIGITS "0123456789abcdef"
-
 typedef struct decoded {
     enum { WRONG, TRUTH, INTEGER, NUMBER, STRING, HEX, REFERENCE } kind;
     int64_t integer;
@@ -26,7 +24,7 @@ static decoded decode_marked(const char *text) {
     if (*text == '@') return (decoded){STRING, .text = text};
     if (read_digits(text, &bits) && bits <= INT64_MAX)
         return (decoded){REFERENCE, .integer = (int64_t)bits};
-    if ((rest = after_mark(text, "hex ")) && is_all(rest, HEX_DIGITS) && strlen(rest) % 2 == 0)
+    if ((rest = after_mark(text, "hex ")) && evecs__lua_is_hex(rest))
         return (decoded){HEX, .text = rest};
     if ((rest = after_mark(text, "integer ")) && read_digits(rest + (*rest == '-'), &bits) &&
         bits <= (uint64_t)INT64_MAX + (*rest == '-'))
@@ -34,7 +32,7 @@ static decoded decode_marked(const char *text) {
     if ((rest = after_mark(text, "float ")) &&
         (is_all(rest + (*rest == '-'), "0123456789") || !strcmp(rest + (*rest == '-'), "inf")))
         return (decoded){NUMBER, .number = strtod(rest, NULL)};
-    if ((rest = after_mark(text, "nan ")) && is_all(rest, HEX_DIGITS)) {
+    if ((rest = after_mark(text, "nan ")) && evecs__lua_is_hex(rest)) {
         decoded not_a_number = {.kind = NUMBER};
         bits = strtoull(rest, NULL, 16);
         memcpy(&not_a_number.number, &bits, sizeof bits);
@@ -83,22 +81,13 @@ const char *evecs__lua_check_packed(const json_t *packed) {
     return fault;
 }
 
-static void push_bytes(lua_State *L, const char *hex) {
-    luaL_Buffer bytes;
-    luaL_buffinit(L, &bytes);
-    for (; *hex; hex += 2)
-        luaL_addchar(&bytes, (char)(strcspn(HEX_DIGITS, (char[]){hex[0], 0}) << 4 |
-                                    strcspn(HEX_DIGITS, (char[]){hex[1], 0})));
-    luaL_pushresult(&bytes);
-}
-
 static void push_value(lua_State *L, int shared, const json_t *json) {
     decoded value = decode(json);
     switch (value.kind) {
     case INTEGER: lua_pushinteger(L, value.integer); break;
     case NUMBER: lua_pushnumber(L, value.number); break;
     case STRING: lua_pushstring(L, value.text); break;
-    case HEX: push_bytes(L, value.text); break;
+    case HEX: evecs__lua_push_bytes(L, value.text); break;
     case REFERENCE: lua_rawgeti(L, shared, value.integer + 1); break;
     default: lua_pushboolean(L, value.integer != 0);
     }

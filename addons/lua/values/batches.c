@@ -9,16 +9,6 @@ typedef struct batch {
     size_t next;
 } batch;
 
-static const char batch_key;
-
-static int push_batch(lua_State *L, const invocation *owner, const evecs_component_info *component,
-                      evecs_events events) {
-    *(batch *)lua_newuserdatauv(L, sizeof(batch), 0) = (batch){owner->serial, component, events, 0};
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &batch_key);
-    lua_setmetatable(L, -2);
-    return 1;
-}
-
 static batch *live_batch(lua_State *L) {
     batch *found = lua_touserdata(L, 1);
     evecs__lua_invocation_of(L, found->serial);
@@ -54,30 +44,17 @@ static int count_events(lua_State *L) {
     return 1;
 }
 
-static const evecs_component_info *queue_type(lua_State *L, int index) {
-    const evecs_component_info *component = component_at(L, index);
+int evecs__lua_push_batch(lua_State *L, int key, const invocation *owner, bool unread) {
+    const evecs_component_info *component = component_at(L, key);
     if (component->lifecycle) evecs__lua_raise(L, "%s is never queued", component->name);
-    return component;
-}
-
-int evecs__lua_peek_queue(lua_State *L) {
-    const script *self = script_of(L);
-    const evecs_component_info *component = queue_type(L, 1);
-    const invocation *owner = self->invocation->unheld ? self->invocation->outer : self->invocation;
-    return push_batch(L, owner, component, evecs_peek(self->world, component->id));
-}
-
-int evecs__lua_read_queue(lua_State *L, const invocation *owner) {
-    const evecs_component_info *component = queue_type(L, 2);
-    for (const invocation *each = script_of(L)->invocation; each; each = each->outer)
+    for (const invocation *each = script_of(L)->invocation; unread && each; each = each->outer)
         if (!each->ctx || each->ctx->event)
             evecs__lua_raise(L, "only a system has a read position; use evecs.peek");
-    return push_batch(L, owner, component, evecs_read(owner->ctx, component->id));
-}
-
-void evecs__lua_open_batches(lua_State *L) {
+    evecs_events events =
+        unread ? evecs_read(owner->ctx, component->id) : evecs_peek(world_of(L), component->id);
+    *(batch *)lua_newuserdatauv(L, sizeof(batch), 0) = (batch){owner->serial, component, events, 0};
     static const luaL_Reg methods[] = {
-        {"__call", next_event}, {"__index", index_batch}, {"__len", count_events}, {NULL, NULL}};
-    evecs__lua_new_metatable(L, &batch_key, "queued events", methods);
-    lua_pop(L, 1);
+        {"__call", next_event}, {"__index", index_batch}, {"__len", count_events}, {0}};
+    evecs__lua_set_methods(L, "queued events", methods);
+    return 1;
 }

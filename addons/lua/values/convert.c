@@ -50,7 +50,7 @@ const char *evecs__lua_push_trail(lua_State *L, const trail *at, int base) {
 // A copy's __index, so that a misspelt member is an error there too.
 static int check_member(lua_State *L) {
     const evecs_component_info *now =
-        evecs_component_of(script_of(L)->world, (evecs_id)lua_tointeger(L, lua_upvalueindex(1)));
+        evecs_component_of(world_of(L), (evecs_id)lua_tointeger(L, lua_upvalueindex(1)));
     if (now && now->type && !now->link) member_at(L, now->type, 2);
     return 0;
 }
@@ -101,7 +101,7 @@ void evecs__lua_copy_to(scratch *memory, const evecs_type *type, void *data, con
 
 static void set_default(scratch *memory, const evecs_type *type, void *data) {
     if (type->kind == EVECS_STRUCT) {
-        const evecs_world *world = script_of(memory->L)->world;
+        const evecs_world *world = world_of(memory->L);
         evecs__lua_copy_to(memory, type, data,
                            evecs_component_of(world, type->component)->default_value);
     } else if (type->kind == EVECS_ARRAY) {
@@ -209,7 +209,7 @@ static evecs_value value_over_prefab(scratch *memory, int index,
                                      const evecs_component_info *component, evecs_id prefab) {
     lua_State *L = memory->L;
     const evecs_type *type = component->type;
-    const void *base = evecs_get(script_of(L)->world, prefab, component->id);
+    const void *base = evecs_get(world_of(L), prefab, component->id);
     if (!base || !type || !lua_istable(L, index)) return evecs__lua_value(memory, index, component);
     spend(L, type->size / BYTES_PER_STEP);
     void *data = duplicate(memory, type, base, type->size);
@@ -220,7 +220,7 @@ static evecs_value value_over_prefab(scratch *memory, int index,
 // Most fires have one component besides the built-in ones, whose ids are the same in every world.
 static bool comes_before(lua_State *L, evecs_id a, evecs_id b) {
     if (a <= EVECS_SCHEDULED || b <= EVECS_SCHEDULED) return a < b;
-    return evecs_comes_before(script_of(L)->world, a, b);
+    return evecs_comes_before(world_of(L), a, b);
 }
 
 evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *options,

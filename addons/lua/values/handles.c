@@ -6,8 +6,6 @@
 
 _Static_assert(sizeof(void *) == sizeof(uint64_t), "a handle is a 64-bit light userdata");
 
-static const char metatable_key;
-
 static __attribute__((noinline)) field find_again(const evecs_world *world, field value) {
     const evecs_component_info *component = evecs_component_of(world, value.type->component);
     if (component && component->type == value.type)
@@ -292,9 +290,8 @@ static int to_text(lua_State *L) {
 void evecs__lua_open_handles(lua_State *L) {
     static const luaL_Reg methods[] = {{"__index", read_part},  {"__newindex", write_part},
                                        {"__len", count_items},  {"__pairs", iterate},
-                                       {"__tostring", to_text}, {NULL, NULL}};
+                                       {"__tostring", to_text}, {0}};
     lua_pushlightuserdata(L, NULL);
-    evecs__lua_new_metatable(L, &metatable_key, "handle", methods);
-    lua_setmetatable(L, -2); // of all light userdata
+    evecs__lua_set_methods(L, "handle", methods); // and so of all light userdata
     lua_pop(L, 1);
 }

@@ -17,7 +17,43 @@ typedef struct kept_outcome {
     kept_value values[];
 } kept_outcome;
 
-static const char outcome_key;
+enum { CANCELLED, FAILED, PARTICIPANT_GONE, RAN, REASON, CANCELLED_BY };
+
+static const char *const verdict_keys[] = {
+    "cancelled", "failed", "participant_gone", "ran", "reason", "cancelled_by", NULL};
+
+static int read_component(lua_State *L, const kept_outcome *kept, evecs_id component) {
+    for (const kept_value *each = kept->values; each < kept->values + kept->count; each++) {
+        if (each->component != component) continue;
+        if (each->type) evecs__lua_push_copy(L, each->type, each->bytes);
+        else lua_pushboolean(L, true);
+        return 1;
+    }
+    if (lua_getiuservalue(L, 1, 1) == LUA_TTABLE) lua_rawgeti(L, -1, (lua_Integer)component);
+    return 1;
+}
+
+static int read_outcome(lua_State *L) {
+    const kept_outcome *kept = lua_touserdata(L, 1);
+    known_name key = component_or_option(L, 2, verdict_keys);
+    if (key.meaning)
+        return read_component(L, kept, ((const evecs_component_info *)key.meaning)->id);
+    const bool flags[] = {kept->cancelled, kept->failed, kept->participant_gone};
+    if (key.offset < RAN) lua_pushboolean(L, flags[key.offset]);
+    else if (key.offset == RAN) lua_pushinteger(L, kept->ran);
+    else lua_pushstring(L, key.offset == REASON ? kept->reason : kept->cancelled_by);
+    return 1;
+}
+
+static int to_text(lua_State *L) {
+    const kept_outcome *kept = lua_touserdata(L, 1);
+    if (kept->cancelled)
+        lua_pushfstring(L, "cancelled by %s: %s",
+                        kept->cancelled_by ? kept->cancelled_by : "the engine",
+                        kept->reason ? kept->reason : "no reason given");
+    else lua_pushfstring(L, "not cancelled; listeners run: %I", (lua_Integer)kept->ran);
+    return 1;
+}
 
 static void push_rest(lua_State *L, int outcome) {
     if (lua_getiuservalue(L, outcome, 1) == LUA_TTABLE) return;
@@ -28,7 +64,7 @@ static void push_rest(lua_State *L, int outcome) {
 }
 
 static void keep(lua_State *L, kept_outcome *into, const evecs_value *value) {
-    const evecs_type *type = evecs_component_of(script_of(L)->world, value->component)->type;
+    const evecs_type *type = evecs_component_of(world_of(L), value->component)->type;
     // A test outlasts its world's types.
     if (type &&
         (type->owns_memory || type->size > sizeof into->values->bytes || script_of(L)->test)) {
@@ -69,51 +105,6 @@ void evecs__lua_push_outcome(lua_State *L, const evecs_outcome *outcome, const e
     for (size_t i = 0; i < count; i++)
         if (is_unchanged(outcome, given[i].component)) keep(L, kept, &given[i]);
     for (size_t i = 0; i < outcome->attached_count; i++) keep(L, kept, &outcome->attached[i]);
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &outcome_key);
-    lua_setmetatable(L, -2);
-}
-
-enum { CANCELLED, FAILED, PARTICIPANT_GONE, RAN, REASON, CANCELLED_BY };
-
-static const char *const verdict_keys[] = {
-    "cancelled", "failed", "participant_gone", "ran", "reason", "cancelled_by", NULL};
-
-static int read_component(lua_State *L, const kept_outcome *kept, evecs_id component) {
-    for (const kept_value *each = kept->values; each < kept->values + kept->count; each++) {
-        if (each->component != component) continue;
-        if (each->type) evecs__lua_push_copy(L, each->type, each->bytes);
-        else lua_pushboolean(L, true);
-        return 1;
-    }
-    if (lua_getiuservalue(L, 1, 1) == LUA_TTABLE) lua_rawgeti(L, -1, (lua_Integer)component);
-    return 1;
-}
-
-static int read_outcome(lua_State *L) {
-    const kept_outcome *kept = lua_touserdata(L, 1);
-    known_name key = component_or_option(L, 2, verdict_keys);
-    if (key.meaning)
-        return read_component(L, kept, ((const evecs_component_info *)key.meaning)->id);
-    const bool flags[] = {kept->cancelled, kept->failed, kept->participant_gone};
-    if (key.offset < RAN) lua_pushboolean(L, flags[key.offset]);
-    else if (key.offset == RAN) lua_pushinteger(L, kept->ran);
-    else lua_pushstring(L, key.offset == REASON ? kept->reason : kept->cancelled_by);
-    return 1;
-}
-
-static int to_text(lua_State *L) {
-    const kept_outcome *kept = lua_touserdata(L, 1);
-    if (kept->cancelled)
-        lua_pushfstring(L, "cancelled by %s: %s",
-                        kept->cancelled_by ? kept->cancelled_by : "the engine",
-                        kept->reason ? kept->reason : "no reason given");
-    else lua_pushfstring(L, "not cancelled; listeners run: %I", (lua_Integer)kept->ran);
-    return 1;
-}
-
-void evecs__lua_open_outcomes(lua_State *L) {
-    static const luaL_Reg methods[] = {
-        {"__index", read_outcome}, {"__tostring", to_text}, {NULL, NULL}};
-    evecs__lua_new_metatable(L, &outcome_key, "outcome", methods);
-    lua_pop(L, 1);
+    static const luaL_Reg methods[] = {{"__index", read_outcome}, {"__tostring", to_text}, {0}};
+    evecs__lua_set_methods(L, "outcome", methods);
 }

@@ -1,8 +1,8 @@
 // Converting between the JSON of saved values and plain Lua data. Tables are read raw.
 #include "addons/lua/values/values.h"
 
+#include <evecs/containers.h>
 #include <math.h>
-#include <stdio.h>
 
 enum { MAX_DEPTH = 100, BYTES_PER_VALUE = 16 };
 
@@ -23,18 +23,25 @@ static void push_text(lua_State *L, const json_t *json, const evecs_type *type) 
     else lua_pushlstring(L, json_string_value(json), json_string_length(json));
 }
 
-// False unless it is {"hex": "61ff"}.
-static bool push_bytes(lua_State *L, const json_t *json) {
-    const char *hex = json_string_value(json_object_get(json, "hex"));
-    if (!hex || json_object_size(json) != 1 || strlen(hex) % 2 ||
-        hex[strspn(hex, "0123456789abcdefABCDEF")])
-        return false;
+bool evecs__lua_is_hex(const char *text) {
+    return text && *text && strlen(text) % 2 == 0 && !text[strspn(text, "0123456789abcdefABCDEF")];
+}
+
+void evecs__lua_push_bytes(lua_State *L, const char *hex) {
     luaL_Buffer bytes;
-    luaL_buffinit(L, &bytes);
-    for (; *hex; hex += 2)
+    for (luaL_buffinit(L, &bytes); *hex; hex += 2)
         luaL_addchar(&bytes, (char)strtoul((const char[]){hex[0], hex[1], '\0'}, NULL, 16));
     luaL_pushresult(&bytes);
-    return true;
+}
+
+json_t *evecs__lua_hex(const char *prefix, const char *bytes, size_t length) {
+    char *text = NULL;
+    evecs_printf(&text, "%s", prefix);
+    for (size_t i = 0; i < 2 * length; i++)
+        arrput(text, "0123456789abcdef"[(unsigned char)bytes[i / 2] >> (i % 2 ? 0 : 4) & 15]);
+    json_t *json = json_stringn_nocheck(text, arrlenu(text));
+    arrfree(text);
+    return json;
 }
 
 static const evecs_type *member_type(const evecs_type *type, const char *name) {
@@ -44,7 +51,12 @@ static const evecs_type *member_type(const evecs_type *type, const char *name) {
 }
 
 static void push_object(lua_State *L, json_t *json, const evecs_type *type) {
-    if ((!type || type->kind != EVECS_STRUCT) && push_bytes(L, json)) return;
+    const char *hex = json_string_value(json_object_get(json, "hex"));
+    if ((!type || type->kind != EVECS_STRUCT) && json_object_size(json) == 1 &&
+        evecs__lua_is_hex(hex)) {
+        evecs__lua_push_bytes(L, hex);
+        return;
+    }
     lua_createtable(L, 0, (int)json_object_size(json));
     const char *name;
     json_t *member;
@@ -107,10 +119,7 @@ static json_t *from_text(lua_State *L, int index, const trail *at) {
     const char *text = lua_tolstring(L, index, &length);
     if (strlen(text) != length) refuse(L, at, "holds a zero byte");
     json_t *json = json_stringn(text, length);
-    if (json) return json;
-    char *hex = lua_newuserdatauv(L, 2 * length + 1, 0);
-    for (size_t i = 0; i < length; i++) snprintf(hex + 2 * i, 3, "%02x", (unsigned char)text[i]);
-    return json_pack("{ss}", "hex", hex);
+    return json ? json : json_pack("{so}", "hex", evecs__lua_hex("", text, length));
 }
 
 static bool is_utf8(const char *text) {

@@ -75,6 +75,11 @@ evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *op
 
 // ---- saved.c. `type` may be NULL, and need not fit: it only settles what JSON leaves open.
 
+// A string that JSON cannot hold is written as two hex digits for each byte.
+bool evecs__lua_is_hex(const char *text);
+void evecs__lua_push_bytes(lua_State *L, const char *hex);
+json_t *evecs__lua_hex(const char *prefix, const char *bytes, size_t length);
+
 void evecs__lua_push_saved(lua_State *L, json_t *json, const evecs_type *type);
 
 // Adds the plain data at `index` to the array `into`, which owns all that is made even if this
@@ -146,15 +151,10 @@ int evecs__lua_index_context(lua_State *L, const invocation *of);
 
 // ---- batches.c
 
-void evecs__lua_open_batches(lua_State *L);
-int evecs__lua_peek_queue(lua_State *L); // evecs.peek
-
-// ctx:read, for the invocation of that ctx.
-int evecs__lua_read_queue(lua_State *L, const invocation *owner);
+// The queued events of the component at `key`: all, or those that its system has not read.
+int evecs__lua_push_batch(lua_State *L, int key, const invocation *owner, bool unread);
 
 // ---- outcomes.c
-
-void evecs__lua_open_outcomes(lua_State *L);
 
 // `given` are the components that the event was fired with.
 void evecs__lua_push_outcome(lua_State *L, const evecs_outcome *outcome, const evecs_value *given,

@@ -34,7 +34,7 @@ static bool may_write(const edit *job) {
     if (entity == ORIGINAL_VALUE) refuse(job, "an Original is read-only");
     if (top_of(job)->value.type->component == EVECS_SCHEDULED)
         evecs__lua_raise(job->L, "Scheduled is read-only: schedule again with a key");
-    evecs_access access = evecs_access_to(script_of(job->L)->world, entity);
+    evecs_access access = evecs_access_to(world_of(job->L), entity);
     if (access == EVECS_REFUSE_WRITE)
         refuse(job, evecs_range_of(entity) == EVECS_EVENT_ID
                         ? "an event is read-only after its edit stage"
@@ -51,7 +51,7 @@ typedef struct address {
 static void find_address(const edit *job, address *found) {
     field top = top_of(job)->value;
     found->component = top.type->component;
-    if (top.data && evecs_get(script_of(job->L)->world, top.entity, found->component) != top.data)
+    if (top.data && evecs_get(world_of(job->L), top.entity, found->component) != top.data)
         refuse(job, "its entity no longer has this value");
     char *at = found->text + sizeof found->text;
     *--at = '\0';
@@ -86,7 +86,7 @@ void evecs__lua_assign(lua_State *L, view *whole, size_t index, int value) {
     if (entity == LOOSE_VALUE) evecs__lua_own(top_of(&job), part.type, data);
     if (evecs_is_compound(part.type)) evecs__lua_vacate(L, place);
     if (direct) memcpy(part.value, data, part.type->size);
-    else ENGINE(L, !evecs_set_member(script_of(L)->world, entity, to.component, to.path, data));
+    else ENGINE(L, !evecs_set_member(world_of(L), entity, to.component, to.path, data));
     if (job.memory.saw_handle) evecs__lua_occupy(L, place, part.type, value);
 }
 
@@ -137,7 +137,7 @@ void evecs__lua_resize(lua_State *L, view *list, lua_Integer count, int appended
     if (entity != LOOSE_VALUE) find_address(&job, &to);
     for (uint32_t i = old_count; evecs_is_compound(type) && i > count;)
         evecs__lua_vacate(L, (part_of){handle, --i});
-    evecs_world *world = script_of(L)->world;
+    evecs_world *world = world_of(L);
     if (entity == LOOSE_VALUE) resize_loose(&job, (size_t)count, item);
     else if (item) ENGINE(L, !evecs_append(world, entity, to.component, to.path, item));
     else ENGINE(L, !evecs_resize(world, entity, to.component, to.path, (size_t)count));
