@@ -20,8 +20,6 @@ typedef struct test {
     size_t causes;
 } test;
 
-static const char names_key;
-
 static void add_cause(test *job, const char *culprit, const char *message) {
     evecs_printf(&job->failure, "%s%s%s%s", job->causes++ ? "\n" : "", culprit ? culprit : "",
                  culprit ? ": " : "", message);
@@ -97,13 +95,11 @@ static int restart(lua_State *L) {
 }
 
 static int add_test(lua_State *L) {
-    enum { NAME = 1, RUN, NAMES };
+    enum { NAME = 1, RUN, NAMES = lua_upvalueindex(1) };
     test *job = script_of(L)->test;
     const char *name = evecs__lua_text(L, NAME, "a test's name");
     luaL_checktype(L, RUN, LUA_TFUNCTION);
     if (!job->listing) evecs__lua_raise(L, "a test cannot add another");
-    lua_settop(L, RUN);
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &names_key);
     if (lua_getfield(L, NAMES, name) != LUA_TNIL)
         evecs__lua_raise(L, "this file has two tests named '%s'", name);
     lua_pushboolean(L, true);
@@ -113,14 +109,6 @@ static int add_test(lua_State *L) {
     lua_pushvalue(L, RUN);
     job->errand.function = luaL_ref(L, LUA_REGISTRYINDEX);
     return 0;
-}
-
-static void open_tests(lua_State *L) {
-    lua_newtable(L);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &names_key);
-    lua_getglobal(L, "evecs");
-    lua_pushcfunction(L, add_test);
-    lua_setfield(L, -2, "test");
 }
 
 static int run_body(lua_State *L) {
@@ -135,7 +123,10 @@ static int run_body(lua_State *L) {
     self->invocation = &job->body;
     renew_serial(self, &job->body);
     evecs__lua_open_globals(L);
-    open_tests(L);
+    lua_getglobal(L, "evecs");
+    lua_newtable(L);
+    lua_pushcclosure(L, add_test, 1);
+    lua_setfield(L, -2, "test");
     evecs__lua_run_file(L, job->desc->file);
     job->listing = false;
     if (!job->name) return 0;

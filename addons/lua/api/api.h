@@ -6,7 +6,7 @@
 
 #define CLEANUP_NAMES EVECS_NAMES("remove_link", "despawn_holder") // by evecs_cleanup
 
-// ---- options.c
+// options.c
 
 // Raises unless the function was given one table. `example` is a right call.
 void evecs__lua_one_table(lua_State *L, const char *example);
@@ -29,8 +29,7 @@ const char *const *evecs__lua_names_option(lua_State *L, int options, const char
 // The required function `run` of the first argument. Returns its place on the stack.
 int evecs__lua_run_option(lua_State *L);
 
-// ---- callbacks.c
-
+// callbacks.c
 typedef struct term_plan {
     const evecs_type *type; // NULL: ask the engine on each call
     bool on_subject;
@@ -63,17 +62,15 @@ static inline void note_growth(lua_State *L, int64_t steps) {
     script_of(L)->runtime->nested_steps += steps;
 }
 
-// ---- world.c
+// world.c
 
 // Tells the engine what a component or a prefab was called. `names` may be NULL.
 void evecs__lua_formerly(lua_State *L, evecs_id id, const char *const *names);
 
-// ---- globals.c
-
+// globals.c
 void evecs__lua_open_globals(lua_State *L);
 
-// ---- The functions of `evecs`, each in the file of that name.
-
+// The functions of `evecs`, each in the file of that name.
 extern const luaL_Reg evecs__lua_entities[], evecs__lua_events[], evecs__lua_migrations[],
     evecs__lua_queries[], evecs__lua_rules[], evecs__lua_world[];
 

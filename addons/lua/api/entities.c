@@ -112,7 +112,7 @@ static int set(lua_State *L) {
     evecs__lua_scratch_open(L, &memory);
     const evecs_component_info *component = component_at(L, 2);
     if (component->link && lua_isnil(L, 3)) return remove_component(L);
-    evecs_value value = evecs__lua_value(&memory, 3, component);
+    evecs_value value = evecs__lua_value(&memory, 3, component, 0);
     if (memory.saw_handle || script_of(L)->views->parts) {
         field old = {evecs_get(world_of(L), entity, component->id), component->type, entity};
         evecs__lua_replace_component(&memory, old, 3, value.data);

@@ -85,39 +85,32 @@ static int find_scheduled(lua_State *L) {
     return 1;
 }
 
-static int append_explanation(lua_State *L) {
-    const evecs_explanation *about = lua_touserdata(L, 2);
+static void append_explanation(const evecs_explanation *about, void *user) {
+    lua_State *L = user;
     lua_createtable(L, 0, 3);
     set_text(L, "listener", about->listener.name);
     set_flag(L, "runs", about->why == EVECS_RUNS);
     set_text(L, "text", about->text);
-    lua_rawseti(L, 1, (lua_Integer)lua_rawlen(L, 1) + 1);
-    return 0;
-}
-
-// The list is on top of the stack, until an error takes its place there.
-static void collect_explanation(const evecs_explanation *about, void *user) {
-    lua_State *L = user;
-    if (!lua_istable(L, -1)) return;
-    lua_pushcfunction(L, append_explanation);
-    lua_pushvalue(L, -2);
-    lua_pushlightuserdata(L, (void *)about);
-    lua_pcall(L, 2, 0, 0);
+    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
 }
 
 static int explain(lua_State *L) {
     scripted_event given;
     evecs_event event = read_event(L, &given);
     lua_newtable(L);
-    ENGINE(L, evecs_explain(world_of(L), &event, collect_explanation, L) == EVECS_OK);
-    return lua_istable(L, -1) ? 1 : lua_error(L);
+    uint32_t begun = evecs__lua_enter_engine(L);
+    script_of(L)->unlimited = true; // so that nothing raises inside the engine
+    evecs_status status = evecs_explain(world_of(L), &event, append_explanation, L);
+    script_of(L)->unlimited = false;
+    evecs__lua_leave_engine(L, begun, status == EVECS_OK);
+    return 1;
 }
 
 static int send_event(lua_State *L) {
     lua_settop(L, 2);
     scratch memory;
     evecs__lua_scratch_open(L, &memory);
-    evecs_value value = evecs__lua_value(&memory, 2, component_at(L, 1));
+    evecs_value value = evecs__lua_value(&memory, 2, component_at(L, 1), 0);
     ENGINE(L, evecs_send(world_of(L), value.component, value.data) == EVECS_OK);
     return 0;
 }

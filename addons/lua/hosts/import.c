@@ -6,10 +6,11 @@ typedef struct importer {
     evecs_world *draft; // has the components without their defaults, to decode those
     evecs_id *prefabs;
     evecs_json_pool pool;
+    size_t index; // of the entry in its list
 } importer;
 
 // Each step returns false after reporting why.
-typedef bool import_step(importer *job, json_t *entry, size_t index);
+typedef bool import_step(importer *job, json_t *entry);
 
 static bool unpack(const importer *job, json_t *json, const char *format, ...) {
     json_error_t error;
@@ -98,8 +99,7 @@ static bool add_draft(const importer *job, evecs_component_desc desc) {
     return evecs_component(job->draft, &desc) || fail_as_draft(job);
 }
 
-static bool add_component(importer *job, json_t *entry, size_t index) {
-    (void)index;
+static bool add_component(importer *job, json_t *entry) {
     if (json_object_get(entry, "link")) return add_link(job, entry);
     evecs_component_desc desc = {0};
     json_int_t size = 0, alignment = 0;
@@ -124,21 +124,20 @@ static bool add_component(importer *job, json_t *entry, size_t index) {
     return added;
 }
 
-static bool add_prefab(importer *job, json_t *entry, size_t index) {
-    (void)index;
+static bool add_prefab(importer *job, json_t *entry) {
     const char *name = NULL;
     if (!unpack(job, entry, "{s?s,s{*}}", "name", &name, "components")) return false;
     arrput(job->prefabs, evecs_prefab(job->world, name));
     return arrlast(job->prefabs);
 }
 
-static bool fill_prefab(importer *job, json_t *entry, size_t index) {
+static bool fill_prefab(importer *job, json_t *entry) {
     const char *name;
     json_t *value;
     json_object_foreach(json_object_get(entry, "components"), name, value) {
         void *data;
         if (!read_value(job, name, value, &data) ||
-            evecs_set(job->world, job->prefabs[index], evecs_lookup(job->world, name), data))
+            evecs_set(job->world, job->prefabs[job->index], evecs_lookup(job->world, name), data))
             return false;
     }
     return true;
@@ -146,30 +145,19 @@ static bool fill_prefab(importer *job, json_t *entry, size_t index) {
 
 static void ignore(evecs_ctx *ctx) { (void)ctx; }
 
-static bool add_listener(importer *job, json_t *entry, size_t index) {
-    (void)index;
-    evecs_listener_desc desc = {.run = ignore};
-    const char *word;
-    size_t stage;
-    if (!unpack(job, entry, "{s?s,ss,ss,si}", "name", &desc.name, "match", &desc.match, "stage",
-                &word, "order", &desc.order) ||
-        !choose(job, word, STAGE_NAMES, &stage))
+static bool add_rule(importer *job, json_t *entry) {
+    bool listens = json_object_get(entry, "stage");
+    const char *name = NULL, *match, *word;
+    int order;
+    size_t when;
+    if (!unpack(job, entry, "{s?s,ss,ss,si}", "name", &name, "match", &match,
+                listens ? "stage" : "phase", &word, "order", &order) ||
+        !choose(job, word, listens ? STAGE_NAMES : PHASE_NAMES, &when))
         return false;
-    desc.stage = (evecs_stage)stage;
-    return evecs_listen(job->world, &desc);
-}
-
-static bool add_system(importer *job, json_t *entry, size_t index) {
-    (void)index;
-    evecs_system_desc desc = {.run = ignore};
-    const char *word;
-    size_t phase;
-    if (!unpack(job, entry, "{s?s,ss,ss,si}", "name", &desc.name, "match", &desc.match, "phase",
-                &word, "order", &desc.order) ||
-        !choose(job, word, PHASE_NAMES, &phase))
-        return false;
-    desc.phase = (evecs_phase)phase;
-    return evecs_system(job->world, &desc);
+    evecs_listener_desc listener = {name, match, ignore, .stage = (evecs_stage)when,
+                                    .order = order};
+    evecs_system_desc system = {name, match, ignore, .phase = (evecs_phase)when, .order = order};
+    return listens ? evecs_listen(job->world, &listener) : evecs_system(job->world, &system);
 }
 
 static int return_nothing(lua_State *L) {
@@ -178,8 +166,7 @@ static int return_nothing(lua_State *L) {
 }
 
 // One that the program has itself stands.
-static bool add_function(importer *job, json_t *entry, size_t index) {
-    (void)index;
+static bool add_function(importer *job, json_t *entry) {
     const char *name;
     if (!unpack(job, entry, "s", &name)) return false;
     evecs_lua_desc *desc = &evecs__lua_runtime(job->world)->desc;
@@ -198,9 +185,8 @@ static bool add_function(importer *job, json_t *entry, size_t index) {
 static const struct {
     const char *key;
     import_step *run;
-} steps[] = {{"prefabs", add_prefab},  {"components", add_component},
-             {"prefabs", fill_prefab}, {"listeners", add_listener},
-             {"systems", add_system},  {"functions", add_function}};
+} steps[] = {{"prefabs", add_prefab}, {"components", add_component}, {"prefabs", fill_prefab},
+             {"listeners", add_rule}, {"systems", add_rule},         {"functions", add_function}};
 
 // Says which entry failed in `place`.
 static bool import(importer *job, json_t *file, char **place) {
@@ -213,12 +199,11 @@ static bool import(importer *job, json_t *file, char **place) {
                 "components", "prefabs", "listeners", "systems", "functions"))
         return false;
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
-        size_t index;
         json_t *entry;
-        json_array_foreach(json_object_get(file, steps[i].key), index, entry) {
-            if (steps[i].run(job, entry, index)) continue;
+        json_array_foreach(json_object_get(file, steps[i].key), job->index, entry) {
+            if (steps[i].run(job, entry)) continue;
             const char *name = json_string_value(json_object_get(entry, "name"));
-            evecs_printf(place, ": %s[%zu]%s%s", steps[i].key, index, name ? ", " : "",
+            evecs_printf(place, ": %s[%zu]%s%s", steps[i].key, job->index, name ? ", " : "",
                          name ? name : "");
             return false;
         }

@@ -24,15 +24,11 @@ static uint64_t seed_by_name(const script *self) {
     return seed;
 }
 
-void evecs__lua_take_seed(script *self) {
-    self->random.world_seed = self->runtime->seed;
-    start_from(&self->random, seed_by_name(self));
-}
-
 // A save may bring another seed to mods that have drawn nothing, and so are not restarted.
 void evecs__lua_follow_seed(script *self) {
-    if (self->random.world_seed != self->runtime->seed && !self->random.own_seed)
-        evecs__lua_take_seed(self);
+    if (self->random.world_seed == self->runtime->seed || self->random.own_seed) return;
+    self->random.world_seed = self->runtime->seed;
+    start_from(&self->random, seed_by_name(self));
 }
 
 // Only a draw starts a stream, or takes over a former name's: live and restarted worlds draw alike.

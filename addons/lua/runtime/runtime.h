@@ -118,7 +118,7 @@ typedef struct script {
     size_t query_room;    // left in the cache
     const char *drafting; // a component whose type is not registered yet
     randomness random;
-    bool unlimited; // its storage is being read or written
+    bool unlimited; // no allocation fails, and so none raises
 
     uint64_t token;    // by which the engine knows this version
     record *storage;   // its mod's
@@ -145,7 +145,7 @@ static inline int by_text(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-// ---- states.c
+// states.c
 
 // NULL once the world has begun to be freed.
 runtime *evecs__lua_runtime(const evecs_world *world);
@@ -159,7 +159,7 @@ void evecs__lua_close_state(script *self);
 uint64_t evecs__lua_object_number(lua_State *L, int index);
 void evecs__lua_renumber_table(lua_State *L, int index); // as if it had just been made
 
-// ---- calls.c
+// calls.c
 
 // What work done in C costs, in steps of the loop limit.
 enum { BYTES_PER_STEP = 32, ITEMS_PER_STEP = 4, STEPS_PER_ENGINE_CALL = 4, STEPS_PER_RULE = 100 };
@@ -268,8 +268,7 @@ bool evecs__lua_run_errand(script *self, errand *job);
 // The running invocation that a handle belongs to. Raises if it has ended.
 invocation *evecs__lua_invocation_of(lua_State *L, uint64_t handle);
 
-// ---- names.c
-
+// names.c
 static inline known_name *name_slot(const script *self, const void *scope, const void *string) {
     size_t at = (((uintptr_t)string + (uintptr_t)scope) * 0x9e3779b97f4a7c15U) >> 40;
     for (;; at++) {
@@ -335,7 +334,7 @@ NO_RETURN void evecs__lua_refuse_key(lua_State *L, const char *what, const char 
 // A string that C can take whole. `what` names it in the error.
 const char *evecs__lua_text(lua_State *L, int index, const char *what);
 
-// ---- text.c
+// text.c
 
 // Gives the top value a metatable that scripts cannot reach. `methods` is static.
 void evecs__lua_set_methods(lua_State *L, const char *name, const luaL_Reg *methods);
@@ -345,7 +344,7 @@ const char *evecs__lua_to_text(lua_State *L, int index, size_t *length);
 
 bool evecs__lua_shows_address(lua_State *L, int index); // in luaL_tolstring
 
-// ---- draws.c
+// draws.c
 
 // splitmix64
 static inline uint64_t draw(uint64_t *state) {
@@ -360,7 +359,6 @@ static inline uint64_t mix(uint64_t seed, uint64_t more) {
     return draw(&state);
 }
 
-void evecs__lua_take_seed(script *self);   // the world's
-void evecs__lua_follow_seed(script *self); // takes it if it is new, unless the mod has its own
+void evecs__lua_follow_seed(script *self); // the world's, unless the mod has its own
 void evecs__lua_reseed(script *self, uint64_t seed);
 uint64_t *evecs__lua_random_state(script *self); // for the next draw

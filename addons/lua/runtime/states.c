@@ -111,7 +111,7 @@ script *evecs__lua_script_new(const evecs_mod *mod) {
     self->unlimited = false;
     *(script **)lua_getextraspace(self->L) = self;
     evecs__lua_forget_names(self);
-    evecs__lua_take_seed(self);
+    self->random.world_seed = ~self->runtime->seed; // so that its first errand takes that
     evecs__lua_open_calls(self->L);
     return self;
 }

@@ -51,7 +51,7 @@ static __attribute__((noinline)) void grow(view_table *views) {
     for (uint32_t i = 1; i < views->count; i++) enter(views, &views->all[i]);
 }
 
-static inline view *add(view_table *views, field value, part_of place) {
+static inline view *add(view_table *views, field value, part_of place, uint32_t *owned) {
     uint32_t at = views->first_free;
     if (at) {
         views->first_free = views->all[at].next_owned;
@@ -64,13 +64,10 @@ static inline view *add(view_table *views, field value, part_of place) {
                    .value = value,
                    .whole = place.whole,
                    .index = place.index};
-    enter(views, made);
-    return made;
-}
-
-static inline view *join(view *made, uint32_t *owned) {
+    if (place.whole) owned = &views->all[(uint32_t)place.whole].next_owned;
     made->next_owned = *owned;
-    *owned = (uint32_t)made->handle;
+    *owned = at;
+    enter(views, made);
     return made;
 }
 
@@ -82,7 +79,7 @@ view *evecs__lua_component_view(view_table *views, field value, uint32_t *owned)
             return each;
         at = each->next_alike;
     }
-    return owned ? join(add(views, value, (part_of){0}), owned) : NULL;
+    return owned ? add(views, value, (part_of){0}, owned) : NULL;
 }
 
 view *evecs__lua_find_part(const view_table *views, part_of place) {
@@ -96,9 +93,7 @@ view *evecs__lua_find_part(const view_table *views, part_of place) {
 
 view *evecs__lua_part_view(view_table *views, part_of place, const evecs_type *type) {
     view *part = evecs__lua_find_part(views, place);
-    if (part) return part;
-    part = add(views, (field){.type = type}, place);
-    return join(part, &views->all[(uint32_t)place.whole].next_owned);
+    return part ? part : add(views, (field){.type = type}, place, &(uint32_t){0});
 }
 
 void evecs__lua_move_view(view_table *views, view *moved, part_of place, char *loose) {

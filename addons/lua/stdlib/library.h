@@ -17,8 +17,7 @@ void evecs__lua_compile(lua_State *L, const char *text, size_t length, const cha
 // Runs one of the mod's own files.
 void evecs__lua_run_file(lua_State *L, const char *path);
 
-// ---- order.c: the order in which `pairs` visits keys.
-
+// order.c: the order in which `pairs` visits keys.
 typedef enum rank { POSITION, OTHER_INTEGER, FLOAT, TEXT, BOOLEAN, OBJECT, ADDRESS } rank;
 
 typedef struct ordered_key {

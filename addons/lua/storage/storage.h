@@ -31,7 +31,7 @@ void evecs__lua_leave_storage(script *self);
 
 void evecs__lua_push_storage(lua_State *L); // for a test, a copy of the mod's
 
-// ---- pack.c, unpack.c
+// pack.c, unpack.c
 
 // Both work on a state that is between lift_limits and restore_limits, so neither raises.
 

@@ -181,7 +181,8 @@ void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, con
     return data;
 }
 
-evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_info *component) {
+evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_info *component,
+                             evecs_id prefab) {
     lua_State *L = memory->L;
     const evecs_type *type = component->type;
     if (component->link && lua_isinteger(L, index)) {
@@ -194,7 +195,9 @@ evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_i
     spend(L, component->size / BYTES_PER_STEP);
     if (type) {
         value.data = evecs__lua_scratch_take(memory, type->size);
-        evecs__lua_copy_to(memory, type, value.data, component->default_value);
+        const void *base =
+            prefab && !wants_default ? evecs_get(world_of(L), prefab, component->id) : NULL;
+        evecs__lua_copy_to(memory, type, value.data, base ? base : component->default_value);
         if (!wants_default || component->link)
             evecs__lua_fill(memory, index, type, value.data, &(trail){NULL, component->name, 0});
     } else if (!wants_default) {
@@ -203,18 +206,6 @@ evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_i
             evecs__lua_raise(L, "%s has no members, so its value is true", component->name);
     }
     return value;
-}
-
-static evecs_value value_over_prefab(scratch *memory, int index,
-                                     const evecs_component_info *component, evecs_id prefab) {
-    lua_State *L = memory->L;
-    const evecs_type *type = component->type;
-    const void *base = evecs_get(world_of(L), prefab, component->id);
-    if (!base || !type || !lua_istable(L, index)) return evecs__lua_value(memory, index, component);
-    spend(L, type->size / BYTES_PER_STEP);
-    void *data = duplicate(memory, type, base, type->size);
-    evecs__lua_fill(memory, index, type, data, &(trail){NULL, component->name, 0});
-    return (evecs_value){component->id, data};
 }
 
 // Most fires have one component besides the built-in ones, whose ids are the same in every world.
@@ -240,8 +231,7 @@ evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *op
                           : evecs__lua_learn_component(L, given - 1, options).meaning;
         memory->saw_option |= !component;
         if (!component || !lua_toboolean(L, given)) continue;
-        evecs_value value = prefab ? value_over_prefab(memory, given, component, prefab)
-                                   : evecs__lua_value(memory, given, component);
+        evecs_value value = evecs__lua_value(memory, given, component, prefab);
         if (used == capacity) {
             capacity *= 2;
             values = memcpy(evecs__lua_scratch_take(memory, capacity * sizeof *values), values,

@@ -6,20 +6,19 @@
 
 _Static_assert(sizeof(void *) == sizeof(uint64_t), "a handle is a 64-bit light userdata");
 
-static __attribute__((noinline)) field find_again(const evecs_world *world, field value) {
-    const evecs_component_info *component = evecs_component_of(world, value.type->component);
-    if (component && component->type == value.type)
-        value.data = evecs_get(world, value.entity, component->id);
-    return value;
-}
-
 field evecs__lua_find_value(const script *self, const view *seen) {
-    if (!seen) return (field){0};
-    if (!seen->whole) return seen->value.data ? seen->value : find_again(self->world, seen->value);
+    if (!seen || seen->value.data) return seen ? seen->value : (field){0};
+    field value = seen->value;
+    if (!seen->whole) { // a test's, which is looked up
+        const evecs_component_info *now = evecs_component_of(self->world, value.type->component);
+        if (now && now->type == value.type)
+            value.data = evecs_get(self->world, value.entity, now->id);
+        return value;
+    }
     const view *outer = view_of(self->views, seen->whole);
     field whole = outer && outer->value.data ? outer->value : evecs__lua_find_value(self, outer);
-    if (!whole.data || seen->index >= evecs_part_count(whole.type, whole.data)) return (field){0};
-    return (field){evecs_part_at(whole.type, whole.data, seen->index).value, seen->value.type,
+    if (!whole.data || seen->index >= evecs_part_count(whole.type, whole.data)) return value;
+    return (field){evecs_part_at(whole.type, whole.data, seen->index).value, value.type,
                    whole.entity};
 }
 
@@ -96,26 +95,20 @@ static int push_part(lua_State *L, const view *whole, size_t index) {
     return 1;
 }
 
-static view *list_argument(lua_State *L) {
+// list:append(item), or else list:resize(count).
+static int change_list(lua_State *L, bool appends) {
     view *list = evecs__lua_view_at(L, 1);
     if (!list || !list->value.type->item)
         evecs__lua_raise(L, "call a list's methods with a colon: list:append(item)");
-    return list;
-}
-
-static int list_append(lua_State *L) {
-    view *list = list_argument(L);
     luaL_checkany(L, 2);
     field value = evecs__lua_value_of(L, list);
-    evecs__lua_resize(L, list, (lua_Integer)evecs_part_count(value.type, value.data) + 1, 2);
+    if (appends) evecs__lua_resize(L, list, evecs_part_count(value.type, value.data) + 1, 2);
+    else evecs__lua_resize(L, list, luaL_checkinteger(L, 2), 0);
     return 0;
 }
 
-static int list_resize(lua_State *L) {
-    view *list = list_argument(L);
-    evecs__lua_resize(L, list, luaL_checkinteger(L, 2), 0);
-    return 0;
-}
+static int list_append(lua_State *L) { return change_list(L, true); }
+static int list_resize(lua_State *L) { return change_list(L, false); }
 
 // ---- Metamethods. Scripts cannot reach the metatable, so the first argument is always a handle.
 

@@ -92,7 +92,7 @@ typedef struct writer {
     lua_State *L;
     size_t room; // a table that is shared is written each time, so the memory limit applies again
     size_t depth;
-    const void *open_tables[MAX_DEPTH];
+    const trail *top;
 } writer;
 
 static void write_value(writer *out, int index, json_t *into, const trail *at);
@@ -162,15 +162,13 @@ static void write_items(writer *out, int table, size_t count, json_t *array, con
 
 static void write_table(writer *out, int table, json_t *into, const trail *at) {
     lua_State *L = out->L;
-    for (size_t i = 0; i < out->depth; i++)
-        if (out->open_tables[i] == lua_topointer(L, table))
-            refuse(L, at, "is a table that holds itself");
-    if (out->depth == MAX_DEPTH)
-        refuse(L, at, lua_pushfstring(L, "is nested more than %d deep", MAX_DEPTH));
+    if (out->depth++ == MAX_DEPTH)
+        refuse(L, out->top,
+               lua_pushfstring(L, "has a table that holds itself, or is nested more than %d deep",
+                               MAX_DEPTH));
     size_t count = 0, named = 0;
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1), count++)
         named += lua_type(L, -2) == LUA_TSTRING;
-    out->open_tables[out->depth++] = lua_topointer(L, table);
     if (named && named == count)
         write_members(out, table, count, place(into, at, json_object()), at);
     else write_items(out, table, count, place(into, at, json_array()), at);
@@ -199,6 +197,6 @@ static void write_value(writer *out, int index, json_t *into, const trail *at) {
 }
 
 void evecs__lua_append_saved(lua_State *L, int index, json_t *into, const trail *at) {
-    writer out = {.L = L, .room = script_of(L)->runtime->desc.memory_limit};
+    writer out = {.L = L, .top = at, .room = script_of(L)->runtime->desc.memory_limit};
     write_value(&out, index, into, at);
 }

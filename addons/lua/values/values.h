@@ -5,7 +5,7 @@
 
 #define LOOKUP_HINT "; evecs.lookup(name) gives an id"
 
-// ---- convert.c, scalars.c
+// convert.c, scalars.c
 
 // Memory that lasts while its slot on the Lua stack does.
 typedef struct scratch {
@@ -65,15 +65,17 @@ void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *d
 // The C form of a Lua value, or for 0 of none, with defaults for what it leaves out. It shares no
 // memory.
 void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, const trail *at);
-evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_info *component);
 
-// The components in a table like {Health = {points = 3}, Shield = true}, in the order in which they
-// are registered. Keys in `options`, which is static, are skipped. Members left out are those of
-// `prefab`, if any.
+// The same for a component. Members that a table leaves out are those of `prefab`, if any.
+evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_info *component,
+                             evecs_id prefab);
+
+// All in a table like {Health = {points = 3}, Shield = true}, in the order in which they are
+// registered. Keys in `options`, which is static, are skipped.
 evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *options,
                                evecs_id prefab, size_t *count);
 
-// ---- saved.c. `type` may be NULL, and need not fit: it only settles what JSON leaves open.
+// saved.c. `type` may be NULL, and need not fit: it only settles what JSON leaves open.
 
 // A string that JSON cannot hold is written as two hex digits for each byte.
 bool evecs__lua_is_hex(const char *text);
@@ -86,8 +88,7 @@ void evecs__lua_push_saved(lua_State *L, json_t *json, const evecs_type *type);
 // raises.
 void evecs__lua_append_saved(lua_State *L, int index, json_t *into, const trail *at);
 
-// ---- handles.c
-
+// handles.c
 void evecs__lua_open_handles(lua_State *L);
 
 static inline void push_handle(lua_State *L, uint64_t handle) {
@@ -127,13 +128,12 @@ field evecs__lua_handle_data(lua_State *L, int index);
 // Replaces such a handle on top of the stack with a copy of its data.
 void evecs__lua_detach(lua_State *L);
 
-// ---- writes.c. `value` is on the stack.
-
+// writes.c. `value` is on the stack.
 void evecs__lua_assign(lua_State *L, view *whole, size_t index, int value);
 void evecs__lua_assign_item(lua_State *L, view *list, lua_Integer number, int value);
 void evecs__lua_resize(lua_State *L, view *list, lua_Integer count, int appended); // or 0
 
-// ---- moves.c: a handle stays with its value, as a table would.
+// moves.c: a handle stays with its value, as a table would.
 
 // Gives `data` strings and lists that last as long as `owner` shows them.
 void evecs__lua_own(view *owner, const evecs_type *type, void *data);
@@ -145,16 +145,15 @@ void evecs__lua_occupy(lua_State *L, part_of place, const evecs_type *type, int 
 // Both, before evecs.set. It may change `data`, which `memory` has made of `value`.
 void evecs__lua_replace_component(scratch *memory, field old, int value, void *data);
 
-// ---- context.c
-
+// context.c
 int evecs__lua_index_context(lua_State *L, const invocation *of);
 
-// ---- batches.c
+// batches.c
 
 // The queued events of the component at `key`: all, or those that its system has not read.
 int evecs__lua_push_batch(lua_State *L, int key, const invocation *owner, bool unread);
 
-// ---- outcomes.c
+// outcomes.c
 
 // `given` are the components that the event was fired with.
 void evecs__lua_push_outcome(lua_State *L, const evecs_outcome *outcome, const evecs_value *given,

@@ -96,7 +96,7 @@ MODS_TEST(migrations, one_that_fails_says_why_and_changes_nothing) {
         {"error('oops')", "oops"},
         {"old.n = 1", "the migrated Box is a nil value"},
         {"return 5", "the migrated Box is a number value"},
-        {"old.list = { old } return old", "the migrated Box.list[1] is a table that holds itself"},
+        {"old.list = { old } return old", "the migrated Box has a table that holds itself"},
         {"return { n = print }", "the migrated Box.n is a function, which is not plain data"},
         {"return { n = { 1, nil, 3 } }", "the migrated Box.n is neither a table of members nor"},
         {"return { 1, n = 1 }", "the migrated Box is neither a table of members nor"},

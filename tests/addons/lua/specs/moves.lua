@@ -27,7 +27,8 @@ case("items, members and other bags' items swap", function()
   items[2], other.items[1] = other.items[1], items[2]
   bag.left, bag.right = items[1], items[2]
   bag.left, bag.right = bag.right, bag.left
-  equal({ names(items), names(other.items), bag.left.name, bag.right.name }, { "c3 x1 a1", "b2", "x", "c" })
+  equal({ names(items), names(other.items) }, { "c3 x1 a1", "b2" })
+  equal({ bag.left.name, bag.right.name }, { "x", "c" })
   bag.items, other.items = other.items, bag.items
   equal({ names(bag.items), names(other.items) }, { "b2", "c3 x1 a1" })
   items[1].count = 7
@@ -37,7 +38,8 @@ end)
 case("one place has one handle", function()
   local bag, entity = new_bag("a", "b")
   local seen = { [bag.items[2]] = true }
-  equal({ bag == evecs.get(entity, "Bag"), seen[bag.items[2]], bag.items[1] == bag.items[2] }, { true, true, false })
+  equal({ bag == evecs.get(entity, "Bag"), seen[bag.items[2]] }, { true, true })
+  equal(bag.items[1] == bag.items[2], false)
 end)
 
 case("a held item follows removals, insertions and sorts", function()
@@ -49,7 +51,8 @@ case("a held item follows removals, insertions and sorts", function()
   marks:append(4)
   table.sort(items, function(a, b) return a.name < b.name end)
   held.count = held.count + 1
-  equal({ names(items), evecs.copy(items[2].marks), held == items[2] }, { "b2 c11 z0", { 4 }, true })
+  equal({ names(items), evecs.copy(items[2].marks) }, { "b2 c11 z0", { 4 } })
+  equal(held == items[2], true)
 end)
 
 case("an item that has left its list keeps its value, and can change and come back", function()
@@ -89,7 +92,9 @@ end)
 case("sets swap and rotate whole components", function()
   local ids, bags = {}, {}
   for i, name in ipairs { "a", "b", "c" } do bags[i], ids[i] = new_bag(name) end
-  local function all() return names(bags[1].items) .. names(bags[2].items) .. names(bags[3].items) end
+  local function all()
+    return names(bags[1].items) .. names(bags[2].items) .. names(bags[3].items)
+  end
   for i = 1, 3 do evecs.set(ids[i % 3 + 1], "Bag", bags[i]) end
   equal(all(), "c1a1b1")
   for _, wanted in ipairs { "a1c1b1", "c1a1b1" } do
@@ -148,7 +153,8 @@ case("random deeds leave handles and tables alike", function()
     local real = { bag.items, other.items, {} }
     local model = { evecs.copy(bag.items), evecs.copy(other.items), {} }
     for _ = 1, 60 do
-      local deed, first, p, q = deeds[math.random(#deeds)], math.random(2), math.random(), math.random()
+      local deed, first = deeds[math.random(#deeds)], math.random(2)
+      local p, q = math.random(), math.random()
       for _, side in ipairs { real, model } do deed(side[first], side[3 - first], side[3], p, q) end
       equal({ evecs.copy(real[1]), evecs.copy(real[2]) }, { model[1], model[2] })
     end
