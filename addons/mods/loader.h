@@ -53,6 +53,7 @@ typedef struct found_mod {
 
     obstacle trouble;  // of the latest attempt
     uint64_t restores; // of the world, by then
+    bool met_data;     // so another save may mend it
     uint64_t settle;   // the latest that tried it
     uint32_t tries;    // in that one
     uint32_t loads;
@@ -251,6 +252,7 @@ void evecs__mods_note_failure(mod_loader *loader, found_mod *mod, const mod_code
 // Has a mod tried again that is in trouble. The second does so for all whom it may help that `name`
 // has come or gone, which the mods from `seen_from` on can see.
 void evecs__mods_wake(mod_loader *loader, found_mod *mod);
+void evecs__mods_note_move(mod_loader *loader, found_mod *mod); // to another place in the order
 void evecs__mods_wake_for(mod_loader *loader, const char *name, size_t seen_from);
 
 // These take note of what others did through the engine, to one mod or at all.

@@ -74,6 +74,33 @@ static evecs_status refuse_in_callback(evecs_world *world) {
     return evecs_report(world, EVECS_NOT_NOW, "mods load between frames, not inside callbacks");
 }
 
+static json_t *save_nothing(evecs_world *world, void *user) {
+    (void)world, (void)user;
+    return NULL;
+}
+
+static bool restore_nothing(evecs_world *world, const json_t *section, void *user) {
+    (void)world, (void)section, (void)user;
+    return false;
+}
+
+// A mod may start on this data that failed on the last, or in the place of one that has stopped.
+static bool follow_load(evecs_world *world, bool again, void *user) {
+    (void)user;
+    mod_loader *loader = evecs__mods_loader(world);
+    bool due = false;
+    for (size_t i = 0; loader && i < arrlenu(loader->mods); i++) {
+        found_mod *mod = loader->mods[i];
+        if (!again && mod->met_data && !running_from(loader, mod) &&
+            mod->restores != evecs_clock_of(world).restores)
+            evecs__mods_wake(loader, mod);
+        mod->restores = evecs_clock_of(world).restores;
+        due |= is_to_be_tried(mod);
+    }
+    if (due) evecs__mods_settle(loader);
+    return due;
+}
+
 evecs_status evecs_mods_load(evecs_world *world, const char *folder, const char *settings) {
     if (!folder) return evecs_report(world, EVECS_INVALID, "the folder of mods is NULL");
     if (evecs_in_callback(world)) return refuse_in_callback(world);
@@ -92,7 +119,10 @@ evecs_status evecs_mods_load(evecs_world *world, const char *folder, const char 
         forget_folder(loader);
         return status;
     }
-    evecs_keep_data(world);
+    evecs_add_save_section(world, &(evecs_save_section){.key = "evecs.mods",
+                                                        .save = save_nothing,
+                                                        .restore = restore_nothing,
+                                                        .loaded = follow_load});
     loader->unordered = true; // so that an empty folder too gets its place in the order
     return evecs__mods_settle(loader) ? EVECS_OK : EVECS_FAILED;
 }

@@ -55,7 +55,7 @@ typedef struct node {
     size_t *needed_by;
     size_t waiting; // for this many needs
     size_t walk;    // the latest search for a cycle that came by
-    bool placed, was_barred;
+    bool placed, was_barred, moved;
 } node;
 
 static node *connect(const mod_loader *loader) {
@@ -187,6 +187,7 @@ void evecs__mods_order(mod_loader *loader) {
         ready[at] = false;
         nodes[at].placed = true;
         loader->mods[placed] = nodes[at].mod;
+        nodes[at].moved = nodes[at].mod->index != placed;
         nodes[at].mod->index = placed;
         for (size_t i = 0; i < arrlenu(nodes[at].needed_by); i++) {
             size_t next = nodes[at].needed_by[i];
@@ -206,6 +207,7 @@ void evecs__mods_order(mod_loader *loader) {
             may_be_free && !mod->bar.text && mod->trouble.text && !running_from(loader, mod);
         mod->woken |= !mod->unreadable &&
                       (mod_named(loader, mod->name) != mod) != (mod->trouble.where == IN_COPY);
+        if (nodes[i].moved) evecs__mods_note_move(loader, mod);
         evecs__mods_review(loader, mod);
         arrfree(nodes[i].needs);
         arrfree(nodes[i].needed_by);

@@ -104,23 +104,36 @@ void evecs__mods_stopped(mod_loader *loader, mod_code *code, const char *reason)
     tell_host(loader, name, NULL);
 }
 
+// Code may use the names of any mod before it, but no other mod mends its syntax or its library.
+static bool minds_strangers(const obstacle *trouble) {
+    return trouble->where == IN_CODE && trouble->status != EVECS_SYNTAX &&
+           trouble->status != EVECS_IO;
+}
+
 void evecs__mods_set_trouble(mod_loader *loader, found_mod *mod, obstacle trouble) {
     arrfree(mod->trouble.text);
     mod->trouble = trouble;
-    mod->restores = evecs_clock_of(loader->world).restores;
+    evecs_clock clock = evecs_clock_of(loader->world);
+    mod->restores = clock.restores;
+    mod->met_data = trouble.text && (trouble.where == IN_DATA || minds_strangers(&trouble)) &&
+                    (clock.restores || clock.tick || evecs_stats_of(loader->world).entities);
     evecs__mods_review(loader, mod);
 }
 
 void evecs__mods_wake(mod_loader *loader, found_mod *mod) {
     if (mod->settle == loader->settles && mod->tries >= MOST_TRIES) return;
+    // An update that has moved others for nothing would only do so again.
+    const mod_code *code = running_from(loader, mod);
+    if (code && mod->settle == loader->settles &&
+        !evecs__manifest_same_relations(code->manifest, mod->manifest) && mod->tries > 1)
+        return;
     mod->woken = true;
     evecs__mods_review(loader, mod);
 }
 
-// Code may use the names of any mod before it, but no other mod mends its syntax or its library.
-static bool minds_strangers(const obstacle *trouble) {
-    return trouble->where == IN_CODE && trouble->status != EVECS_SYNTAX &&
-           trouble->status != EVECS_IO;
+void evecs__mods_note_move(mod_loader *loader, found_mod *mod) {
+    if (mod->trouble.text && minds_strangers(&mod->trouble) && !running_from(loader, mod))
+        evecs__mods_wake(loader, mod);
 }
 
 void evecs__mods_wake_for(mod_loader *loader, const char *name, size_t seen_from) {
@@ -158,11 +171,8 @@ static size_t hash_of_brought(const mod_loader *loader) {
 void evecs__mods_follow_engine(mod_loader *loader) {
     for (size_t i = 0; i < arrlenu(loader->mods); i++) evecs__mods_follow(loader, loader->mods[i]);
     size_t brought = hash_of_brought(loader);
-    uint64_t restores = evecs_clock_of(loader->world).restores;
-    for (found_mod *mod = next_on_agenda(loader, WAITING, 0); mod;
-         mod = next_on_agenda(loader, WAITING, mod->index + 1)) {
-        bool other_save = mod->restores && mod->restores != restores;
-        if (other_save || brought != loader->brought) evecs__mods_wake(loader, mod);
-    }
+    for (found_mod *mod = next_on_agenda(loader, WAITING, 0); mod && brought != loader->brought;
+         mod = next_on_agenda(loader, WAITING, mod->index + 1))
+        evecs__mods_wake(loader, mod);
     loader->brought = brought;
 }

@@ -41,13 +41,21 @@ static void keep_for_return(mod_loader *loader, mod_code *code) {
     arrput(loader->replaced, code);
 }
 
+static bool has_same_settings(const mod_loader *loader, const mod_code *code) {
+    json_t *values =
+        evecs__settings_merge(code->manifest, json_object_get(loader->overrides, code->mod.name));
+    bool same = values == code->values || json_equal(values, code->values);
+    json_decref(values);
+    return same;
+}
+
 // Compiled code that declared a component's old layout makes way if it is to be replaced anyway.
 // Returns whether the mod loaded then. If not, that code is back.
 static bool load_past_old_layout(mod_loader *loader, found_mod *mod, mod_code *code) {
     found_mod *other = evecs__mods_in_the_way_of(loader, mod);
     mod_code *old = other ? running_from(loader, other) : NULL;
     uint64_t stamp = old ? evecs__watch_survey(loader, other->folder)->stamp : 0;
-    if (!old || (stamp == old->stamp && !other->stale)) return false;
+    if (!old || (stamp == old->stamp && has_same_settings(loader, old))) return false;
     evecs_report(loader->world, EVECS_WARNING, "%s has changed too, so %s is tried without it",
                  other->name, mod->name);
     keep_for_return(loader, old);
@@ -198,8 +206,8 @@ static void forget_replaced(mod_loader *loader) {
 bool evecs__mods_settle(mod_loader *loader) {
     uint64_t failures = loader->failures;
     wake_those_held_up(loader);
+    evecs_mod_changes_begin(loader->world);
     for (bool stopped = false; stopped || has_work(loader) || loader->overrides_unchecked;) {
-        evecs_mod_changes_begin(loader->world);
         if (stopped) bring_back_replaced(loader);
         forget_replaced(loader);
         if (loader->unordered) arrange(loader);
@@ -208,9 +216,10 @@ bool evecs__mods_settle(mod_loader *loader) {
         while (has_work(loader)) do_next(loader);
         // This restarts mods and runs their migrations, and so may stop some.
         uint64_t so_far = loader->failures;
-        evecs_mod_changes_end(loader->world);
+        evecs_mod_changes_settle(loader->world);
         stopped = loader->failures != so_far;
     }
+    evecs_mod_changes_end(loader->world);
     forget_replaced(loader);
     loader->settles++;
     return loader->failures == failures;

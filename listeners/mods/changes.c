@@ -89,13 +89,12 @@ static void finish_arrival(evecs_world *world, Mod *mod) {
     if (mod->arriving) evecs__take_back_spawns(store, first_staged);
     else evecs__drop_predecessor(world, mod);
     if (!mod->unloaded) evecs__settle_readers(world, mod);
+    if (mod->arriving) evecs__flush(world); // so that its writes reorder no rows
     let_go(store);
 }
 
-void evecs__catch_up(evecs_world *world) {
+static void catch_up(evecs_world *world) {
     Mods *mods = &world->mods;
-    const Core *core = &world->store.core;
-    if (LIKELY(!mods->behind) || mods->changing || core->depth || core->mode) return;
     mods->changing++;
     for (size_t next = 0;; next++) {
         evecs__catch_up_to(world, NULL, NULL);
@@ -106,9 +105,22 @@ void evecs__catch_up(evecs_world *world) {
     }
     evecs__review_timers(world);
     arrclear(mods->arrivals);
-    arrfree(mods->order);
     mods->behind = false;
     mods->changing--;
+}
+
+void evecs__catch_up(evecs_world *world) {
+    Mods *mods = &world->mods;
+    const Core *core = &world->store.core;
+    if (LIKELY(!mods->behind) || mods->changing || core->depth || core->mode) return;
+    catch_up(world);
+    arrfree(mods->order);
+}
+
+void evecs_mod_changes_settle(evecs_world *world) {
+    const Core *core = &world->store.core;
+    if (world->mods.behind && world->mods.changing == 1 && !core->depth && !core->mode)
+        catch_up(world);
 }
 
 void evecs_mod_changes_begin(evecs_world *world) { world->mods.changing++; }

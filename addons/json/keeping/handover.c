@@ -25,23 +25,29 @@ void evecs__forget_before(Keeper *keeper, const char *mod) {
     (void)shdel(keeper->befores, mod);
 }
 
-static bool needs_finishing(const Keeper *keeper, const char *mod) {
-    const char *from = text_in(evecs__record_in(keeper->world, keeper->mods, mod), "version");
-    const Migration *all = evecs__migrations_of(keeper->world, mod);
-    for (size_t i = 0; from && i < arrlenu(all); i++)
-        if (!all[i].desc.component && version_is_older(from, all[i].below)) return true;
+// Whether any data goes to another name, where the version before would not find it.
+static bool renames(const Keeper *keeper, const evecs_handover *change) {
+    for (const Batch *batch = keeper->batches; batch < keeper->batches + arrlen(keeper->batches);
+         batch++) {
+        const evecs_component_info *heir = evecs_component_of(
+            keeper->world, evecs_heir_of(keeper->world, batch->shelf->name, 0).id);
+        if ((batch->live && change->lost_prefab_count) ||
+            (heir && strcmp(heir->full_name, batch->shelf->name) != 0))
+            return true;
+    }
     return false;
 }
 
-static void remember_before(Keeper *keeper, const evecs_handover *change) {
+static void remember_before(Keeper *keeper, const evecs_handover *change, bool values) {
     Before before = {.key = (char *)change->mod,
+                     .number = keeper->befores_made++,
                      .records = json_object(),
-                     .batches = copy_batches(keeper->batches)};
+                     .batches = values ? copy_batches(keeper->batches) : NULL};
     json_object_set(before.records, change->mod, json_object_get(keeper->mods, change->mod));
     for (const char *const *former = evecs_mod_named(keeper->world, change->mod).formerly; *former;
          former++)
         json_object_set(before.records, *former, json_object_get(keeper->mods, *former));
-    for (size_t i = 0; i < change->component_count; i++) {
+    for (size_t i = 0; values && i < change->component_count; i++) {
         const evecs_component_info *info = evecs_component_of(keeper->world, change->components[i]);
         if (is_described(info) && !info->transient) arrput(before.declared, *info);
     }
@@ -79,7 +85,9 @@ static void forget_untouched(Keeper *keeper, const evecs_handover *change) {
     for (size_t i = arrlenu(before->batches); i--;) {
         const Batch *batch = &keeper->batches[i];
         evecs_id heir = evecs_heir_of(keeper->world, batch->shelf->name, 0).id;
-        if (!batch->transient && (batch->migrated || has_component(change, heir))) continue;
+        // A live one names what the mod has lost or renamed.
+        if (!batch->transient && (batch->migrated || batch->live || has_component(change, heir)))
+            continue;
         arrput(untouched, before->batches[i]);
         arrdel(before->batches, i);
     }
@@ -109,14 +117,24 @@ static bool prepare(evecs_world *world, const evecs_handover *change, void *user
         evecs__json_put(keeper->mods, mod,
                         PACK("{s:o}", "version", evecs_json_text(change->previous_version)));
     if (!may_start(keeper, change)) return false;
-    evecs__gather(keeper, change, evecs__must_migrate(world, keeper->mods, mod));
-    bool remembers = needs_finishing(keeper, mod) && shfind(keeper->befores, mod) < 0;
-    if (remembers) remember_before(keeper, change);
+    bool migrating = evecs__must_migrate(world, keeper->mods, mod);
+    evecs__gather(keeper, change, migrating);
+    // It may yet be turned back, by a migration of its own or of a mod that it needs.
+    bool first = !is_host(mod) && shfind(keeper->befores, mod) < 0;
+    bool remembers = first && (migrating || renames(keeper, change));
+    if (remembers && !migrating) {
+        evecs__free_batches(keeper->batches);
+        keeper->batches = NULL;
+        evecs__gather(keeper, change, true);
+    }
+    const char *version = text_in(json_object_get(keeper->mods, mod), "version");
+    bool renews = first && (!version || strcmp(version, evecs_mod_named(world, mod).version) != 0);
+    if (remembers || renews) remember_before(keeper, change, remembers);
     if (migrate(keeper)) {
         if (remembers) forget_untouched(keeper, change);
         return true;
     }
-    if (remembers) evecs__forget_before(keeper, mod);
+    if (remembers || renews) evecs__forget_before(keeper, mod);
     evecs__free_batches(keeper->batches);
     keeper->batches = NULL;
     return false;
@@ -171,9 +189,8 @@ static bool finish(evecs_world *world, const char *mod, void *user) {
     Keeper *keeper = user;
     const Before *before = shgetp_null(keeper->befores, mod);
     if (!before) return true;
-    if (!evecs__migrate_rest(world, mod,
-                             text_in(evecs__record_in(world, before->records, mod), "version")))
-        return false;
+    const char *from = text_in(evecs__record_in(world, before->records, mod), "version");
+    if (from && !evecs__migrate_rest(world, mod, from)) return false;
     evecs__forget_before(keeper, mod);
     tell_sections(keeper, mod);
     return true;
@@ -190,12 +207,29 @@ static void clear_component(Keeper *keeper, const evecs_component_info *info) {
     evecs__clear_aside(&shelf->aside_in_queue);
 }
 
+// What a later mod remembers of a component that both declared is newer than this undo leaves it.
+static void overrule(Before *later, const evecs_component_info *info) {
+    Batch *outdated = NULL;
+    for (size_t i = arrlenu(later->batches); i--;) {
+        if (strcmp(later->batches[i].shelf->name, info->full_name) != 0) continue;
+        arrput(outdated, later->batches[i]);
+        arrdel(later->batches, i);
+    }
+    evecs__free_batches(outdated);
+    for (size_t i = arrlenu(later->declared); i--;)
+        if (later->declared[i].id == info->id) arrdel(later->declared, i);
+}
+
 static void undo(evecs_world *world, const char *mod, void *user) {
     Keeper *keeper = user;
     const Before *before = shgetp_null(keeper->befores, mod);
     if (!before) return;
-    for (size_t i = 0; i < arrlenu(before->declared); i++)
+    for (size_t i = 0; i < arrlenu(before->declared); i++) {
         clear_component(keeper, &before->declared[i]);
+        for (size_t k = 0; k < shlenu(keeper->befores); k++)
+            if (keeper->befores[k].number > before->number)
+                overrule(&keeper->befores[k], &before->declared[i]);
+    }
     for (Batch *batch = before->batches; batch < before->batches + arrlen(before->batches);
          batch++) {
         evecs_id heir = evecs_heir_of(world, batch->shelf->name, 0).id;

@@ -56,7 +56,8 @@ typedef struct Batch {
 
 // What a mod's data was before it started, until its last migration is done.
 typedef struct Before {
-    char *key; // the mod
+    char *key;       // the mod
+    uint64_t number; // in the order in which they were made
     json_t *records;
     Batch *batches;
     evecs_component_info *declared;
@@ -82,6 +83,7 @@ typedef struct Keeper {
     const char *starting; // the mod of the change under way
     Batch *batches;
     Before *befores;
+    uint64_t befores_made;
 } Keeper;
 
 static inline const char *text_in(const json_t *object, const char *key) {

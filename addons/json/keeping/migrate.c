@@ -158,8 +158,9 @@ static json_t *migrate(Migrating *run, json_t *value, const char *name) {
         migrated = run->changed = true;
     }
     if (json_array_size(entries)) json_object_set(value, ASIDE_KEY, entries);
+    json_object_del(value, TAG_KEY); // which always comes last
+    if (tag && !migrated) json_object_set(value, TAG_KEY, tag);
     if (migrated) {
-        json_object_del(value, TAG_KEY);
         evecs__add_shape(run->keeper, run->shapes.by_name, heir.info);
         evecs__tag(&run->values, run->shapes, heir.info->full_name, value);
     }

@@ -191,15 +191,24 @@ static void place_batch(Keeper *keeper, Batch *batch) {
         shelf->tried = to.heir ? to.heir->id : batch->shelved ? batch->live : 0;
         shelf->unreported = !shelf->tried && !batch->transient;
     }
-    if (batch->live && batch->shelved) shelf->awaits_route = false;
+    if (batch->live && batch->shelved && !batch->copied) shelf->awaits_route = false;
     json_decref(to.set_aside);
     evecs__json_finish(&to.job);
     evecs_json_release(&to.pool);
+}
+
+static bool stays(const Keeper *keeper, const Batch *batch) {
+    const evecs_component_info *heir = heir_of(keeper, batch);
+    return heir && heir->id == batch->live;
 }
 
 // Shelves are cleared first, since a live value may need the place of one that is leaving.
 void evecs__place(Keeper *keeper, Batch *batches) {
     for (size_t i = 0; i < arrlenu(batches); i++)
         if (!batches[i].live && !batches[i].copied) evecs__clear_shelf(keeper, batches[i].shelf);
-    for (size_t i = 0; i < arrlenu(batches); i++) place_batch(keeper, &batches[i]);
+    // A component's own values go before those that move over to it, which they would overwrite.
+    for (size_t i = 0; i < arrlenu(batches); i++)
+        if (stays(keeper, &batches[i])) place_batch(keeper, &batches[i]);
+    for (size_t i = 0; i < arrlenu(batches); i++)
+        if (!stays(keeper, &batches[i])) place_batch(keeper, &batches[i]);
 }

@@ -178,15 +178,28 @@ static evecs_status load_once(evecs_world *world, const char *path, bool again, 
     return evecs__json_finish(&load.job);
 }
 
+static bool tell_sections(const Keeper *keeper, bool again) {
+    bool changed = false;
+    for (size_t i = 0; i < arrlenu(keeper->sections); i++) {
+        const evecs_save_section *section = &keeper->sections[i];
+        changed |= section->loaded && section->loaded(keeper->world, again, section->user);
+    }
+    return changed;
+}
+
 // A mod that fails on its data has by then left its mark on others', so the load is done again
 // without it.
 evecs_status evecs_load(evecs_world *world, const char *path) {
     if (evecs_in_callback(world))
         return evecs_report(world, EVECS_NOT_NOW, "cannot load inside a callback");
-    for (bool again = false;; again = true) {
+    enum { MOST_PASSES = 8 };
+    for (int pass = 1;; pass++) {
         size_t mods = count_mods(world);
         bool is_file;
-        evecs_status status = load_once(world, path, again, &is_file);
-        if (status || !is_file || count_mods(world) >= mods) return status;
+        evecs_status status = load_once(world, path, pass > 1, &is_file);
+        if (status) return status;
+        bool changed = count_mods(world) < mods;
+        changed |= tell_sections(evecs__keeper(world), pass > 1);
+        if (!changed || !is_file || pass == MOST_PASSES) return EVECS_OK;
     }
 }

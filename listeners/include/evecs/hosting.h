@@ -61,6 +61,9 @@ EVECS_API evecs_status evecs_mod_unload(evecs_world *world, const char *name);
 EVECS_API void evecs_mod_changes_begin(evecs_world *world);
 EVECS_API void evecs_mod_changes_end(evecs_world *world);
 
+// Inside the outermost pair: restarts and migrates now, which may stop mods, and goes on.
+EVECS_API void evecs_mod_changes_settle(evecs_world *world);
+
 // Rises whenever a name may have come to mean something else, or a component has another layout.
 EVECS_API uint64_t evecs_names_version(const evecs_world *world);
 

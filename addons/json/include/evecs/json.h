@@ -68,6 +68,9 @@ typedef struct evecs_save_section {
     // Optional, for evecs_drop_kept. Destroys what is kept for that mod, or with NULL for all,
     // unless running code has it. Returns whether there was any.
     bool (*drop)(evecs_world *world, const char *mod, void *user);
+
+    // Optional. Follows a load, and may load mods. If it returns true, the file is loaded `again`.
+    bool (*loaded)(evecs_world *world, bool again, void *user);
 } evecs_save_section;
 
 // `section` is copied, and its callbacks must last as long as the world. If the last loaded save
