@@ -27,8 +27,10 @@ static Book *book_of(Ledger *ledger, const Edition *edition) {
             continue;
         }
         migrate(book->queued, migration);
-        for (int player = 0; player < PLAYERS; player++)
+        for (int player = 0; player < PLAYERS; player++) {
             migrate(book->accounts[player].coins, migration);
+            migrate(book->accounts[player].pledged, migration);
+        }
     }
     book->version = edition->version;
     book->least_version = least_version(edition);
@@ -81,6 +83,7 @@ static void enter(evecs_ctx *ctx) {
     Book *book = book_of(ctx->user, edition);
     Account *account = &book->accounts[player_number(ctx->world, ctx->target)];
     int64_t *queued = &book->queued[edition->member];
+    uint64_t tick = evecs_clock_of(ctx->world).tick;
     switch ((EntryKind)entry->kind) {
     case OPENED: open_account(ctx->world, account, edition, ctx->target); break;
     case EARNED: account->coins[edition->member] += entry->amount; break;
@@ -92,6 +95,22 @@ static void enter(evecs_ctx *ctx) {
         require(entry->amount == *queued, "%s read payments of %d, but had sent %" PRId64, mod,
                 entry->amount, *queued);
         memset(book->queued, 0, sizeof book->queued);
+        for (int player = 0; player < PLAYERS; player++)
+            require(!book->accounts[player].pledge_due || book->accounts[player].pledge_due > tick,
+                    "%s has not paid %s in time", mod, player_names[player]);
+        break;
+    case PLEDGED:
+        memset(account->pledged, 0, sizeof account->pledged);
+        account->pledged[edition->member] = entry->amount;
+        account->pledge_due = tick + 1 + (uint64_t)entry->amount % PLEDGE_TICKS;
+        break;
+    case PAID:
+        require(account->pledge_due && account->pledge_due <= tick, "%s paid what was not due",
+                mod);
+        require(entry->amount == account->pledged[edition->member],
+                "%s paid %d, but had pledged %" PRId64, mod, entry->amount,
+                account->pledged[edition->member]);
+        account->pledge_due = 0;
         break;
     case SET_UP:
         require(!book->set_up, "the setup of %s ran again", mod);
@@ -165,12 +184,26 @@ static void audit_account(evecs_world *world, const Account *account, const Edit
     json_decref(purse);
 }
 
+static void audit_pledge(evecs_world *world, const Account *account, const char *mod,
+                         const char *name) {
+    evecs_actor outer = evecs_act_as(world, mod);
+    evecs_id pledge = evecs_find_scheduled(world, "pledge", evecs_find_entity(world, name));
+    evecs_act_end(world, outer);
+    const evecs_scheduled *timing = evecs_get(world, pledge, EVECS_SCHEDULED);
+    uint64_t due = timing ? timing->due : 0;
+    require(due == account->pledge_due,
+            "the pledge of %s to %s is for tick %" PRIu64 ", not %" PRIu64, mod, name, due,
+            account->pledge_due);
+}
+
 void audit(evecs_world *world, Ledger *ledger, const Edition *edition) {
     const Book *book = book_of(ledger, edition);
     const char *mod = mod_name(edition);
     require(!book->due, "a general migration of %s did not run", mod);
-    for (int player = 0; player < PLAYERS; player++)
+    for (int player = 0; player < PLAYERS; player++) {
         audit_account(world, &book->accounts[player], edition, player_names[player]);
+        audit_pledge(world, &book->accounts[player], mod, player_names[player]);
+    }
 
     evecs_id monument = evecs_find_entity(world, TEXT("monument%d", edition->author));
     require(!monument == !book->set_up, "the monument of %s is %s", mod,

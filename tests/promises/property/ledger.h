@@ -12,6 +12,8 @@ typedef struct Account {
     bool open;
     int forms[KEEPSAKES];   // when it was opened
     int64_t coins[MEMBERS]; // under each name that the member has had
+    int64_t pledged[MEMBERS];
+    uint64_t pledge_due; // a tick, or 0
 } Account;
 
 typedef struct Book {

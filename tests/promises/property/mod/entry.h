@@ -3,8 +3,12 @@
 
 #include <stdint.h>
 
-typedef enum EntryKind { OPENED, EARNED, SENT, SETTLED, SET_UP, MIGRATED } EntryKind;
-#define ENTRY_KINDS "enum(opened, earned, sent, settled, set_up, migrated)"
+typedef enum EntryKind { OPENED, EARNED, SENT, SETTLED, PLEDGED, PAID, SET_UP, MIGRATED } EntryKind;
+#define ENTRY_KINDS "enum(opened, earned, sent, settled, pledged, paid, set_up, migrated)"
+
+// A pledge is a scheduled payment to a player. A mod has one key for them, so a new one replaces
+// the last. It is due after `1 + amount % PLEDGE_TICKS` ticks.
+enum { PLEDGE_TICKS = 6 };
 
 typedef struct Entry {
     uint32_t kind;

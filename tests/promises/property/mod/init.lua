@@ -21,6 +21,7 @@ evecs.component(Coin, member .. ": " .. settings.number_type, { formerly = forme
 evecs.component(Purse, settings.keepsakes .. "cash: " .. Coin .. ", hoard: " .. Coin
   .. "[], badge: entity, trinket: Item", { formerly = former("Purse") })
 evecs.component(Payment, "to: entity, coin: " .. Coin, { formerly = former("Payment") })
+evecs.component(own("Pledge"), "coin: " .. Coin)
 evecs.tag(Chosen)
 evecs.link(own("site"), { cleanup = "despawn_holder", formerly = former("site") })
 
@@ -108,6 +109,30 @@ evecs.system {
       if evecs.alive(payment.to) then earn(payment.to, payment.coin[member]) end
     end
     report("settled", nil, sum)
+  end,
+}
+
+evecs.system {
+  name = "pledge",
+  match = "Player",
+  run = function(ctx)
+    if math.random(3) > 1 then return end
+    local amount = math.random(20)
+    evecs.schedule({
+      source = any(evecs.entities("Critter")),
+      target = ctx.entity,
+      [own("Pledge")] = { coin = { [member] = amount } },
+    }, { after = 1 + amount % 6, key = "pledge" })
+    report("pledged", ctx.entity, amount)
+  end,
+}
+
+evecs.listen {
+  name = "pay",
+  match = own("Pledge"),
+  run = function(ctx, pledge)
+    report("paid", ctx.target, pledge.coin[member])
+    earn(ctx.target, pledge.coin[member])
   end,
 }
 
@@ -200,6 +225,7 @@ if settings.starts then
     phase = "start",
     run = function()
       for _, player in ipairs(evecs.entities("Player")) do open(player) end
+      evecs.schedule({ target = evecs.lookup("bob"), Hit = true }, { every = 3, key = "beat" })
       evecs.listen {
         match = "Hit",
         entity = evecs.lookup("bob"),

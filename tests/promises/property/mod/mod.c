@@ -8,7 +8,7 @@
 
 static const evecs_mod *self;
 static evecs_world *world;
-static evecs_id coin, purse, payment, chosen, site_link, critter, indexed, home;
+static evecs_id coin, purse, payment, pledge, chosen, site_link, critter, indexed, home;
 static evecs_id beast, badge, site;
 static int32_t mark;
 
@@ -95,6 +95,25 @@ static void settle(evecs_ctx *ctx) {
         if (evecs_alive(world, sent[0])) earn(sent[0], amount);
     }
     report(SETTLED, 0, sum);
+}
+
+static void make_pledges(evecs_ctx *ctx) {
+    for (size_t i = 0; i < ctx->count; i++) {
+        int32_t amount = 1 + (tick() * 7 + (int32_t)i) % 19;
+        int64_t value = 0;
+        add(member_of(member_of(whole(pledge, &value), "coin"), text("member")), amount);
+        evecs_schedule(world,
+                       &(evecs_event){.target = ctx->entities[i], .with = {{pledge, &value}}},
+                       &(evecs_timing){1 + (uint64_t)amount % PLEDGE_TICKS, .key = "pledge"});
+        report(PLEDGED, ctx->entities[i], amount);
+    }
+}
+
+static void pay(evecs_ctx *ctx) {
+    evecs_part value = whole(pledge, evecs_get(world, ctx->event, pledge));
+    int32_t amount = add(member_of(member_of(value, "coin"), text("member")), 0);
+    report(PAID, ctx->target, amount);
+    earn(ctx->target, amount);
 }
 
 static void give_gift(evecs_ctx *ctx) {
@@ -207,6 +226,7 @@ static void register_components(void) {
                                                     text("keepsakes"), OWN("Coin"), OWN("Coin"))));
     payment = renamed_from(FORMER("Payment"),
                            declare(OWN("Payment"), TEXT("to: entity, coin: %s", OWN("Coin"))));
+    pledge = declare(OWN("Pledge"), TEXT("coin: %s", OWN("Coin")));
     chosen = evecs_tag(world, OWN("Chosen"));
     site_link = renamed_from(FORMER("site"), evecs_link(world, OWN("site"), EVECS_DESPAWN_HOLDER));
 }
@@ -241,10 +261,12 @@ static void register_rules(void) {
         {.name = OWN("settle"), .every = every, .order = number("order"), .run = settle},
         {.name = OWN("gift"), .formerly = FORMER("gift"), .phase = EVECS_SETUP, .run = give_gift},
         {.every = every, .offset = every / 2, .run = hear_noises},
+        {.name = "pledge", .match = "Player", .every = 3, .run = make_pledges},
         {.name = "breed", .every = 4, .run = breed},
         {.name = "age", .match = "Critter", .run = age},
     };
     for (size_t i = 0; i < sizeof systems / sizeof *systems; i++) evecs_system(world, &systems[i]);
+    evecs_listen(world, &(evecs_listener_desc){.name = "pay", .match = OWN("Pledge"), .run = pay});
     const char *const after[] = {*text("after") ? TEXT("%s:hear", text("after")) : NULL, NULL};
     evecs_listen(
         world,
