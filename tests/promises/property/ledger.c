@@ -84,6 +84,9 @@ static void enter(evecs_ctx *ctx) {
     Account *account = &book->accounts[player_number(ctx->world, ctx->target)];
     int64_t *queued = &book->queued[edition->member];
     uint64_t tick = evecs_clock_of(ctx->world).tick;
+    book->stored += !edition->native;
+    require(edition->native || entry->stored == book->stored,
+            "the storage of %s counts %d entries, not %d", mod, entry->stored, book->stored);
     switch ((EntryKind)entry->kind) {
     case OPENED: open_account(ctx->world, account, edition, ctx->target); break;
     case EARNED: account->coins[edition->member] += entry->amount; break;
@@ -125,7 +128,7 @@ static void enter(evecs_ctx *ctx) {
 
 void keep_ledger(evecs_world *world, Ledger *ledger) {
     EVECS_REFLECT(world, Entry, EVECS_MEMBER(Entry, kind, ENTRY_KINDS),
-                  EVECS_MEMBER(Entry, edition, "i32"), EVECS_MEMBER(Entry, amount, "i32"));
+                  EVECS_MEMBER(Entry, edition, "i32"), EVECS_MEMBER(Entry, amount, "i32"), EVECS_MEMBER(Entry, stored, "i32"));
     evecs_listen(world, &(evecs_listener_desc){
                             .match = "Entry", .stage = EVECS_EFFECT, .run = enter, .user = ledger});
 }

@@ -21,6 +21,7 @@ typedef struct Book {
     int least_version; // that can read what was migrated
     uint64_t due;      // general migrations, by their `below`
     bool set_up;
+    int32_t stored; // entries made by editions in Lua
     int64_t queued[MEMBERS];
     Account accounts[PLAYERS];
 } Book;

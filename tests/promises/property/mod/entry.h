@@ -13,4 +13,5 @@ enum { PLEDGE_TICKS = 6 };
 typedef struct Entry {
     uint32_t kind;
     int32_t edition, amount;
+    int32_t stored; // by a Lua mod: how many entries it has made, as its storage says
 } Entry;

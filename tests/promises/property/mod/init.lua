@@ -54,10 +54,17 @@ end
 
 -- What the ledger follows.
 
+evecs.storage.diary = evecs.storage.diary or { count = 0, pages = {} }
+local diary = evecs.storage.diary
+
+-- The pages are keys, and lead back to the diary.
 local function report(kind, player, amount)
+  diary.count = diary.count + 1
+  diary.pages[{ diary = diary, kind = kind }] = diary.count / 2
+  if diary.count > 6 then diary.pages[next(diary.pages)] = nil end
   evecs.fire {
     target = player or evecs.lookup("ann"),
-    Entry = { kind = kind, edition = settings.edition, amount = amount },
+    Entry = { kind = kind, edition = settings.edition, amount = amount, stored = diary.count },
   }
 end
 
@@ -177,6 +184,7 @@ for i = 1, #settings.migrations, 4 do
     elseif evecs.has(bob, Purse) then
       deposit(bob, 1000, 1)
     end
+    if doomed then diary.count = -1 end
     if fails then error("on purpose") end
   end
 
@@ -196,7 +204,10 @@ evecs.listen {
   match = "Hit",
   order = settings.order,
   after = settings.after ~= "" and settings.after .. ":hear" or nil,
-  run = function(_, hit) mix(hit, mark + math.random(50)) end,
+  run = function(_, hit)
+    mix(hit, mark + math.random(50))
+    for page, half in pairs(diary.pages) do mix(hit, #page.kind + math.floor(2 * half)) end
+  end,
 }
 
 evecs.listen {
@@ -272,4 +283,7 @@ evecs.system {
   end,
 }
 
-if settings.fault == "load" then error("on purpose") end
+if settings.fault == "load" then
+  diary.count = -1
+  error("on purpose")
+end
