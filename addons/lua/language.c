@@ -103,6 +103,7 @@ evecs_status evecs_lua_enable(evecs_world *world, const evecs_lua_desc *desc) {
                         .users = 1,
                         .seed = full.seed};
 
+    evecs__lua_grow_views(&shared->views);
     evecs_actor outer = evecs_act_as(world, "host");
     status = evecs_mods_add_language(
         world, &(evecs_language){"init.lua", load, evecs__lua_script_free, .scripted = true});

@@ -7,20 +7,6 @@ enum { FEWEST_VIEWS = 16 };
 // No address and no serial has both of the top bits.
 #define VIEW_MARK (UINT64_C(3) << 62)
 
-// Neighbours get neighbouring buckets, so that a long loop stays in the cache.
-static inline uint32_t *bucket_for(const view_table *views, uint64_t key) {
-    uint32_t mask = views->capacity - 1;
-    return &views->buckets[(key + ((key & ~(uint64_t)mask) * 0x9e3779b97f4a7c15U >> 32)) & mask];
-}
-
-static inline uint64_t key_of_part(part_of place) {
-    return (uint32_t)place.whole * UINT64_C(0x9e3779b1) + place.index;
-}
-
-static inline uint64_t key_of_value(field value) {
-    return value.data ? (uintptr_t)value.data / 4 : value.entity;
-}
-
 static inline uint32_t *bucket_of(const view_table *views, const view *one) {
     return bucket_for(views, one->whole ? key_of_part((part_of){one->whole, one->index})
                                         : key_of_value(one->value));
@@ -40,8 +26,7 @@ static inline void leave(view_table *views, const view *one) {
     views->parts -= one->whole != 0;
 }
 
-// None is free now.
-static __attribute__((noinline)) void grow(view_table *views) {
+__attribute__((noinline)) void evecs__lua_grow_views(view_table *views) {
     views->capacity = views->capacity ? 2 * views->capacity : FEWEST_VIEWS;
     views->all = evecs_realloc(views->all, views->capacity * sizeof(view));
     free(views->buckets);
@@ -51,17 +36,17 @@ static __attribute__((noinline)) void grow(view_table *views) {
     for (uint32_t i = 1; i < views->count; i++) enter(views, &views->all[i]);
 }
 
-static inline view *add(view_table *views, field value, part_of place, uint32_t *owned) {
+view *evecs__lua_add_view(view_table *views, const field *value, part_of place, uint32_t *owned) {
     uint32_t at = views->first_free;
     if (at) {
         views->first_free = views->all[at].next_owned;
     } else {
-        if (views->count == views->capacity) grow(views);
+        if (views->count == views->capacity) evecs__lua_grow_views(views);
         at = views->count++;
     }
     view *made = &views->all[at];
     *made = (view){.handle = VIEW_MARK | (uint64_t)++views->stamp << 32 | at,
-                   .value = value,
+                   .value = {value->data, value->type, value->entity},
                    .whole = place.whole,
                    .index = place.index};
     if (place.whole) owned = &views->all[(uint32_t)place.whole].next_owned;
@@ -69,31 +54,6 @@ static inline view *add(view_table *views, field value, part_of place, uint32_t 
     *owned = at;
     enter(views, made);
     return made;
-}
-
-view *evecs__lua_component_view(view_table *views, field value, uint32_t *owned) {
-    for (uint32_t at = views->count ? *bucket_for(views, key_of_value(value)) : 0; at;) {
-        view *each = &views->all[at];
-        if (each->value.data == value.data && each->value.type == value.type &&
-            each->value.entity == value.entity)
-            return each;
-        at = each->next_alike;
-    }
-    return owned ? add(views, value, (part_of){0}, owned) : NULL;
-}
-
-view *evecs__lua_find_part(const view_table *views, part_of place) {
-    for (uint32_t at = *bucket_for(views, key_of_part(place)); at;) {
-        view *each = &views->all[at];
-        if (each->whole == place.whole && each->index == place.index) return each;
-        at = each->next_alike;
-    }
-    return NULL;
-}
-
-view *evecs__lua_part_view(view_table *views, part_of place, const evecs_type *type) {
-    view *part = evecs__lua_find_part(views, place);
-    return part ? part : add(views, (field){.type = type}, place, &(uint32_t){0});
 }
 
 void evecs__lua_move_view(view_table *views, view *moved, part_of place, char *loose) {

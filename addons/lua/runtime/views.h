@@ -48,12 +48,45 @@ static inline view *view_of(const view_table *views, uint64_t handle) {
     return at < views->count && views->all[at].handle == handle ? &views->all[at] : NULL;
 }
 
-// Each finds a view or makes it. `owned` starts the chain of an invocation's, and a part joins its
-// whole in that. With no chain, a component's is not made.
-view *evecs__lua_component_view(view_table *views, field value, uint32_t *owned);
-view *evecs__lua_part_view(view_table *views, part_of place, const evecs_type *type);
+// Neighbours get neighbouring buckets, so that a long loop stays in the cache.
+static inline uint32_t *bucket_for(const view_table *views, uint64_t key) {
+    uint32_t mask = views->capacity - 1;
+    return &views->buckets[(key + ((key & ~(uint64_t)mask) * 0x9e3779b97f4a7c15U >> 32)) & mask];
+}
 
-view *evecs__lua_find_part(const view_table *views, part_of place);
+static inline uint64_t key_of_part(part_of place) {
+    return (uint32_t)place.whole * UINT64_C(0x9e3779b1) + place.index;
+}
+
+static inline uint64_t key_of_value(field value) {
+    return value.data ? (uintptr_t)value.data / 4 : value.entity;
+}
+
+void evecs__lua_grow_views(view_table *views); // for a new table, or while none is free
+
+// `owned` starts the chain of an invocation's views. A part joins its whole in that.
+view *evecs__lua_add_view(view_table *views, const field *value, part_of place, uint32_t *owned);
+
+// Finds it, or with a chain makes it.
+static inline view *component_view(view_table *views, field value, uint32_t *owned) {
+    for (uint32_t at = *bucket_for(views, key_of_value(value)); at;
+         at = views->all[at].next_alike) {
+        const field *shown = &views->all[at].value;
+        if (shown->data == value.data && shown->type == value.type && shown->entity == value.entity)
+            return &views->all[at];
+    }
+    return owned ? evecs__lua_add_view(views, &(field){value.data, value.type, value.entity},
+                                       (part_of){0}, owned)
+                 : NULL;
+}
+
+// Finds it, or with a type makes it.
+static inline view *part_view(view_table *views, part_of place, const evecs_type *type) {
+    for (uint32_t at = *bucket_for(views, key_of_part(place)); at; at = views->all[at].next_alike)
+        if (views->all[at].whole == place.whole && views->all[at].index == place.index)
+            return &views->all[at];
+    return type ? evecs__lua_add_view(views, &(field){.type = type}, place, &(uint32_t){0}) : NULL;
+}
 
 // Makes a part's view, or a loose one, show another place, or with none `loose`.
 void evecs__lua_move_view(view_table *views, view *moved, part_of place, char *loose);

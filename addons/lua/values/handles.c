@@ -6,20 +6,22 @@
 
 _Static_assert(sizeof(void *) == sizeof(uint64_t), "a handle is a 64-bit light userdata");
 
-field evecs__lua_find_value(const script *self, const view *seen) {
-    if (!seen || seen->value.data) return seen ? seen->value : (field){0};
-    field value = seen->value;
-    if (!seen->whole) { // a test's, which is looked up
-        const evecs_component_info *now = evecs_component_of(self->world, value.type->component);
-        if (now && now->type == value.type)
-            value.data = evecs_get(self->world, value.entity, now->id);
-        return value;
-    }
-    const view *outer = view_of(self->views, seen->whole);
+static inline __attribute__((always_inline)) field part_value(const script *self,
+                                                              const view *part) {
+    const view *outer = view_of(self->views, part->whole);
     field whole = outer && outer->value.data ? outer->value : evecs__lua_find_value(self, outer);
-    if (!whole.data || seen->index >= evecs_part_count(whole.type, whole.data)) return value;
-    return (field){evecs_part_at(whole.type, whole.data, seen->index).value, value.type,
+    if (!whole.data || part->index >= evecs_part_count(whole.type, whole.data)) return (field){0};
+    return (field){evecs_part_at(whole.type, whole.data, part->index).value, part->value.type,
                    whole.entity};
+}
+
+field evecs__lua_find_value(const script *self, const view *seen) {
+    if (seen && seen->whole) return part_value(self, seen);
+    field value = seen ? seen->value : (field){0};
+    const evecs_component_info *now =
+        value.data || !seen ? NULL : evecs_component_of(self->world, value.type->component);
+    if (now && now->type == value.type) value.data = evecs_get(self->world, value.entity, now->id);
+    return value;
 }
 
 field evecs__lua_value_of(lua_State *L, const view *seen) {
@@ -61,7 +63,7 @@ static view *view_for(lua_State *L, uint64_t handle) {
     invocation *owner = evecs__lua_invocation_of(L, handle);
     size_t term = handle - owner->serial;
     if (term >= owner->count || !owner->fields[term].type) return NULL;
-    return evecs__lua_component_view(views, owner->fields[term], &owner->views);
+    return component_view(views, owner->fields[term], &owner->views);
 }
 
 view *evecs__lua_view_at(lua_State *L, int index) {
@@ -87,7 +89,7 @@ static int push_part(lua_State *L, const view *whole, size_t index) {
     evecs_part part = evecs_part_at(value.type, value.data, index);
     if (evecs_is_compound(part.type)) {
         part_of place = {whole->handle, (uint32_t)index};
-        push_handle(L, evecs__lua_part_view(script_of(L)->views, place, part.type)->handle);
+        push_handle(L, part_view(script_of(L)->views, place, part.type)->handle);
     } else {
         evecs__lua_push_scalar(L, part.type, part.value);
         if (part.type->kind == EVECS_ENTITY && value.type->item) fill_gap(L);
@@ -162,14 +164,14 @@ static __attribute__((noinline)) int write_slowly(lua_State *L) {
 }
 
 // The usual case is a known member of the running callback's own field, or of a view.
-static inline const known_name *quick_member(const script *self, uint64_t handle, const void *key,
-                                             field *of) {
+static inline __attribute__((always_inline)) const known_name *
+quick_member(const script *self, uint64_t handle, const void *key, field *of) {
     uint64_t term = handle - self->invocation->serial;
     const view *seen;
     if (term < self->invocation->count) *of = self->invocation->fields[term];
     else if (!(seen = view_of(self->views, handle))) return NULL;
     else if (seen->value.data) *of = seen->value;
-    else if (!(*of = evecs__lua_find_value(self, seen)).data) return NULL;
+    else if (!(*of = part_value(self, seen)).data) return NULL;
     const known_name *slot = name_slot(self, of->type, key);
     return slot->string ? slot : NULL;
 }
@@ -193,9 +195,9 @@ static int read_part(lua_State *L) {
     else if (name->kind < EVECS_ARRAY) evecs__lua_push_scalar(L, member_of(name)->type, data);
     else {
         if (!view_of(self->views, handle))
-            handle = evecs__lua_component_view(self->views, of, &self->invocation->views)->handle;
+            handle = component_view(self->views, of, &self->invocation->views)->handle;
         part_of place = {handle, (uint32_t)(member_of(name) - of.type->members)};
-        push_handle(L, evecs__lua_part_view(self->views, place, member_of(name)->type)->handle);
+        push_handle(L, part_view(self->views, place, member_of(name)->type)->handle);
     }
     return 1;
 }

@@ -17,7 +17,7 @@ void evecs__lua_own(view *owner, const evecs_type *type, void *data) {
 
 void evecs__lua_vacate(lua_State *L, part_of place) {
     script *self = script_of(L);
-    for (view *part; (part = evecs__lua_find_part(self->views, place));) {
+    for (view *part; (part = part_view(self->views, place, NULL));) {
         field own = evecs__lua_find_value(self, part);
         view copied = {.value.type = own.type, .whole = part->twin, .index = part->twin_index};
         bool elsewhere = part->twin && (part->twin != place.whole || copied.index != place.index);
@@ -49,7 +49,7 @@ static void occupy_parts(lua_State *L, uint64_t whole, const evecs_type *type, i
 void evecs__lua_occupy(lua_State *L, part_of place, const evecs_type *type, int value) {
     script *self = script_of(L);
     if (lua_istable(L, value))
-        occupy_parts(L, evecs__lua_part_view(self->views, place, type)->handle, type, value);
+        occupy_parts(L, part_view(self->views, place, type)->handle, type, value);
     view *given = evecs__lua_view_at(L, value);
     if (!given) return;
     if (evecs__lua_find_value(self, given).entity == LOOSE_VALUE) {
@@ -85,7 +85,7 @@ static view *view_if_held(script *self, field value, bool wanted) {
     for (size_t i = 0; i < run->count; i++)
         wanted |= run->fields[i].type == value.type && run->fields[i].data == value.data;
     if (run->unheld) value.data = NULL;
-    return evecs__lua_component_view(self->views, value, wanted ? &run->views : NULL);
+    return component_view(self->views, value, wanted ? &run->views : NULL);
 }
 
 void evecs__lua_replace_component(scratch *memory, field old, int value, void *data) {

@@ -14,6 +14,7 @@ typedef struct kept_outcome {
     bool cancelled, failed, participant_gone;
     uint32_t ran, count;
     const char *reason, *cancelled_by; // after the values
+    evecs_id roles[2];                 // the source and the target, unless a listener changed them
     kept_value values[];
 } kept_outcome;
 
@@ -29,7 +30,8 @@ static int read_component(lua_State *L, const kept_outcome *kept, evecs_id compo
         else lua_pushboolean(L, true);
         return 1;
     }
-    if (lua_getiuservalue(L, 1, 1) == LUA_TTABLE) lua_rawgeti(L, -1, (lua_Integer)component);
+    if (component <= EVECS_TARGET) push_id(L, kept->roles[component - EVECS_SOURCE]);
+    else if (lua_getiuservalue(L, 1, 1) == LUA_TTABLE) lua_rawgeti(L, -1, (lua_Integer)component);
     return 1;
 }
 
@@ -66,8 +68,8 @@ static void push_rest(lua_State *L, int outcome) {
 static void keep(lua_State *L, kept_outcome *into, const evecs_value *value) {
     const evecs_type *type = evecs_component_of(world_of(L), value->component)->type;
     // A test outlasts its world's types.
-    if (type &&
-        (type->owns_memory || type->size > sizeof into->values->bytes || script_of(L)->test)) {
+    if (type && (type->owns_memory || type->size > sizeof into->values->bytes ||
+                 (type->depth && script_of(L)->test))) {
         push_rest(L, lua_gettop(L));
         evecs__lua_push_copy(L, type, value->data);
         lua_rawseti(L, -2, (lua_Integer)value->component);
@@ -80,7 +82,7 @@ static void keep(lua_State *L, kept_outcome *into, const evecs_value *value) {
     if (type) memcpy(kept->bytes, value->data, type->size);
 }
 
-static bool is_unchanged(const evecs_outcome *outcome, evecs_id component) {
+static inline bool is_unchanged(const evecs_outcome *outcome, evecs_id component) {
     for (size_t i = 0; i < outcome->removed_count; i++)
         if (outcome->removed[i] == component) return false;
     return outcome->attached_count == 0 || !evecs_attached(outcome, component);
@@ -90,6 +92,10 @@ static size_t size_of(const char *text) { return text ? strlen(text) + 1 : 0; }
 
 void evecs__lua_push_outcome(lua_State *L, const evecs_outcome *outcome, const evecs_value *given,
                              size_t count) {
+    evecs_id roles[2] = {0};
+    for (; count && given->component <= EVECS_TARGET; given++, count--)
+        if (is_unchanged(outcome, given->component))
+            roles[given->component - EVECS_SOURCE] = *(const evecs_id *)given->data;
     size_t most = count + outcome->attached_count;
     size_t reason = size_of(outcome->reason), by = size_of(outcome->cancelled_by);
     kept_outcome *kept =
@@ -101,7 +107,8 @@ void evecs__lua_push_outcome(lua_State *L, const evecs_outcome *outcome, const e
                            outcome->ran,
                            0,
                            reason ? memcpy(texts, outcome->reason, reason) : NULL,
-                           by ? memcpy(texts + reason, outcome->cancelled_by, by) : NULL};
+                           by ? memcpy(texts + reason, outcome->cancelled_by, by) : NULL,
+                           {roles[0], roles[1]}};
     for (size_t i = 0; i < count; i++)
         if (is_unchanged(outcome, given[i].component)) keep(L, kept, &given[i]);
     for (size_t i = 0; i < outcome->attached_count; i++) keep(L, kept, &outcome->attached[i]);

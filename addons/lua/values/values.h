@@ -103,7 +103,7 @@ static inline void push_component(lua_State *L, invocation *owner, field value) 
         evecs__lua_push_scalar(L, value.type, value.data);
     } else {
         if (owner->unheld) value.data = NULL;
-        view *found = evecs__lua_component_view(script_of(L)->views, value, &owner->views);
+        view *found = component_view(script_of(L)->views, value, &owner->views);
         found->swapped = NULL;
         push_handle(L, found->handle);
     }
