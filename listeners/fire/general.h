@@ -103,7 +103,7 @@ INLINE Single search_bound(Search search, Form form, size_t role, Single best) {
 INLINE bool leads_on(const Fire *fire, const Handler *handler, Probe probe) {
     const Rule *rule = handler->call.rule;
     const char *member = (const char *)fire->values[probe.component] + probe.offset;
-    return rule && rule->enrolled && !rule->disabled &&
+    return rule && (LIKELY(!fire->index->any_struck) || (rule->enrolled && !rule->disabled)) &&
            (probe.kind == EVECS_STRING ? !strcmp(text_at(member), handler->text)
                                        : number_at(probe.kind, member) == handler->number);
 }

@@ -58,6 +58,7 @@ static void strike_off(evecs_world *world, const Listener *listener) {
     for (size_t i = 0; rule->listings && i < arrlenu(keyed->routes); i++) {
         Route *route = keyed->routes[i];
         if (!route->candidates) continue;
+        if (route->candidates->index) route->candidates->index->any_struck = true;
         size_t after =
             evecs__count_through(route->all, sizeof(Candidate), route->count, &rule->position);
         bool listed = after && route->all[after - 1].rule == rule;

@@ -101,6 +101,7 @@ typedef struct Index {
     Rule **rules;      // by key, and then in run order
     Handler *handlers; // for each of those
     Memo buckets;      // from a key to a place in those and, in the high half, a count
+    bool any_struck;   // until then, a fire need not wait for a rule to learn that it is on
 } Index;
 
 typedef struct Route Route;
