@@ -31,7 +31,7 @@ static int spawn(lua_State *L) {
     }
     evecs__lua_one_table(L, "spawn { Health = { points = 1 } }");
     scratch memory;
-    evecs__lua_scratch_open(L, &memory);
+    open_scratch(L, &memory);
     static const char *const options[] = {"name", "prefab", NULL};
     evecs_spawn_desc desc = {.prefab = prefab_option(L)};
     desc.values = evecs__lua_values(&memory, 1, options, desc.prefab, &desc.count);
@@ -48,7 +48,7 @@ static int make_prefab(lua_State *L) {
     evecs__lua_one_table(L, "prefab { name = \"Rat\", Health = true }");
     evecs_world *world = world_of(L);
     scratch memory;
-    evecs__lua_scratch_open(L, &memory);
+    open_scratch(L, &memory);
     size_t count;
     static const char *const options[] = {"name", "formerly", NULL};
     const evecs_value *values = evecs__lua_values(&memory, 1, options, 0, &count);
@@ -109,7 +109,7 @@ static int set(lua_State *L) {
     evecs_id entity = evecs__lua_entity(L, 1);
     lua_settop(L, 3);
     scratch memory;
-    evecs__lua_scratch_open(L, &memory);
+    open_scratch(L, &memory);
     const evecs_component_info *component = component_at(L, 2);
     if (component->link && lua_isnil(L, 3)) return remove_component(L);
     evecs_value value = evecs__lua_value(&memory, 3, component, 0);

@@ -11,7 +11,7 @@ typedef struct scripted_event {
 
 static inline evecs_event read_values(lua_State *L, scripted_event *into,
                                       const char *const *options) {
-    evecs__lua_scratch_open(L, &into->memory);
+    open_scratch(L, &into->memory);
     into->values = evecs__lua_values(&into->memory, EVENT_TABLE, options, 0, &into->count);
     evecs_event event = {0};
     const evecs_value *each = into->values, *end = each + into->count;
@@ -109,7 +109,7 @@ static int explain(lua_State *L) {
 static int send_event(lua_State *L) {
     lua_settop(L, 2);
     scratch memory;
-    evecs__lua_scratch_open(L, &memory);
+    open_scratch(L, &memory);
     evecs_value value = evecs__lua_value(&memory, 2, component_at(L, 1), 0);
     ENGINE(L, evecs_send(world_of(L), value.component, value.data) == EVECS_OK);
     return 0;

@@ -14,7 +14,7 @@ typedef struct default_maker {
 // Returns the scratch's slot, which the value's strings and lists need.
 static int fill_default(lua_State *L) {
     default_maker *maker = lua_touserdata(L, 1);
-    evecs__lua_scratch_open(L, &maker->memory);
+    open_scratch(L, &maker->memory);
     evecs__lua_fill(&maker->memory, 2, maker->type, maker->value, &(trail){NULL, maker->name, 0});
     return 1;
 }

@@ -107,11 +107,11 @@ typedef struct script {
     view_table *views; // the runtime's
     known_name *names;
     size_t name_mask, name_count;
-    uint64_t names_version;     // that `names` and the cache of queries were made under
-    const evecs_mod *mod;       // a test outlasts this: see evecs_lua_mod
-    struct test *test;          // or NULL
-    const char *name;           // the mod's
-    void *spare[SPARE_CLASSES]; // chains of freed blocks, by size
+    uint64_t names_version; // that `names` and the cache of queries were made under
+    const evecs_mod *mod;   // a test outlasts this: see evecs_lua_mod
+    struct test *test;      // or NULL
+    const char *name;       // the mod's
+    void *spare[SPARE_CLASSES], **last_spare[SPARE_CLASSES]; // chains of freed blocks, by size
     size_t spare_bytes;
     size_t memory;        // in use
     uint64_t objects;     // tables, functions and coroutines made so far

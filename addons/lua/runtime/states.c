@@ -9,6 +9,7 @@ enum { SIZE_STEP = 8, FEWEST_SPARE_BYTES = 64 << 10 };
 typedef uint64_t block_header;
 
 // Small blocks are made and dropped by the thousand, so a script keeps those that it has freed.
+// It reuses them in that order, which keeps neighbours together for the collector.
 static inline size_t class_of(size_t size) { return (size + sizeof(block_header) - 1) / SIZE_STEP; }
 
 static inline size_t bytes_for(size_t size) { return (class_of(size) + 1) * SIZE_STEP; }
@@ -16,12 +17,14 @@ static inline size_t bytes_for(size_t size) { return (class_of(size) + 1) * SIZE
 static inline void release(script *self, void *block, size_t size) {
     self->memory -= size;
     void **header = (void **)((block_header *)block - 1);
-    if (class_of(size) >= SPARE_CLASSES || self->spare_bytes > self->memory + FEWEST_SPARE_BYTES) {
+    size_t class = class_of(size);
+    if (class >= SPARE_CLASSES || self->spare_bytes > self->memory + FEWEST_SPARE_BYTES) {
         free(header);
         return;
     }
-    *header = self->spare[class_of(size)];
-    self->spare[class_of(size)] = header;
+    *header = NULL;
+    *(self->spare[class] ? self->last_spare[class] : &self->spare[class]) = header;
+    self->last_spare[class] = header;
     self->spare_bytes += bytes_for(size);
 }
 
@@ -60,7 +63,7 @@ static void *allocate(void *user, void *block, size_t old_size, size_t size) {
     if (!spare || self->memory + size > self->runtime->desc.memory_limit)
         return resize(self, block, old_size, size);
     self->spare[class_of(size)] = *spare;
-    __builtin_prefetch(*spare, 1); // a long chain is scattered
+    __builtin_prefetch(*spare, 1);
     self->spare_bytes -= bytes_for(size);
     return hand_out(self, (block_header *)spare, old_size, size);
 }

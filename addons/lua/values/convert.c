@@ -2,37 +2,27 @@
 // while a pointer into the world is held.
 #include "addons/lua/values/values.h"
 
-void evecs__lua_scratch_open(lua_State *L, scratch *memory) {
-    lua_pushnil(L);
-    memory->L = L;
-    memory->slot = lua_gettop(L);
-    memory->next = memory->first;
-    memory->saw_handle = memory->saw_option = false;
-    memory->left = memory->taken = sizeof memory->first;
+static __attribute__((noinline)) void add_block(scratch *memory, size_t size) {
+    lua_State *L = memory->L;
+    memory->left = size > memory->taken / 2 ? size : memory->taken / 2;
+    char *block = lua_newuserdatauv(L, memory->left + EVECS_MAX_ALIGNMENT, 1);
+    lua_pushvalue(L, memory->slot);
+    lua_setiuservalue(L, -2, 1);
+    lua_replace(L, memory->slot);
+    memory->next = block + -(uintptr_t)block % EVECS_MAX_ALIGNMENT;
+    memory->taken += memory->left;
 }
 
-void *evecs__lua_scratch_take(scratch *memory, size_t size) {
-    size_t mask = EVECS_MAX_ALIGNMENT - 1;
-    size = (size + mask) & ~mask;
-    if (size > memory->left) {
-        lua_State *L = memory->L;
-        size_t wanted = size > memory->taken / 2 ? size : memory->taken / 2;
-        char *block = lua_newuserdatauv(L, wanted + mask, 1);
-        lua_pushvalue(L, memory->slot);
-        lua_setiuservalue(L, -2, 1);
-        lua_replace(L, memory->slot);
-        memory->next = block + (-(uintptr_t)block & mask);
-        memory->left = wanted;
-        memory->taken += wanted;
-    }
-    memory->next += size;
+static inline void *take(scratch *memory, size_t size) {
+    size += -size % EVECS_MAX_ALIGNMENT;
+    if (size > memory->left) add_block(memory, size);
     memory->left -= size;
-    return memory->next - size;
+    return (memory->next += size) - size;
 }
 
 static void *duplicate(void *memory, const evecs_type *type, const void *data, size_t size) {
     (void)type;
-    return memcpy(evecs__lua_scratch_take(memory, size), data, size);
+    return memcpy(take(memory, size), data, size);
 }
 
 const char *evecs__lua_push_trail(lua_State *L, const trail *at, int base) {
@@ -73,7 +63,7 @@ void evecs__lua_push_copy(lua_State *L, const evecs_type *type, const void *data
         evecs__lua_push_scalar(L, type, data);
         return;
     }
-    luaL_checkstack(L, 4, NULL);
+    if (type->depth > 1) luaL_checkstack(L, LUA_MINSTACK, NULL);
     size_t count = evecs_part_count(type, data);
     bool named = type->kind == EVECS_STRUCT;
     lua_createtable(L, named ? 0 : (int)count, named ? (int)count : 0);
@@ -120,7 +110,7 @@ static void fill_items(scratch *memory, int table, const evecs_type *type, void 
     spend(L, count / ITEMS_PER_STEP);
     if (type->kind == EVECS_ARRAY && count != type->count) evecs__lua_refuse(L, table, type, at);
     if (type->kind == EVECS_LIST_OF) {
-        void *items = count ? evecs__lua_scratch_take(memory, count * type->item->size) : NULL;
+        void *items = count ? take(memory, count * type->item->size) : NULL;
         *(evecs_list *)data = (evecs_list){items, (uint32_t)count, 0};
     }
     for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
@@ -175,7 +165,7 @@ void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *d
 }
 
 void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, const trail *at) {
-    void *data = evecs__lua_scratch_take(memory, type->size);
+    void *data = take(memory, type->size);
     set_default(memory, type, data);
     if (index) evecs__lua_fill(memory, index, type, data, at);
     return data;
@@ -186,15 +176,16 @@ evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_i
     lua_State *L = memory->L;
     const evecs_type *type = component->type;
     if (component->link && lua_isinteger(L, index)) {
-        evecs_id to = (evecs_id)lua_tointeger(L, index);
-        return (evecs_value){component->id, duplicate(memory, type, &to, sizeof to)};
+        evecs_id *to = take(memory, sizeof *to);
+        *to = (evecs_id)lua_tointeger(L, index);
+        return (evecs_value){component->id, to};
     }
     int given = lua_type(L, index);
     bool wants_default = given <= LUA_TNIL || (given == LUA_TBOOLEAN && lua_toboolean(L, index));
     evecs_value value = {component->id, NULL};
     spend(L, component->size / BYTES_PER_STEP);
     if (type) {
-        value.data = evecs__lua_scratch_take(memory, type->size);
+        value.data = take(memory, type->size);
         const void *base =
             prefab && !wants_default ? evecs_get(world_of(L), prefab, component->id) : NULL;
         evecs__lua_copy_to(memory, type, value.data, base ? base : component->default_value);
@@ -220,7 +211,7 @@ evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *op
     script *self = script_of(L);
     follow_names(self);
     size_t capacity = 8, used = 0;
-    evecs_value *values = evecs__lua_scratch_take(memory, capacity * sizeof *values);
+    evecs_value *values = take(memory, capacity * sizeof *values);
     int given = lua_gettop(L) + 2;
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
         const known_name *known = name_slot(self, options, lua_topointer(L, given - 1));
@@ -234,8 +225,7 @@ evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *op
         evecs_value value = evecs__lua_value(memory, given, component, prefab);
         if (used == capacity) {
             capacity *= 2;
-            values = memcpy(evecs__lua_scratch_take(memory, capacity * sizeof *values), values,
-                            used * sizeof *values);
+            values = memcpy(take(memory, capacity * sizeof *values), values, used * sizeof *values);
         }
         // A table's own order differs from run to run.
         size_t at = used++;

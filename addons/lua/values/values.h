@@ -17,8 +17,15 @@ typedef struct scratch {
     _Alignas(EVECS_MAX_ALIGNMENT) char first[512];
 } scratch;
 
-void evecs__lua_scratch_open(lua_State *L, scratch *memory); // pushes the slot
-void *evecs__lua_scratch_take(scratch *memory, size_t size);
+// Pushes the slot.
+static inline void open_scratch(lua_State *L, scratch *memory) {
+    lua_pushnil(L);
+    memory->L = L;
+    memory->slot = lua_gettop(L);
+    memory->next = memory->first;
+    memory->saw_handle = memory->saw_option = false;
+    memory->left = memory->taken = sizeof memory->first;
+}
 
 // Where a value is, for errors: a component's or a member's name, or else an index from 0.
 typedef struct trail {

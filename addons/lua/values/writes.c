@@ -16,7 +16,7 @@ static void begin_edit(lua_State *L, view *seen, edit *job) {
     job->value = evecs__lua_value_of(L, seen);
     job->last = evecs__lua_trail_to(L, seen, job->steps, &top);
     job->top = top->handle;
-    evecs__lua_scratch_open(L, &job->memory);
+    open_scratch(L, &job->memory);
 }
 
 static view *top_of(const edit *job) { return view_of(script_of(job->L)->views, job->top); }
