@@ -47,6 +47,7 @@ static void leave_runtime(void *state) {
 
 void evecs__lua_script_move(script *self, evecs_world *world) {
     evecs__lua_runtime(world)->stack_floor = self->runtime->stack_floor;
+    evecs__lua_runtime(world)->views.depth = self->views->depth;
     leave_runtime(self->runtime);
     self->world = world;
     self->runtime = evecs__lua_runtime(world);

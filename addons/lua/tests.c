@@ -119,7 +119,8 @@ static int run_body(lua_State *L) {
     job->body = (invocation){.outer = self->invocation,
                              .host_locale = self->invocation->host_locale,
                              .stream = FRAME_STREAM,
-                             .unheld = true};
+                             .unheld = true,
+                             .views = self->invocation->views};
     self->invocation = &job->body;
     renew_serial(self, &job->body);
     evecs__lua_open_globals(L);

@@ -71,6 +71,8 @@ void evecs__lua_formerly(lua_State *L, evecs_id id, const char *const *names);
 void evecs__lua_open_globals(lua_State *L);
 
 // The functions of `evecs`, each in the file of that name.
+#define API(name)                                                                                  \
+    { #name, api_##name }
 extern const luaL_Reg evecs__lua_entities[], evecs__lua_events[], evecs__lua_migrations[],
     evecs__lua_queries[], evecs__lua_rules[], evecs__lua_world[];
 

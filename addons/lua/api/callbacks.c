@@ -82,8 +82,7 @@ static void push_asked_field(lua_State *L, invocation *run, size_t i, bool afres
 
 // Calls the function for the invocation's row. Nothing before lua_pcall allocates, so nothing
 // raises.
-static inline __attribute__((always_inline)) int call_row(callback *call, invocation *run,
-                                                          int handler, bool afresh) {
+INLINE int call_row(callback *call, invocation *run, int handler, bool afresh) {
     script *self = call->script;
     lua_State *L = self->L;
     const evecs_ctx *ctx = run->ctx;
@@ -170,8 +169,7 @@ static void fail_call(callback *call, const invocation *run, int status, uint64_
     arrfree(failure);
 }
 
-static inline __attribute__((always_inline)) void try_row(callback *call, invocation *run,
-                                                          int handler, bool afresh) {
+INLINE void try_row(callback *call, invocation *run, int handler, bool afresh) {
     const runtime *shared = call->script->runtime;
     uint64_t engine_calls = shared->engine_calls;
     int status = call_row(call, run, handler, afresh);
@@ -180,7 +178,7 @@ static inline __attribute__((always_inline)) void try_row(callback *call, invoca
 }
 
 // Runs a system's rows, or else calls the function once.
-static inline __attribute__((always_inline)) void run_rule(evecs_ctx *ctx, bool has_rows) {
+INLINE void run_rule(evecs_ctx *ctx, bool has_rows) {
     callback *call = ctx->user;
     script *self = call->script;
     runtime *shared = self->runtime;

@@ -23,7 +23,7 @@ static evecs_id prefab_option(lua_State *L) {
     return prefab;
 }
 
-static int spawn(lua_State *L) {
+static int api_spawn(lua_State *L) {
     evecs_world *world = world_of(L);
     if (lua_isnoneornil(L, 1)) {
         lua_settop(L, 0);
@@ -44,7 +44,7 @@ static int spawn(lua_State *L) {
     return 1;
 }
 
-static int make_prefab(lua_State *L) {
+static int api_prefab(lua_State *L) {
     evecs__lua_one_table(L, "prefab { name = \"Rat\", Health = true }");
     evecs_world *world = world_of(L);
     scratch memory;
@@ -65,30 +65,30 @@ static int make_prefab(lua_State *L) {
     return 1;
 }
 
-static int despawn(lua_State *L) {
+static int api_despawn(lua_State *L) {
     evecs_id entity = evecs__lua_entity(L, 1);
     ENGINE(L, evecs_despawn(world_of(L), entity) == EVECS_OK);
     return 0;
 }
 
-static int despawn_later(lua_State *L) {
+static int api_despawn_later(lua_State *L) {
     evecs_id entity = evecs__lua_entity(L, 1);
     ENGINE(L, evecs_despawn_later(world_of(L), entity) == EVECS_OK);
     return 0;
 }
 
-static int is_alive(lua_State *L) {
+static int api_alive(lua_State *L) {
     lua_pushboolean(L, evecs_alive(world_of(L), optional_entity(L, 1)));
     return 1;
 }
 
-static int has(lua_State *L) {
+static int api_has(lua_State *L) {
     evecs_id entity = optional_entity(L, 1);
     lua_pushboolean(L, evecs_has(world_of(L), entity, component_at(L, 2)->id));
     return 1;
 }
 
-static int get(lua_State *L) {
+static int api_get(lua_State *L) {
     const script *self = script_of(L);
     evecs_id entity = optional_entity(L, 1);
     const evecs_component_info *component = component_at(L, 2);
@@ -99,19 +99,19 @@ static int get(lua_State *L) {
     return 1;
 }
 
-static int remove_component(lua_State *L) {
+static int api_remove(lua_State *L) {
     evecs_id entity = evecs__lua_entity(L, 1), component = component_at(L, 2)->id;
     ENGINE(L, evecs_remove(world_of(L), entity, component) == EVECS_OK);
     return 0;
 }
 
-static int set(lua_State *L) {
+static int api_set(lua_State *L) {
     evecs_id entity = evecs__lua_entity(L, 1);
     lua_settop(L, 3);
     scratch memory;
     open_scratch(L, &memory);
     const evecs_component_info *component = component_at(L, 2);
-    if (component->link && lua_isnil(L, 3)) return remove_component(L);
+    if (component->link && lua_isnil(L, 3)) return api_remove(L);
     evecs_value value = evecs__lua_value(&memory, 3, component, 0);
     if (memory.saw_handle || script_of(L)->views->parts) {
         field old = {evecs_get(world_of(L), entity, component->id), component->type, entity};
@@ -121,37 +121,37 @@ static int set(lua_State *L) {
     return 0;
 }
 
-static int add(lua_State *L) {
+static int api_add(lua_State *L) {
     evecs_id entity = evecs__lua_entity(L, 1), component = component_at(L, 2)->id;
     if (!lua_isnoneornil(L, 3)) evecs__lua_raise(L, "evecs.add takes no value; use evecs.set");
     ENGINE(L, evecs_add(world_of(L), entity, component) == EVECS_OK);
     return 0;
 }
 
-static int copy(lua_State *L) {
-    lua_settop(L, 1);
-    if (lua_istable(L, 1)) luaL_typeerror(L, 1, "component handle");
-    evecs__lua_detach(L);
-    if (lua_isuserdata(L, 1)) luaL_typeerror(L, 1, "component handle");
+static int api_copy(lua_State *L) {
+    field source = evecs__lua_handle_data(L, 1);
+    if (source.type) evecs__lua_push_copy(L, source.type, source.data);
+    else if (lua_istable(L, 1) || lua_isuserdata(L, 1)) luaL_typeerror(L, 1, "component handle");
+    else lua_settop(L, 1);
     return 1;
 }
 
-static int lookup(lua_State *L) {
+static int api_lookup(lua_State *L) {
     push_id(L, evecs__lua_resolve(L, evecs__lua_text(L, 1, "the name")));
     return 1;
 }
 
-static int find_entity(lua_State *L) {
+static int api_find_entity(lua_State *L) {
     push_id(L, evecs_find_entity(world_of(L), evecs__lua_text(L, 1, "the name")));
     return 1;
 }
 
-static int name_of(lua_State *L) {
+static int api_name(lua_State *L) {
     lua_pushstring(L, evecs__lua_name(L, optional_entity(L, 1)));
     return 1;
 }
 
-static int set_name(lua_State *L) {
+static int api_set_name(lua_State *L) {
     evecs_id entity = evecs__lua_entity(L, 1);
     const char *name = lua_isnoneornil(L, 2) ? NULL : evecs__lua_text(L, 2, "the name");
     ENGINE(L, evecs_set_name(world_of(L), entity, name) == EVECS_OK);
@@ -166,7 +166,7 @@ void evecs__lua_push_ids(lua_State *L, const evecs_id *ids, size_t count) {
     }
 }
 
-static int components(lua_State *L) {
+static int api_components(lua_State *L) {
     const evecs_world *world = world_of(L);
     evecs_id entity = optional_entity(L, 1);
     size_t count = evecs_alive(world, entity) ? evecs_components_of(world, entity, NULL, 0) : 0;
@@ -180,7 +180,7 @@ static int components(lua_State *L) {
     return 1;
 }
 
-static int holders(lua_State *L) {
+static int api_holders(lua_State *L) {
     const evecs_world *world = world_of(L);
     evecs_id entity = optional_entity(L, 1);
     const evecs_component_info *link = component_at(L, 2);
@@ -192,21 +192,7 @@ static int holders(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg evecs__lua_entities[] = {{"spawn", spawn},
-                                        {"prefab", make_prefab},
-                                        {"despawn", despawn},
-                                        {"alive", is_alive},
-                                        {"has", has},
-                                        {"get", get},
-                                        {"set", set},
-                                        {"add", add},
-                                        {"remove", remove_component},
-                                        {"copy", copy},
-                                        {"lookup", lookup},
-                                        {"name", name_of},
-                                        {"set_name", set_name},
-                                        {"holders", holders},
-                                        {"components", components},
-                                        {"find_entity", find_entity},
-                                        {"despawn_later", despawn_later},
-                                        {0}};
+const luaL_Reg evecs__lua_entities[] = {
+    API(spawn),    API(prefab),  API(despawn),    API(alive),       API(has),           API(get),
+    API(set),      API(add),     API(remove),     API(copy),        API(lookup),        API(name),
+    API(set_name), API(holders), API(components), API(find_entity), API(despawn_later), {0}};

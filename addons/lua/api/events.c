@@ -32,7 +32,7 @@ static evecs_event read_event(lua_State *L, scripted_event *into) {
     return event;
 }
 
-static int fire(lua_State *L) {
+static int api_fire(lua_State *L) {
     scripted_event given;
     evecs_event event = read_event(L, &given);
     evecs_outcome outcome;
@@ -51,7 +51,7 @@ static uint64_t ticks_option(lua_State *L, int options, const char *key, lua_Int
     return ticks ? ticks : 1;
 }
 
-static int schedule(lua_State *L) {
+static int api_schedule(lua_State *L) {
     enum { TIMING = 2 };
     lua_settop(L, TIMING);
     if (!lua_istable(L, EVENT_TABLE) || !(lua_istable(L, TIMING) || lua_isnil(L, TIMING)))
@@ -74,7 +74,7 @@ static int schedule(lua_State *L) {
     return 1;
 }
 
-static int find_scheduled(lua_State *L) {
+static int api_scheduled(lua_State *L) {
     const script *self = script_of(L);
     const char *key = evecs__lua_text(L, 1, "the key");
     evecs_id target = lua_isnoneornil(L, 2) ? 0 : evecs__lua_entity(L, 2);
@@ -94,7 +94,7 @@ static void append_explanation(const evecs_explanation *about, void *user) {
     lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
 }
 
-static int explain(lua_State *L) {
+static int api_explain(lua_State *L) {
     scripted_event given;
     evecs_event event = read_event(L, &given);
     lua_newtable(L);
@@ -106,7 +106,7 @@ static int explain(lua_State *L) {
     return 1;
 }
 
-static int send_event(lua_State *L) {
+static int api_send(lua_State *L) {
     lua_settop(L, 2);
     scratch memory;
     open_scratch(L, &memory);
@@ -115,15 +115,10 @@ static int send_event(lua_State *L) {
     return 0;
 }
 
-static int peek(lua_State *L) {
+static int api_peek(lua_State *L) {
     const invocation *run = script_of(L)->invocation;
     return evecs__lua_push_batch(L, 1, run->unheld ? run->outer : run, false);
 }
 
-const luaL_Reg evecs__lua_events[] = {{"fire", fire},
-                                      {"schedule", schedule},
-                                      {"scheduled", find_scheduled},
-                                      {"explain", explain},
-                                      {"send", send_event},
-                                      {"peek", peek},
-                                      {0}};
+const luaL_Reg evecs__lua_events[] = {
+    API(fire), API(schedule), API(scheduled), API(explain), API(send), API(peek), {0}};

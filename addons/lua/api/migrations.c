@@ -57,7 +57,7 @@ static json_t *run_migration(evecs_world *world, json_t *old, void *user) {
     return result;
 }
 
-static int migrate(lua_State *L) {
+static int api_migrate(lua_State *L) {
     script *self = script_of(L);
     evecs__lua_one_table(L, "migrate { component = \"Wallet\", below = \"2.0.0\", run = f }");
     evecs__lua_check_options(L, 1, EVECS_NAMES("component", "below", "run"));
@@ -78,4 +78,4 @@ static int migrate(lua_State *L) {
     return 0;
 }
 
-const luaL_Reg evecs__lua_migrations[] = {{"migrate", migrate}, {0}};
+const luaL_Reg evecs__lua_migrations[] = {API(migrate), {0}};

@@ -45,7 +45,7 @@ static evecs_query *query_for(lua_State *L, int match, bool parents_first) {
     return *query;
 }
 
-static int each(lua_State *L) {
+static int api_each(lua_State *L) {
     int match = 1, function = 2;
     bool parents_first = false;
     if (lua_istable(L, 1)) {
@@ -75,33 +75,30 @@ static int each(lua_State *L) {
 
 typedef struct id_list {
     evecs_id *ids;
-    size_t count, batches;
+    size_t count;
 } id_list;
 
 static void collect_ids(evecs_ctx *ctx) {
     id_list *list = ctx->user;
     if (list->ids) memcpy(list->ids + list->count, ctx->entities, ctx->count * sizeof(evecs_id));
     list->count += ctx->count;
-    list->batches++;
 }
 
 static size_t collect(lua_State *L, evecs_query *query, id_list list) {
     ENGINE(L, evecs_query_each(query, collect_ids, &list) == EVECS_OK);
-    spend(L, list.batches);
     return list.count;
 }
 
-static int count_entities(lua_State *L) {
+static int api_count(lua_State *L) {
     lua_pushinteger(L, (lua_Integer)collect(L, query_for(L, 1, false), (id_list){0}));
     return 1;
 }
 
-static int list_entities(lua_State *L) {
+static int api_entities(lua_State *L) {
     evecs_query *query = query_for(L, 1, false);
     evecs_id *ids = lua_newuserdatauv(L, collect(L, query, (id_list){0}) * sizeof *ids, 0);
     evecs__lua_push_ids(L, ids, collect(L, query, (id_list){.ids = ids}));
     return 1;
 }
 
-const luaL_Reg evecs__lua_queries[] = {
-    {"each", each}, {"count", count_entities}, {"entities", list_entities}, {0}};
+const luaL_Reg evecs__lua_queries[] = {API(each), API(count), API(entities), {0}};

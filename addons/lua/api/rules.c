@@ -32,7 +32,7 @@ static int register_rule(lua_State *L, evecs_listener_desc *listener, evecs_syst
     return 1;
 }
 
-static int add_listener(lua_State *L) {
+static int api_listen(lua_State *L) {
     evecs__lua_one_table(L, "listen { match = \"Damage\", run = f }");
     evecs__lua_check_options(L, 1,
                              EVECS_NAMES("name", "match", "run", "stage", "hears", "order",
@@ -75,21 +75,21 @@ static int add_in_phase(lua_State *L, evecs_phase phase, const char *example,
     return register_rule(L, NULL, &desc);
 }
 
-static int add_system(lua_State *L) {
+static int api_system(lua_State *L) {
     return add_in_phase(L, EVECS_SIMULATION, "system { match = \"Health\", run = f }",
                         EVECS_NAMES(SYSTEM_OPTIONS, "formerly", "phase", "every", "offset"));
 }
 
-static int add_setup(lua_State *L) {
+static int api_setup(lua_State *L) {
     return add_in_phase(L, EVECS_SETUP, "setup { run = f }",
                         EVECS_NAMES(SYSTEM_OPTIONS, "formerly"));
 }
 
-static int add_start(lua_State *L) {
+static int api_start(lua_State *L) {
     return add_in_phase(L, EVECS_START, "start { run = f }", EVECS_NAMES(SYSTEM_OPTIONS));
 }
 
-static int unregister(lua_State *L) {
+static int api_unregister(lua_State *L) {
     evecs_world *world = world_of(L);
     evecs_rule rule = (evecs_rule)lua_tointeger(L, 1);
     if (!lua_isinteger(L, 1)) {
@@ -101,18 +101,17 @@ static int unregister(lua_State *L) {
     return 0;
 }
 
-static int disable(lua_State *L) {
+static int api_disable(lua_State *L) {
     const char *name = evecs__lua_text(L, 1, "a rule's name");
     ENGINE(L, evecs_disable(world_of(L), name) == EVECS_OK);
     return 0;
 }
 
-static int enable(lua_State *L) {
+static int api_enable(lua_State *L) {
     const char *name = evecs__lua_text(L, 1, "a rule's name");
     ENGINE(L, evecs_enable(world_of(L), name) == EVECS_OK);
     return 0;
 }
 
-const luaL_Reg evecs__lua_rules[] = {
-    {"listen", add_listener},   {"system", add_system}, {"setup", add_setup}, {"start", add_start},
-    {"unregister", unregister}, {"disable", disable},   {"enable", enable},   {0}};
+const luaL_Reg evecs__lua_rules[] = {API(listen),     API(system),  API(setup),  API(start),
+                                     API(unregister), API(disable), API(enable), {0}};

@@ -61,7 +61,7 @@ static int register_component(lua_State *L, int options, evecs_component_desc *d
     return 1;
 }
 
-static int component(lua_State *L) {
+static int api_component(lua_State *L) {
     evecs_component_desc desc = {.name = evecs__lua_text(L, 1, "the name")};
     if (lua_type(L, 2) != LUA_TSTRING)
         evecs__lua_raise(
@@ -70,20 +70,18 @@ static int component(lua_State *L) {
     take_options(L, 3, EVECS_NAMES("default", "transient", "request", "formerly"));
     default_maker maker = {.memory.L = L, .name = desc.name};
     maker.table = evecs__lua_option(L, 3, "default", LUA_TTABLE);
-    if (maker.table) {
-        desc.make_default = make_default;
-        desc.user = &maker;
-    }
+    desc.make_default = maker.table ? make_default : NULL;
+    desc.user = &maker;
     return register_component(L, 3, &desc, &maker);
 }
 
-static int tag(lua_State *L) {
+static int api_tag(lua_State *L) {
     evecs_component_desc desc = {.name = evecs__lua_text(L, 1, "the name")};
     take_options(L, 2, EVECS_NAMES("transient", "request", "formerly"));
     return register_component(L, 2, &desc, NULL);
 }
 
-static int add_link(lua_State *L) {
+static int api_link(lua_State *L) {
     const char *name = evecs__lua_text(L, 1, "the name");
     take_options(L, 2, EVECS_NAMES("cleanup", "formerly"));
     evecs_cleanup cleanup = (evecs_cleanup)evecs__lua_choice_option(L, 2, "cleanup", CLEANUP_NAMES);
@@ -95,15 +93,15 @@ static int add_link(lua_State *L) {
     return 1;
 }
 
-static int tick(lua_State *L) {
+static int api_tick(lua_State *L) {
     lua_pushinteger(L, (lua_Integer)evecs_clock_of(world_of(L)).tick);
     return 1;
 }
 
-static int read_clock(lua_State *L) {
+static int api_clock(lua_State *L) {
     evecs_clock now = evecs_clock_of(world_of(L));
     lua_createtable(L, 0, 5);
-    tick(L);
+    api_tick(L);
     lua_setfield(L, -2, "tick");
     for (size_t i = 0; i < 3; i++) {
         lua_pushnumber(L, (const double[]){now.tick_rate, now.speed, now.alpha}[i]);
@@ -113,19 +111,19 @@ static int read_clock(lua_State *L) {
     return 1;
 }
 
-static int set_paused(lua_State *L) {
+static int api_pause(lua_State *L) {
     luaL_checktype(L, 1, LUA_TBOOLEAN);
     ENGINE(L, evecs_pause(world_of(L), lua_toboolean(L, 1)) == EVECS_OK);
     return 0;
 }
 
-static int set_speed(lua_State *L) {
+static int api_set_speed(lua_State *L) {
     double speed = luaL_checknumber(L, 1);
     ENGINE(L, evecs_set_speed(world_of(L), speed) == EVECS_OK);
     return 0;
 }
 
-static int list_mods(lua_State *L) {
+static int api_mods(lua_State *L) {
     lua_newtable(L);
     evecs_mod_info mod;
     for (size_t i = 0; (mod = evecs_mod_at(world_of(L), i)).name; i++)
@@ -133,14 +131,12 @@ static int list_mods(lua_State *L) {
     return 1;
 }
 
-static int unload(lua_State *L) {
+static int api_unload(lua_State *L) {
     const char *name = evecs__lua_text(L, 1, "the mod's name");
     if (!in_dry_run(L)) ENGINE(L, evecs_mods_unload(world_of(L), name) == EVECS_OK);
     return 0;
 }
 
-const luaL_Reg evecs__lua_world[] = {{"component", component}, {"tag", tag},
-                                     {"link", add_link},       {"tick", tick},
-                                     {"clock", read_clock},    {"pause", set_paused},
-                                     {"set_speed", set_speed}, {"mods", list_mods},
-                                     {"unload", unload},       {0}};
+const luaL_Reg evecs__lua_world[] = {API(component), API(tag),   API(link),      API(tick),
+                                     API(clock),     API(pause), API(set_speed), API(mods),
+                                     API(unload),    {0}};

@@ -16,7 +16,8 @@
 #include <string.h>
 
 #define NO_RETURN __attribute__((noreturn))
-
+#define INLINE static inline __attribute__((always_inline))
+#define NOINLINE static __attribute__((noinline))
 #define ADDON_KEY "lua"
 
 // What outlasts a mod's versions, and is saved.
@@ -71,7 +72,7 @@ typedef struct invocation {
     bool unheld;         // a test's: it is inside no callback, so the world's values may move
     bool hosting;        // a host function is running, or has been left by an error or a yield
     evecs_actor waiting; // then the script's actor, or the host's during the script's engine calls
-    uint32_t views;      // the first of those that end with it, or 0
+    view_chain views;
     size_t count;
     field fields[EVECS_MAX_TERMS];
     evecs_term_info asked[EVECS_MAX_TERMS]; // for the batch, where the callback has no plan
@@ -120,10 +121,11 @@ typedef struct script {
     randomness random;
     bool unlimited; // no allocation fails, and so none raises
 
-    uint64_t token;    // by which the engine knows this version
-    record *storage;   // its mod's
-    record *inherited; // where its data came from: the same, or that of a former name
-    bool is_heir;      // it has former names
+    uint64_t token;              // by which the engine knows this version
+    record *storage;             // its mod's
+    record *inherited;           // where its data came from: the same, or that of a former name
+    const char *const *formerly; // while it loads
+    bool is_heir;                // it has former names
 } script;
 
 static inline script *script_of(lua_State *L) { return *(script **)lua_getextraspace(L); }
@@ -230,7 +232,7 @@ static inline void open_invocation(script *self, invocation *run, evecs_ctx *ctx
         shared->stack_floor = STACK_POSITION - shared->desc.stack_limit;
     run->outer = self->invocation;
     run->ctx = ctx;
-    run->views = 0;
+    run->views = (view_chain){0, ++shared->views.depth};
     run->stream = draws;
     run->unheld = run->hosting = false;
     run->host_locale = uselocale(self->runtime->plain_locale);
@@ -239,14 +241,15 @@ static inline void open_invocation(script *self, invocation *run, evecs_ctx *ctx
 
 // Ends the handles that it has had so far.
 static inline void renew_serial(script *self, invocation *run) {
-    if (run->views) evecs__lua_end_views(self->views, &run->views);
+    if (run->views.first) evecs__lua_end_views(self->views, &run->views);
     run->serial = self->serial += SERIAL_STEP;
 }
 
 static inline void close_invocation(script *self, invocation *run) {
-    if (run->views) evecs__lua_end_views(self->views, &run->views);
+    if (run->views.first) evecs__lua_end_views(self->views, &run->views);
     if (run->hosting) evecs_act_end(self->world, run->waiting);
     self->invocation = run->outer;
+    self->views->depth--;
     self->runtime->stack_floor = run->outer_floor;
     uselocale(run->host_locale);
 }

@@ -36,13 +36,11 @@ static inline void *hand_out(script *self, block_header *header, size_t type, si
     return header + 1;
 }
 
-static __attribute__((noinline)) void *resize(script *self, void *block, size_t old_size,
-                                              size_t size) {
+NOINLINE void *resize(script *self, void *block, size_t old_size, size_t size) {
     size_t held = block ? old_size : 0, limit = self->runtime->desc.memory_limit;
     size_t room = limit > self->memory ? limit - self->memory : 0;
     if (size > held && size - held > room && !self->unlimited) {
-        self->runtime->steps -=
-            (int64_t)(self->memory / BYTES_PER_STEP); // Lua now collects everything
+        self->runtime->steps -= (int64_t)(self->memory / BYTES_PER_STEP); // Lua now collects all
         return NULL;
     }
     block_header *header = block ? (block_header *)block - 1 : NULL;

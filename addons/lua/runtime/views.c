@@ -36,7 +36,7 @@ __attribute__((noinline)) void evecs__lua_grow_views(view_table *views) {
     for (uint32_t i = 1; i < views->count; i++) enter(views, &views->all[i]);
 }
 
-view *evecs__lua_add_view(view_table *views, const field *value, part_of place, uint32_t *owned) {
+view *evecs__lua_add_view(view_table *views, const field *value, part_of place, view_chain *owned) {
     uint32_t at = views->first_free;
     if (at) {
         views->first_free = views->all[at].next_owned;
@@ -45,13 +45,14 @@ view *evecs__lua_add_view(view_table *views, const field *value, part_of place, 
         at = views->count++;
     }
     view *made = &views->all[at];
-    *made = (view){.handle = VIEW_MARK | (uint64_t)++views->stamp << 32 | at,
-                   .value = {value->data, value->type, value->entity},
-                   .whole = place.whole,
-                   .index = place.index};
-    if (place.whole) owned = &views->all[(uint32_t)place.whole].next_owned;
-    made->next_owned = *owned;
-    *owned = at;
+    uint64_t depth = owned ? owned->depth & UINT8_MAX : depth_of(place.whole);
+    uint32_t *chain = owned ? &owned->first : &views->all[(uint32_t)place.whole].next_owned;
+    *made = (view){VIEW_MARK | (depth << 22 | ++views->stamp % (1 << 22)) << 32 | at,
+                   {value->data, value->type, value->entity},
+                   place.whole,
+                   place.index,
+                   .next_owned = *chain};
+    *chain = at;
     enter(views, made);
     return made;
 }
@@ -82,13 +83,13 @@ void evecs__lua_free_blocks(void *blocks) {
     }
 }
 
-void evecs__lua_end_views(view_table *views, uint32_t *owned) {
-    for (uint32_t at; (at = *owned);) {
+void evecs__lua_end_views(view_table *views, view_chain *owned) {
+    for (uint32_t at; (at = owned->first);) {
         view *ended = &views->all[at];
         leave(views, ended);
         if (ended->blocks) evecs__lua_free_blocks(ended->blocks);
         ended->handle = 0;
-        *owned = ended->next_owned;
+        owned->first = ended->next_owned;
         ended->next_owned = views->first_free;
         views->first_free = at;
     }

@@ -35,11 +35,18 @@ typedef struct view {
     uint32_t next_alike, next_owned;
 } view;
 
+// The views that end with one invocation.
+typedef struct view_chain {
+    uint32_t first, depth; // among the invocations of all scripts
+} view_chain;
+
+// A handle is two set bits, its chain's depth, a stamp, and its view's index.
+static inline uint32_t depth_of(uint64_t handle) { return handle >> 54 & UINT8_MAX; }
+
 typedef struct view_table {
     view *all; // by a handle's low half; the first is none
     uint32_t *buckets;
-    uint32_t count, capacity, first_free, parts;
-    uint32_t stamp;
+    uint32_t count, capacity, first_free, parts, stamp, depth;
 } view_table;
 
 // NULL if the handle is no view's, or its view has ended. Making a view may move the others.
@@ -64,20 +71,19 @@ static inline uint64_t key_of_value(field value) {
 
 void evecs__lua_grow_views(view_table *views); // for a new table, or while none is free
 
-// `owned` starts the chain of an invocation's views. A part joins its whole in that.
-view *evecs__lua_add_view(view_table *views, const field *value, part_of place, uint32_t *owned);
+// A part joins its whole's chain.
+view *evecs__lua_add_view(view_table *views, const field *value, part_of place, view_chain *owned);
 
 // Finds it, or with a chain makes it.
-static inline view *component_view(view_table *views, field value, uint32_t *owned) {
+static inline view *component_view(view_table *views, field value, view_chain *owned) {
     for (uint32_t at = *bucket_for(views, key_of_value(value)); at;
          at = views->all[at].next_alike) {
         const field *shown = &views->all[at].value;
         if (shown->data == value.data && shown->type == value.type && shown->entity == value.entity)
             return &views->all[at];
     }
-    return owned ? evecs__lua_add_view(views, &(field){value.data, value.type, value.entity},
-                                       (part_of){0}, owned)
-                 : NULL;
+    field made = {value.data, value.type, value.entity};
+    return owned ? evecs__lua_add_view(views, &made, (part_of){0}, owned) : NULL;
 }
 
 // Finds it, or with a type makes it.
@@ -85,7 +91,7 @@ static inline view *part_view(view_table *views, part_of place, const evecs_type
     for (uint32_t at = *bucket_for(views, key_of_part(place)); at; at = views->all[at].next_alike)
         if (views->all[at].whole == place.whole && views->all[at].index == place.index)
             return &views->all[at];
-    return type ? evecs__lua_add_view(views, &(field){.type = type}, place, &(uint32_t){0}) : NULL;
+    return type ? evecs__lua_add_view(views, &(field){.type = type}, place, NULL) : NULL;
 }
 
 // Makes a part's view, or a loose one, show another place, or with none `loose`.
@@ -95,5 +101,5 @@ void evecs__lua_move_view(view_table *views, view *moved, part_of place, char *l
 void *evecs__lua_view_memory(view *owner, size_t size);
 void evecs__lua_free_blocks(void *blocks); // each starts with a pointer to the next
 
-void evecs__lua_end_views(view_table *views, uint32_t *owned);
+void evecs__lua_end_views(view_table *views, view_chain *owned);
 void evecs__lua_free_views(view_table *views);

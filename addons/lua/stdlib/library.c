@@ -49,7 +49,7 @@ static int print(lua_State *L) {
     return 0;
 }
 
-// ---- Wrappers. Each has Lua's own function as its upvalue.
+// ---- Each of ours has Lua's own function as its upvalue.
 
 static int original(lua_State *L) { return lua_tocfunction(L, lua_upvalueindex(1))(L); }
 
@@ -100,12 +100,14 @@ static int insert_item(lua_State *L) {
 static int remove_item(lua_State *L) {
     if (lua_gettop(L) > 1) pay_for_shift(L);
     if (!lua_isuserdata(L, 1)) return original(L);
-    // A handle to the item would show the one that takes its place.
+    // A plain copy, which may be kept.
     lua_settop(L, 2);
     lua_geti(L, 1, luaL_optinteger(L, 2, luaL_len(L, 1)));
-    evecs__lua_detach(L);
+    field item = evecs__lua_handle_data(L, -1);
+    if (item.type) evecs__lua_push_copy(L, item.type, item.data);
+    int result = lua_gettop(L);
     original(L);
-    lua_settop(L, 3);
+    lua_settop(L, result);
     return 1;
 }
 
@@ -118,6 +120,12 @@ static const struct {
     {LUA_GNAME, "warn", NULL},
     {LUA_GNAME, "setmetatable", set_metatable},
     {LUA_GNAME, "collectgarbage", collect_garbage},
+    {LUA_GNAME, "load", evecs__lua_load},
+    {LUA_GNAME, "print", print},
+    {LUA_GNAME, "tostring", to_string},
+    {"math", "random", evecs__lua_random},
+    {"math", "randomseed", evecs__lua_randomseed},
+    {"table", "sort", evecs__lua_sort},
     {"string", "dump", NULL},
     {"string", "format", format},
     {"table", "insert", insert_item},
@@ -142,10 +150,7 @@ void evecs__lua_open_library(lua_State *L) {
         }
         lua_setfield(L, -2, changes[i].name);
     }
-    lua_register(L, "print", print);
-    lua_register(L, "tostring", to_string);
     evecs__lua_open_order(L);
-    evecs__lua_open_random(L);
     evecs__lua_open_steps(L);
     evecs__lua_open_loading(L);
     lua_settop(L, top);

@@ -230,7 +230,7 @@ static void merge_sort(lua_State *L, bool custom, uint32_t *order, uint32_t *spa
     }
 }
 
-static int sort(lua_State *L) {
+int evecs__lua_sort(lua_State *L) {
     bool handle = lua_isuserdata(L, LIST), custom = !lua_isnoneornil(L, LESS);
     if (!handle) luaL_checktype(L, LIST, LUA_TTABLE);
     lua_Integer count = luaL_len(L, LIST);
@@ -268,8 +268,4 @@ void evecs__lua_open_order(lua_State *L) {
     lua_setglobal(L, "next");
     lua_pushcclosure(L, pairs, 1);
     lua_setglobal(L, "pairs");
-    lua_getglobal(L, "table");
-    lua_pushcfunction(L, sort);
-    lua_setfield(L, -2, "sort");
-    lua_pop(L, 1);
 }

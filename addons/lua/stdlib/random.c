@@ -1,7 +1,7 @@
 // math.random and math.randomseed.
 #include "addons/lua/stdlib/library.h"
 
-static int random_number(lua_State *L) {
+int evecs__lua_random(lua_State *L) {
     int arguments = lua_gettop(L);
     uint64_t *state = evecs__lua_random_state(script_of(L));
     if (arguments == 0) {
@@ -28,7 +28,7 @@ static uint64_t state_before(uint64_t bits) {
     return (bits ^ (bits >> 30) ^ (bits >> 60)) - 0x9e3779b97f4a7c15U;
 }
 
-static int set_seed(lua_State *L) {
+int evecs__lua_randomseed(lua_State *L) {
     script *self = script_of(L);
     uint64_t first = 0, second;
     if (lua_isnone(L, 1)) {
@@ -42,11 +42,4 @@ static int set_seed(lua_State *L) {
     lua_pushinteger(L, (lua_Integer)first);
     lua_pushinteger(L, (lua_Integer)second);
     return 2;
-}
-
-void evecs__lua_open_random(lua_State *L) {
-    static const luaL_Reg functions[] = {{"random", random_number}, {"randomseed", set_seed}, {0}};
-    lua_getglobal(L, "math");
-    luaL_setfuncs(L, functions, 0);
-    lua_pop(L, 1);
 }

@@ -105,7 +105,7 @@ static int compile_chunk(lua_State *L) {
     return 1;
 }
 
-static int load(lua_State *L) {
+int evecs__lua_load(lua_State *L) {
     luaL_optstring(L, MODE, NULL);
     luaL_optstring(L, CHUNK_NAME, NULL);
     if (!lua_isstring(L, CHUNK)) luaL_checktype(L, CHUNK, LUA_TFUNCTION);
@@ -118,7 +118,6 @@ static int load(lua_State *L) {
 }
 
 void evecs__lua_open_loading(lua_State *L) {
-    lua_register(L, "load", load);
     lua_newtable(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &modules_key);
     lua_pushstring(L, script_of(L)->name);

@@ -50,34 +50,28 @@ static void push_unpacked(lua_State *L, json_t *packed) {
 }
 
 // The contents of the mod's own, or else of the first of its former names that has any.
-static json_t *inheritance(runtime *shared, evecs_mod_info mod, record **from) {
-    json_t *packed = contents(*from = evecs__lua_record(shared, mod.name));
-    for (; !packed && *mod.formerly; mod.formerly++)
-        packed = contents(*from = evecs__lua_record(shared, *mod.formerly));
+static json_t *inheritance(runtime *shared, const char *mod, const char *const *formerly,
+                           record **from) {
+    json_t *packed = contents(*from = evecs__lua_record(shared, mod));
+    while (!packed && *formerly) packed = contents(*from = evecs__lua_record(shared, *formerly++));
     return packed;
 }
 
-typedef struct introduction {
-    const script *script;
-    evecs_mod_info info;
-} introduction;
-
 static void introduce(void *user) {
-    introduction *asked = user;
-    asked->info = evecs_mod_named(asked->script->world, asked->script->name);
+    script *self = user;
+    evecs_mod_info info = evecs_mod_named(self->world, self->name);
+    // The engine's copy of the version has an address that tells this load from any other.
+    self->token = (uintptr_t)info.version;
+    self->formerly = info.formerly;
 }
 
 void evecs__lua_take_storage(lua_State *L) {
     script *self = script_of(L);
-    // As a watcher, so that the mod does not seem to have asked.
-    introduction asked = {.script = self};
-    evecs_watch(self->world, introduce, &asked);
-    // The engine's copy of the version has an address that tells this load from any other.
-    self->token = (uintptr_t)asked.info.version;
+    evecs_watch(self->world, introduce, self); // so that the mod does not seem to have asked
     hmput(self->runtime->scripts, self->token, self);
-    self->is_heir = *asked.info.formerly;
+    self->is_heir = *self->formerly;
     self->storage = evecs__lua_record(self->runtime, self->name);
-    push_unpacked(L, inheritance(self->runtime, asked.info, &self->inherited));
+    push_unpacked(L, inheritance(self->runtime, self->name, self->formerly, &self->inherited));
     lua_rawsetp(L, LUA_REGISTRYINDEX, &table_key);
 }
 
@@ -110,7 +104,7 @@ static void start_holding(evecs_world *world, const char *mod, void *user) {
         self->inherited = self->storage;
     } else if (*info.formerly) { // a mod in another language passes it on
         record *from;
-        json_t *packed = inheritance(shared, info, &from);
+        json_t *packed = inheritance(shared, mod, info.formerly, &from);
         replace(from, NULL, NULL);
         replace(evecs__lua_record(shared, mod), NULL, packed);
     }

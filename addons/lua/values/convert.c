@@ -2,7 +2,7 @@
 // while a pointer into the world is held.
 #include "addons/lua/values/values.h"
 
-static __attribute__((noinline)) void add_block(scratch *memory, size_t size) {
+NOINLINE void add_block(scratch *memory, size_t size) {
     lua_State *L = memory->L;
     memory->left = size > memory->taken / 2 ? size : memory->taken / 2;
     char *block = lua_newuserdatauv(L, memory->left + EVECS_MAX_ALIGNMENT, 1);

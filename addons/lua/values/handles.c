@@ -6,8 +6,7 @@
 
 _Static_assert(sizeof(void *) == sizeof(uint64_t), "a handle is a 64-bit light userdata");
 
-static inline __attribute__((always_inline)) field part_value(const script *self,
-                                                              const view *part) {
+INLINE field part_value(const script *self, const view *part) {
     const view *outer = view_of(self->views, part->whole);
     field whole = outer && outer->value.data ? outer->value : evecs__lua_find_value(self, outer);
     if (!whole.data || part->index >= evecs_part_count(whole.type, whole.data)) return (field){0};
@@ -75,13 +74,6 @@ field evecs__lua_handle_data(lua_State *L, int index) {
     return seen ? evecs__lua_value_of(L, seen) : (field){0};
 }
 
-void evecs__lua_detach(lua_State *L) {
-    field source = evecs__lua_handle_data(L, -1);
-    if (!source.type) return;
-    lua_pop(L, 1);
-    evecs__lua_push_copy(L, source.type, source.data);
-}
-
 // Returns 0, having pushed nothing, past the last.
 static int push_part(lua_State *L, const view *whole, size_t index) {
     field value = evecs__lua_value_of(L, whole);
@@ -140,7 +132,7 @@ static int push_list_method(lua_State *L) {
     return 1;
 }
 
-static __attribute__((noinline)) int read_slowly(lua_State *L, uint64_t handle) {
+NOINLINE int read_slowly(lua_State *L, uint64_t handle) {
     const view *seen = view_for(L, handle);
     if (!seen) return evecs__lua_index_context(L, evecs__lua_invocation_of(L, handle));
     if (!seen->value.type->item) return push_part(L, seen, member_index(L, seen));
@@ -156,7 +148,7 @@ static view *component_argument(lua_State *L) {
     return seen;
 }
 
-static __attribute__((noinline)) int write_slowly(lua_State *L) {
+NOINLINE int write_slowly(lua_State *L) {
     view *seen = component_argument(L);
     if (seen->value.type->item) evecs__lua_assign_item(L, seen, item_number(L, seen), 3);
     else evecs__lua_assign(L, seen, member_index(L, seen), 3);
@@ -164,8 +156,8 @@ static __attribute__((noinline)) int write_slowly(lua_State *L) {
 }
 
 // The usual case is a known member of the running callback's own field, or of a view.
-static inline __attribute__((always_inline)) const known_name *
-quick_member(const script *self, uint64_t handle, const void *key, field *of) {
+INLINE const known_name *quick_member(const script *self, uint64_t handle, const void *key,
+                                      field *of) {
     uint64_t term = handle - self->invocation->serial;
     const view *seen;
     if (term < self->invocation->count) *of = self->invocation->fields[term];
@@ -269,15 +261,12 @@ static void describe(luaL_Buffer *text, const evecs_type *type, const void *data
 
 static int to_text(lua_State *L) {
     field value = evecs__lua_handle_data(L, 1);
+    if (!value.type) return lua_pushliteral(L, "ctx"), 1;
     luaL_Buffer text;
     luaL_buffinit(L, &text);
-    if (!value.type) {
-        luaL_addstring(&text, "ctx");
-    } else if (!value.type->item) {
-        luaL_addstring(&text, evecs__lua_name(L, value.type->component));
-        luaL_addchar(&text, ' ');
-    }
-    if (value.type) describe(&text, value.type, value.data);
+    if (!value.type->item) luaL_addstring(&text, evecs__lua_name(L, value.type->component));
+    if (!value.type->item) luaL_addchar(&text, ' ');
+    describe(&text, value.type, value.data);
     luaL_pushresult(&text);
     return 1;
 }

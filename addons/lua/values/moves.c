@@ -51,7 +51,7 @@ void evecs__lua_occupy(lua_State *L, part_of place, const evecs_type *type, int 
     if (lua_istable(L, value))
         occupy_parts(L, part_view(self->views, place, type)->handle, type, value);
     view *given = evecs__lua_view_at(L, value);
-    if (!given) return;
+    if (!given || depth_of(given->handle) < depth_of(place.whole)) return; // it would outlast that
     if (evecs__lua_find_value(self, given).entity == LOOSE_VALUE) {
         evecs__lua_move_view(self->views, given, place, NULL);
     } else if (given->whole) {

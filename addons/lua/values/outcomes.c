@@ -57,23 +57,15 @@ static int to_text(lua_State *L) {
     return 1;
 }
 
-static void push_rest(lua_State *L, int outcome) {
-    if (lua_getiuservalue(L, outcome, 1) == LUA_TTABLE) return;
-    lua_pop(L, 1);
-    lua_newtable(L);
-    lua_pushvalue(L, -1);
-    lua_setiuservalue(L, outcome, 1);
-}
-
 static void keep(lua_State *L, kept_outcome *into, const evecs_value *value) {
     const evecs_type *type = evecs_component_of(world_of(L), value->component)->type;
     // A test outlasts its world's types.
     if (type && (type->owns_memory || type->size > sizeof into->values->bytes ||
                  (type->depth && script_of(L)->test))) {
-        push_rest(L, lua_gettop(L));
+        if (lua_getiuservalue(L, -1, 1) != LUA_TTABLE) lua_pop(L, 1), lua_newtable(L);
         evecs__lua_push_copy(L, type, value->data);
         lua_rawseti(L, -2, (lua_Integer)value->component);
-        lua_pop(L, 1);
+        lua_setiuservalue(L, -2, 1);
         return;
     }
     kept_value *kept = &into->values[into->count++];
@@ -101,14 +93,10 @@ void evecs__lua_push_outcome(lua_State *L, const evecs_outcome *outcome, const e
     kept_outcome *kept =
         lua_newuserdatauv(L, sizeof *kept + most * sizeof(kept_value) + reason + by, 1);
     char *texts = (char *)(kept->values + most);
-    *kept = (kept_outcome){outcome->cancelled,
-                           outcome->failed,
-                           outcome->participant_gone,
-                           outcome->ran,
-                           0,
-                           reason ? memcpy(texts, outcome->reason, reason) : NULL,
-                           by ? memcpy(texts + reason, outcome->cancelled_by, by) : NULL,
-                           {roles[0], roles[1]}};
+    *kept = (kept_outcome){outcome->cancelled, outcome->failed, outcome->participant_gone,
+                           outcome->ran, .roles = {roles[0], roles[1]}};
+    if (reason) kept->reason = memcpy(texts, outcome->reason, reason);
+    if (by) kept->cancelled_by = memcpy(texts + reason, outcome->cancelled_by, by);
     for (size_t i = 0; i < count; i++)
         if (is_unchanged(outcome, given[i].component)) keep(L, kept, &given[i]);
     for (size_t i = 0; i < outcome->attached_count; i++) keep(L, kept, &outcome->attached[i]);

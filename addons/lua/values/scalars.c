@@ -17,7 +17,7 @@ static const struct {
 };
 
 // No Lua number holds the upper half of a u64 exactly, so there it is a string of digits.
-static __attribute__((noinline)) void push_digits(lua_State *L, uint64_t value) {
+NOINLINE void push_digits(lua_State *L, uint64_t value) {
     char digits[24];
     snprintf(digits, sizeof digits, "%" PRIu64, value);
     lua_pushstring(L, digits);
@@ -58,8 +58,7 @@ void evecs__lua_push_scalar(lua_State *L, const evecs_type *type, const void *da
     }
 }
 
-static __attribute__((noinline)) bool store_other(lua_State *L, int index, const evecs_type *type,
-                                                  void *data) {
+NOINLINE bool store_other(lua_State *L, int index, const evecs_type *type, void *data) {
     int given = lua_type(L, index);
     if (type->kind == EVECS_BOOL && given == LUA_TBOOLEAN) {
         *(bool *)data = lua_toboolean(L, index);

@@ -132,9 +132,6 @@ const char *evecs__lua_push_view_name(lua_State *L, const view *seen);
 // The data behind the value at `index`. Its type is NULL if that is no such handle.
 field evecs__lua_handle_data(lua_State *L, int index);
 
-// Replaces such a handle on top of the stack with a copy of its data.
-void evecs__lua_detach(lua_State *L);
-
 // writes.c. `value` is on the stack.
 void evecs__lua_assign(lua_State *L, view *whole, size_t index, int value);
 void evecs__lua_assign_item(lua_State *L, view *list, lua_Integer number, int value);

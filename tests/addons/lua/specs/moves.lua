@@ -89,6 +89,15 @@ case("assigning an item that stays where it is makes a copy", function()
   equal({ names(bag.items), names(other.items) }, { "a6", "a1" })
 end)
 
+case("an item that has left its list can be given to each row of a query", function()
+  local bag = new_bag("gift")
+  local gift = bag.items[1]
+  bag.items:resize(0)
+  local first, second = new_bag(), new_bag()
+  evecs.each("Bag", function(_, other) other.left = gift end)
+  equal({ first.left.name, second.left.name, gift.name }, { "gift", "gift", "gift" })
+end)
+
 case("sets swap and rotate whole components", function()
   local ids, bags = {}, {}
   for i, name in ipairs { "a", "b", "c" } do bags[i], ids[i] = new_bag(name) end

@@ -44,7 +44,7 @@ static int32_t add(evecs_part part, int32_t amount) {
 // ---- What the ledger follows.
 
 static void report(EntryKind kind, evecs_id player, int32_t amount) {
-    Entry entry = {kind, number("edition"), amount};
+    Entry entry = {kind, number("edition"), .amount = amount};
     evecs_fire(world, &(evecs_event){.target = player ? player : named("ann"),
                                      .with = {{named("Entry"), &entry}}});
 }
