@@ -36,7 +36,8 @@ MODS_TEST(files, require_stays_in_the_mod_s_folder) {
 MODS_TEST(files, a_file_saved_on_windows_loads_as_a_clean_one) {
     put("mes mods/épée/mod.json", "\xef\xbb\xbf{'name': 'm',\r\n'version': '1.0.0'}\r\n");
     put("mes mods/épée/part.lua", "\xef\xbb\xbfreturn [[a\r\nb]] -- no newline");
-    put("mes mods/épée/init.lua", "\xef\xbb\xbf-- do\r\nprint((require('part')))\r\nerror('é')\r\n");
+    put("mes mods/épée/init.lua",
+        "\xef\xbb\xbf-- do\r\nprint((require('part')))\r\nerror('é')\r\n");
     open_lua(NULL);
     expect_eq(evecs_mods_load(world, "mes mods", NULL), EVECS_FAILED);
     expect_log("a\nb");

@@ -128,7 +128,8 @@ static void enter(evecs_ctx *ctx) {
 
 void keep_ledger(evecs_world *world, Ledger *ledger) {
     EVECS_REFLECT(world, Entry, EVECS_MEMBER(Entry, kind, ENTRY_KINDS),
-                  EVECS_MEMBER(Entry, edition, "i32"), EVECS_MEMBER(Entry, amount, "i32"), EVECS_MEMBER(Entry, stored, "i32"));
+                  EVECS_MEMBER(Entry, edition, "i32"), EVECS_MEMBER(Entry, amount, "i32"),
+                  EVECS_MEMBER(Entry, stored, "i32"));
     evecs_listen(world, &(evecs_listener_desc){
                             .match = "Entry", .stage = EVECS_EFFECT, .run = enter, .user = ledger});
 }
