@@ -28,7 +28,7 @@ static bool is_equality(const Pattern *pattern, const Test *test) {
 }
 
 #define FOR_TESTS(test, pattern)                                                                   \
-    for (const Test *test = (pattern)->tests; (test) < (pattern)->tests + (pattern)->test_count;   \
+    for (const Test *(test) = (pattern)->tests; (test) < (pattern)->tests + (pattern)->test_count; \
          (test)++)
 
 static bool is_like(const Pattern *pattern, const Test *test, const Test *model) {

@@ -59,7 +59,8 @@ view *evecs__lua_add_view(view_table *views, const field *value, part_of place, 
 
 void evecs__lua_move_view(view_table *views, view *moved, part_of place, char *loose) {
     leave(views, moved);
-    moved->value = (field){loose, moved->value.type, loose ? LOOSE_VALUE : 0};
+    moved->value.data = loose;
+    moved->value.entity = loose ? LOOSE_VALUE : 0;
     moved->whole = place.whole;
     moved->index = place.index;
     moved->twin = 0;

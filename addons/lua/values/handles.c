@@ -159,11 +159,13 @@ NOINLINE int write_slowly(lua_State *L) {
 INLINE const known_name *quick_member(const script *self, uint64_t handle, const void *key,
                                       field *of) {
     uint64_t term = handle - self->invocation->serial;
-    const view *seen;
-    if (term < self->invocation->count) *of = self->invocation->fields[term];
-    else if (!(seen = view_of(self->views, handle))) return NULL;
-    else if (seen->value.data) *of = seen->value;
-    else if (!(*of = part_value(self, seen)).data) return NULL;
+    if (term < self->invocation->count) {
+        *of = self->invocation->fields[term];
+    } else {
+        const view *seen = view_of(self->views, handle);
+        if (!seen || !(*of = seen->value.data ? seen->value : part_value(self, seen)).data)
+            return NULL;
+    }
     const known_name *slot = name_slot(self, of->type, key);
     return slot->string ? slot : NULL;
 }
