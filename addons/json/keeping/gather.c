@@ -56,7 +56,7 @@ static bool refers_to(const evecs_type *type, const void *value, const IdSet *id
 
 static bool is_wanted(const Gathering *all, const void *value, const Kept *aside, uint64_t key) {
     return all->takes_all || (all->takes_aside && hmfind(aside, key) >= 0) ||
-           (all->lost && all->info->type && refers_to(all->info->type, value, all->lost));
+           (all->lost && all->info->type && value && refers_to(all->info->type, value, all->lost));
 }
 
 static char *text_of(Gathering *all, const void *value, Kept **aside, uint64_t key) {
