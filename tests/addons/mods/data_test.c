@@ -139,8 +139,34 @@ MODS_TEST(data, a_mod_that_one_save_stopped_is_tried_on_the_next) {
     forget_errors();
     expect_text(states(), "bank:failed");
     expect_ok(evecs_load(world, "old.json"));
-    expect_ok(evecs_mods_refresh(world));
+    expect_text(states(), "bank:loaded");
     expect_eq(member(0), 500);
+}
+
+MODS_TEST(data, renamed_data_goes_back_with_an_update_that_is_refused) {
+    open_bank();
+    put_bank("bank", "2", "",
+             "'Purse': 'coins: i32', 'formerly': 'Wallet', 'migrate': 'fail once'");
+    expect_eq(evecs_mods_refresh(world), EVECS_FAILED);
+    forget_errors();
+    expect_text(listing("bank").version, "1");
+    expect_eq(member(0), 500);
+
+    // No migration of its own turns this one back, but that of a mod that it needs.
+    put_bank("base", "1", "", "");
+    put_bank("bank", "1", "", COINS OPEN);
+    expect_ok(evecs_mods_refresh(world));
+    put_bank("base", "2", "", "'migrate': 'fail once'");
+    put_bank("bank", "2", "'depends': {'base': '2'}",
+             "'Purse': 'coins: i32', 'formerly': 'Wallet'");
+    expect_eq(evecs_mods_refresh(world), EVECS_FAILED);
+    forget_errors();
+    expect_text(listing("bank").version, "1");
+    expect_eq(member(0), 500);
+
+    put_bank("base", "2", "", "");
+    expect_ok(evecs_mods_refresh(world));
+    expect(evecs_get(world, evecs_find_entity(world, "bank"), evecs_lookup(world, "Purse")));
 }
 
 static void open_bank_with_shops(void) {

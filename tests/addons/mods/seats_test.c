@@ -116,6 +116,23 @@ MODS_TEST(seats, mods_that_cannot_start_in_their_new_places_stop) {
     expect_log("z d/1");
 }
 
+MODS_TEST(seats, an_update_that_needs_a_user_of_its_names_is_refused_and_stops_nobody) {
+    put_bank("mint", "1", "", "'tag': 'Gold'");
+    put_bank("shop", "1", "", "'listen': 'Gold'");
+    expect_ok(load_mods());
+    for (int by_name = 0; by_name < 2; by_name++) {
+        put_bank("mint", text_of("2.%d", by_name), "'depends': {'shop': '1'}", "'tag': 'Gold'");
+        expect_eq(by_name ? evecs_mods_reload(world, "mint") : evecs_mods_refresh(world),
+                  EVECS_FAILED);
+        forget_errors();
+        expect_text(running(), "mint shop");
+        expect_text(listing("mint").version, "1");
+        expect_contains(listing("mint").reason, "shop");
+        expect_eq(listing("shop").reason, NULL);
+        expect_ok(evecs_mods_refresh(world));
+    }
+}
+
 enum { NAMES = 8 };
 
 static uint32_t draw(uint64_t *state, uint32_t bound) {
@@ -181,8 +198,18 @@ MODS_TEST(seats, any_history_ends_in_the_order_of_a_fresh_start) {
 // NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
 
+// glibc counts the small blocks that it caches as in use, so each measure finds that cache full.
+static void fill_malloc_cache(void) {
+    for (size_t size = 16; size <= 1024; size += 16) {
+        void *volatile blocks[32];
+        for (size_t i = 0; i < COUNT(blocks); i++) blocks[i] = malloc(size);
+        for (size_t i = 0; i < COUNT(blocks); i++) free(blocks[i]);
+    }
+}
+
 static size_t heap_bytes(void) {
     if (__sanitizer_get_current_allocated_bytes) return __sanitizer_get_current_allocated_bytes();
+    fill_malloc_cache();
     return mallinfo2().uordblks;
 }
 

@@ -103,7 +103,8 @@ static void enter(evecs_ctx *ctx) {
                     "%s has not paid %s in time", mod, player_names[player]);
         break;
     case PLEDGED:
-        memset(account->pledged, 0, sizeof account->pledged);
+        // One that is replaced keeps its component, and so the members that were set aside.
+        if (!account->pledge_due) memset(account->pledged, 0, sizeof account->pledged);
         account->pledged[edition->member] = entry->amount;
         account->pledge_due = tick + 1 + (uint64_t)entry->amount % PLEDGE_TICKS;
         break;

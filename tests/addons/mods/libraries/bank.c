@@ -58,6 +58,7 @@ static void obey(evecs_world *world, const char *key, const char *text) {
         evecs_system(world, &(evecs_system_desc){.name = text, .phase = EVECS_START, .run = start});
     else if (!strcmp(key, "migrate")) migrate(world, text);
     else if (!strcmp(key, "tag")) evecs_tag(world, text);
+    else if (!strcmp(key, "formerly")) evecs_formerly(world, wallet, text);
     else if (!strcmp(key, "state")) evecs_addon_set(world, text, malloc(8), drop_state);
     else wallet = evecs_component(world, &(evecs_component_desc){.name = key, .declaration = text});
 }
