@@ -105,8 +105,10 @@ typedef struct mod_loader {
         char **value; // those of the mods that have read its files
     } * borrowers;
     mod_code **replaced; // in the change under way
-    size_t brought;      // a hash of the mods that the host loaded by itself
-    uint32_t loading;    // how many loads are under way
+    mod_code **stopped;  // by the engine, in the settle under way
+    bool settling;
+    size_t brought;   // a hash of the mods that the host loaded by itself
+    uint32_t loading; // how many loads are under way
     uint64_t settles, failures;
 
     file_stamp *seen;            // at the latest look

@@ -95,6 +95,10 @@ void evecs__mods_note_failure(mod_loader *loader, found_mod *mod, const mod_code
 void evecs__mods_stopped(mod_loader *loader, mod_code *code, const char *reason) {
     const char *name = code->mod.name;
     loader->failures++;
+    if (loader->settling) {
+        code->holds++;
+        arrput(loader->stopped, code);
+    }
     set_running(loader, name, NULL);
     found_mod *mod = mod_named(loader, name);
     if (mod) evecs__mods_note_failure(loader, mod, code, reason);
@@ -120,12 +124,19 @@ void evecs__mods_set_trouble(mod_loader *loader, found_mod *mod, obstacle troubl
     evecs__mods_review(loader, mod);
 }
 
+static bool was_turned_back(const mod_loader *loader, const found_mod *mod) {
+    for (size_t i = 0; i < arrlenu(loader->stopped); i++)
+        if (loader->stopped[i]->manifest == mod->manifest) return true;
+    return false;
+}
+
 void evecs__mods_wake(mod_loader *loader, found_mod *mod) {
     if (mod->settle == loader->settles && mod->tries >= MOST_TRIES) return;
     // An update that has moved others for nothing would only do so again.
     const mod_code *code = running_from(loader, mod);
     if (code && mod->settle == loader->settles &&
-        !evecs__manifest_same_relations(code->manifest, mod->manifest) && mod->tries > 1)
+        !evecs__manifest_same_relations(code->manifest, mod->manifest) &&
+        (mod->tries > 1 || was_turned_back(loader, mod)))
         return;
     mod->woken = true;
     evecs__mods_review(loader, mod);

@@ -93,6 +93,19 @@ static void load(mod_loader *loader, found_mod *mod, const evecs_language *langu
     evecs__code_let_go(code);
 }
 
+// Older code than its files' may have been stopped by an update that has since been turned back.
+static void fall_back(mod_loader *loader, found_mod *mod) {
+    for (size_t i = arrlenu(loader->stopped); i--;) {
+        mod_code *code = loader->stopped[i];
+        if (strcmp(code->mod.name, mod->name) != 0 || code->stamp == mod->stamp) continue;
+        char *unmet = evecs__mods_unmet_dependency(loader, code->manifest);
+        if (!unmet && evecs__mods_start(loader, code, mod->seat))
+            evecs__mods_wake_for(loader, mod->name, mod->index + 1);
+        arrfree(unmet);
+        return;
+    }
+}
+
 static void try_files(mod_loader *loader, found_mod *mod) {
     mod->tries = mod->settle == loader->settles ? mod->tries + 1 : 1;
     mod->settle = loader->settles;
@@ -100,6 +113,8 @@ static void try_files(mod_loader *loader, found_mod *mod) {
     obstacle cause = evecs__mods_obstacle_to(loader, mod, language);
     if (cause.text) turn_away(loader, mod, cause, mod->stale);
     else load(loader, mod, language);
+    if (!mod->bar.text && mod_named(loader, mod->name) == mod && !running_from(loader, mod))
+        fall_back(loader, mod);
     mod->stale = mod->woken = false;
     evecs__mods_review(loader, mod);
 }
@@ -198,18 +213,20 @@ static void bring_back_replaced(mod_loader *loader) {
     }
 }
 
-static void forget_replaced(mod_loader *loader) {
-    while (arrlenu(loader->replaced)) evecs__code_let_go(arrpop(loader->replaced));
-    arrfree(loader->replaced);
+static void forget(mod_code ***codes) {
+    while (arrlenu(*codes)) evecs__code_let_go(arrpop(*codes));
+    arrfree(*codes);
 }
 
 bool evecs__mods_settle(mod_loader *loader) {
     uint64_t failures = loader->failures;
+    loader->settling = true;
     wake_those_held_up(loader);
     evecs_mod_changes_begin(loader->world);
     for (bool stopped = false; stopped || has_work(loader) || loader->overrides_unchecked;) {
         if (stopped) bring_back_replaced(loader);
-        forget_replaced(loader);
+        size_t stops = arrlenu(loader->stopped);
+        forget(&loader->replaced);
         if (loader->unordered) arrange(loader);
         if (loader->overrides_unchecked) evecs__mods_warn_of_absent_mods(loader);
         loader->overrides_unchecked = false;
@@ -217,10 +234,12 @@ bool evecs__mods_settle(mod_loader *loader) {
         // This restarts mods and runs their migrations, and so may stop some.
         uint64_t so_far = loader->failures;
         evecs_mod_changes_settle(loader->world);
-        stopped = loader->failures != so_far;
+        stopped = loader->failures != so_far || arrlenu(loader->stopped) != stops;
     }
     evecs_mod_changes_end(loader->world);
-    forget_replaced(loader);
+    forget(&loader->replaced);
+    forget(&loader->stopped);
+    loader->settling = false;
     loader->settles++;
     return loader->failures == failures;
 }

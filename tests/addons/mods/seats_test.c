@@ -116,21 +116,36 @@ MODS_TEST(seats, mods_that_cannot_start_in_their_new_places_stop) {
     expect_log("z d/1");
 }
 
-MODS_TEST(seats, an_update_that_needs_a_user_of_its_names_is_refused_and_stops_nobody) {
-    put_bank("mint", "1", "", "'tag': 'Gold'");
-    put_bank("shop", "1", "", "'listen': 'Gold'");
-    expect_ok(load_mods());
+// The shop uses a name of the mint, which is a stranger to it.
+static void expect_mint_to_be_refused(void) {
+    put_bank("mint", "2", "'depends': {'shop': '1'}", "'tag': 'Gold'");
     for (int by_name = 0; by_name < 2; by_name++) {
-        put_bank("mint", text_of("2.%d", by_name), "'depends': {'shop': '1'}", "'tag': 'Gold'");
         expect_eq(by_name ? evecs_mods_reload(world, "mint") : evecs_mods_refresh(world),
                   EVECS_FAILED);
         forget_errors();
         expect_text(running(), "mint shop");
         expect_text(listing("mint").version, "1");
+        expect_text(listing("shop").version, "1");
         expect_contains(listing("mint").reason, "shop");
-        expect_eq(listing("shop").reason, NULL);
         expect_ok(evecs_mods_refresh(world));
     }
+}
+
+MODS_TEST(seats, an_update_that_needs_a_user_of_its_names_is_refused_and_stops_nobody) {
+    put_bank("mint", "1", "", "'tag': 'Gold'");
+    put_bank("shop", "1", "", "'listen': 'Gold'");
+    put_bank("till", "1", "'depends': {'shop': '1'}", "'listen': 'Silver'");
+    expect_eq(load_mods(), EVECS_FAILED); // the till, which is tried again in mid-change
+    expect_mint_to_be_refused();
+}
+
+MODS_TEST(seats, a_refused_update_brings_back_a_mod_whose_files_are_broken) {
+    put_bank("mint", "1", "", "'tag': 'Gold'");
+    put_bank("shop", "1", "", "'listen': 'Gold'");
+    expect_ok(load_mods());
+    put("mods/shop/mod.json", "{");
+    expect_eq(evecs_mods_refresh(world), EVECS_FAILED);
+    expect_mint_to_be_refused();
 }
 
 enum { NAMES = 8 };
