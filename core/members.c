@@ -68,7 +68,7 @@ void *evecs__member(const Core *core, const Component *component, void *value, c
 
 // The fewest digits that read back as the same number.
 static void print_real(char **text, double value, bool single) {
-    char digits[32];
+    char digits[40];
     for (int precision = single ? 6 : 15; precision <= 17; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, value);
         if ((single ? (double)strtof(digits, NULL) : strtod(digits, NULL)) == value) break;

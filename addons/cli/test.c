@@ -96,7 +96,7 @@ static int run_files(test_run *run) {
     char *scratch = make_scratch(), *save = NULL;
     if (!scratch) return CLI_FAILED;
     evecs_printf(&save, "%s/world.json", scratch);
-    for (run->file = run->files; run->file < run->files + arrlen(run->files); run->file++)
+    for (run->file = run->files; run->file < arrend(run->files); run->file++)
         evecs_lua_test(&(evecs_lua_test_desc){run->file->mod, run->file->path, save, open_world,
                                               close_world, print_result, run});
     unlink(save);

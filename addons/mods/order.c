@@ -90,7 +90,7 @@ static node *connect(const mod_loader *loader) {
 // Required ones come first, and then the first by name, however mod.json lists them.
 static edge *awaited_edge(const node *nodes, size_t at) {
     edge *best = NULL;
-    for (edge *need = nodes[at].needs; need < nodes[at].needs + arrlen(nodes[at].needs); need++)
+    for (edge *need = nodes[at].needs; need < arrend(nodes[at].needs); need++)
         if (!nodes[need->to].placed &&
             (!best || (need->required == best->required && need->to < best->to)))
             best = need;

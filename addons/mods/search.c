@@ -16,7 +16,7 @@ static bool has_file(const char *folder, const char *name) {
 
 const evecs_language *evecs__mods_language_of(const mod_loader *loader, const char *folder,
                                               const evecs_language *previous) {
-    const evecs_language *end = loader->languages + arrlen(loader->languages);
+    const evecs_language *end = arrend(loader->languages);
     for (const evecs_language *at = previous ? previous + 1 : loader->languages; at < end; at++)
         if (has_file(folder, at->entry)) return at;
     return NULL;

@@ -74,7 +74,7 @@ static void copy_links(Store *store, const Original *tree, const Archetype *give
     evecs__memo_clear(&copies);
     for (size_t i = 0; i < arrlenu(tree); i++)
         evecs__memo_put(&copies, tree[i].prefab, (Answer){.number = tree[i].copy});
-    for (const Original *original = tree; original < tree + arrlenu(tree); original++) {
+    for (const Original *original = tree; original < arrend(tree); original++) {
         for (uint32_t i = original->count - original->links; i < original->count; i++) {
             evecs_value link = original->values[i];
             evecs_id target = *(const evecs_id *)link.data;

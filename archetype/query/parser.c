@@ -41,7 +41,7 @@ const char *evecs__end_of_quote(const char *quote) {
 // Keeps the text up to `end`, and goes on from there.
 static const char *keep_word(Parser *parser, const char *end) {
     bool quoted = *parser->at == '"' || *parser->at == '\'';
-    const char *word = parser->words + arrlen(parser->words);
+    const char *word = arrend(parser->words);
     for (const char *at = parser->at + quoted; at < end - quoted; at++) {
         bool escaped = quoted && *at == '\\';
         at += escaped;

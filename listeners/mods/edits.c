@@ -49,7 +49,7 @@ Edit *evecs__edits_over(const evecs_world *world, evecs_id id, Edit *sum) {
     for (uint32_t i = 0; i < archetype->component_count; i++)
         if (archetype->components[i] != EVECS_PREFAB && !find_edit(sum, archetype->components[i]))
             arrput(edits, read_edit(world, id, archetype->components[i]));
-    for (Edit *edit = sum; edit < sum + arrlen(sum); edit++) {
+    for (Edit *edit = sum; edit < arrend(sum); edit++) {
         if (is_link_edit(&world->store, edit) && !*last_target(edit)) edit->present = false;
         if (!holds(&world->store, id, edit)) arrput(edits, read_edit(world, id, edit->component));
     }

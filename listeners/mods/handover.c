@@ -161,8 +161,7 @@ static void set_outgoing_dormant(evecs_world *world, const Handover *change, boo
 }
 
 static bool any_moves(const Store *store) {
-    for (const Staged *staged = store->staged + 1; staged < store->staged + arrlen(store->staged);
-         staged++)
+    for (const Staged *staged = store->staged + 1; staged < arrend(store->staged); staged++)
         if (!(staged->id & PREFAB_BIT) && staged->archetype != staged->home) return true;
     return false;
 }

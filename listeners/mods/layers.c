@@ -18,12 +18,11 @@ void evecs__free_layers(const evecs_world *world, Prefab *prefab) {
 // What a loading mod sees, or with none the whole. The edits are the layers' own.
 static Edit *sum_of(const evecs_world *world, const Prefab *prefab, const Mod *loading) {
     Edit *sum = NULL;
-    for (const Layer *layer = prefab->layers; layer < prefab->layers + arrlen(prefab->layers);
-         layer++) {
+    for (const Layer *layer = prefab->layers; layer < arrend(prefab->layers); layer++) {
         if (loading && (!sits_before(layer->seat, loading->seat) || layer->in_play ||
                         (layer->mod && layer->mod->name == loading->name)))
             continue;
-        for (const Edit *edit = layer->edits; edit < layer->edits + arrlen(layer->edits); edit++) {
+        for (const Edit *edit = layer->edits; edit < arrend(layer->edits); edit++) {
             if (edit->generation != generation_of(&world->mods, edit->component) ||
                 (loading && !evecs__first_visible(world, evecs__claims_on(world, edit->component),
                                                   (Viewer){loading, loading->seat}, false)))
@@ -143,8 +142,7 @@ void evecs__lift_layers(evecs_world *world, const Mod *old) {
 
 // A fresh start would have the mod's value, and not what became of it in play.
 static void drop_edits_in_play(const evecs_world *world, const Prefab *prefab, Edit *overruled) {
-    for (const Layer *layer = prefab->layers; layer < prefab->layers + arrlen(prefab->layers);
-         layer++) {
+    for (const Layer *layer = prefab->layers; layer < arrend(prefab->layers); layer++) {
         Edit *edits = layer->edits;
         for (size_t i = arrlenu(edits); layer->in_play && i--;) {
             if (!find_edit(overruled, edits[i].component)) continue;
@@ -176,8 +174,7 @@ static void replace_layer(evecs_world *world, Prefab *prefab, const Mod *old, Mo
 
 // For the sake of the host's layers, and of mods that cannot be restarted.
 static void convert_layers(const evecs_world *world, const Prefab *prefab) {
-    for (const Layer *layer = prefab->layers; layer < prefab->layers + arrlen(prefab->layers);
-         layer++) {
+    for (const Layer *layer = prefab->layers; layer < arrend(prefab->layers); layer++) {
         for (size_t i = 0; i < arrlenu(layer->edits); i++)
             evecs__convert_edit(world, &layer->edits[i]);
     }

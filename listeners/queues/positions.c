@@ -130,7 +130,7 @@ static void bequeath(const Stowed *orphans, Reader *reader) {
         evecs_id key;
         const Stowed *value;
     } *best = NULL;
-    for (const Stowed *orphan = orphans; orphan < orphans + arrlen(orphans); orphan++) {
+    for (const Stowed *orphan = orphans; orphan < arrend(orphans); orphan++) {
         bool has_record = orphan->returned ? hmfind(reader->positions, orphan->position.key) >= 0
                                            : hmlenu(reader->positions) > 0;
         if (has_record || awaits_start(orphan->system)) continue;

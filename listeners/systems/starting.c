@@ -44,8 +44,8 @@ void evecs__rewind_starts(evecs_world *world) {
 void evecs__take_back_spawns(Store *store, size_t first_staged) {
     evecs_id *spawned = NULL;
     Edge *edges = NULL;
-    for (const Staged *staged = store->staged + first_staged;
-         staged < store->staged + arrlen(store->staged); staged++)
+    for (const Staged *staged = store->staged + first_staged; staged < arrend(store->staged);
+         staged++)
         if (!staged->home && staged->archetype && !(staged->id & PREFAB_BIT))
             arrput(spawned, staged->id);
     for (size_t i = 0; i < arrlenu(spawned); i++) evecs__edges_into(store, spawned[i], 0, &edges);

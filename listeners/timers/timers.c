@@ -36,8 +36,7 @@ void evecs__timers_init(Timers *timers) {
 }
 
 #define FOR_TIMERS(timer, timers)                                                                  \
-    for (Timer * (timer) = (timers)->all; (timer) < (timers)->all + arrlen((timers)->all);         \
-         (timer)++)                                                                                \
+    for (Timer * (timer) = (timers)->all; (timer) < arrend((timers)->all); (timer)++)              \
         if ((timer)->order)
 
 void evecs__timers_free(Timers *timers) {

@@ -9,7 +9,7 @@ void evecs__grow_wheel(Timers *timers, uint64_t now) {
     timers->mask = count - 1;
     timers->spokes = evecs_realloc(timers->spokes, (1 + count) * sizeof(Spoke));
     for (size_t i = 0; i <= count; i++) timers->spokes[i] = (Spoke){.soonest = UINT64_MAX};
-    for (Timer *timer = timers->all; timer < timers->all + arrlen(timers->all); timer++) {
+    for (Timer *timer = timers->all; timer < arrend(timers->all); timer++) {
         if (!timer->order) continue;
         wind(timers, timer, now);
         if (*timer->shown.key) evecs__index_key(timers, timer, timer->hash);

@@ -72,8 +72,7 @@ void evecs__note_copies(Keeper *keeper, const char *mod) {
     json_t *awaited = json_object_get(keeper->format_1, "awaited");
     json_t *taken = json_object_get(keeper->format_1, "taken"), *takers;
     if (!json_is_object(taken)) return;
-    for (const Batch *batch = keeper->batches; batch < keeper->batches + arrlen(keeper->batches);
-         batch++) {
+    for (const Batch *batch = keeper->batches; batch < arrend(keeper->batches); batch++) {
         if (!batch->copy_of) continue;
         if (!json_is_object(json_object_get(taken, batch->copy_of)))
             evecs__json_put(taken, batch->copy_of, json_object());

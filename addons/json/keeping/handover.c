@@ -3,7 +3,7 @@
 
 static Batch *copy_batches(const Batch *batches) {
     Batch *copies = NULL;
-    for (const Batch *batch = batches; batch < batches + arrlen(batches); batch++) {
+    for (const Batch *batch = batches; batch < arrend(batches); batch++) {
         Batch copy = *batch;
         copy.values = NULL;
         copy.queue = (KeptQueue){0};
@@ -27,8 +27,7 @@ void evecs__forget_before(Keeper *keeper, const char *mod) {
 
 // Whether any data goes to another name, where the version before would not find it.
 static bool renames(const Keeper *keeper, const evecs_handover *change) {
-    for (const Batch *batch = keeper->batches; batch < keeper->batches + arrlen(keeper->batches);
-         batch++) {
+    for (const Batch *batch = keeper->batches; batch < arrend(keeper->batches); batch++) {
         const evecs_component_info *heir = evecs_component_of(
             keeper->world, evecs_heir_of(keeper->world, batch->shelf->name, 0).id);
         if ((batch->live && change->lost_prefab_count) ||
@@ -63,8 +62,7 @@ static bool has_any_migration(const Keeper *keeper, const Batch *batch) {
 }
 
 static bool migrate(Keeper *keeper) {
-    for (Batch *batch = keeper->batches; batch < keeper->batches + arrlen(keeper->batches);
-         batch++) {
+    for (Batch *batch = keeper->batches; batch < arrend(keeper->batches); batch++) {
         if (!has_any_migration(keeper, batch) || evecs__migrate_batch(keeper, batch)) continue;
         if (!is_host(keeper->starting)) return false;
         batch->shelved = true;
@@ -230,8 +228,7 @@ static void undo(evecs_world *world, const char *mod, void *user) {
             if (keeper->befores[k].number > before->number)
                 overrule(&keeper->befores[k], &before->declared[i]);
     }
-    for (Batch *batch = before->batches; batch < before->batches + arrlen(before->batches);
-         batch++) {
+    for (Batch *batch = before->batches; batch < arrend(before->batches); batch++) {
         evecs_id heir = evecs_heir_of(world, batch->shelf->name, 0).id;
         batch->live = evecs_component_of(world, heir) ? heir : 0;
         batch->copied = batch->shelved = true;

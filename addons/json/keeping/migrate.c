@@ -140,8 +140,7 @@ static json_t *migrate(Migrating *run, json_t *value, const char *name) {
     const char *version = json_string_value(json_array_get(tag, 1));
     bool migrated = false;
     json_object_del(value, ASIDE_KEY);
-    for (const Migration *each = heir.migrations; each < heir.migrations + arrlen(heir.migrations);
-         each++) {
+    for (const Migration *each = heir.migrations; each < arrend(heir.migrations); each++) {
         if (each->desc.component != heir.info->id) continue;
         bool older = version_is_older(version, each->below);
         run->changed |= entries != NULL;

@@ -94,8 +94,7 @@ static void read_section(Walk *walk) {
 }
 
 static void take_waiting(const Walk *walk, bool values) {
-    for (const Entry *entry = walk->waiting; entry < walk->waiting + arrlen(walk->waiting);
-         entry++) {
+    for (const Entry *entry = walk->waiting; entry < arrend(walk->waiting); entry++) {
         if (walk->load->job.status || has_values(entry->section) != values) continue;
         json_t *json = evecs__json_parse(entry->text);
         take(walk->load, entry, entry->key ? entry->key : section_keys[entry->section], json);

@@ -67,8 +67,7 @@ static void write_other_sections(Saving *save) {
     const Keeper *keeper = save->keeper;
     json_t *sections = json_object();
     json_object_update(sections, keeper->other_sections);
-    for (const evecs_save_section *each = keeper->sections;
-         each < keeper->sections + arrlen(keeper->sections); each++)
+    for (const evecs_save_section *each = keeper->sections; each < arrend(keeper->sections); each++)
         json_object_set_new(sections, each->key, each->save(keeper->world, each->user));
     const char **keys = evecs__json_sorted_keys(sections);
     for (size_t i = 0; i < arrlenu(keys); i++)

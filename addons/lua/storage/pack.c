@@ -229,7 +229,7 @@ json_t *evecs__lua_pack(lua_State *L, int root) {
     for (size_t i = 0; i < arrlenu(order); i++)
         job.found[order[i].slot].reference = json_sprintf("@%zu", i);
     json_t *packed = json_array();
-    for (const ordered_key *each = order; each < order + arrlen(order); each++, lua_pop(L, 1))
+    for (const ordered_key *each = order; each < arrend(order); each++, lua_pop(L, 1))
         append(packed, push_found(&job, each->slot) == LUA_TTABLE
                            ? from_table(&job, each->slot)
                            : from_text(each->text, each->length));

@@ -58,6 +58,9 @@ EVECS_API void evecs_vprintf_safely(char **text, bool keep_newlines, const char 
 #undef STBDS_OFFSETOF
 #define STBDS_OFFSETOF(var, field) offsetof(__typeof__(*(var)), field)
 
+// Past the last item. Adding even 0 to NULL would be undefined.
+#define arrend(array) ((array) ? (array) + arrlen(array) : (array))
+
 // Both shorten the array and keep its memory.
 #define arrclear(array) arrtrim(array, 0)
 #define arrtrim(array, size) ((array) ? (void)(stbds_header(array)->length = (size)) : (void)0)

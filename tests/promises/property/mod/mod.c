@@ -100,10 +100,9 @@ static void settle(evecs_ctx *ctx) {
 static void make_pledges(evecs_ctx *ctx) {
     for (size_t i = 0; i < ctx->count; i++) {
         int32_t amount = 1 + (tick() * 7 + (int32_t)i) % 19;
-        int64_t value = 0;
-        add(member_of(member_of(whole(pledge, &value), "coin"), text("member")), amount);
-        evecs_schedule(world,
-                       &(evecs_event){.target = ctx->entities[i], .with = {{pledge, &value}}},
+        int64_t value[2] = {0};
+        add(member_of(member_of(whole(pledge, value), "coin"), text("member")), amount);
+        evecs_schedule(world, &(evecs_event){.target = ctx->entities[i], .with = {{pledge, value}}},
                        &(evecs_timing){1 + (uint64_t)amount % PLEDGE_TICKS, .key = "pledge"});
         report(PLEDGED, ctx->entities[i], amount);
     }
