@@ -5,31 +5,8 @@ set -euo pipefail
 
 root=$(realpath "$(dirname "$0")/../../..")
 examples=$root/tests/addons/example_mods
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cmake --install "$1" --prefix "$scratch/prefix" >/dev/null
-shift
-PATH=$scratch/prefix/bin:$PATH
-PKG_CONFIG_PATH=$(dirname "$(find "$scratch/prefix" -name evecs.pc)")
-export PKG_CONFIG_PATH
-
-fail() {
-    echo "$*"
-    tail -n 20 out err
-    exit 1
-}
-
-# Runs evecs, expecting that exit status, with its output in the files out and err.
-exits() {
-    local want=$1 got=0
-    shift
-    evecs "$@" >out 2>err || got=$?
-    [[ $got == "$want" ]] || fail "evecs $* exited with $got, not $want"
-}
-
-has() { grep -qF -- "$2" "$1" || fail "$1 lacks: $2"; }
-lacks() { ! grep -qF -- "$2" "$1" || fail "$1 has: $2"; }
-is() { [[ $(<"$1") == "$2" ]] || fail "$1 is not: $2"; }
+# shellcheck source=tests/addons/cli/harness.sh
+source "$root/tests/addons/cli/harness.sh"
 
 refused() {
     exits 2 "${@:2}"
@@ -621,13 +598,4 @@ test_wrong_calls_say_what_is_wrong() {
     refused "cannot save to mods: Is a directory" run mods --save mods
 }
 
-tests=("$@")
-[[ $# != 0 ]] || mapfile -t tests < <(compgen -A function test_)
-for name in "${tests[@]}"; do
-    echo "$name"
-    mkdir "$scratch/$name"
-    (
-        cd "$scratch/$name"
-        "$name"
-    )
-done
+run_tests

@@ -4,28 +4,8 @@
 set -euo pipefail
 
 here=$(realpath "$(dirname "$0")")
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cmake --install "$1" --prefix "$scratch/prefix" >/dev/null
-shift
-PATH=$scratch/prefix/bin:$PATH
-PKG_CONFIG_PATH=$(dirname "$(find "$scratch/prefix" -name evecs.pc)")
-export PKG_CONFIG_PATH
-
-fail() {
-    echo "$*"
-    tail -n 40 out err
-    exit 1
-}
-
-exits() {
-    local got=0
-    evecs "${@:2}" >out 2>err || got=$?
-    [[ $got == "$1" ]] || fail "evecs ${*:2} exited with $got, not $1"
-}
-
-has() { grep -qF -- "$2" "$1" || fail "$1 lacks: $2"; }
-is() { [[ $(<"$1") == "$2" ]] || fail "$1 is not: $2"; }
+# shellcheck source=tests/addons/cli/harness.sh
+source "$here/../cli/harness.sh"
 
 # A name, its init.lua, its tests/t.lua, and more for its mod.json.
 lua_mod() {
@@ -137,13 +117,4 @@ test_a_game_stands_in_by_its_file() {
     has err "mods/m/mod.json: this is not what evecs_lua_export_host writes"
 }
 
-tests=("$@")
-[[ $# != 0 ]] || mapfile -t tests < <(compgen -A function test_)
-for name in "${tests[@]}"; do
-    echo "$name"
-    mkdir "$scratch/$name"
-    (
-        cd "$scratch/$name"
-        "$name"
-    )
-done
+run_tests
