@@ -20,6 +20,11 @@ static inline bool read_digits(const char *text, uint64_t *number) {
     return !*end && !errno;
 }
 
+// For qsort of an array of strings.
+static inline int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 // Holds no memory, so Lua may raise an error past it.
 typedef struct name_hint {
     char text[512];

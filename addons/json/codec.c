@@ -174,10 +174,6 @@ const evecs_type *evecs__json_type_of(const Codec *job, const evecs_component_in
     return &room->whole;
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 const char **evecs__json_sorted_keys(json_t *object) {
     const char **keys = NULL, *key;
     json_t *value;

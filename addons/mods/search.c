@@ -1,6 +1,8 @@
 // Finds the mods in the folder of mods, and in the wrappers and modpacks there.
 #include "loader.h"
 
+#include "addons/common/words.h"
+
 #include <errno.h>
 #include <strings.h>
 
@@ -59,10 +61,6 @@ static void remark(searcher *at, const char *path, const char *fault) {
         evecs_report(at->loader->world, EVECS_WARNING, "%s", text);
     shput(at->said, text, true);
     arrfree(text);
-}
-
-static int by_text(const void *left, const void *right) {
-    return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
 static void search_folder(searcher *at, const char *folder, file_facts facts, int depth);

@@ -16,6 +16,11 @@ static Batch *copy_batches(const Batch *batches) {
     return copies;
 }
 
+static void drop_batches(Keeper *keeper) {
+    evecs__free_batches(keeper->batches);
+    keeper->batches = NULL;
+}
+
 void evecs__forget_before(Keeper *keeper, const char *mod) {
     Before *before = shgetp_null(keeper->befores, mod);
     if (!before) return;
@@ -121,8 +126,7 @@ static bool prepare(evecs_world *world, const evecs_handover *change, void *user
     bool first = !is_host(mod) && shfind(keeper->befores, mod) < 0;
     bool remembers = first && (migrating || renames(keeper, change));
     if (remembers && !migrating) {
-        evecs__free_batches(keeper->batches);
-        keeper->batches = NULL;
+        drop_batches(keeper);
         evecs__gather(keeper, change, true);
     }
     const char *version = text_in(json_object_get(keeper->mods, mod), "version");
@@ -133,8 +137,7 @@ static bool prepare(evecs_world *world, const evecs_handover *change, void *user
         return true;
     }
     if (remembers || renews) evecs__forget_before(keeper, mod);
-    evecs__free_batches(keeper->batches);
-    keeper->batches = NULL;
+    drop_batches(keeper);
     return false;
 }
 
@@ -175,8 +178,7 @@ static void apply(evecs_world *world, const evecs_handover *change, void *user) 
     if (!is_host(change->mod)) renew_record(keeper, evecs_mod_named(world, change->mod));
     evecs__place(keeper, keeper->batches);
     evecs__note_copies(keeper, change->mod);
-    evecs__free_batches(keeper->batches);
-    keeper->batches = NULL;
+    drop_batches(keeper);
     json_object_del(keeper->waiting, change->mod);
     if (!keeper->waiting) evecs__report_orphans(keeper);
     if (!is_host(change->mod) && shfind(keeper->befores, change->mod) < 0)

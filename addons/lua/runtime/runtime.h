@@ -143,10 +143,6 @@ static inline void set_text(lua_State *L, const char *key, const char *text) {
     lua_setfield(L, -2, key);
 }
 
-static inline int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 // states.c
 
 // NULL once the world has begun to be freed.
