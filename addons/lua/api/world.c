@@ -98,15 +98,19 @@ static int api_tick(lua_State *L) {
     return 1;
 }
 
+static void set_number(lua_State *L, const char *key, double value) {
+    lua_pushnumber(L, value);
+    lua_setfield(L, -2, key);
+}
+
 static int api_clock(lua_State *L) {
     evecs_clock now = evecs_clock_of(world_of(L));
     lua_createtable(L, 0, 5);
     api_tick(L);
     lua_setfield(L, -2, "tick");
-    for (size_t i = 0; i < 3; i++) {
-        lua_pushnumber(L, (const double[]){now.tick_rate, now.speed, now.alpha}[i]);
-        lua_setfield(L, -2, EVECS_NAMES("tick_rate", "speed", "alpha")[i]);
-    }
+    set_number(L, "tick_rate", now.tick_rate);
+    set_number(L, "speed", now.speed);
+    set_number(L, "alpha", now.alpha);
     set_flag(L, "paused", now.paused);
     return 1;
 }

@@ -25,12 +25,11 @@ static void *duplicate(void *memory, const evecs_type *type, const void *data, s
     return memcpy(take(memory, size), data, size);
 }
 
-const char *evecs__lua_push_trail(lua_State *L, const trail *at, int base) {
+const char *evecs__lua_push_trail(lua_State *L, const trail *at) {
     if (!at->outer) return lua_pushstring(L, at->name);
-    const char *outer = evecs__lua_push_trail(L, at->outer, base);
-    const char *whole = at->name
-                            ? lua_pushfstring(L, "%s.%s", outer, at->name)
-                            : lua_pushfstring(L, "%s[%I]", outer, (lua_Integer)at->index + base);
+    const char *outer = evecs__lua_push_trail(L, at->outer);
+    const char *whole = at->name ? lua_pushfstring(L, "%s.%s", outer, at->name)
+                                 : lua_pushfstring(L, "%s[%I]", outer, (lua_Integer)at->index + 1);
     lua_remove(L, -2);
     return whole;
 }

@@ -51,7 +51,7 @@ trail *evecs__lua_trail_to(lua_State *L, view *seen, trail *steps, view **top) {
 
 const char *evecs__lua_push_view_name(lua_State *L, const view *seen) {
     trails steps;
-    return evecs__lua_push_trail(L, evecs__lua_trail_to(L, (view *)seen, steps, &(view *){0}), 1);
+    return evecs__lua_push_trail(L, evecs__lua_trail_to(L, (view *)seen, steps, &(view *){0}));
 }
 
 // NULL for ctx.
@@ -266,8 +266,10 @@ static int to_text(lua_State *L) {
     if (!value.type) return lua_pushliteral(L, "ctx"), 1;
     luaL_Buffer text;
     luaL_buffinit(L, &text);
-    if (!value.type->item) luaL_addstring(&text, evecs__lua_name(L, value.type->component));
-    if (!value.type->item) luaL_addchar(&text, ' ');
+    if (!value.type->item) {
+        luaL_addstring(&text, evecs__lua_name(L, value.type->component));
+        luaL_addchar(&text, ' ');
+    }
     describe(&text, value.type, value.data);
     luaL_pushresult(&text);
     return 1;

@@ -62,7 +62,10 @@ static void keep(lua_State *L, kept_outcome *into, const evecs_value *value) {
     // A test outlasts its world's types.
     if (type && (type->owns_memory || type->size > sizeof into->values->bytes ||
                  (type->depth && script_of(L)->test))) {
-        if (lua_getiuservalue(L, -1, 1) != LUA_TTABLE) lua_pop(L, 1), lua_newtable(L);
+        if (lua_getiuservalue(L, -1, 1) != LUA_TTABLE) {
+            lua_pop(L, 1);
+            lua_newtable(L);
+        }
         evecs__lua_push_copy(L, type, value->data);
         lua_rawseti(L, -2, (lua_Integer)value->component);
         lua_setiuservalue(L, -2, 1);

@@ -98,7 +98,7 @@ typedef struct writer {
 static void write_value(writer *out, int index, json_t *into, const trail *at);
 
 static NO_RETURN void refuse(lua_State *L, const trail *at, const char *problem) {
-    evecs__lua_raise(L, "%s %s", evecs__lua_push_trail(L, at, 1), problem);
+    evecs__lua_raise(L, "%s %s", evecs__lua_push_trail(L, at), problem);
 }
 
 static json_t *place(json_t *into, const trail *at, json_t *value) {

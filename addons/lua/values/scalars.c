@@ -119,7 +119,7 @@ static const char *wanted_by(lua_State *L, const evecs_type *type) {
 
 void evecs__lua_refuse(lua_State *L, int index, const evecs_type *type, const trail *at) {
     int given = lua_type(L, index);
-    const char *where = evecs__lua_push_trail(L, at, 1);
+    const char *where = evecs__lua_push_trail(L, at);
     if (type->kind == EVECS_ENUM && given == LUA_TSTRING)
         evecs__lua_unknown(L, lua_pushfstring(L, "%s label", where), lua_tostring(L, index),
                            type->labels, type->count);

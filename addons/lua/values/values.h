@@ -38,8 +38,8 @@ static inline trail step_into(const trail *outer, const evecs_type *type, size_t
     return (trail){outer, type->item ? NULL : type->members[index].name, index};
 }
 
-// Pushes "Loot.drops[1].name", with indices counted from `base`.
-const char *evecs__lua_push_trail(lua_State *L, const trail *at, int base);
+// Pushes "Loot.drops[1].name".
+const char *evecs__lua_push_trail(lua_State *L, const trail *at);
 
 static inline void push_id(lua_State *L, evecs_id id) {
     if (id) lua_pushinteger(L, (lua_Integer)id);

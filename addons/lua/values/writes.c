@@ -22,8 +22,7 @@ static void begin_edit(lua_State *L, view *seen, edit *job) {
 static view *top_of(const edit *job) { return view_of(script_of(job->L)->views, job->top); }
 
 static NO_RETURN void refuse(const edit *job, const char *why) {
-    evecs__lua_raise(job->L, "cannot change %s: %s", evecs__lua_push_trail(job->L, job->last, 1),
-                     why);
+    evecs__lua_raise(job->L, "cannot change %s: %s", evecs__lua_push_trail(job->L, job->last), why);
 }
 
 // False in a dry run, where the write is quietly dropped.
@@ -111,13 +110,13 @@ static void check_length(const edit *job, lua_Integer count, size_t old_count) {
     lua_State *L = job->L;
     const evecs_type *type = job->value.type;
     if (type->kind != EVECS_LIST_OF)
-        evecs__lua_raise(L, "%s always has %d items", evecs__lua_push_trail(L, job->last, 1),
+        evecs__lua_raise(L, "%s always has %d items", evecs__lua_push_trail(L, job->last),
                          (int)type->count);
     size_t limit = script_of(L)->runtime->desc.memory_limit;
     size_t most = (limit < EVECS_MAX_LIST_BYTES ? limit : EVECS_MAX_LIST_BYTES) / type->item->size;
     if (count < 0 || ((size_t)count > most && (size_t)count > old_count))
         evecs__lua_raise(L, "%s cannot have %I items: the memory limit allows 0 to %I",
-                         evecs__lua_push_trail(L, job->last, 1), count, (lua_Integer)most);
+                         evecs__lua_push_trail(L, job->last), count, (lua_Integer)most);
 }
 
 void evecs__lua_resize(lua_State *L, view *list, lua_Integer count, int appended) {
@@ -159,6 +158,6 @@ void evecs__lua_assign_item(lua_State *L, view *list, lua_Integer number, int va
         begin_edit(L, list, &job);
         if (may_write(&job)) // a dry run may have dropped the appends before this one
             evecs__lua_raise(L, "%s has %I items, so there is no item %I",
-                             evecs__lua_push_trail(L, job.last, 1), count, number);
+                             evecs__lua_push_trail(L, job.last), count, number);
     }
 }
