@@ -37,18 +37,18 @@ static void clean_up(Arena *arena) {
     for (size_t i = 0; i < arrlenu(arena->cleanups); i++) {
         Cleanup cleanup = arena->cleanups[i];
         if (cleanup.component) evecs__value_drop(cleanup.component, cleanup.memory);
-        else free(cleanup.memory);
+        else evecs_free(cleanup.memory);
     }
     arrclear(arena->cleanups);
 }
 
 static size_t free_blocks(Arena *arena) {
     size_t total = arena->last.size;
-    free(arena->last.start);
+    evecs_free(arena->last.start);
     arena->last = (ArenaBlock){0};
     while (arrlenu(arena->full)) {
         total += arrlast(arena->full).size;
-        free(arrpop(arena->full).start);
+        evecs_free(arrpop(arena->full).start);
     }
     return total;
 }

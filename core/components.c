@@ -79,7 +79,7 @@ void evecs__drop_default(Component *component) {
     void *value = (void *)component->info.default_value;
     if (value && (component->hooked_default || !component->info.has_hooks))
         evecs__value_drop(component, value);
-    free(value);
+    evecs_free(value);
     component->info.default_value = NULL;
 }
 
@@ -129,7 +129,7 @@ static evecs_id register_with_default(Core *core, evecs_component_desc desc, Com
     desc.default_value = value;
     evecs_id id =
         desc.make_default(type, value, desc.user) ? register_draft(core, &desc, draft) : 0;
-    free(value);
+    evecs_free(value);
     return id;
 }
 

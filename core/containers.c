@@ -42,3 +42,5 @@ void *evecs_realloc(void *memory, size_t size) {
 void *evecs_zalloc(size_t size) { return checked(calloc(1, size ? size : 1), size); }
 
 char *evecs_strdup(const char *text) { return checked(strdup(text), strlen(text)); }
+
+void evecs_free(void *memory) { free(memory); }

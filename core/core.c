@@ -39,10 +39,10 @@ void evecs__core_free(Core *core) {
         evecs__arena_free(&core->components[id]->description);
         char *name = (char *)core->components[id]->info.full_name;
         arrfree(name);
-        free(core->components[id]);
+        evecs_free(core->components[id]);
     }
     arrfree(core->components);
-    free(core->repeats.entries);
+    evecs_free(core->repeats.entries);
     shfree(core->ids);
     hmfree(core->names);
     arrfree(core->error_text);

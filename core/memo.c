@@ -13,7 +13,7 @@ static Memo memo_of(size_t capacity, unsigned sparseness) {
 
 void evecs__memo_clear(Memo *memo) {
     if (memo->entries && !memo->count) return;
-    free(memo->entries);
+    evecs_free(memo->entries);
     *memo = memo_of(FIRST_CAPACITY, memo->sparseness);
 }
 
@@ -22,7 +22,7 @@ static void grow(Memo *memo) {
     for (size_t i = 0; i <= memo->mask; i++)
         if (memo->entries[i].key) *memo_entry(&larger, memo->entries[i].key) = memo->entries[i];
     larger.count = memo->count;
-    free(memo->entries);
+    evecs_free(memo->entries);
     *memo = larger;
 }
 

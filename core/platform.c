@@ -26,5 +26,5 @@ void evecs__with_signal_stack(void (*body)(void *data), void *data) {
                 !sigaltstack(&(stack_t){.ss_sp = spare, .ss_size = BYTES}, NULL);
     body(data);
     if (ours) sigaltstack(&before, NULL);
-    free(spare);
+    evecs_free(spare);
 }

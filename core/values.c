@@ -19,7 +19,7 @@ static void *take(Arena *arena, const evecs_type *type, size_t size) {
 static void free_items(const evecs_type *type, evecs_list list) {
     if (ranges_for(type))
         evecs__remove_range(ranges_for(type), list.items, (size_t)list.capacity * type->item->size);
-    free(list.items);
+    evecs_free(list.items);
 }
 
 // The parts that may hold strings or lists.
@@ -65,7 +65,7 @@ static void drop(const evecs_type *type, void *value) {
         drop(part.type, part.value);
     }
     if (type->kind == EVECS_LIST_OF) free_items(type, evecs_list_at(value));
-    if (type->kind == EVECS_STRING && *(char **)value != empty) free(*(char **)value);
+    if (type->kind == EVECS_STRING && *(char **)value != empty) evecs_free(*(char **)value);
 }
 
 // Room for a value that waits while the one that it replaces is dropped.
@@ -88,7 +88,7 @@ void evecs__assign(const evecs_type *type, void *to, const void *from, Arena *ar
     void *old = memcpy(spare_room(&spare, type->size), to, type->size);
     evecs__copy(type, to, from, NULL);
     drop(type, old);
-    free(spare.large);
+    evecs_free(spare.large);
 }
 
 void evecs__value_copy(const Component *component, void *to, const void *from, Arena *arena) {
@@ -118,7 +118,7 @@ void evecs__value_assign(const Component *component, void *to, const void *from,
         evecs__value_copy(component, copy, from, NULL);
         evecs__value_drop(component, to);
         memcpy(to, copy, info->size);
-        free(spare.large);
+        evecs_free(spare.large);
     }
 }
 

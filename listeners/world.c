@@ -167,7 +167,7 @@ void evecs_world_free(evecs_world *world) {
     evecs__store_free(&world->store);
     free_containers(world);
     evecs__core_free(&world->store.core);
-    free(world);
+    evecs_free(world);
 }
 
 bool evecs_in_callback(const evecs_world *world) { return world->store.core.depth; }

@@ -28,7 +28,7 @@ static char **absent_mods(evecs_world *world) {
 }
 
 static void free_names(char **names) {
-    for (size_t i = 0; i < arrlenu(names); i++) free(names[i]);
+    for (size_t i = 0; i < arrlenu(names); i++) evecs_free(names[i]);
     arrfree(names);
 }
 

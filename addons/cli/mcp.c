@@ -36,7 +36,7 @@ static void serve(cli_host *host, evecs_remote *remote, bool watch, FILE *output
         char *reply = evecs_remote_answer(remote, EVECS_MCP, line, arrlenu(line));
         if (reply) fprintf(output, "%s\n", reply);
         fflush(output);
-        free(reply);
+        evecs_free(reply);
     }
     arrfree(line);
 }

@@ -89,7 +89,7 @@ int evecs__cli_new(const cli_options *options) {
     evecs_printf(&folder, "%s", name);
     int status = write_mod(folder, name, parent, options->native);
     arrfree(folder);
-    free(for_name);
-    free(for_parent);
+    evecs_free(for_name);
+    evecs_free(for_parent);
     return status;
 }

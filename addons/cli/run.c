@@ -38,7 +38,7 @@ static bool can_save_to(const char *path) {
     if (!fault || (fault == ENOENT && path[0])) {
         char *copy = evecs_strdup(path);
         fault = access(dirname(copy), W_OK) == 0 ? 0 : errno;
-        free(copy);
+        evecs_free(copy);
     }
     if (fault) evecs__cli_say("cannot save to %s: %s", path, strerror(fault));
     return !fault;

@@ -40,7 +40,7 @@ bool evecs__json_expected(Codec *job, const char *what, const json_t *found) {
     char *text = found ? evecs_json_dump(found) : evecs_strdup("nothing");
     evecs__json_fail(job, EVECS_INVALID, "expected %s, found %.*s%s", what, QUOTED_BYTES, text,
                      strlen(text) > QUOTED_BYTES ? "..." : "");
-    free(text);
+    evecs_free(text);
     return false;
 }
 
@@ -105,7 +105,7 @@ char *evecs__json_copy_text(evecs_json_pool *pool, const char *text) {
 }
 
 void evecs_json_release(evecs_json_pool *pool) {
-    for (size_t i = 0; i < arrlenu(pool->blocks); i++) free(pool->blocks[i]);
+    for (size_t i = 0; i < arrlenu(pool->blocks); i++) evecs_free(pool->blocks[i]);
     arrfree(pool->blocks);
     *pool = (evecs_json_pool){0};
 }

@@ -85,7 +85,7 @@ static bool refuse_other_keys(Codec *job, const json_t *json, const evecs_type *
     const char **names = evecs_zalloc(type->count * sizeof *names);
     for (uint32_t i = 0; i < type->count; i++) names[i] = type->members[i].name;
     evecs__json_only_keys(job, json, "member", names, type->count);
-    free((void *)names);
+    evecs_free((void *)names);
     return false;
 }
 

@@ -51,7 +51,7 @@ static evecs_id take_step(Codec *job, evecs_id parent, const json_t *step) {
     char *owner = evecs_strdup(text);
     owner[mark - text] = '\0';
     evecs_id child = evecs_nameless_prefab(job->world, parent, owner, (uint32_t)place);
-    free(owner);
+    evecs_free(owner);
     return child;
 }
 

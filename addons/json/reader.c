@@ -97,7 +97,7 @@ bool evecs__reader_open(Reader *in, Codec *job, const char *path, uint64_t file_
 
 void evecs__reader_close(Reader *in) {
     if (in->file >= 0) close(in->file);
-    free(in->buffer);
+    evecs_free(in->buffer);
 }
 
 // When jansson asks for more, it has used all that it was lent.

@@ -10,7 +10,7 @@ json_t *evecs__json_from_bytes(const void *bytes, size_t size) {
         hex[2 * i + 1] = hex_digits[((const unsigned char *)bytes)[i] & 15];
     }
     json_t *json = evecs__json_made(json_string_nocheck(hex));
-    free(hex);
+    evecs_free(hex);
     return json;
 }
 

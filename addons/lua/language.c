@@ -32,17 +32,17 @@ static void leave_runtime(void *state) {
     runtime *shared = state;
     if (--shared->users > 0) return;
     for (const evecs_lua_function *each = shared->desc.functions; each->name; each++)
-        free((char *)each->name);
-    free((evecs_lua_function *)shared->desc.functions);
+        evecs_free((char *)each->name);
+    evecs_free((evecs_lua_function *)shared->desc.functions);
     for (size_t i = 0; i < shlenu(shared->records); i++) {
         json_decref(shared->records[i].value->packed);
-        free(shared->records[i].value);
+        evecs_free(shared->records[i].value);
     }
     shfree(shared->records);
     hmfree(shared->scripts);
     evecs__lua_free_views(&shared->views);
     freelocale(shared->plain_locale);
-    free(shared);
+    evecs_free(shared);
 }
 
 void evecs__lua_script_move(script *self, evecs_world *world) {
@@ -62,7 +62,7 @@ void evecs__lua_script_free(void *state) {
     evecs__lua_leave_storage(self);
     evecs__lua_close_state(self);
     leave_runtime(self->runtime);
-    free(self);
+    evecs_free(self);
 }
 
 static evecs_status check_desc(evecs_world *world, const evecs_lua_desc *desc, size_t *functions) {

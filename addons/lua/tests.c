@@ -171,7 +171,7 @@ bool evecs_lua_test(const evecs_lua_test_desc *desc) {
             desc->done(job.listing ? NULL : job.name, job.failure, desc->user);
         passed &= !job.failure;
         more = !job.listing && i + 1 < job.count;
-        free(job.name);
+        evecs_free(job.name);
         arrfree(job.failure);
     }
     return passed;

@@ -30,9 +30,9 @@ void evecs__code_let_go(mod_code *code) {
     json_decref(code->values);
     arrfree(code->folder);
     arrfree(code->entry);
-    for (size_t i = 0; i < shlenu(code->files); i++) free(code->files[i].value.bytes);
+    for (size_t i = 0; i < shlenu(code->files); i++) evecs_free(code->files[i].value.bytes);
     shfree(code->files);
-    free(code);
+    evecs_free(code);
 }
 
 // The engine has just caught up with the mods before this one, which may have stopped one of them.
@@ -54,11 +54,11 @@ static void release(void *user) {
     if (code->current == version) code->current = NULL;
     for (size_t i = 0; i < arrlenu(version->loans); i++) {
         evecs__code_let_go(version->loans[i].lender);
-        free(version->loans[i].path);
+        evecs_free(version->loans[i].path);
     }
     arrfree(version->loans);
     evecs__code_let_go(code);
-    free(version);
+    evecs_free(version);
 }
 
 // The loader is gone once the world is being freed.

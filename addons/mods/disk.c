@@ -49,7 +49,7 @@ char *evecs__disk_read(const char *path, size_t *size) {
     *size = fread(bytes, 1, *size, file);
     bool failed = ferror(file);
     fclose(file);
-    if (failed) free(bytes);
+    if (failed) evecs_free(bytes);
     return failed ? NULL : bytes;
 }
 

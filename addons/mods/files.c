@@ -51,7 +51,7 @@ void evecs__mods_free_found(found_mod *mod) {
     arrfree(mod->trouble.text);
     json_decref(mod->placed_by);
     json_decref(mod->manifest);
-    free(mod);
+    evecs_free(mod);
 }
 
 static found_mod *new_found(mod_loader *loader, const char *folder) {
@@ -114,7 +114,7 @@ static evecs_status stamp_mods(mod_loader *loader, bool patient, survey *around,
         if (status == EVECS_OK)
             shput(*stamps, folder,
                   (known ? evecs__watch_current : evecs__watch_survey)(loader, folder)->stamp);
-        free(folders[i]);
+        evecs_free(folders[i]);
     }
     arrfree(folders);
     return status;

@@ -8,7 +8,7 @@ static void forget_folder(mod_loader *loader) {
     arrfree(loader->mods);
     shfree(loader->by_name);
     arrfree(loader->agenda);
-    for (size_t i = 0; i < arrlenu(loader->seats); i++) free(loader->seats[i]);
+    for (size_t i = 0; i < arrlenu(loader->seats); i++) evecs_free(loader->seats[i]);
     arrfree(loader->seats);
     for (size_t i = 0; i < shlenu(loader->running); i++)
         evecs__code_let_go(loader->running[i].value);
@@ -18,8 +18,8 @@ static void forget_folder(mod_loader *loader) {
     shfree(loader->remarks);
     evecs__watch_free(&loader->watch);
     json_decref(loader->overrides);
-    free(loader->folder);
-    free(loader->settings_path);
+    evecs_free(loader->folder);
+    evecs_free(loader->settings_path);
     *loader = (mod_loader){.world = loader->world,
                            .languages = loader->languages,
                            .changed = loader->changed,
@@ -30,9 +30,9 @@ static void destroy(void *state) {
     mod_loader *loader = state;
     forget_folder(loader);
     for (size_t i = 0; i < arrlenu(loader->languages); i++)
-        free((char *)loader->languages[i].entry);
+        evecs_free((char *)loader->languages[i].entry);
     arrfree(loader->languages);
-    free(loader);
+    evecs_free(loader);
 }
 
 static void add_language(mod_loader *loader, const evecs_language *language) {

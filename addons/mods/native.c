@@ -141,7 +141,7 @@ static void release_library(void *state) {
     library *loaded = state;
     if (loaded->release) loaded->release();
     if (loaded->handle) dlclose(loaded->handle);
-    free(loaded);
+    evecs_free(loaded);
 }
 
 const evecs_language evecs__native_language = {

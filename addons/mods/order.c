@@ -212,8 +212,8 @@ void evecs__mods_order(mod_loader *loader) {
         arrfree(nodes[i].needs);
         arrfree(nodes[i].needed_by);
     }
-    free(nodes);
-    free(ready);
+    evecs_free(nodes);
+    evecs_free(ready);
 }
 
 void evecs__mods_order_anew(mod_loader *loader) {

@@ -54,7 +54,7 @@ static const char *lend(const mod_loader *loader, mod_code *code, const char *pa
     if (shfind(code->files, path) >= 0 || !evecs__mods_is_source(loader, path))
         return recall(code, path, into);
     const char *fault = read_from_disk(code, path, into);
-    free(into->bytes);
+    evecs_free(into->bytes);
     *into = (remembered){0};
     return fault;
 }
@@ -180,7 +180,7 @@ void evecs__mods_review_borrowers(mod_loader *loader, const char *lender) {
 void evecs__mods_forget_borrowers(mod_loader *loader) {
     for (size_t i = 0; i < shlenu(loader->borrowers); i++) {
         char **names = loader->borrowers[i].value;
-        while (arrlenu(names)) free(arrpop(names));
+        while (arrlenu(names)) evecs_free(arrpop(names));
         arrfree(names);
     }
     shfree(loader->borrowers);

@@ -93,7 +93,7 @@ static void search_folder(searcher *at, const char *folder, file_facts facts, in
     if (paths) qsort(paths, arrlenu(paths), sizeof *paths, by_text);
     for (size_t i = 0; i < arrlenu(paths); i++) {
         if (arrlenu(at->found) <= EVECS_MAX_MODS) search_entry(at, paths[i], depth + 1);
-        free(paths[i]);
+        evecs_free(paths[i]);
     }
     arrfree(paths);
     arrput(at->around->paths[depth <= 1 || arrlenu(at->found) > before ? CODE : ASSETS], note);

@@ -41,8 +41,8 @@ static found_mod **choose_stayers(const mod_loader *loader) {
     for (found_mod *mod = ends ? arrlast(ends) : NULL; mod; mod = before[mod->index])
         arrput(stayers, mod);
     arrfree(ends);
-    free(before);
-    free(loose);
+    evecs_free(before);
+    evecs_free(loose);
     return stayers;
 }
 

@@ -139,7 +139,7 @@ static void unload_those_gone(mod_loader *loader) {
         char *name = evecs_strdup(loader->running[i].key);
         evecs__mods_unload(loader, name);
         evecs__mods_wake_for(loader, name, 0);
-        free(name);
+        evecs_free(name);
     }
 }
 

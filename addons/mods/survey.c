@@ -73,7 +73,7 @@ static void survey_folder(surveyor *at, const char *folder, file_facts facts) {
         file_facts its = evecs__disk_facts(paths[i]);
         if (its.kind != FOLDER) survey_file(at, paths[i], its);
         else if (strcmp(paths[i] + at->prefix, TESTS) != 0) survey_folder(at, paths[i], its);
-        free(paths[i]);
+        evecs_free(paths[i]);
     }
     arrfree(paths);
     (void)arrpop(at->parents);
@@ -93,9 +93,10 @@ survey *evecs__survey_mod(const mod_loader *loader, const char *folder) {
 void evecs__survey_free(survey *old) {
     if (!old) return;
     for (int urgency = 0; urgency < URGENCIES; urgency++) {
-        for (size_t i = 0; i < arrlenu(old->paths[urgency]); i++) free(old->paths[urgency][i].path);
+        for (size_t i = 0; i < arrlenu(old->paths[urgency]); i++)
+            evecs_free(old->paths[urgency][i].path);
         arrfree(old->paths[urgency]);
     }
     arrfree(old->sources);
-    free(old);
+    evecs_free(old);
 }

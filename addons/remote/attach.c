@@ -19,7 +19,7 @@ static char *make_request(const rpc_call *call, const rpc_address *address) {
                  "Content-Type: application/json\r\nContent-Length: %zu\r\n"
                  "Connection: close\r\n\r\n%s",
                  address->port, address->token, strlen(body), body);
-    free(body);
+    evecs_free(body);
     json_decref(message);
     return request;
 }

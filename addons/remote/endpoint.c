@@ -179,9 +179,9 @@ static void on_request_end(void *user, struct MHD_Connection *connection, void *
     (void)user, (void)connection, (void)why;
     request *asked = *state;
     if (!asked) return;
-    free(evecs__rpc_close(&asked->exchange));
+    evecs_free(evecs__rpc_close(&asked->exchange));
     arrfree(asked->body);
-    free(asked);
+    evecs_free(asked);
     *state = NULL;
 }
 
@@ -316,6 +316,6 @@ void evecs__rpc_endpoint_close(rpc_endpoint *endpoint) {
     arrfree(endpoint->lingerers);
     arrfree(endpoint->connections);
     arrfree(endpoint->line);
-    free(endpoint->file);
-    free(endpoint);
+    evecs_free(endpoint->file);
+    evecs_free(endpoint);
 }

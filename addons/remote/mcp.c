@@ -73,7 +73,7 @@ static json_t *as_tool_result(json_t *reply) {
                          : json_incref(json_object_get(json_object_get(reply, "error"), "message"));
     json_t *result = json_pack("{s[{ss,so}],sO*,sb}", "content", "type", "text", "text", text,
                                "structuredContent", value, "isError", !value);
-    free(dumped);
+    evecs_free(dumped);
     json_decref(reply);
     return evecs__rpc_result(result);
 }

@@ -15,9 +15,9 @@ static void destroy(void *state) {
     evecs_remote *remote = state;
     if (remote->endpoint) evecs__rpc_endpoint_close(remote->endpoint);
     evecs__rpc_drop_subscriptions(remote);
-    free(remote->save_folder);
-    free(remote->attach);
-    free(remote);
+    evecs_free(remote->save_folder);
+    evecs_free(remote->attach);
+    evecs_free(remote);
 }
 
 static evecs_status check_desc(evecs_world *world, const evecs_remote_desc *desc) {

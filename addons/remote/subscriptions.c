@@ -37,7 +37,7 @@ static size_t waiting(const rpc_subscription *subscription) {
 static void free_oldest(rpc_subscription *subscription) {
     record *oldest = subscription->records[subscription->first++];
     subscription->bytes -= oldest->bytes;
-    free(oldest);
+    evecs_free(oldest);
     if (subscription->first < waiting(subscription)) return;
     arrdeln(subscription->records, 0, subscription->first);
     subscription->first = 0;
@@ -151,12 +151,12 @@ static void free_subscription(rpc_subscription *subscription) {
     for (size_t i = 0; i < arrlenu(subscription->observers); i++)
         evecs_unobserve(subscription->world, subscription->observers[i]);
     for (size_t i = subscription->first; i < arrlenu(subscription->records); i++)
-        free(subscription->records[i]);
+        evecs_free(subscription->records[i]);
     arrfree(subscription->observers);
     arrfree(subscription->records);
     arrfree(subscription->components);
     arrfree(subscription->values);
-    free(subscription);
+    evecs_free(subscription);
 }
 
 void evecs__rpc_drop_subscriptions(evecs_remote *remote) {

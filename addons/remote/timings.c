@@ -50,7 +50,7 @@ evecs_status evecs__rpc_get_timings(rpc_call *call) {
                                           (json_int_t)rule->calls, "own_nanoseconds",
                                           (json_int_t)rule->own_nanoseconds, "nanoseconds",
                                           (json_int_t)rule->nanoseconds));
-        free((void *)rule->name);
+        evecs_free((void *)rule->name);
     }
     arrfree(list.timed);
     evecs__rpc_page_end(call);

@@ -50,7 +50,7 @@ static void replace_and_announce(Store *store, evecs_id id, const Component *com
     announce(store, component->events[CHANGE_SET], id, EVERYONE);
     store->lifecycle->replaced.component = 0;
     if (old) evecs__value_drop(component, old);
-    if (old != room) free(old);
+    if (old != room) evecs_free(old);
     let_go(store);
 }
 

@@ -14,7 +14,7 @@ void evecs__lifecycle_free(Lifecycle *lifecycle) {
     arrfree(lifecycle->cascade);
     arrfree(lifecycle->found_edges);
     arrfree(lifecycle->components);
-    free(lifecycle);
+    evecs_free(lifecycle);
 }
 
 void evecs__count_hearers(Store *store, ComponentId kind, Audience who, int change) {

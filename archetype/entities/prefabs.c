@@ -88,7 +88,7 @@ static void copy_links(Store *store, const Original *tree, const Archetype *give
                        copy ? &copy : &target);
         }
     }
-    free(copies.entries);
+    evecs_free(copies.entries);
 }
 
 static evecs_id spawn_tree(Store *store, const evecs_spawn_desc *desc, const Archetype *given) {

@@ -38,7 +38,7 @@ evecs_status evecs__check_ids(const Store *store, const evecs_id *ids, size_t co
             status = evecs__error(core, EVECS_INVALID, "%s id %" PRIu64 " %s",
                                   i < count ? "entity" : "free", id, fault);
     }
-    free(used);
+    evecs_free(used);
     return status;
 }
 
@@ -88,7 +88,7 @@ static void sort_table(Store *store, Archetype *table, const uint32_t *places) {
         rows[row] = (uint64_t)places[(uint32_t)table->ids[row]] << 32 | row;
     qsort(rows, table->count, sizeof *rows, by_number);
     evecs__reorder(store, table, rows);
-    free(rows);
+    evecs_free(rows);
 }
 
 // The key of the table that a load puts its entities in.
@@ -115,8 +115,8 @@ void evecs__restore_order(Store *store, const evecs_id *ids, size_t count, bool 
         for (size_t i = 0; i < arrlenu(tables); i++)
             if (!just_transient || memo_entry(&split, saved_key(store, tables[i]))->answer.number)
                 sort_table(store, tables[i], places);
-        free(places);
+        evecs_free(places);
     }
-    free(split.entries);
+    evecs_free(split.entries);
     arrfree(tables);
 }

@@ -12,7 +12,7 @@ Links *evecs__links_new(void) {
 void evecs__links_free(Links *links) {
     arrfree(links->edges);
     arrfree(links->scratch);
-    free(links);
+    evecs_free(links);
 }
 
 static void note_parent(Store *store, evecs_id child, evecs_id parent) {
@@ -127,7 +127,7 @@ static void sort_edges(const Store *store, Edge *edges, size_t count) {
     for (size_t i = 0; i < count; i++) all[i] = ranked(store, edges[i]);
     qsort(all, count, sizeof *all, by_holder);
     for (size_t i = 0; i < count; i++) edges[i] = all[i].edge;
-    free(all);
+    evecs_free(all);
 }
 
 // Sorted, because the chain's order is history, which a save does not hold.

@@ -32,8 +32,8 @@ void evecs__pass_end(Pass *pass) {
     if (UNLIKELY(pass->copies.last.size)) evecs__arena_free(&pass->copies);
     if (!pass->climbs) return;
     for (size_t i = 0; i < pass->query->pattern->path_count; i++)
-        free(pass->climbs[i].answers.entries);
-    free(pass->climbs);
+        evecs_free(pass->climbs[i].answers.entries);
+    evecs_free(pass->climbs);
     pass->climbs = NULL;
 }
 

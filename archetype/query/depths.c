@@ -36,7 +36,7 @@ static Family *find_families(const evecs_query *query, size_t first) {
                    ((Family){{span.table, row, end}, depth_below(pool, &depths, parent)}));
         }
     }
-    free(depths.entries);
+    evecs_free(depths.entries);
     return families;
 }
 

@@ -32,7 +32,7 @@ static void free_outboxes(Passes *passes) {
 void evecs__passes_free(Passes *passes) {
     evecs__workers_free(passes->workers);
     free_outboxes(passes);
-    free(passes);
+    evecs_free(passes);
 }
 
 static void run_task(size_t index, void *data) {

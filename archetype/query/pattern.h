@@ -48,7 +48,7 @@ typedef struct Pattern {
     const char *text;
 } Pattern;
 
-// Returns NULL after reporting an error. Release with free().
+// Returns NULL after reporting an error. Release with evecs_free().
 Pattern *evecs__compile(Store *store, const char *text, bool for_listener);
 
 void evecs__measure_fields(const Core *core, Pattern *pattern); // again, after a change of layout

@@ -62,7 +62,7 @@ evecs_query *evecs_query_new(evecs_world *world, const evecs_query_desc *desc) {
     if (!desc) return evecs__error(core, EVECS_INVALID, "a query needs a description"), NULL;
     Pattern *pattern = evecs__compile(store, desc->match, false);
     if (!pattern || (desc->parallel && check_parallel(core, desc, pattern))) {
-        free(pattern);
+        evecs_free(pattern);
         return NULL;
     }
     evecs_query *query = evecs_zalloc(sizeof *query);
@@ -89,8 +89,8 @@ void evecs_query_free(evecs_query *query) {
     if (query->next) query->next->back = query->back;
     arrfree(query->tables);
     arrfree(query->spans);
-    free(query->pattern);
-    free(query);
+    evecs_free(query->pattern);
+    evecs_free(query);
 }
 
 static bool names_scheduled(const Pattern *pattern) {
@@ -117,7 +117,7 @@ static void sort_tables(evecs_query *query) {
         query->tables[--count] = old && query->tables[old - 1]->key > fresh[added - 1]->key
                                      ? query->tables[--old]
                                      : fresh[--added];
-    free(fresh);
+    evecs_free(fresh);
 }
 
 // The required component that the fewest archetypes have, or 0.

@@ -85,5 +85,5 @@ void evecs__workers_free(Workers *workers) {
     pthread_cond_destroy(&workers->work_came);
     pthread_cond_destroy(&workers->work_done);
     pthread_mutex_destroy(&workers->lock);
-    free(workers);
+    evecs_free(workers);
 }

@@ -13,7 +13,7 @@ static bool any_collide(const ComponentId *components, uint32_t count, size_t sl
         collide |= taken[components[i] % slots];
         taken[components[i] % slots] = true;
     }
-    free(taken);
+    evecs_free(taken);
     return collide;
 }
 
@@ -72,8 +72,8 @@ static Archetype *new_archetype(Store *store, const ComponentId *components, uin
 
 void evecs__free_archetype(Store *store, Archetype *archetype) {
     evecs__remove_range(&store->core.stored, archetype->ids, archetype->bytes);
-    free(archetype->ids);
-    free(slot_at(archetype, 0));
+    evecs_free(archetype->ids);
+    evecs_free(slot_at(archetype, 0));
 }
 
 static void enlist(Store *store, Archetype *archetype) {
@@ -122,7 +122,7 @@ static Archetype *make_neighbour(Store *store, const Archetype *from, ComponentI
     while (i < from->component_count) components[count++] = from->components[i++];
 
     Archetype *to = intern(store, components, count);
-    free(components);
+    evecs_free(components);
     return to;
 }
 
@@ -151,7 +151,7 @@ Archetype *evecs__find_table(Store *store, const evecs_value *values, size_t cou
         evecs__error(&store->core, EVECS_INVALID, "cannot spawn with %s twice",
                      store->core.components[twice]->info.name);
     Archetype *table = twice ? NULL : intern(store, ids, (uint32_t)count);
-    free(ids);
+    evecs_free(ids);
     return table;
 }
 

@@ -77,7 +77,7 @@ static uint64_t *sorted_rows(const Archetype *table) {
         rows = spare;
         spare = swapped;
     }
-    free(spare);
+    evecs_free(spare);
     return rows;
 }
 
@@ -86,7 +86,7 @@ static void rearrange(const Column *column, const uint64_t *rows, size_t count) 
     for (size_t i = 0; i < count; i++)
         copy_bytes(values + i * column->size, cell(column, (uint32_t)rows[i]), column->size);
     memcpy(column->data, values, count * column->size);
-    free(values);
+    evecs_free(values);
 }
 
 void evecs__reorder(Store *store, Archetype *table, const uint64_t *rows) {
@@ -102,7 +102,7 @@ void evecs__reorder(Store *store, Archetype *table, const uint64_t *rows) {
 static void sort_by_parent(Store *store, Archetype *table) {
     uint64_t *rows = sorted_rows(table);
     evecs__reorder(store, table, rows);
-    free(rows);
+    evecs_free(rows);
 }
 
 void evecs__gather_families(Store *store) {

@@ -72,7 +72,7 @@ void evecs__undo_layout(Store *store, const Component *component, const Componen
             drop_column(abandoned, columns[i].stand_in, table->count);
             lay_out_again(store, table, id, columns[i].data);
         }
-        free(columns[i].stand_in);
+        evecs_free(columns[i].stand_in);
     }
     arrfree(columns);
     Archetype **tables = archetypes_with(store, id);

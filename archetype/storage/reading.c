@@ -75,7 +75,7 @@ size_t evecs_components_of(const evecs_world *world, evecs_id entity, evecs_id *
     if (count > sizeof few / sizeof *few) ids = evecs_realloc(NULL, count * sizeof *ids);
     count = evecs__list_by_birth(core_of(world), archetype->components, count, ids);
     for (size_t i = 0; out && i < MIN(capacity, count); i++) out[i] = ids[i];
-    if (ids != few) free(ids);
+    if (ids != few) evecs_free(ids);
     return count;
 }
 

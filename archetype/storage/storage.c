@@ -60,8 +60,8 @@ void evecs__store_free(Store *store) {
     arrfree(store->holding);
     arrfree(store->archetypes);
     arrfree(store->free_indexes);
-    free(store->transitions.entries);
-    free(store->by_key.entries);
+    evecs_free(store->transitions.entries);
+    evecs_free(store->by_key.entries);
     free_pool(&store->entities);
     free_pool(&store->prefabs);
     arrfree(store->staged);

@@ -10,7 +10,7 @@ void evecs__fires_init(Fires *fires) {
 void evecs__fires_free(Fires *fires) {
     while (arrlenu(fires->by_depth)) evecs__free_fire(arrpop(fires->by_depth));
     arrfree(fires->by_depth);
-    free(fires->scratch_copies.entries);
+    evecs_free(fires->scratch_copies.entries);
 }
 
 static void widen(Fire *fire, size_t width) {
@@ -34,7 +34,7 @@ Fire *evecs__new_fire(evecs_world *world) {
 void evecs__free_fire(Fire *fire) {
     evecs__arena_free(&fire->storage);
     evecs__arena_free(&fire->last_storage);
-    free(fire->values);
+    evecs_free(fire->values);
     arrfree(fire->attached);
     arrfree(fire->removed);
     arrfree(fire->old_turns);
@@ -44,7 +44,7 @@ void evecs__free_fire(Fire *fire) {
     arrfree(fire->originals);
     arrfree(fire->handled);
     evecs__arena_free(&fire->original_bytes);
-    free(fire);
+    evecs_free(fire);
 }
 
 Fire *evecs__fire_for(evecs_world *world) {

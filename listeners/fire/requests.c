@@ -131,7 +131,7 @@ Listener *evecs__new_arbiter(evecs_world *world) {
 }
 
 void evecs__free_arbiter(Listener *arbiter) {
-    free(arbiter->rule.pattern);
+    evecs_free(arbiter->rule.pattern);
     arrfree(arbiter->rule.name);
-    free(arbiter);
+    evecs_free(arbiter);
 }

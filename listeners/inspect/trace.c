@@ -245,7 +245,7 @@ void evecs__trace_end(evecs_world *world, Fire *fire) {
     arrfree(tracing->fires);
     arrfree(tracing->witnesses);
     evecs__arena_free(&tracing->facts);
-    free(tracing);
+    evecs_free(tracing);
     fire->tracing = NULL;
     world->inspection.open_traces--;
     evecs__review_shortcuts(world);

@@ -197,8 +197,8 @@ void evecs__free_candidates(evecs_world *world, Candidates *candidates) {
     for (size_t i = 0; i < candidates->count; i++) evecs__drop_listing(candidates->all[i].rule);
     evecs__free_index(world, candidates->index);
     if (is_in_use(world, candidates)) free_when_settled(&world->store, candidates->block);
-    else free(candidates->block);
+    else evecs_free(candidates->block);
     arrfree(candidates->routes);
     arrfree(candidates->spare);
-    free(candidates);
+    evecs_free(candidates);
 }

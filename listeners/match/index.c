@@ -61,7 +61,7 @@ static Memo count_values(Rule **rules) {
                 (Answer){.number = memo_entry(&counts, member_of(test))->answer.number + 1});
         }
     }
-    free(seen.entries);
+    evecs_free(seen.entries);
     return counts;
 }
 
@@ -137,7 +137,7 @@ Index *evecs__take_index(Rule **rules) {
         if (is_like(pattern, test, model)) arrput(filings, ((Filing){key_of(test), i, rules[i]}));
     }
     arrtrim(rules, kept);
-    free(counts.entries);
+    evecs_free(counts.entries);
     if (!filings) return NULL;
     fill_buckets(&index, filings);
     arrfree(filings);
@@ -152,6 +152,6 @@ void evecs__free_index(evecs_world *world, Index *index) {
     if (world->fires.current) free_when_settled(&world->store, stbds_header(index->handlers));
     else arrfree(index->handlers);
     arrfree(index->probes);
-    free(index->buckets.entries);
-    free(index);
+    evecs_free(index->buckets.entries);
+    evecs_free(index);
 }

@@ -35,7 +35,7 @@ static void resize_masks(evecs_world *world, Candidates *candidates, uint32_t in
     if (bytes) {
         candidates->masks = evecs_realloc(candidates->masks, bytes);
     } else {
-        free(candidates->masks);
+        evecs_free(candidates->masks);
         candidates->masks = NULL;
     }
     for (size_t at = had / sizeof(uint64_t); at < bytes / sizeof(uint64_t); at += candidates->words)

@@ -21,15 +21,15 @@ void evecs__matching_init(evecs_world *world) {
 void evecs__matching_free(Matching *matching) {
     for (size_t id = 0; id < arrlenu(matching->keyed); id++) {
         arrfree(matching->keyed[id]->listeners.rules);
-        free(matching->keyed[id]);
+        evecs_free(matching->keyed[id]);
     }
     arrfree(matching->keyed);
     evecs__free_arbiter(matching->arbiter);
-    free(matching->starts);
+    evecs_free(matching->starts);
     arrfree(matching->participants);
     arrfree(matching->bound);
     arrfree(matching->free_lists);
-    free(matching->shortcuts.entries);
+    evecs_free(matching->shortcuts.entries);
     shfree(matching->candidates);
     arrfree(matching->moved);
     arrfree(matching->free_indexes);
@@ -110,7 +110,7 @@ void evecs__disconnect(evecs_world *world, Route *route) {
     if (!candidates) return;
     Route *last = arrpop(candidates->routes);
     if (last != route) candidates->routes[last->slot = route->slot] = last;
-    if (route->words > 1) free(route->accepts[false]);
+    if (route->words > 1) evecs_free(route->accepts[false]);
     route->candidates = NULL;
     route->form = FORM_GENERAL;
     if (!arrlenu(candidates->routes)) evecs__free_candidates(world, candidates);
@@ -136,7 +136,7 @@ void evecs__free_routes(evecs_world *world) {
     evecs__invalidate(world, 0);
     for (size_t i = 0; i < arrlenu(keyed[0]->routes); i++) {
         keyed[0]->routes[i]->archetype->route = NULL;
-        free(keyed[0]->routes[i]);
+        evecs_free(keyed[0]->routes[i]);
     }
     for (size_t id = 0; id < arrlenu(keyed); id++) {
         evecs__singles_clear(&keyed[id]->newcomers);

@@ -27,7 +27,7 @@ static void make_room(evecs_world *world) {
     if (too_narrow) matching->start_stride = MAX(matching->start_stride * 3 / 2, FIRST_STRIDE);
     // A listener that is running reads the old one.
     if (world->fires.current) free_when_settled(&world->store, matching->starts);
-    else free(matching->starts);
+    else evecs_free(matching->starts);
     matching->starts = evecs_zalloc(matching->start_rows * matching->start_stride * sizeof(void *));
     note_all(&world->store, 0);
 }

@@ -15,7 +15,7 @@ void evecs_addon_set(evecs_world *world, const char *key, void *state,
                      void (*destroy)(void *state)) {
     ptrdiff_t found = find_addon(world, key);
     if (found >= 0) {
-        free(world->mods.addons[found].key);
+        evecs_free(world->mods.addons[found].key);
         arrdel(world->mods.addons, (size_t)found);
     }
     if (state)
@@ -35,7 +35,7 @@ void evecs__destroy_addons(Mods *mods, const Mod *mod) {
         if (mod && addon.mod != mod) continue;
         arrdel(mods->addons, i);
         if (addon.destroy) addon.destroy(addon.state);
-        free(addon.key);
+        evecs_free(addon.key);
         i = arrlenu(mods->addons);
     }
 }

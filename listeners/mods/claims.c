@@ -121,7 +121,7 @@ Claim *evecs__claim(evecs_world *world, Mod *mod, Entry *entry, evecs_id id, boo
 
 void evecs__free_claim(Claim *claim) {
     arrfree(claim->formerly);
-    free(claim);
+    evecs_free(claim);
 }
 
 void evecs__drop_claim(evecs_world *world, Claim *claim) {
@@ -149,7 +149,7 @@ void evecs__forget_entry(Names *names, Entry *entry) {
     }
     (void)shdel(names->entries, entry->full_name);
     arrfree(entry->claims);
-    free(entry);
+    evecs_free(entry);
 }
 
 Claim *evecs__claim_of(Claim **claims, const Mod *mod) {
@@ -213,7 +213,7 @@ uint64_t evecs_names_version(const evecs_world *world) { return world->mods.name
 void evecs__names_free(Names *names) {
     for (size_t i = 0; i < shlenu(names->entries); i++) {
         arrfree(names->entries[i].value->claims);
-        free(names->entries[i].value);
+        evecs_free(names->entries[i].value);
     }
     for (size_t i = 0; i < shlenu(names->namesakes); i++) arrfree(names->namesakes[i].value);
     for (size_t i = 0; i < shlenu(names->heirs); i++) arrfree(names->heirs[i].value);

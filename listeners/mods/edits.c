@@ -4,7 +4,7 @@
 void evecs__free_edit(const evecs_world *world, const Edit *edit) {
     if (edit->value)
         evecs__value_drop(evecs__layout(world, edit->component, edit->generation), edit->value);
-    free(edit->value);
+    evecs_free(edit->value);
 }
 
 static bool is_same(const evecs_component_info *info, const Edit *edit, const void *value) {

@@ -73,7 +73,7 @@ static evecs_error run_load(evecs_world *world, Mod *old, Mod *mod, Handover *ch
     }
     evecs_error first = mods->first_error;
     // The keeper is ready for the change, so a stray error of its own cannot stop that.
-    if (ready) free((char *)first.message);
+    if (ready) evecs_free((char *)first.message);
     mods->first_error = (evecs_error){0};
     evecs__set_mode(&world->store, 0);
     mods->loading = NULL;
@@ -172,7 +172,7 @@ evecs_status evecs_mod_load(evecs_world *world, const evecs_mod_desc *desc) {
     evecs_mod_changes_end(world);
     world->mods.in_the_way = in_the_way;
     if (failure.status) evecs__note_error(core, failure.status, failure.message);
-    free((char *)failure.message);
+    evecs_free((char *)failure.message);
     return failure.status ? EVECS_FAILED : EVECS_OK;
 }
 
@@ -198,7 +198,7 @@ void evecs__stop_mod(evecs_world *world, Mod *mod) {
     hold(&world->store);
     if (mod->desc.stopped) mod->desc.stopped(world, reason, mod->desc.user);
     let_go(&world->store);
-    free(reason);
+    evecs_free(reason);
 }
 
 evecs_status evecs_mod_unload(evecs_world *world, const char *name) {

@@ -117,7 +117,7 @@ static char **copy_names(const char *const *names) {
 }
 
 static void free_names(char **names) {
-    for (size_t i = 0; names[i]; i++) free(names[i]);
+    for (size_t i = 0; names[i]; i++) evecs_free(names[i]);
     arrfree(names);
 }
 
@@ -166,8 +166,8 @@ static void free_mod(Mod *mod) {
     free_names(mod->depends);
     free_names(mod->optional_depends);
     free_names(mod->formerly);
-    free(mod->version);
-    free(mod);
+    evecs_free(mod->version);
+    evecs_free(mod);
 }
 
 void evecs__release_mods(evecs_world *world) {
@@ -200,7 +200,7 @@ void evecs__free_mods(evecs_world *world) {
     evecs__mod_let_go(world, mods->loaded[0]);
     evecs__release_mods(world);
     evecs__names_free(&mods->names);
-    for (size_t i = 0; i < arrlenu(mods->seats); i++) free(mods->seats[i]);
+    for (size_t i = 0; i < arrlenu(mods->seats); i++) evecs_free(mods->seats[i]);
     arrfree(mods->seats);
     hmfree(mods->askers);
     arrfree(mods->loaded);

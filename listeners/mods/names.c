@@ -67,7 +67,7 @@ static Claim **claims_of_kin(const evecs_world *world, Viewer viewer, const char
         add_dependencies(world, viewer, mods[i]->depends, &mods, &seen);
         if (optional_too) add_dependencies(world, viewer, mods[i]->optional_depends, &mods, &seen);
     }
-    free(seen.entries);
+    evecs_free(seen.entries);
     arrfree(mods);
     return claims;
 }

@@ -21,7 +21,7 @@ void evecs__prefabs_free(evecs_world *world) {
     arrfree(all->unclaimed);
     arrfree(all->unkeyed);
     shfree(all->nameless);
-    free(all);
+    evecs_free(all);
 }
 
 const Birth *evecs__prefab_birth(const Store *store, evecs_id id) {

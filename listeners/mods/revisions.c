@@ -243,7 +243,7 @@ void evecs_each_value(const evecs_world *world, evecs_id component,
             each(tables[i]->ids[row], column.size ? cell(&column, row) : NULL, user);
     }
     arrfree(tables);
-    free(old.entries);
+    evecs_free(old.entries);
 }
 
 void evecs__free_provenances(evecs_world *world) {

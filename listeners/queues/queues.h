@@ -87,7 +87,7 @@ static inline void set_position(Reader *reader, ReadPosition position) {
 }
 
 static inline void remove_stowed(Stowed *stowed, size_t index) {
-    free(stowed[index].system);
+    evecs_free(stowed[index].system);
     arrdelswap(stowed, index);
 }
 

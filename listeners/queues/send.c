@@ -16,9 +16,9 @@ void evecs__queues_init(Queues *queues, size_t limit) {
 
 void evecs__queues_free(Queues *queues) {
     for (size_t id = 0; id < arrlenu(queues->by_component); id++) {
-        free(queues->by_component[id]->items);
+        evecs_free(queues->by_component[id]->items);
         arrfree(queues->by_component[id]->marks);
-        free(queues->by_component[id]);
+        evecs_free(queues->by_component[id]);
     }
     arrfree(queues->by_component);
     arrfree(queues->busy);

@@ -17,7 +17,7 @@ void evecs__forget_changes(Graph *graph) {
     while (arrlenu(graph->changed)) {
         Node *node = arrpop(graph->changed);
         node->changed = false;
-        if (!node->last) free(node);
+        if (!node->last) evecs_free(node);
     }
     graph->removed = 0;
 }
@@ -27,7 +27,7 @@ void evecs__graph_free(Graph *graph) {
     arrfree(graph->changed);
     shfree(graph->names);
     shfree(graph->shared);
-    free(graph);
+    evecs_free(graph);
 }
 
 static bool leads_to(const Reference *reference, Side its_side, Side side) {
@@ -115,7 +115,7 @@ static void release_name(Graph *graph, Name *name) {
     (void)shdel(graph->names, name->text);
     arrfree(name->nodes);
     arrfree(name->mentions);
-    free(name);
+    evecs_free(name);
 }
 
 static void add_reference(Graph *graph, Node *node, const char *text, bool before, bool fallback) {
@@ -175,7 +175,7 @@ static void remove_node(evecs_world *world, Node *node) {
     unlink_node(graph, node);
     // Until the next ordering, others may still find their positions by it.
     if (world->rules.unordered) note_change(world, node), graph->removed++;
-    else free(node);
+    else evecs_free(node);
 }
 
 static void join(Node *node, Rule *rule) {

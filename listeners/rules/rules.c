@@ -102,12 +102,12 @@ void *evecs__rule_new(evecs_world *world, const RuleDesc *desc, size_t size) {
 void evecs__rule_discard(Rule *rule) {
     rule->discarded = true;
     if (rule->listings) return;
-    for (size_t i = 0; i < arrlenu(rule->constraints); i++) free(rule->constraints[i].name);
+    for (size_t i = 0; i < arrlenu(rule->constraints); i++) evecs_free(rule->constraints[i].name);
     arrfree(rule->constraints);
     arrfree(rule->name);
     if (is_system(rule)) evecs__system_discarded(as_system(rule));
-    else free(rule->pattern);
-    free(rule);
+    else evecs_free(rule->pattern);
+    evecs_free(rule);
 }
 
 void evecs__drop_listing(Rule *rule) {

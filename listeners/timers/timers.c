@@ -41,9 +41,9 @@ void evecs__timers_init(Timers *timers) {
 
 void evecs__timers_free(Timers *timers) {
     FOR_TIMERS(timer, timers) {
-        if (*timer->shown.key) free((char *)timer->shown.key);
+        if (*timer->shown.key) evecs_free((char *)timer->shown.key);
     }
-    free(timers->spokes);
+    evecs_free(timers->spokes);
     arrfree(timers->all);
     arrfree(timers->by_entity);
     shfree(timers->owners);

@@ -127,7 +127,7 @@ INLINE void release_timer(Store *store, Timers *timers, uint32_t index) {
     if (*timer->shown.key) {
         evecs__unindex_key(timers, timer);
         if (store->core.depth) free_when_settled(store, (char *)timer->shown.key);
-        else free((char *)timer->shown.key);
+        else evecs_free((char *)timer->shown.key);
     }
     timer->order = 0;
     timer->next = timers->first_free;

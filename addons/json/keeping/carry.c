@@ -31,14 +31,14 @@ static bool pair_by_contents(Pairing *pairing) {
         char *text = plain_text(json_array_get(pairing->before, i));
         if (!json_object_get(waiting, text)) evecs__json_put(waiting, text, json_array());
         evecs__json_push(json_object_get(waiting, text), json_integer((json_int_t)i));
-        free(text);
+        evecs_free(text);
     }
     bool moved = false;
     for (size_t i = 0; i < json_array_size(pairing->now) && pairing->left; i++) {
         if (pairing->partners[i] != unpaired) continue;
         char *text = plain_text(json_array_get(pairing->now, i));
         json_t *positions = json_object_get(waiting, text);
-        free(text);
+        evecs_free(text);
         size_t count = json_array_size(positions);
         if (!count) continue;
         pair(pairing, i, (size_t)json_integer_value(json_array_get(positions, count - 1)));
@@ -74,7 +74,7 @@ static size_t *pair_items(const json_t *now, const json_t *before) {
         if (pairing.partners[i] == unpaired && !pairing.taken[i] &&
             (alone || half_alike(json_array_get(now, i), json_array_get(before, i))))
             pair(&pairing, i, i);
-    free(pairing.taken);
+    evecs_free(pairing.taken);
     return pairing.partners;
 }
 
@@ -96,7 +96,7 @@ static json_t *with_old_items(json_t *now, json_t *old, const json_t *became) {
                                     : with_old_items(item, json_array_get(old, partners[i]),
                                                      json_array_get(became, partners[i])));
     }
-    free(partners);
+    evecs_free(partners);
     return items;
 }
 
@@ -121,7 +121,7 @@ static bool carry(json_t *now, const json_t *before) {
         for (size_t i = 0; i < json_array_size(now); i++)
             any |= partners[i] != unpaired &&
                    carry(json_array_get(now, i), json_array_get(before, partners[i]));
-        free(partners);
+        evecs_free(partners);
     }
     if (!json_is_object(now)) return any;
     const char *key;
@@ -140,7 +140,7 @@ json_t *evecs__encode_with_aside(Codec *job, const evecs_component_info *info, c
     ptrdiff_t found = aside && !job->status ? hmfind(*aside, key) : -1;
     if (found < 0) return now;
     json_t *before = evecs__json_parse((*aside)[found].value);
-    free((*aside)[found].value);
+    evecs_free((*aside)[found].value);
     if (carry(now, before)) (*aside)[found].value = evecs_json_dump(now);
     else (void)hmdel(*aside, key);
     json_decref(before);

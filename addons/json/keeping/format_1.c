@@ -23,7 +23,7 @@ json_t *evecs__begin_format_1(const evecs_world *world, json_t *records, bool ha
 // The component as it is now is the best guess at its shape.
 static void tag_text(Codec *job, Shapes shapes, const char *component, char **text) {
     json_t *value = evecs__json_parse(*text);
-    free(*text);
+    evecs_free(*text);
     *text = evecs__tagged_text(job, shapes, component, value);
 }
 
@@ -141,7 +141,7 @@ evecs_id evecs__child_at(Codec *job, evecs_id parent, size_t position) {
             if (evecs_key_of(job->world, all[i]).nameless && place >= 0 && place < gap)
                 arrput(counted, all[i]);
         }
-        free(all);
+        evecs_free(all);
         hmput(job->children, parent, counted);
     }
     const evecs_id *children = hmget(job->children, parent);

@@ -129,7 +129,7 @@ static Kept *without_overruled(const Keeper *keeper, const Shelf *shelf, Kept *v
         if (keeper->batches[i].shelf == shelf) live = keeper->batches[i].live;
     size_t count = 0;
     for (size_t i = 0; i < arrlenu(values); i++) {
-        if (live && evecs_has(keeper->world, values[i].key, live)) free(values[i].value);
+        if (live && evecs_has(keeper->world, values[i].key, live)) evecs_free(values[i].value);
         else values[count++] = values[i];
     }
     arrtrim(values, count);

@@ -236,7 +236,7 @@ static void undo(evecs_world *world, const char *mod, void *user) {
         batch->copied = batch->shelved = true;
         for (size_t i = arrlenu(batch->values); i--;) {
             if (evecs_alive(world, batch->values[i].key)) continue;
-            free(batch->values[i].value);
+            evecs_free(batch->values[i].value);
             arrdel(batch->values, i);
         }
         if (batch->has_queue) evecs__free_queue(&batch->shelf->queue);

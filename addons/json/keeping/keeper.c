@@ -26,14 +26,15 @@ static void destroy(void *state) {
     Keeper *keeper = state;
     evecs_keeper_set(keeper->world, NULL);
     evecs__keeper_empty(keeper);
-    for (size_t i = 0; i < shlenu(keeper->shelves); i++) free(keeper->shelves[i].value);
-    for (size_t i = 0; i < arrlenu(keeper->sections); i++) free((char *)keeper->sections[i].key);
+    for (size_t i = 0; i < shlenu(keeper->shelves); i++) evecs_free(keeper->shelves[i].value);
+    for (size_t i = 0; i < arrlenu(keeper->sections); i++)
+        evecs_free((char *)keeper->sections[i].key);
     evecs__free_batches(keeper->batches);
     shfree(keeper->shelves);
     shfree(keeper->befores);
     arrfree(keeper->by_id);
     arrfree(keeper->sections);
-    free(keeper);
+    evecs_free(keeper);
 }
 
 static void record_running_mods(void *user) {

@@ -173,7 +173,7 @@ static void migrate_text(Migrating *run, const Batch *batch, char **text) {
     json_t *value =
         migrate(run, evecs__json_parse(*text), batch->shelved ? NULL : batch->shelf->name);
     if (run->changed && !run->errors.status) {
-        free(*text);
+        evecs_free(*text);
         *text = evecs_json_dump(value);
     }
     json_decref(value);

@@ -14,9 +14,9 @@ static AddonKey key_for(const char *mod) {
 
 static void destroy(void *state) {
     Migration **all = state;
-    for (size_t i = 0; i < arrlenu(*all); i++) free((*all)[i].below);
+    for (size_t i = 0; i < arrlenu(*all); i++) evecs_free((*all)[i].below);
     arrfree(*all);
-    free(state);
+    evecs_free(state);
 }
 
 const Migration *evecs__migrations_of(const evecs_world *world, const char *mod) {

@@ -18,7 +18,7 @@ typedef struct Placing {
 } Placing;
 
 static void put_aside(Kept **aside, uint64_t key, char *text) {
-    free(hmget(*aside, key));
+    evecs_free(hmget(*aside, key));
     if (text) hmput(*aside, key, text);
     else (void)hmdel(*aside, key);
 }
@@ -61,7 +61,7 @@ static bool adopt(Placing *to, const Kept *kept) {
     if (to->heir->transient && !to->batch->live) return true;
     if (!fit(to, kept->value, &value, &aside)) return false;
     if (to->batch->live != to->heir->id && evecs_has(world, kept->key, to->heir->id)) {
-        free(aside);
+        evecs_free(aside);
         give_way(to, kept);
         return true;
     }
@@ -124,7 +124,7 @@ static bool adopt_queue(Placing *to) {
     if (fits) evecs__clear_aside(&to->home->aside_in_queue);
     for (size_t i = 0; i < arrlenu(asides); i++) {
         if (fits && asides[i]) hmput(to->home->aside_in_queue, first + i, asides[i]);
-        else free(asides[i]);
+        else evecs_free(asides[i]);
     }
     arrfree(items);
     arrfree(asides);

@@ -74,7 +74,7 @@ void evecs__clear_shelf(Keeper *keeper, Shelf *shelf) {
 }
 
 void evecs__clear_aside(Kept **aside) {
-    for (size_t i = 0; i < hmlenu(*aside); i++) free((*aside)[i].value);
+    for (size_t i = 0; i < hmlenu(*aside); i++) evecs_free((*aside)[i].value);
     hmfree(*aside);
 }
 
@@ -98,14 +98,15 @@ void evecs__append_queue(KeptQueue *queue, const KeptQueue *later) {
 }
 
 void evecs__free_queue(KeptQueue *queue) {
-    for (size_t i = 0; i < arrlenu(queue->events); i++) free(queue->events[i]);
-    for (size_t i = 0; i < arrlenu(queue->readers); i++) free((char *)queue->readers[i].system);
+    for (size_t i = 0; i < arrlenu(queue->events); i++) evecs_free(queue->events[i]);
+    for (size_t i = 0; i < arrlenu(queue->readers); i++)
+        evecs_free((char *)queue->readers[i].system);
     arrfree(queue->events);
     arrfree(queue->readers);
 }
 
 void evecs__free_values(Kept *values) {
-    for (size_t i = 0; i < arrlenu(values); i++) free(values[i].value);
+    for (size_t i = 0; i < arrlenu(values); i++) evecs_free(values[i].value);
     arrfree(values);
 }
 

@@ -85,7 +85,7 @@ void evecs__tag(Codec *job, Shapes shapes, const char *component, json_t *value)
         size_t length = strcspn(name, "["), depth = (strlen(name) - length) / 2;
         name[length] = '\0';
         evecs__json_put(value, member, tag_part(job, shapes, name, depth, part));
-        free(name);
+        evecs_free(name);
     }
     evecs__json_put(value, TAG_KEY, json_incref(json_object_get(shape, TAG_KEY)));
 }

@@ -43,7 +43,7 @@ static bool check_cycles(Load *load, const size_t *parents) {
         for (; at && !climbers[at - 1]; at = parents[at - 1]) climbers[at - 1] = climber;
         if (at && climbers[at - 1] == climber) cycle = at;
     }
-    free(climbers);
+    evecs_free(climbers);
     if (!cycle) return true;
     evecs__json_fail(&load->job, EVECS_CYCLE, "it is its own ancestor");
     return blame_entity(load, cycle - 1);
@@ -60,7 +60,7 @@ bool evecs__check_links(Load *load) {
     size_t *parents = evecs_zalloc(arrlenu(load->ids) * sizeof *parents);
     bool sound =
         !load->job.status && check_targets(load, positions, parents) && check_cycles(load, parents);
-    free(parents);
+    evecs_free(parents);
     hmfree(positions);
     return sound;
 }

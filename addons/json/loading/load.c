@@ -145,7 +145,7 @@ static void free_load(Load *load) {
     for (size_t i = 0; i < shlenu(load->kinds); i++) {
         evecs__free_values(load->kinds[i].value->shelved);
         evecs__free_queue(&load->kinds[i].value->queue);
-        free(load->kinds[i].value);
+        evecs_free(load->kinds[i].value);
     }
     shfree(load->kinds);
     json_decref(load->mods);

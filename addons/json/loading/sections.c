@@ -123,8 +123,8 @@ bool evecs__read_save(Load *load) {
     for (Section section = TICK; section <= FREE; section++)
         if (section != SHAPES) require(&walk, section);
     for (size_t i = 0; i < arrlenu(walk.waiting); i++) {
-        free(walk.waiting[i].key);
-        free(walk.waiting[i].text);
+        evecs_free(walk.waiting[i].key);
+        evecs_free(walk.waiting[i].text);
     }
     arrfree(walk.waiting);
     json_decref(walk.seen);

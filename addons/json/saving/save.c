@@ -30,7 +30,7 @@ static void tidy_shelves(const Keeper *keeper) {
             if (evecs_component_of(keeper->world, shelf->live) &&
                 evecs_has(keeper->world, entity, shelf->live))
                 continue;
-            free(shelf->aside[k].value);
+            evecs_free(shelf->aside[k].value);
             (void)hmdel(shelf->aside, entity);
         }
     }
@@ -126,7 +126,7 @@ evecs_status evecs_save(evecs_world *world, const char *path) {
                      name);
     arrfree(save.text);
     arrfree(save.ids);
-    for (size_t i = 0; i < arrlenu(save.keys); i++) free(save.keys[i]);
+    for (size_t i = 0; i < arrlenu(save.keys); i++) evecs_free(save.keys[i]);
     arrfree(save.keys);
     json_decref(save.left_out);
     json_decref(save.queues);

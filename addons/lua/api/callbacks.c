@@ -34,7 +34,7 @@ void evecs__lua_callback_free(void *user) {
     callback *done = user;
     lua_State *L = done->script->L;
     if (lua_checkstack(L, 2)) luaL_unref(L, LUA_REGISTRYINDEX, done->function);
-    free(done);
+    evecs_free(done);
 }
 
 // Notes the terms whose fields need no question to the engine: one plain struct, always there.

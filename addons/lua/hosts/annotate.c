@@ -87,6 +87,6 @@ void evecs__lua_annotate_host(char **text, const evecs_world *world, const json_
     json_array_foreach(json_object_get(described, "functions"), i, each) {
         char *quoted = evecs_json_dump(each);
         evecs_printf(text, "---@return any ...\nhost[%s] = function(...) end\n", quoted);
-        free(quoted);
+        evecs_free(quoted);
     }
 }

@@ -102,7 +102,7 @@ static json_t *describe_prefab(exporter *job, evecs_id id) {
             json_object_set_new(values, without_host(info->full_name),
                                 describe_value(job, info, evecs_get(job->world, id, info->id)));
     }
-    free(components);
+    evecs_free(components);
     evecs_prefab_key key = evecs_key_of(job->world, id);
     return json_pack("{ss*,so}", "name", key.nameless ? NULL : without_host(key.name), "components",
                      values);
@@ -152,7 +152,7 @@ static void print_lists(char **text, json_t *described) {
         for (size_t i = 0; i < json_array_size(list); i++) {
             char *entry = evecs_json_dump(json_array_get(list, i));
             evecs_printf(text, "%s\n  %s", i ? "," : "", entry);
-            free(entry);
+            evecs_free(entry);
         }
         evecs_printf(text, "%s]", json_array_size(list) ? "\n" : "");
     }

@@ -19,7 +19,7 @@ static inline void release(script *self, void *block, size_t size) {
     void **header = (void **)((block_header *)block - 1);
     size_t class = class_of(size);
     if (class >= SPARE_CLASSES || self->spare_bytes > self->memory + FEWEST_SPARE_BYTES) {
-        free(header);
+        evecs_free(header);
         return;
     }
     *header = NULL;

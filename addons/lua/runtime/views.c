@@ -29,7 +29,7 @@ static inline void leave(view_table *views, const view *one) {
 __attribute__((noinline)) void evecs__lua_grow_views(view_table *views) {
     views->capacity = views->capacity ? 2 * views->capacity : FEWEST_VIEWS;
     views->all = evecs_realloc(views->all, views->capacity * sizeof(view));
-    free(views->buckets);
+    evecs_free(views->buckets);
     views->buckets = evecs_zalloc(views->capacity * sizeof *views->buckets);
     views->parts = 0;
     if (!views->count) views->all[views->count++] = (view){.handle = VIEW_MARK};
@@ -80,7 +80,7 @@ void *evecs__lua_view_memory(view *owner, size_t size) {
 void evecs__lua_free_blocks(void *blocks) {
     for (void *next; blocks; blocks = next) {
         next = *(void **)blocks;
-        free(blocks);
+        evecs_free(blocks);
     }
 }
 
@@ -99,6 +99,6 @@ void evecs__lua_end_views(view_table *views, view_chain *owned) {
 void evecs__lua_free_views(view_table *views) {
     for (uint32_t i = 1; i < views->count; i++)
         if (views->all[i].handle) evecs__lua_free_blocks(views->all[i].blocks);
-    free(views->all);
-    free(views->buckets);
+    evecs_free(views->all);
+    evecs_free(views->buckets);
 }

@@ -24,7 +24,7 @@ static void print_to_output(const char *line, size_t length) {
     fputs(safe, stdout);
     fflush(stdout);
     arrfree(safe);
-    free(pieces);
+    evecs_free(pieces);
 }
 
 static int print(lua_State *L) {

@@ -108,6 +108,9 @@ EVECS_API void evecs_catch_end(evecs_world *world, uint32_t begun);
 EVECS_API const char *evecs_nearest_name(const char *name, const char *const *candidates,
                                          size_t count);
 
+// Releases memory that evecs has handed out. NULL is fine.
+EVECS_API void evecs_free(void *memory);
+
 // The time on a clock that never goes back, from an arbitrary start.
 EVECS_API uint64_t evecs_nanoseconds(void);
 static inline double evecs_seconds(void) { return (double)evecs_nanoseconds() * 1e-9; }

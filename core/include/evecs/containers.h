@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// These abort with a message when memory runs out. Release with free().
+// These abort with a message when memory runs out. Release with evecs_free().
 EVECS_API void *evecs_realloc(void *memory, size_t size) __attribute__((returns_nonnull));
 EVECS_API void *evecs_zalloc(size_t size) __attribute__((returns_nonnull));
 EVECS_API char *evecs_strdup(const char *text) __attribute__((returns_nonnull));
@@ -25,7 +25,7 @@ EVECS_API void evecs_vprintf_safely(char **text, bool keep_newlines, const char 
                                     va_list arguments) EVECS_PRINTF(3, 0);
 
 #define STBDS_REALLOC(context, memory, size) evecs_realloc(memory, size)
-#define STBDS_FREE(context, memory) free(memory)
+#define STBDS_FREE(context, memory) evecs_free(memory)
 
 // A host may link its own copy of stb_ds.
 #define stbds_arrfreef evecs__ds_arrfreef

@@ -128,7 +128,7 @@ EVECS_API evecs_status evecs_json_to_id(evecs_world *world, const json_t *json, 
 EVECS_API json_t *evecs_json_text(const char *text);
 
 // Compact text on one line, with 0.1 for 0.10000000000000001 where that is exact. Release with
-// free().
+// evecs_free().
 EVECS_API char *evecs_json_dump(const json_t *json);
 
 // Reads a UTF-8 file of at most `limit` bytes that holds one value. A byte order mark and CRLF are

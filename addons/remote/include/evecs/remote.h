@@ -40,6 +40,6 @@ EVECS_API const char *evecs_remote_url(const evecs_remote *remote);
 typedef enum evecs_protocol { EVECS_JSON_RPC, EVECS_MCP } evecs_protocol;
 
 // Answers one message in full, for a transport of your own. Returns one line of JSON without its
-// newline, to be released with free(), or NULL for a notification.
+// newline, to be released with evecs_free(), or NULL for a notification.
 EVECS_API char *evecs_remote_answer(evecs_remote *remote, evecs_protocol protocol,
                                     const char *message, size_t length);
