@@ -21,6 +21,17 @@ function(evecs_addon name)
   target_link_libraries(evecs_${name} PUBLIC evecs ${${name}_needs} PRIVATE m)
 endfunction()
 
+# Compiles files into a target. In embedded.h, a.txt is the array embedded_a_txt with a zero after
+# its bytes, and EMBEDDED_FILES is a {name, array, size} for each file.
+function(evecs_embed target)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed.cmake)
+  set(header ${CMAKE_CURRENT_BINARY_DIR}/embedded.h)
+  add_custom_command(OUTPUT ${header} DEPENDS ${script} ${ARGN} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${header} "-DFILES=${ARGN}" -P ${script})
+  target_sources(${target} PRIVATE ${header})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 foreach(name json mods lua remote cli)
   string(TOUPPER EVECS_${name} wanted)
   option(${wanted} "Build the ${name} add-on if what it needs is found" ON)

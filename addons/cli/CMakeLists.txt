@@ -1,18 +1,7 @@
-# What `evecs new` writes is compiled in, so that the command needs no files of its own.
-file(GLOB templates CONFIGURE_DEPENDS templates/*)
-list(APPEND templates ${evecs_SOURCE_DIR}/addons/lua/evecs.d.lua)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${templates})
-set(arrays "")
-foreach(template IN LISTS templates)
-  cmake_path(GET template FILENAME name)
-  string(MAKE_C_IDENTIFIER template_${name} name)
-  file(READ ${template} bytes HEX)
-  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
-  string(APPEND arrays "static const unsigned char ${name}[] = {${bytes}0};\n")
-endforeach()
-file(CONFIGURE OUTPUT templates.h CONTENT "${arrays}" @ONLY)
-
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 evecs_program(evecs_cli ${sources} LINK evecs_lua evecs_remote)
-target_include_directories(evecs_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set_target_properties(evecs_cli PROPERTIES OUTPUT_NAME evecs)
+
+# What `evecs new` writes is compiled in, so that the command needs no files of its own.
+file(GLOB templates CONFIGURE_DEPENDS templates/*)
+evecs_embed(evecs_cli ${templates} ${evecs_SOURCE_DIR}/addons/lua/evecs.d.lua)

@@ -14,7 +14,7 @@ typedef struct cli_options {
     const char **drop_kept; // an stb_ds array
     uint64_t ticks, seed;
     double autosave; // in seconds; 0 for never
-    bool has_ticks, has_seed, trace, profile, watch, serve, read_only, native;
+    bool has_ticks, has_seed, trace, profile, watch, serve, inspect, read_only, native;
 } cli_options;
 
 // The commands. Each returns the exit status.

@@ -93,6 +93,7 @@ evecs_remote *evecs__cli_start_remote(cli_host *host, const cli_options *options
     evecs_remote_desc desc = {.endpoint_file = endpoint_file,
                               .save_folder = "saves",
                               .read_only = options->read_only,
+                              .inspect = options->inspect,
                               .attach = options->attach,
                               .on_save = note_save,
                               .user = host->world};

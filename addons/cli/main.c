@@ -33,6 +33,7 @@ static const char help[] =
     "  --autosave S   run          with --save: save every S seconds too\n"
     "  --drop-kept M  run          destroy what the save keeps for the mod M, or for `all`\n"
     "  --serve        run          serve JSON-RPC and MCP on loopback\n"
+    "  --inspect      run          serve, and open the inspector in a browser\n"
     "  --endpoint F   run          serve, with the token in F, not evecs-endpoint.json\n"
     "  --read-only    run, mcp     refuse requests that change the world\n"
     "\n"
@@ -47,6 +48,7 @@ static const struct option known_options[] = {
     {"load", required_argument, NULL, 'l'},
     {"save", required_argument, NULL, 's'},
     {"serve", no_argument, NULL, 'v'},
+    {"inspect", no_argument, NULL, 'i'},
     {"endpoint", required_argument, NULL, 'e'},
     {"read-only", no_argument, NULL, 'r'},
     {"attach", required_argument, NULL, 'a'},
@@ -68,7 +70,7 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
-    {"run", "a folder of mods", "ntpwSHRlsAdver", evecs__cli_run},
+    {"run", "a folder of mods", "ntpwSHRlsAdveri", evecs__cli_run},
     {"check", "a folder of mods", "SHR", evecs__cli_check},
     {"test", "a folder of mods", "SHR", evecs__cli_test},
     {"new", "a name for the mod", "c", evecs__cli_new},
@@ -119,6 +121,7 @@ static const char *take_option(cli_options *options, int letter, const char *val
     case 's': options->save = value; break;
     case 'd': arrput(options->drop_kept, value); break;
     case 'v': options->serve = true; break;
+    case 'i': options->inspect = options->serve = true; break;
     case 'e': options->endpoint = value, options->serve = true; break;
     case 'r': options->read_only = true; break;
     case 'a': options->attach = value; break;

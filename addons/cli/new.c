@@ -1,7 +1,7 @@
 // evecs new
 #include "cli.h"
 
-#include "templates.h"
+#include "embedded.h"
 #include <evecs/containers.h>
 
 #include <errno.h>
@@ -13,17 +13,17 @@ typedef struct template_file {
     const unsigned char *text; // where @NAME@ stands for the mod's name
 } template_file;
 
-static const template_file lua_files[] = {{"mod.json", template_mod_json},
-                                          {"init.lua", template_init_lua},
-                                          {"evecs.d.lua", template_evecs_d_lua},
-                                          {".luarc.json", template_luarc_json},
-                                          {"tests/greeting.lua", template_greeting_lua},
+static const template_file lua_files[] = {{"mod.json", embedded_mod_json},
+                                          {"init.lua", embedded_init_lua},
+                                          {"evecs.d.lua", embedded_evecs_d_lua},
+                                          {".luarc.json", embedded_luarc_json},
+                                          {"tests/greeting.lua", embedded_greeting_lua},
                                           {NULL, NULL}};
 
-static const template_file c_files[] = {{"mod.json", template_mod_json},
-                                        {"mod.c", template_mod_c},
-                                        {"Makefile", template_Makefile},
-                                        {"tests/greeting.lua", template_greeting_lua},
+static const template_file c_files[] = {{"mod.json", embedded_mod_json},
+                                        {"mod.c", embedded_mod_c},
+                                        {"Makefile", embedded_Makefile},
+                                        {"tests/greeting.lua", embedded_greeting_lua},
                                         {NULL, NULL}};
 
 static void make_parents(char *path) {

@@ -1,21 +1,42 @@
-// The file in which an endpoint leaves its address and token.
+// Secrets, and the private files in which an endpoint leaves them.
 #include "exchange.h"
 
 #include <errno.h>
+#include <sys/random.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_FILE_BYTES = 4096 };
 
-evecs_status evecs__rpc_write_address(evecs_world *world, const char *file,
-                                      const rpc_address *address) {
+bool evecs__rpc_make_secret(rpc_secret secret) {
+    unsigned char bytes[RPC_TOKEN_LENGTH / 2];
+    if (getentropy(bytes, sizeof bytes)) return false;
+    for (size_t i = 0; i < sizeof bytes; i++) snprintf(secret + 2 * i, 3, "%02x", bytes[i]);
+    return true;
+}
+
+bool evecs__rpc_read_secret(rpc_secret secret, const char *text) {
+    if (!text || strspn(text, "0123456789abcdef") != RPC_TOKEN_LENGTH || text[RPC_TOKEN_LENGTH])
+        return false;
+    memcpy(secret, text, sizeof(rpc_secret));
+    return true;
+}
+
+// Takes the same time wherever the first wrong digit is.
+bool evecs__rpc_is_secret(const rpc_secret secret, const char *given) {
+    if (!given || strlen(given) != RPC_TOKEN_LENGTH) return false;
+    int difference = 0;
+    for (size_t i = 0; i < RPC_TOKEN_LENGTH; i++) difference |= given[i] ^ secret[i];
+    return !difference;
+}
+
+evecs_status evecs__rpc_write_private(evecs_world *world, const char *file, const char *text) {
     // A new file is its owner's alone from the start, whatever had the name before.
     char *draft = NULL;
     evecs_printf(&draft, "%s.XXXXXX", file);
     int descriptor = mkstemp(draft);
-    bool written = descriptor >= 0 &&
-                   dprintf(descriptor, "{\"url\": \"" RPC_URL_START "%u\", \"token\": \"%s\"}\n",
-                           address->port, address->token) > 0 &&
-                   rename(draft, file) == 0;
+    bool written =
+        descriptor >= 0 && dprintf(descriptor, "%s\n", text) > 0 && rename(draft, file) == 0;
     int cause = errno;
     if (descriptor >= 0) close(descriptor);
     if (descriptor >= 0 && !written) unlink(draft);
@@ -24,19 +45,40 @@ evecs_status evecs__rpc_write_address(evecs_world *world, const char *file,
                    : evecs_report(world, EVECS_IO, "cannot write %s: %s", file, strerror(cause));
 }
 
+static bool is_private(const char *file) {
+    struct stat about;
+    return lstat(file, &about) == 0 && S_ISREG(about.st_mode) && about.st_uid == geteuid() &&
+           !(about.st_mode & (S_IRWXG | S_IRWXO));
+}
+
+json_t *evecs__rpc_read_private(evecs_world *world, const char *file) {
+    if (!is_private(file)) return NULL;
+    uint32_t catching = evecs_catch_begin(world);
+    json_t *json = evecs_json_read_file(world, file, MAX_FILE_BYTES);
+    evecs_catch_end(world, catching);
+    return json;
+}
+
+evecs_status evecs__rpc_write_address(evecs_world *world, const char *file,
+                                      const rpc_address *address) {
+    char *text = NULL;
+    evecs_printf(&text, "{\"url\": \"" RPC_URL_START "%u\", \"token\": \"%s\"}", address->port,
+                 address->token);
+    evecs_status status = evecs__rpc_write_private(world, file, text);
+    arrfree(text);
+    return status;
+}
+
 // Takes nothing but a port from the URL, so that the token never leaves this machine.
 static bool parse_address(const json_t *json, rpc_address *address) {
     const char *url = json_string_value(json_object_get(json, "url"));
     const char *token = json_string_value(json_object_get(json, "token"));
-    if (!url || !token || strncmp(url, RPC_URL_START, strlen(RPC_URL_START)) != 0) return false;
+    if (!url || strncmp(url, RPC_URL_START, strlen(RPC_URL_START)) != 0) return false;
     char *end;
     unsigned long port = strtoul(url + strlen(RPC_URL_START), &end, 10);
     if (*end || !port || port > UINT16_MAX) return false;
-    if (strspn(token, "0123456789abcdef") != RPC_TOKEN_LENGTH || token[RPC_TOKEN_LENGTH])
-        return false;
     address->port = (uint16_t)port;
-    memcpy(address->token, token, sizeof address->token);
-    return true;
+    return evecs__rpc_read_secret(address->token, token);
 }
 
 evecs_status evecs__rpc_read_address(evecs_world *world, const char *file, rpc_address *address) {

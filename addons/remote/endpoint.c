@@ -1,20 +1,22 @@
 // HTTP on libmicrohttpd, with no thread of its own. A request that has arrived in full is suspended
 // and joins a line, which each pump works through for as long as its time lasts.
-#include "exchange.h"
+#include "inspector.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <microhttpd.h>
 #include <netinet/in.h>
 #include <strings.h>
-#include <sys/random.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 enum { MAX_CONNECTIONS = 128, IDLE_SECONDS = 10, LINGER_SECONDS = 2, DRAIN_BYTES = 64 << 10 };
 
+typedef enum route { METHODS, PAGE_FILE, RUN_NAME, ENTER, NEW_LINK, NOWHERE } route;
+
 typedef struct request {
     struct MHD_Connection *connection;
+    route route;
     rpc_exchange exchange;
     char *body;
     enum { ARRIVING, WAITING, RUNNING, ANSWERED, ABANDONED } state;
@@ -33,6 +35,7 @@ struct rpc_endpoint {
     rpc_address address;
     char url[sizeof RPC_URL_START "65535"];
     char *file;
+    rpc_passes passes;
     struct MHD_Connection **connections;
     request **line;
     lingerer *lingerers;
@@ -64,53 +67,86 @@ static bool is_local(const rpc_endpoint *endpoint, const char *host, const char 
     return port && strcmp(port, strrchr(endpoint->url, ':')) == 0;
 }
 
-// Takes the same time wherever the first wrong digit is.
-static bool has_token(const rpc_endpoint *endpoint, const char *authorization) {
-    if (!authorization || strncasecmp(authorization, "Bearer ", 7) != 0) return false;
-    const char *token = authorization + 7 + strspn(authorization + 7, " ");
-    if (strlen(token) != RPC_TOKEN_LENGTH) return false;
-    int difference = 0;
-    for (size_t i = 0; i < RPC_TOKEN_LENGTH; i++)
-        difference |= token[i] ^ endpoint->address.token[i];
-    return !difference;
+static route route_of(const char *path, const char *verb) {
+    if (strcmp(path, "/rpc") == 0 || strcmp(path, "/mcp") == 0) return METHODS;
+    if (strcmp(path, "/enter") == 0) return ENTER;
+    if (strcmp(path, "/link") == 0) return NEW_LINK;
+    if (strcmp(verb, "GET") != 0 && strcmp(verb, "HEAD") != 0) return NOWHERE;
+    return strcmp(path, "/run") == 0 ? RUN_NAME : evecs__rpc_page_file(path) ? PAGE_FILE : NOWHERE;
+}
+
+static bool is_admitted(rpc_endpoint *endpoint, const request *asked) {
+    const char *given = header(asked->connection, "Authorization");
+    if (!given || strncasecmp(given, "Bearer ", 7) != 0) return false;
+    given += 7 + strspn(given + 7, " ");
+    return evecs__rpc_is_secret(endpoint->address.token, given) ||
+           evecs__rpc_is_secret(endpoint->passes.runs[0].key, given) ||
+           (asked->route == ENTER && evecs__rpc_spend_code(&endpoint->passes, given));
 }
 
 // Judges a request by its headers, and returns whether it refused it.
-static bool turn_away(const rpc_endpoint *endpoint, request *asked, const char *path,
-                      const char *verb) {
+static bool turn_away(rpc_endpoint *endpoint, request *asked, const char *verb) {
     struct MHD_Connection *connection = asked->connection;
     rpc_exchange *exchange = &asked->exchange;
     const char *length = header(connection, "Content-Length");
     if (!is_local(endpoint, header(connection, "Host"), header(connection, "Origin")))
         evecs__rpc_refuse(exchange, 403,
                           "The Host or Origin is foreign. This endpoint is for 127.0.0.1 alone.");
-    else if (!has_token(endpoint, header(connection, "Authorization")))
+    else if (length && strtoull(length, NULL, 10) > EVECS_MAX_REQUEST)
+        evecs__rpc_refuse(exchange, 413, RPC_TOO_LARGE);
+    else if (asked->route == PAGE_FILE || asked->route == RUN_NAME) return false;
+    else if (!is_admitted(endpoint, asked))
         evecs__rpc_refuse(exchange, 401,
                           "The token is missing or wrong. Send \"Authorization: Bearer TOKEN\" "
                           "with the one in the endpoint's file, which is new at each start.");
-    else if (strcmp(path, "/rpc") != 0 && strcmp(path, "/mcp") != 0)
+    else if (asked->route == NOWHERE)
         evecs__rpc_refuse(exchange, 404, "JSON-RPC is at /rpc and MCP at /mcp.");
     else if (strcmp(verb, "POST") != 0) evecs__rpc_refuse(exchange, 405, "Use POST.");
-    else if (length && strtoull(length, NULL, 10) > EVECS_MAX_REQUEST)
-        evecs__rpc_refuse(exchange, 413, RPC_TOO_LARGE);
     return exchange->http_status;
+}
+
+// `type` is NULL for an empty body.
+static enum MHD_Result send_body(const request *asked, unsigned status, const char *type,
+                                 const void *body, size_t size) {
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(size, (void *)body, MHD_RESPMEM_MUST_COPY);
+    if (type) MHD_add_response_header(response, "Content-Type", type);
+    if (status == 401) MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
+    if (status == 405) MHD_add_response_header(response, "Allow", "POST");
+    if (asked->route != METHODS)
+        for (const rpc_header *guard = evecs__rpc_page_guards; guard->name; guard++)
+            MHD_add_response_header(response, guard->name, guard->value);
+    enum MHD_Result queued = MHD_queue_response(asked->connection, status, response);
+    MHD_destroy_response(response);
+    return queued;
+}
+
+static enum MHD_Result send_text(const request *asked, const char *text) {
+    return send_body(asked, 200, "text/plain; charset=utf-8", text, strlen(text));
+}
+
+// Frees `text`.
+static enum MHD_Result send_json(const request *asked, unsigned status, char *text) {
+    enum MHD_Result queued = send_body(asked, status, "application/json", text, strlen(text));
+    evecs_free(text);
+    return queued;
 }
 
 static enum MHD_Result respond(request *asked) {
     unsigned status = asked->exchange.http_status;
     char *text = evecs__rpc_close(&asked->exchange);
-    struct MHD_Response *response =
-        MHD_create_response_from_buffer(text ? strlen(text) : 0, text, MHD_RESPMEM_MUST_FREE);
-    if (text) MHD_add_response_header(response, "Content-Type", "application/json");
-    if (status == 401) MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
-    if (status == 405) MHD_add_response_header(response, "Allow", "POST");
-    enum MHD_Result queued = MHD_queue_response(asked->connection,
-                                                !text    ? 202
-                                                : status ? status
-                                                         : 200,
-                                                response);
-    MHD_destroy_response(response);
-    return queued;
+    return text ? send_json(asked, status ? status : 200, text)
+                : send_body(asked, 202, NULL, NULL, 0);
+}
+
+// What the inspector asks for besides methods takes no time, and so does not join the line.
+static enum MHD_Result serve_inspector(rpc_endpoint *endpoint, const request *asked,
+                                       const char *path) {
+    if (asked->route == RUN_NAME) return send_text(asked, endpoint->passes.runs[0].name);
+    if (asked->route == NEW_LINK) return send_text(asked, evecs__rpc_endpoint_link(endpoint));
+    if (asked->route == ENTER) return send_json(asked, 200, evecs__rpc_enter(&endpoint->passes));
+    const rpc_page_file *file = evecs__rpc_page_file(path);
+    return send_body(asked, 200, evecs__rpc_media_type(file), file->bytes, file->size);
 }
 
 static void linger(rpc_endpoint *endpoint, struct MHD_Connection *connection) {
@@ -156,17 +192,19 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
     endpoint->stirred = true;
     if (!asked) {
         asked = *state = new_request(endpoint, connection, path);
-        if (!turn_away(endpoint, asked, path, verb)) return MHD_YES;
+        asked->route = route_of(path, verb);
+        if (!turn_away(endpoint, asked, verb)) return MHD_YES;
         linger(endpoint, connection);
         return respond(asked);
     }
     if (*piece_size) {
         // A chunked body states no length. One piece past the limit is enough to have it refused.
-        if (arrlenu(asked->body) <= EVECS_MAX_REQUEST)
+        if (asked->route == METHODS && arrlenu(asked->body) <= EVECS_MAX_REQUEST)
             memcpy(arraddnptr(asked->body, *piece_size), piece, *piece_size);
         *piece_size = 0;
         return MHD_YES;
     }
+    if (asked->route != METHODS) return serve_inspector(endpoint, asked, path);
     if (asked->state != ARRIVING) return asked->state == ANSWERED ? respond(asked) : MHD_NO;
     asked->state = WAITING;
     MHD_suspend_connection(connection);
@@ -238,6 +276,7 @@ static bool run_daemon(rpc_endpoint *endpoint) {
 void evecs__rpc_endpoint_pump(rpc_endpoint *endpoint) {
     double deadline = evecs_seconds() + endpoint->remote->pump_seconds;
     make_room(endpoint);
+    evecs__rpc_open_browser_when_due(&endpoint->passes);
     bool busy = run_daemon(endpoint);
     while (busy || arrlenu(endpoint->line)) {
         if (arrlenu(endpoint->line)) serve_next(endpoint, deadline);
@@ -265,16 +304,7 @@ static int listen_on_loopback(uint16_t *port) {
     return listener;
 }
 
-static bool make_token(char *token) {
-    unsigned char bytes[RPC_TOKEN_LENGTH / 2];
-    if (getentropy(bytes, sizeof bytes)) return false;
-    for (size_t i = 0; i < sizeof bytes; i++) snprintf(token + 2 * i, 3, "%02x", bytes[i]);
-    return true;
-}
-
-static evecs_status start_daemon(rpc_endpoint *endpoint) {
-    rpc_address *address = &endpoint->address;
-    int listener = make_token(address->token) ? listen_on_loopback(&address->port) : -1;
+static evecs_status start_daemon(rpc_endpoint *endpoint, int listener) {
     if (listener >= 0)
         endpoint->daemon = MHD_start_daemon(
             MHD_USE_AUTO | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, endpoint,
@@ -282,23 +312,42 @@ static evecs_status start_daemon(rpc_endpoint *endpoint) {
             listener, MHD_OPTION_NOTIFY_COMPLETED, on_request_end, NULL,
             MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
             (unsigned)IDLE_SECONDS, MHD_OPTION_END);
-    snprintf(endpoint->url, sizeof endpoint->url, RPC_URL_START "%u", address->port);
+    snprintf(endpoint->url, sizeof endpoint->url, RPC_URL_START "%u", endpoint->address.port);
     if (endpoint->daemon) return EVECS_OK;
     return evecs_report(endpoint->remote->world, EVECS_IO, "cannot serve at %s: %s", endpoint->url,
                         strerror(errno));
 }
 
-rpc_endpoint *evecs__rpc_endpoint_open(evecs_remote *remote, const char *file, uint16_t port) {
+// Unless the host names a port, it is the one that an open page may be waiting at, or else any.
+static int listen_as_wished(uint16_t wished, uint16_t former, uint16_t *port) {
+    *port = wished ? wished : former;
+    int listener = listen_on_loopback(port);
+    if (listener >= 0 || wished) return listener;
+    *port = 0;
+    return listen_on_loopback(port);
+}
+
+rpc_endpoint *evecs__rpc_endpoint_open(evecs_remote *remote, const evecs_remote_desc *desc) {
     rpc_endpoint *endpoint = evecs_zalloc(sizeof *endpoint);
     endpoint->remote = remote;
-    endpoint->address.port = port;
-    if (start_daemon(endpoint) ||
-        evecs__rpc_write_address(remote->world, file, &endpoint->address)) {
+    rpc_address *address = &endpoint->address;
+    evecs__rpc_recall_passes(&endpoint->passes, remote->world, desc);
+    int listener = evecs__rpc_make_secret(address->token)
+                       ? listen_as_wished(desc->port, endpoint->passes.port, &address->port)
+                       : -1;
+    if (start_daemon(endpoint, listener) ||
+        evecs__rpc_begin_run(&endpoint->passes, remote->world, address->port) ||
+        evecs__rpc_write_address(remote->world, desc->endpoint_file, address)) {
         evecs__rpc_endpoint_close(endpoint);
         return NULL;
     }
-    endpoint->file = evecs_strdup(file);
+    endpoint->file = evecs_strdup(desc->endpoint_file);
+    if (desc->inspect) evecs__rpc_invite(&endpoint->passes);
     return endpoint;
+}
+
+const char *evecs__rpc_endpoint_link(rpc_endpoint *endpoint) {
+    return evecs__rpc_new_link(&endpoint->passes);
 }
 
 const char *evecs__rpc_endpoint_url(const rpc_endpoint *endpoint) { return endpoint->url; }
@@ -316,6 +365,7 @@ void evecs__rpc_endpoint_close(rpc_endpoint *endpoint) {
     arrfree(endpoint->lingerers);
     arrfree(endpoint->connections);
     arrfree(endpoint->line);
+    evecs__rpc_free_passes(&endpoint->passes);
     evecs_free(endpoint->file);
     evecs_free(endpoint);
 }

@@ -65,17 +65,30 @@ enum { RPC_TOKEN_LENGTH = 64 }; // hexadecimal digits
 #define RPC_URL_START "http://127.0.0.1:"
 
 // Returns NULL on failure.
-rpc_endpoint *evecs__rpc_endpoint_open(evecs_remote *remote, const char *file, uint16_t port);
+rpc_endpoint *evecs__rpc_endpoint_open(evecs_remote *remote, const evecs_remote_desc *desc);
 void evecs__rpc_endpoint_pump(rpc_endpoint *endpoint);
 const char *evecs__rpc_endpoint_url(const rpc_endpoint *endpoint);
+const char *evecs__rpc_endpoint_link(rpc_endpoint *endpoint);
 void evecs__rpc_endpoint_close(rpc_endpoint *endpoint);
 
 // address.c
 
+typedef char rpc_secret[RPC_TOKEN_LENGTH + 1];
+
+bool evecs__rpc_make_secret(rpc_secret secret);                   // false with errno
+bool evecs__rpc_read_secret(rpc_secret secret, const char *text); // false if it is not one
+bool evecs__rpc_is_secret(const rpc_secret secret, const char *given);
+
+// Replaces the file by one that only its owner can read.
+evecs_status evecs__rpc_write_private(evecs_world *world, const char *file, const char *text);
+
+// Its JSON, or NULL and no error if it is missing or is not this user's alone.
+json_t *evecs__rpc_read_private(evecs_world *world, const char *file);
+
 // What an endpoint's file holds.
 typedef struct rpc_address {
     uint16_t port;
-    char token[RPC_TOKEN_LENGTH + 1];
+    rpc_secret token;
 } rpc_address;
 
 evecs_status evecs__rpc_write_address(evecs_world *world, const char *file,

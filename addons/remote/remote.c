@@ -25,6 +25,10 @@ static evecs_status check_desc(evecs_world *world, const evecs_remote_desc *desc
         return evecs_report(world, EVECS_TAKEN, "this world has a remote already");
     if (!(desc->pump_seconds >= 0))
         return evecs_report(world, EVECS_INVALID, "pump_seconds must be 0 or more");
+    if (!(desc->link_seconds >= 0))
+        return evecs_report(world, EVECS_INVALID, "link_seconds must be 0 or more");
+    if (desc->inspect && !desc->endpoint_file)
+        return evecs_report(world, EVECS_INVALID, "inspect needs an endpoint_file");
     if (desc->save_folder && !*desc->save_folder)
         return evecs_report(world, EVECS_INVALID, "save_folder is empty");
     if (desc->attach && desc->endpoint_file)
@@ -46,7 +50,7 @@ evecs_remote *evecs_remote_start(evecs_world *world, const evecs_remote_desc *de
     if (desc->save_folder) remote->save_folder = evecs_strdup(desc->save_folder);
     if (desc->attach) remote->attach = evecs_strdup(desc->attach);
     if (desc->endpoint_file) {
-        remote->endpoint = evecs__rpc_endpoint_open(remote, desc->endpoint_file, desc->port);
+        remote->endpoint = evecs__rpc_endpoint_open(remote, desc);
         if (!remote->endpoint) {
             destroy(remote);
             return NULL;
@@ -69,6 +73,10 @@ void evecs_remote_pump(evecs_remote *remote) {
 
 const char *evecs_remote_url(const evecs_remote *remote) {
     return remote && remote->endpoint ? evecs__rpc_endpoint_url(remote->endpoint) : NULL;
+}
+
+const char *evecs_remote_link(evecs_remote *remote) {
+    return remote && remote->endpoint ? evecs__rpc_endpoint_link(remote->endpoint) : NULL;
 }
 
 char *evecs_remote_answer(evecs_remote *remote, evecs_protocol protocol, const char *message,

@@ -23,10 +23,16 @@ typedef struct evecs_remote_desc {
 
     void (*on_save)(const char *path, void *user); // after each save_world that succeeds
     void *user;
+
+    // Prints a link to the inspector on standard error, and opens it where there is a browser. It
+    // needs `endpoint_file`, and leaves a private file with ".inspector" after that name, by which
+    // an open page finds the game again after a restart.
+    bool inspect;
+    double link_seconds; // for which an unused link works: 900
 } evecs_remote_desc;
 
 // Returns NULL on failure. A world has one remote at most, which lasts until it is stopped or the
-// world is freed. No call here but evecs_remote_url is allowed inside callbacks.
+// world is freed. Only evecs_remote_url and evecs_remote_link are allowed inside callbacks.
 EVECS_API evecs_remote *evecs_remote_start(evecs_world *world, const evecs_remote_desc *desc);
 EVECS_API void evecs_remote_stop(evecs_remote *remote);
 
@@ -36,6 +42,10 @@ EVECS_API void evecs_remote_pump(evecs_remote *remote);
 
 // "http://127.0.0.1:PORT", or NULL without an endpoint.
 EVECS_API const char *evecs_remote_url(const evecs_remote *remote);
+
+// A new link to the inspector, which lets one browser in, or NULL without an endpoint. The text
+// lasts until the next call.
+EVECS_API const char *evecs_remote_link(evecs_remote *remote);
 
 typedef enum evecs_protocol { EVECS_JSON_RPC, EVECS_MCP } evecs_protocol;
 
