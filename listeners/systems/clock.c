@@ -4,7 +4,10 @@
 #include <math.h>
 
 enum { MOST_TICKS_PER_FRAME = 64 };
-static const double longest_frame = 0.25;
+
+// A stall counts for no more than this. A slow clock gets two ticks if that is more, so that frames
+// of a tick each lose nothing by being late.
+static const double longest_frame = 0.25, late_ticks = 2;
 
 // Frames of 1/144 s must add up to whole ticks despite rounding.
 static const double tick_slack = 1e-6;
@@ -43,11 +46,11 @@ evecs_status evecs_frame(evecs_world *world, double seconds) {
     if (status) return status;
     if (!(seconds >= 0))
         return evecs__error(core, EVECS_INVALID, "a frame cannot take %g seconds", seconds);
-    seconds = MIN(seconds, longest_frame);
 
     evecs_clock *clock = &world->systems.clock;
-    double due =
-        clock->paused ? clock->alpha : clock->alpha + seconds * clock->speed * clock->tick_rate;
+    double pace = clock->paused ? 0 : clock->speed * clock->tick_rate, due = clock->alpha;
+    if (pace > 0 && seconds > 0) due += MIN(seconds * pace, MAX(longest_frame * pace, late_ticks));
+    seconds = MIN(seconds, MAX(longest_frame, late_ticks / clock->tick_rate));
     // What a frame cannot catch up on is dropped, or the next would be slower still.
     due = MIN(due, MOST_TICKS_PER_FRAME + clock->alpha);
     uint64_t ticks = clock->paused ? 0 : MIN((uint64_t)(due + tick_slack), MOST_TICKS_PER_FRAME);

@@ -55,6 +55,25 @@ TEST(systems, a_long_frame_is_clamped_and_leaves_no_debt) {
     expect_eq(tick(), 127);
 }
 
+TEST(systems, a_slow_clock_loses_no_tick_to_frames_that_are_late) {
+    const double rates[] = {0.125, 1, 2, 4, 64}, speeds[] = {1, 0.0625};
+    for (size_t i = 0; i < COUNT(rates) * COUNT(speeds); i++) {
+        double rate = rates[i / 2], speed = speeds[i % 2];
+        open_world(&(evecs_world_desc){.tick_rate = rate});
+        expect_ok(evecs_set_speed(world, speed));
+        for (int frame = 0; frame < 64; frame++)
+            expect_ok(evecs_frame(world, 1.25 / (rate * speed)));
+        expect_eq(tick(), 80);
+    }
+    open_world(&(evecs_world_desc){.tick_rate = 1});
+    SYSTEM("draw", "", .phase = EVECS_FRAME, .run = note_time);
+    expect_ok(evecs_frame(world, 1));
+    expect_ok(evecs_frame(world, INFINITY));
+    expect_ok(evecs_set_speed(world, 0));
+    expect_ok(evecs_frame(world, INFINITY));
+    expect_log("draw 1/1 draw 3/2 draw 3/2");
+}
+
 TEST(systems, pausing_stops_ticks_but_not_frames_or_steps) {
     open_slow_game();
     SYSTEM("move", "");

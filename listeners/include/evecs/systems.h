@@ -21,8 +21,9 @@ typedef struct evecs_system_desc {
 // Returns 0 on failure. A system added by another first runs the next time that its phase starts.
 EVECS_API evecs_rule evecs_system(evecs_world *world, const evecs_system_desc *desc);
 
-// Runs pending setup and start systems, the ticks that are due (`seconds` is clamped to 0.25, and
-// ticks to 64) and the frame systems. Not inside callbacks.
+// Runs pending setup and start systems, the ticks that are due and the frame systems. A frame
+// counts for at most 0.25 s or two ticks, whichever is more, and never over 64. Not inside
+// callbacks.
 EVECS_API evecs_status evecs_frame(evecs_world *world, double seconds);
 
 // Runs pending setup and start systems and then `ticks` frames of one tick each, even while paused.
