@@ -5,8 +5,6 @@
 
 #include "core/platform.h"
 
-#include <stdio.h>
-
 // A map's first insert advances a seed that stb_ds keeps for the whole process.
 static pthread_mutex_t seed_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -28,19 +26,3 @@ void *evecs__ds_shmode_func(size_t entry_size, int mode) {
     pthread_mutex_unlock(&seed_lock);
     return map;
 }
-
-static void *checked(void *memory, size_t size) {
-    if (memory) return memory;
-    fprintf(stderr, "evecs: out of memory (asked for %zu bytes)\n", size);
-    abort();
-}
-
-void *evecs_realloc(void *memory, size_t size) {
-    return checked(realloc(memory, size ? size : 1), size);
-}
-
-void *evecs_zalloc(size_t size) { return checked(calloc(1, size ? size : 1), size); }
-
-char *evecs_strdup(const char *text) { return checked(strdup(text), strlen(text)); }
-
-void evecs_free(void *memory) { free(memory); }

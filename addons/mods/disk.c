@@ -3,6 +3,7 @@
 #include <evecs/containers.h>
 
 #include <dirent.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -34,11 +35,10 @@ bool evecs__disk_is_settled(file_facts facts) {
 }
 
 bool evecs__disk_is_inside(const char *folder, const char *path) {
-    char *outer = realpath(folder, NULL), *inner = realpath(path, NULL);
+    char real_folder[PATH_MAX], real_path[PATH_MAX];
+    const char *outer = realpath(folder, real_folder), *inner = realpath(path, real_path);
     bool inside =
         outer && inner && strncmp(inner, outer, strlen(outer)) == 0 && inner[strlen(outer)] == '/';
-    free(outer);
-    free(inner);
     return inside;
 }
 

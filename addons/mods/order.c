@@ -168,7 +168,7 @@ static void note_forerunner(const mod_loader *loader, found_mod *mod) {
 
 void evecs__mods_order(mod_loader *loader) {
     size_t count = arrlenu(loader->mods);
-    if (count) qsort(loader->mods, count, sizeof *loader->mods, by_name);
+    evecs_sort(loader->mods, count, sizeof *loader->mods, by_name);
     shfree(loader->by_name);
     sh_new_strdup(loader->by_name);
     for (size_t i = count; i-- > 0;) shput(loader->by_name, loader->mods[i]->name, loader->mods[i]);

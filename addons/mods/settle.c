@@ -201,7 +201,7 @@ static int by_seat(const void *left, const void *right) {
 // versions come back, as does its own if they were in its way.
 static void bring_back_replaced(mod_loader *loader) {
     size_t count = arrlenu(loader->replaced);
-    if (count) qsort(loader->replaced, count, sizeof(mod_code *), by_seat);
+    evecs_sort(loader->replaced, count, sizeof(mod_code *), by_seat);
     for (size_t i = 0; i < count; i++) {
         mod_code *code = loader->replaced[i];
         const found_mod *mod = mod_named(loader, code->mod.name);

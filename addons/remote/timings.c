@@ -39,7 +39,7 @@ evecs_status evecs__rpc_get_timings(rpc_call *call) {
 
     listing list = {.filter = evecs__rpc_string(call, "filter")};
     evecs_list_rules(call->world, keep_timed, &list);
-    if (list.timed) qsort(list.timed, arrlenu(list.timed), sizeof *list.timed, slowest_first);
+    evecs_sort(list.timed, arrlenu(list.timed), sizeof *list.timed, slowest_first);
     evecs__rpc_put(call, "timings", json_array());
     for (size_t i = 0; i < arrlenu(list.timed); i++) {
         const evecs_rule_info *rule = &list.timed[i];

@@ -86,7 +86,7 @@ static void sort_table(Store *store, Archetype *table, const uint32_t *places) {
     uint64_t *rows = evecs_realloc(NULL, table->count * sizeof *rows);
     for (uint32_t row = 0; row < table->count; row++)
         rows[row] = (uint64_t)places[(uint32_t)table->ids[row]] << 32 | row;
-    qsort(rows, table->count, sizeof *rows, by_number);
+    evecs_sort(rows, table->count, sizeof *rows, by_number);
     evecs__reorder(store, table, rows);
     evecs_free(rows);
 }

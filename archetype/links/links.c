@@ -125,7 +125,7 @@ static bool is_visible(const Store *store, const Edge *edge) {
 static void sort_edges(const Store *store, Edge *edges, size_t count) {
     Ranked *all = evecs_realloc(NULL, count * sizeof *all);
     for (size_t i = 0; i < count; i++) all[i] = ranked(store, edges[i]);
-    qsort(all, count, sizeof *all, by_holder);
+    evecs_sort(all, count, sizeof *all, by_holder);
     for (size_t i = 0; i < count; i++) edges[i] = all[i].edge;
     evecs_free(all);
 }

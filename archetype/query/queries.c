@@ -111,7 +111,7 @@ static void sort_tables(evecs_query *query) {
     size_t old = query->sorted, count = arrlenu(query->tables), added = count - old;
     Archetype **fresh = evecs_realloc(NULL, added * sizeof(Archetype *));
     memcpy(fresh, query->tables + old, added * sizeof(Archetype *));
-    qsort(fresh, added, sizeof(Archetype *), evecs__by_key);
+    evecs_sort(fresh, added, sizeof(Archetype *), evecs__by_key);
     query->sorted = count;
     while (added)
         query->tables[--count] = old && query->tables[old - 1]->key > fresh[added - 1]->key
@@ -185,7 +185,7 @@ static void list_spans(evecs_query *query) {
         }
     }
     size_t staged = arrlenu(query->spans) - first_staged;
-    if (staged > 1) qsort(query->spans + first_staged, staged, sizeof(Span), by_begin);
+    if (staged > 1) evecs_sort(query->spans + first_staged, staged, sizeof(Span), by_begin);
 }
 
 typedef struct PrefabRow {
@@ -207,7 +207,7 @@ NOINLINE void order_prefabs(evecs_query *query, size_t first) {
             if (birth) arrput(rows, ((PrefabRow){*birth, {span.table, row, row + 1}}));
         }
     }
-    if (rows) qsort(rows, arrlenu(rows), sizeof *rows, by_birth);
+    evecs_sort(rows, arrlenu(rows), sizeof *rows, by_birth);
     arrtrim(query->spans, first);
     for (size_t i = 0; i < arrlenu(rows); i++) arrput(query->spans, rows[i].span);
     arrfree(rows);

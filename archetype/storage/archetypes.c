@@ -144,7 +144,7 @@ static int by_id(const void *a, const void *b) {
 Archetype *evecs__find_table(Store *store, const evecs_value *values, size_t count) {
     ComponentId *ids = evecs_realloc(NULL, count * sizeof *ids), twice = 0;
     for (size_t i = 0; i < count; i++) ids[i] = (ComponentId)values[i].component;
-    qsort(ids, count, sizeof *ids, by_id);
+    evecs_sort(ids, count, sizeof *ids, by_id);
     for (size_t i = 1; i < count; i++)
         if (ids[i] == ids[i - 1]) twice = ids[i];
     if (twice)

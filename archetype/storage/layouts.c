@@ -87,6 +87,6 @@ Archetype **evecs__tables_with(const Store *store, evecs_id component) {
     Archetype **tables = NULL, **all = archetypes_with(store, component);
     for (size_t i = 0; i < arrlenu(all); i++)
         if (all[i]->count && !archetype_has(all[i], EVECS_PREFAB)) arrput(tables, all[i]);
-    if (tables) qsort(tables, arrlenu(tables), sizeof(Archetype *), evecs__by_key);
+    evecs_sort(tables, arrlenu(tables), sizeof(Archetype *), evecs__by_key);
     return tables;
 }

@@ -24,7 +24,7 @@ static void update_and_print(evecs_world *world, evecs_id knight, evecs_id healt
     json_t *json = evecs_json_entity(world, knight);
     char *text = evecs_json_dump(json);
     puts(text);
-    free(text);
+    evecs_free(text);
     json_decref(json);
 }
 

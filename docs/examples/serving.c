@@ -17,6 +17,6 @@ int main(void) {
     const char *request = "{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"pause\"}";
     char *reply = evecs_remote_answer(remote, EVECS_JSON_RPC, request, strlen(request));
     puts(reply);
-    free(reply);
+    evecs_free(reply);
     evecs_world_free(world);
 }

@@ -43,7 +43,7 @@ static int latest_first(const void *a, const void *b) {
 
 static Single search_old_turns(Fire *fire, const Position *passed, Single best) {
     if (fire->old_turns_unsorted)
-        qsort(fire->old_turns, arrlenu(fire->old_turns), sizeof(OldTurn), latest_first);
+        evecs_sort(fire->old_turns, arrlenu(fire->old_turns), sizeof(OldTurn), latest_first);
     fire->old_turns_unsorted = false;
     while (arrlenu(fire->old_turns) && passed &&
            compare_positions(&arrlast(fire->old_turns).position, passed) <= 0)

@@ -37,7 +37,7 @@ static int slowest_first(const void *left, const void *right) {
 }
 
 static Line *sorted(Line *lines) {
-    if (lines) qsort(lines, arrlenu(lines), sizeof *lines, slowest_first);
+    evecs_sort(lines, arrlenu(lines), sizeof *lines, slowest_first);
     return lines;
 }
 

@@ -103,7 +103,7 @@ static Handler handler_for(const Listener *listener) {
 }
 
 static void fill_buckets(Index *index, Filing *filings) {
-    qsort(filings, arrlenu(filings), sizeof *filings, by_key);
+    evecs_sort(filings, arrlenu(filings), sizeof *filings, by_key);
     index->buckets.sparseness =
         8; // a key that is not at its first choice costs a mispredicted branch
     evecs__memo_clear(&index->buckets);

@@ -31,7 +31,7 @@ static int by_birth(const void *a, const void *b) {
 }
 
 void evecs__plan_keys(evecs_world *world, Mod *mod) {
-    if (mod->claims) qsort(mod->claims, arrlenu(mod->claims), sizeof(Claim *), by_birth);
+    evecs_sort(mod->claims, arrlenu(mod->claims), sizeof(Claim *), by_birth);
     for (size_t i = 0; i < arrlenu(mod->claims); i++) {
         mod->claims[i]->slot = (uint32_t)i;
         if (mod->claims[i]->id & PREFAB_BIT) plan_key(world, mod->claims[i]);

@@ -82,7 +82,7 @@ static int by_birth(const void *a, const void *b) {
 }
 
 static void list_rivals(char **text, const char *name, Claim **claims) {
-    qsort(claims, arrlenu(claims), sizeof(Claim *), by_birth);
+    evecs_sort(claims, arrlenu(claims), sizeof(Claim *), by_birth);
     evecs_printf(text, "several mods have a '%s'; write ", name);
     for (size_t i = 0; i < arrlenu(claims); i++)
         evecs_printf(text, "%s%s",

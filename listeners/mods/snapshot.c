@@ -23,7 +23,7 @@ evecs_status evecs_snapshot_take(evecs_world *world,
     const char **setups = NULL;
     for (size_t i = 0; i < shlenu(world->systems.setups_done); i++)
         arrput(setups, world->systems.setups_done[i].key);
-    if (setups) qsort(setups, arrlenu(setups), sizeof *setups, by_text);
+    evecs_sort(setups, arrlenu(setups), sizeof *setups, by_text);
     evecs_snapshot snapshot = {.tick = world->systems.clock.tick,
                                .entities = entities,
                                .entity_count = arrlenu(entities),

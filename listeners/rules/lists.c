@@ -34,7 +34,7 @@ static int by_position(const void *a, const void *b) {
 void evecs__sort_rules(Rule **rules) {
     size_t sorted = 1, count = arrlenu(rules);
     while (sorted < count && runs_before(rules[sorted - 1], rules[sorted])) sorted++;
-    if (sorted < count) qsort(rules, count, sizeof(Rule *), by_position);
+    if (sorted < count) evecs_sort(rules, count, sizeof(Rule *), by_position);
 }
 
 void evecs__list_tidy(RuleList *list) {

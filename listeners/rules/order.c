@@ -156,7 +156,7 @@ static int by_own_position(const void *a, const void *b) {
 
 static void order_nodes(Node **nodes) {
     uint32_t count = (uint32_t)arrlenu(nodes);
-    if (count) qsort(nodes, count, sizeof(Node *), by_own_position);
+    evecs_sort(nodes, count, sizeof(Node *), by_own_position);
     Node **earlier = NULL;
     for (uint32_t i = 0; i < count; i++) {
         arrclear(earlier);

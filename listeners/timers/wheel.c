@@ -25,7 +25,7 @@ static int by_turn(const void *a, const void *b) {
 void evecs__sort_due(Due *due, size_t count) {
     size_t sorted = 1;
     while (sorted < count && due[sorted - 1].order < due[sorted].order) sorted++;
-    if (sorted < count) qsort(due, count, sizeof *due, by_turn);
+    if (sorted < count) evecs_sort(due, count, sizeof *due, by_turn);
 }
 
 // Those that have waited for a mod go by their own ticks first.

@@ -9,8 +9,8 @@ evecs_test(mods_property property/mods_test.c LINK evecs_test_support)
 evecs_test(timer_property property/timers_test.c LINK evecs_test_support)
 evecs_thread_test(determinism threads/determinism.c)
 
-# --wrap cannot reach into a shared library, so this test holds the engine's objects itself.
-evecs_test(memory memory/memory_test.c $<TARGET_OBJECTS:evecs_core>
-  $<TARGET_OBJECTS:evecs_archetype> $<TARGET_OBJECTS:evecs_listeners> LINK evecs_test_support)
-target_link_options(test_memory PRIVATE
-  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+evecs_test(memory memory/memory_test.c LINK evecs_test_support)
+evecs_plain_test(allocator memory/allocator.c)
+if(EVECS_SANITIZE MATCHES "address|thread")
+  target_compile_definitions(test_allocator PRIVATE SANITIZER_OWNS_MALLOC)
+endif()

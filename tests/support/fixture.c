@@ -44,8 +44,8 @@ void close_world(void) {
     world = NULL;
     expect_eq(errors_waiting(), 0);
     for (size_t i = 0; i < arrlenu(errors); i++) {
-        free(errors[i].message);
-        free(errors[i].culprit);
+        evecs_free(errors[i].message);
+        evecs_free(errors[i].culprit);
     }
     arrfree(errors);
     errors_taken = 0;
@@ -101,8 +101,8 @@ static void note_and_run(evecs_ctx *ctx) {
 static void free_noted(void *user) {
     noted_rule *rule = user;
     if (rule->free_user) rule->free_user(rule->user);
-    free(rule->name);
-    free(rule);
+    evecs_free(rule->name);
+    evecs_free(rule);
 }
 
 static noted_rule *new_noted(const char *name, evecs_callback *run, void *user) {

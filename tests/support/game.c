@@ -20,7 +20,7 @@ static void drop_handle(void *value, void *user) {
     (void)user;
     int32_t *cell = ((Handle *)value)->cell;
     live_handles -= cell != NULL;
-    free(cell);
+    evecs_free(cell);
 }
 
 evecs_id component_with(const char *name, const char *members) {
@@ -198,8 +198,8 @@ static bool run_load(evecs_world *loading, void *user) {
 static void release_code(void *user) {
     mod_code *code = user;
     if (code->label) note("released:%s", code->label);
-    free(code->label);
-    free(code);
+    evecs_free(code->label);
+    evecs_free(code);
 }
 
 evecs_status load_version(const char *name, const char *version, void (*load)(void)) {

@@ -56,7 +56,7 @@ static void append_shelved(Saving *save, evecs_id entity) {
     const Shelf **shelves = NULL;
     for (size_t i = 0; i < arrlenu(save->ids); i++)
         arrput(shelves, evecs__shelf_by_id(save->keeper, save->ids[i]));
-    if (shelves) qsort((void *)shelves, arrlenu(shelves), sizeof(Shelf *), by_name);
+    evecs_sort((void *)shelves, arrlenu(shelves), sizeof(Shelf *), by_name);
     for (size_t hidden = 0, left = arrlenu(shelves); left; hidden++) {
         if (hidden) append(save, "},\"kept\":{");
         for (size_t i = 0; i < arrlenu(shelves); i++) {

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -24,8 +25,8 @@ static bool claim(Codec *job, int descriptor, const char *temporary) {
 
 bool evecs__replace_begin(Replacement *out, Codec *job, const char *path) {
     // Renaming over a symbolic link would replace the link and not the save.
-    *out = (Replacement){.path = realpath(path, NULL)};
-    if (!out->path) out->path = evecs_strdup(path);
+    char real[PATH_MAX];
+    *out = (Replacement){.path = evecs_strdup(realpath(path, real) ? real : path)};
     struct stat old;
     bool exists = !stat(out->path, &old);
     if (!*path || (exists && !S_ISREG(old.st_mode)))
@@ -66,6 +67,6 @@ void evecs__replace_end(Replacement *out, Codec *job) {
         else sync_folder(job, out->path);
         fclose(out->file);
     }
-    free(out->path);
+    evecs_free(out->path);
     arrfree(out->temporary);
 }

@@ -56,9 +56,11 @@ static json_t *shapes_in_use(const Saving *save) {
         if (!json_object_size(shape)) json_object_del(shapes, name);
     }
     if (evecs__needs_format_1(keeper)) {
-        char *sorted = json_dumps(keeper->format_1, JSON_SORT_KEYS);
-        if (sorted) evecs__json_put(shapes, FORMAT_1_KEY, evecs__json_parse(sorted));
-        free(sorted);
+        size_t size = json_dumpb(keeper->format_1, NULL, 0, JSON_SORT_KEYS);
+        char *sorted = evecs_zalloc(size + 1);
+        if (json_dumpb(keeper->format_1, sorted, size, JSON_SORT_KEYS))
+            evecs__json_put(shapes, FORMAT_1_KEY, evecs__json_parse(sorted));
+        evecs_free(sorted);
     }
     return evecs__sorted(shapes);
 }

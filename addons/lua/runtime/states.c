@@ -44,7 +44,7 @@ NOINLINE void *resize(script *self, void *block, size_t old_size, size_t size) {
         return NULL;
     }
     block_header *header = block ? (block_header *)block - 1 : NULL;
-    header = (self->unlimited ? evecs_realloc : realloc)(header, bytes_for(size));
+    header = (self->unlimited ? evecs_realloc : evecs_try_realloc)(header, bytes_for(size));
     if (!header) return NULL;
     self->memory -= held;
     return hand_out(self, header, block ? LUA_TNIL : old_size, size);

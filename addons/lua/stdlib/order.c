@@ -1,6 +1,7 @@
 // pairs, next and table.sort, in an order that is the same in every run. Lua's own depend on
 // addresses and on the time of day.
 #include "addons/lua/stdlib/library.h"
+#include <evecs/containers.h>
 
 #include <stdlib.h>
 
@@ -77,7 +78,7 @@ static size_t count_keys(lua_State *L, lua_Integer passed) {
 // For a few keys a Shell sort, since qsort's calls would take most of the loop's time.
 static void sort_keys(ordered_key *keys, size_t count) {
     if (count > 256) {
-        qsort(keys, count, sizeof *keys, evecs__lua_compare_keys);
+        evecs_sort(keys, count, sizeof *keys, evecs__lua_compare_keys);
         return;
     }
     for (size_t gap = count; gap > 1;) {

@@ -87,7 +87,7 @@ static int in_saved_order(const void *first, const void *second) {
 static ordered_key *saved_order(const packer *job) {
     ordered_key *order = NULL;
     for (size_t i = 0; i < arrlenu(job->found); i++) arrput(order, job->found[i].order);
-    if (order) qsort(order + 1, arrlenu(order) - 1, sizeof *order, in_saved_order);
+    if (order) evecs_sort(order + 1, arrlenu(order) - 1, sizeof *order, in_saved_order);
     return order;
 }
 
@@ -215,7 +215,7 @@ static json_t *from_table(packer *job, size_t place) {
                                           from_value(job, value)}));
     }
     size_t others = arrlenu(job->entries);
-    if (others) qsort(job->entries, others, sizeof(entry), evecs__lua_compare_keys);
+    evecs_sort(job->entries, others, sizeof(entry), evecs__lua_compare_keys);
     for (size_t i = 0; i < others; i++) {
         append(json, job->entries[i].key);
         append(json, job->entries[i].value);

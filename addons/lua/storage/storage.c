@@ -121,7 +121,7 @@ json_t *evecs__lua_by_mod(runtime *shared, json_t *describe(const record *)) {
     const char **mods = NULL;
     for (size_t i = 0; shared && i < shlenu(shared->records); i++)
         arrput(mods, shared->records[i].key);
-    if (mods) qsort((void *)mods, arrlenu(mods), sizeof *mods, by_text);
+    evecs_sort((void *)mods, arrlenu(mods), sizeof *mods, by_text);
     json_t *all = json_object();
     for (size_t i = 0; i < arrlenu(mods); i++) {
         json_t *one = describe(evecs__lua_record(shared, mods[i]));

@@ -143,7 +143,7 @@ static void write_members(writer *out, int table, size_t count, json_t *object, 
         lua_insert(L, -2);
         lua_rawset(L, copy);
     }
-    qsort((void *)names, found, sizeof *names, by_text);
+    evecs_sort((void *)names, found, sizeof *names, by_text);
     for (size_t i = 0; i < found; i++, lua_settop(L, copy)) {
         lua_getfield(L, copy, names[i]);
         write_value(out, lua_gettop(L), object, &(trail){at, names[i], 0});

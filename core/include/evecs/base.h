@@ -108,6 +108,20 @@ EVECS_API void evecs_catch_end(evecs_world *world, uint32_t begun);
 EVECS_API const char *evecs_nearest_name(const char *name, const char *const *candidates,
                                          size_t count);
 
+// Both may be called on any thread. Neither is given a size of 0, nor `release` a NULL.
+typedef struct evecs_allocator {
+    void *(*resize)(void *memory, size_t size, void *user); // as realloc, and aligned as that is
+    void (*release)(void *memory, void *user);
+    void *user;
+} evecs_allocator;
+
+// Gives the process its allocator, once, before evecs takes any memory. Later it returns
+// EVECS_NOT_NOW and changes nothing.
+EVECS_API evecs_status evecs_set_allocator(const evecs_allocator *allocator);
+
+// Memory from that allocator. Aborts with a message if there is none.
+EVECS_API void *evecs_malloc(size_t size);
+
 // Releases memory that evecs has handed out. NULL is fine.
 EVECS_API void evecs_free(void *memory);
 

@@ -12,6 +12,13 @@ EVECS_API void *evecs_realloc(void *memory, size_t size) __attribute__((returns_
 EVECS_API void *evecs_zalloc(size_t size) __attribute__((returns_nonnull));
 EVECS_API char *evecs_strdup(const char *text) __attribute__((returns_nonnull));
 
+// Returns NULL instead, and leaves `memory` as it was.
+EVECS_API void *evecs_try_realloc(void *memory, size_t size);
+
+// As qsort, but equal items keep their order, and `items` may be NULL if there are none.
+typedef int evecs_compare_fn(const void *a, const void *b);
+EVECS_API void evecs_sort(void *items, size_t count, size_t size, evecs_compare_fn *compare);
+
 // Appends to an stb_ds array of char, which stays NUL-terminated past its length.
 EVECS_API void evecs_printf(char **text, const char *format, ...) EVECS_PRINTF(2, 3);
 EVECS_API void evecs_vprintf(char **text, const char *format, va_list arguments) EVECS_PRINTF(2, 0);

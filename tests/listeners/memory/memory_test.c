@@ -1,37 +1,10 @@
-// Counts the engine's allocations. The linker sends its calls to the allocator here.
+// Counts the engine's allocations.
+#include "tests/support/counted.h"
 #include "tests/support/game.h"
 
-#include <malloc.h>
+static counts so_far;
 
-static _Atomic int64_t allocations, bytes_held;
-
-void *real_malloc(size_t size) __asm__("__real_malloc");
-void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
-void *real_realloc(void *memory, size_t size) __asm__("__real_realloc");
-void real_free(void *memory) __asm__("__real_free");
-void *counted_malloc(size_t size) __asm__("__wrap_malloc");
-void *counted_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
-void *counted_realloc(void *memory, size_t size) __asm__("__wrap_realloc");
-void counted_free(void *memory) __asm__("__wrap_free");
-
-static void *counted(void *memory) {
-    allocations++;
-    bytes_held += (int64_t)malloc_usable_size(memory);
-    return memory;
-}
-
-void *counted_malloc(size_t size) { return counted(real_malloc(size)); }
-void *counted_calloc(size_t count, size_t size) { return counted(real_calloc(count, size)); }
-
-void *counted_realloc(void *memory, size_t size) {
-    bytes_held -= (int64_t)malloc_usable_size(memory);
-    return counted(real_realloc(memory, size));
-}
-
-void counted_free(void *memory) {
-    bytes_held -= (int64_t)malloc_usable_size(memory);
-    real_free(memory);
-}
+__attribute__((constructor)) static void start_counting(void) { CHECK(!count_into(&so_far)); }
 
 #define HEAR(...) expect(evecs_listen(world, &(evecs_listener_desc){.match = __VA_ARGS__}))
 #define RUN(...) expect(evecs_system(world, &(evecs_system_desc){__VA_ARGS__}))
@@ -39,20 +12,20 @@ void counted_free(void *memory) {
 static evecs_id rogue, knight;
 
 static void expect_no_allocation_once_warm(void (*work)(void)) {
-    int64_t cold = allocations;
+    int64_t cold = so_far.allocations;
     for (int i = 0; i < 200; i++) work();
-    int64_t warm = allocations;
+    int64_t warm = so_far.allocations;
     expect(warm > cold);
     for (int i = 0; i < 2000; i++) work();
-    expect_eq(allocations - warm, 0);
+    expect_eq(so_far.allocations - warm, 0);
 }
 
 static void expect_flat_once_warm(void (*work)(void)) {
     for (int i = 0; i < 1000; i++) work();
-    int64_t warm = bytes_held;
+    int64_t warm = so_far.bytes;
     for (int i = 0; i < 10000; i++) work();
     // Less than a byte a round.
-    if (bytes_held - warm >= 10000) expect_eq(bytes_held, warm);
+    if (so_far.bytes - warm >= 10000) expect_eq(so_far.bytes, warm);
 }
 
 static void trade_blows(void) {
@@ -216,7 +189,7 @@ GAME_TEST(memory, empty_archetypes_do_not_pile_up) {
         wander(knight, 100);
         trade_blows();
         int64_t *peak = &peaks[round >= 300];
-        if (bytes_held > *peak) *peak = bytes_held;
+        if (so_far.bytes > *peak) *peak = so_far.bytes;
     }
     expect(peaks[1] < peaks[0] + peaks[0] / 2);
 }
@@ -227,12 +200,12 @@ static evecs_id declare_kind(int number) {
 
 static int64_t bytes_for_kinds(int count, bool beside_health) {
     open_game(NULL);
-    int64_t before = bytes_held;
+    int64_t before = so_far.bytes;
     for (int i = 0; i < count; i++) {
         evecs_id kind = declare_kind(i);
         hit(0, beside_health ? SPAWN(HEALTH, kind) : SPAWN(kind));
     }
-    return bytes_held - before;
+    return so_far.bytes - before;
 }
 
 TEST(memory, grows_linearly_with_kinds_that_each_have_an_archetype) {
