@@ -1,6 +1,7 @@
 // The methods for the clock, saves and reloading.
 #include "methods.h"
 
+#include <dirent.h>
 #include <evecs/mods.h>
 #include <sys/stat.h>
 
@@ -54,12 +55,37 @@ static bool is_plain(const char *name) {
     return *name && *name != '.' && strlen(name) <= MAX_SAVE_NAME;
 }
 
+static evecs_status no_save_folder(const rpc_call *call) {
+    return evecs_report(call->world, EVECS_NOT_NOW,
+                        "The host has chosen no folder for saves (save_folder).");
+}
+
+evecs_status evecs__rpc_list_saves(rpc_call *call) {
+    if (!call->remote->save_folder) return no_save_folder(call);
+    evecs_status status = evecs__rpc_page_begin(call);
+    if (status) return status;
+    evecs__rpc_put(call, "saves", json_array());
+    // The first save makes the folder.
+    struct dirent **files = NULL;
+    int count = scandir(call->remote->save_folder, &files, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        char *name = files[i]->d_name, *ending = strrchr(name, '.');
+        if (ending && strcmp(ending, ".json") == 0) {
+            *ending = '\0';
+            if (is_plain(name) && evecs__rpc_page_next(call))
+                evecs__rpc_page_add(call, "saves", evecs_json_text(name));
+        }
+        free(files[i]);
+    }
+    free(files);
+    evecs__rpc_page_end(call);
+    return EVECS_OK;
+}
+
 // Runs `action` on the path of the save that the call names.
 static evecs_status with_save(rpc_call *call, evecs_status (*action)(evecs_world *, const char *)) {
     const char *name = evecs__rpc_string(call, "name"), *folder = call->remote->save_folder;
-    if (!folder)
-        return evecs_report(call->world, EVECS_NOT_NOW,
-                            "The host has chosen no folder for saves (save_folder).");
+    if (!folder) return no_save_folder(call);
     if (!is_plain(name))
         return evecs_report(call->world, EVECS_INVALID,
                             "\"name\" must be a plain name such as \"boss\": 1 to %d bytes, "

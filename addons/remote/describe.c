@@ -25,6 +25,7 @@ static void add_mod(const evecs_mod_listing *mod, void *user) {
     evecs__rpc_set_text(item, "version", mod->version);
     evecs__rpc_set_text(item, "state", evecs_mod_state_text(mod->state));
     evecs__rpc_set_text(item, "reason", mod->reason);
+    if (mod->loads > 1) json_object_set_new(item, "restarts", json_integer(mod->loads - 1));
     evecs__rpc_page_add(list->call, "mods", item);
 }
 
@@ -40,7 +41,7 @@ static void add_mods(listing *list) {
     shfree(list->mods);
 }
 
-static void add_components(const listing *list) {
+static void add_components(listing *list) {
     evecs_world *world = list->call->world;
     for (evecs_id id = 1; id <= evecs_last_component(world); id++) {
         const evecs_component_info *info = evecs_component_of(world, id);
@@ -70,6 +71,13 @@ static void describe_listener(json_t *item, const evecs_rule_info *rule, const e
                         rule->hears == EVECS_HEARS_ALL         ? "all"
                         : rule->hears == EVECS_HEARS_CANCELLED ? "cancelled"
                                                                : "uncancelled");
+    json_t *types = json_array();
+    for (size_t i = 0; i < rule->kind_count; i++) {
+        const evecs_component_info *type = evecs_component_of(world, rule->kinds[i]);
+        if (type) json_array_append_new(types, evecs_json_text(type->name));
+    }
+    if (rule->kind_count) json_object_set(item, "types", types);
+    json_decref(types);
     if (!rule->entity) return;
     const evecs_component_info *role = evecs_component_of(world, rule->role);
     json_object_set_new(item, "entity", evecs_json_id(rule->entity));
@@ -97,20 +105,36 @@ static void add_listener(const evecs_rule_info *rule, void *user) {
     if (!rule->is_system) add_rule(rule, user);
 }
 
+static void add_systems(listing *list) { evecs_list_rules(list->call->world, add_system, list); }
+
+static void add_listeners(listing *list) {
+    evecs_list_rules(list->call->world, add_listener, list);
+}
+
+// Systems come before listeners, so that a great many of those do not bury them.
+static const char *const list_names[] = {"mods", "components", "systems", "listeners"};
+static void (*const list_adders[])(listing *) = {add_mods, add_components, add_systems,
+                                                 add_listeners};
+enum { LISTS = sizeof list_names / sizeof *list_names };
+
 evecs_status evecs__rpc_describe_world(rpc_call *call) {
     evecs_status status = evecs__rpc_page_begin(call);
     if (status) return status;
     evecs__rpc_put_clock(call);
     evecs__rpc_put_count(call, "entity_count", evecs_stats_of(call->world).entities);
+    evecs__rpc_put_count(call, "last_component", evecs_last_component(call->world));
+    evecs__rpc_put_count(call, "error_count", call->remote->errors.count);
     evecs__rpc_put(call, "read_only", json_boolean(call->remote->read_only));
-    json_object_update_new(
-        call->result, json_pack("{s[],s[],s[],s[]}", "mods", "components", "systems", "listeners"));
     listing list = {.call = call, .filter = evecs__rpc_string(call, "filter")};
-    add_mods(&list);
-    add_components(&list);
-    // Systems come first, so that a great many listeners do not bury them.
-    evecs_list_rules(call->world, add_system, &list);
-    evecs_list_rules(call->world, add_listener, &list);
+    const char *only = evecs__rpc_string(call, "only");
+    for (size_t i = 0; i < LISTS; i++) {
+        if (only && strcmp(only, list_names[i]) != 0) continue;
+        evecs__rpc_put(call, list_names[i], json_array());
+        list_adders[i](&list);
+    }
+    if (only && !json_is_array(json_object_get(call->result, only)))
+        return evecs_report(call->world, EVECS_INVALID, "only: there is no list \"%.100s\"%s", only,
+                            hint_for(only, list_names, LISTS).text);
     evecs__rpc_page_end(call);
     return EVECS_OK;
 }

@@ -44,15 +44,28 @@ static evecs_status read_cursor(const rpc_call *call, evecs_cursor *cursor) {
 
 static void note_entity(evecs_ctx *ctx) { *(evecs_id *)ctx->user = ctx->entities[0]; }
 
+static int lower_case(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
+
+static bool is_in_name(const char *part, const char *name) {
+    for (; name && *name; name++) {
+        size_t same = 0;
+        while (part[same] && lower_case(part[same]) == lower_case(name[same])) same++;
+        if (!part[same]) return true;
+    }
+    return false;
+}
+
 // Goes row by row, so that the cursor can stop just before the first entity that does not fit.
 static evecs_status fill_page(rpc_call *call, evecs_query *query, evecs_cursor cursor,
                               const evecs_id *wanted) {
     evecs__rpc_put(call, "entities", json_array());
+    const char *name = evecs__rpc_string(call, "name");
     for (size_t rows = 0; !cursor.done && rows < ROWS_PER_PAGE; rows++) {
         evecs_cursor next = cursor;
         evecs_id entity = 0;
         evecs_status status = evecs_query_page(query, &next, 1, note_entity, &entity);
         if (status) return status;
+        if (entity && name && !is_in_name(name, evecs_name(call->world, entity))) entity = 0;
         if (entity && evecs__rpc_page_full(call)) break;
         if (entity)
             evecs__rpc_page_add(call, "entities",
@@ -85,6 +98,58 @@ evecs_status evecs__rpc_get_entity(rpc_call *call) {
     evecs_status status = evecs__rpc_entity(call, "entity", &entity);
     if (!status) status = read_wanted(call, &wanted);
     if (!status) return_entity(call, entity, wanted);
+    arrfree(wanted);
+    return status;
+}
+
+static void add_holders(rpc_call *call, evecs_id entity, evecs_id link, const evecs_id *wanted) {
+    size_t count = evecs_holders(call->world, entity, link, NULL, 0);
+    if (!count) return;
+    const char *name = evecs_component_of(call->world, link)->name;
+    json_object_set_new(json_object_get(call->result, "counts"), name,
+                        json_integer((json_int_t)count));
+    evecs_id *holders = NULL;
+    arrsetlen(holders, count);
+    evecs_holders(call->world, entity, link, holders, count);
+    for (size_t i = 0; i < count; i++) {
+        if (!evecs__rpc_page_next(call)) continue;
+        json_t *holder = evecs__rpc_show_entity(call->world, holders[i], wanted);
+        evecs__rpc_set_text(holder, "link", name);
+        evecs__rpc_page_add(call, "holders", holder);
+    }
+    arrfree(holders);
+}
+
+static bool is_link_component(const evecs_world *world, evecs_id id) {
+    const evecs_component_info *info = evecs_component_of(world, id);
+    return info && info->link;
+}
+
+static evecs_status read_link(const rpc_call *call, evecs_id *link) {
+    const char *name = evecs__rpc_string(call, "link");
+    if (!name) return EVECS_OK;
+    *link = evecs_find_component(call->world, name);
+    if (!*link) return last_status(call);
+    return is_link_component(call->world, *link)
+               ? EVECS_OK
+               : evecs_report(call->world, EVECS_INVALID, "link: %s is not a link.", name);
+}
+
+evecs_status evecs__rpc_get_holders(rpc_call *call) {
+    evecs_id entity, only = 0, *wanted = NULL;
+    evecs_status status = evecs__rpc_entity(call, "entity", &entity);
+    if (!status) status = read_link(call, &only);
+    if (!status) status = evecs__rpc_page_begin(call);
+    if (!status) status = read_wanted(call, &wanted);
+    if (!status) {
+        json_object_update_new(call->result, json_pack("{s[],s{}}", "holders", "counts"));
+        // Children come last, so that a great many do not bury the rest.
+        for (evecs_id id = 1; !only && id <= evecs_last_component(call->world); id++)
+            if (id != EVECS_PARENT && is_link_component(call->world, id))
+                add_holders(call, entity, id, wanted);
+        add_holders(call, entity, only ? only : EVECS_PARENT, wanted);
+        evecs__rpc_page_end(call);
+    }
     arrfree(wanted);
     return status;
 }

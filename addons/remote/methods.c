@@ -29,17 +29,31 @@ const rpc_method evecs__rpc_methods[] = {
      "Schema of each, the systems, and the listeners in the order that they run. Event types are "
      "components too. A name that several mods have is written \"mod:Name\". If next_cursor is "
      "given, the lists go on in the next page.",
-     {FILTER, LIMIT(300), CURSOR}},
+     {OPTIONAL("only", RPC_STRING,
+               "One list to give: \"mods\", \"components\", \"systems\" or \"listeners\"."),
+      FILTER, LIMIT(300), CURSOR}},
     {"query_entities", evecs__rpc_query_entities, RPC_READS,
      "Lists the entities that match a pattern, with their components. There may be more while "
      "next_cursor is given, even after a short or empty page.",
      {OPTIONAL("pattern", RPC_STRING,
                "Terms joined by commas: \"Health\" (has), \"!Dead\" (lacks), \"Fire|Ice\" (has any "
                "of), \"parent.Team\" (a linked entity has). Leave it out for every entity."),
+      OPTIONAL("name", RPC_STRING, "List only those with this in their name, in either case."),
       SHOWN, LIMIT(100), CURSOR}},
     {"get_entity", evecs__rpc_get_entity, RPC_READS,
      "Gives one entity's or prefab's id, name and components.",
      {ENTITY, SHOWN}},
+    {"get_holders", evecs__rpc_get_holders, RPC_READS,
+     "Lists the entities that link to one, each with that `link`: its children hold `parent`, and "
+     "the scheduled events that wait for it hold `target`. `counts` has the number for each link.",
+     {ENTITY, OPTIONAL("link", RPC_STRING, "List only the holders of this link."),
+      SHOWN, LIMIT(100), CURSOR}},
+    {"get_errors", evecs__rpc_get_errors, RPC_READS,
+     .description = "Lists the last 100 different errors and warnings that reached the host, newest "
+                    "first, each with its culprit, the tick of its last time and how many times."},
+    {"list_saves", evecs__rpc_list_saves, RPC_READS,
+     "Lists the names that load_world takes, in order.",
+     {LIMIT(300), CURSOR}},
     {"get_timings", evecs__rpc_get_timings, RPC_READS,
      "Lists the calls and time of each system and listener that has run while being measured, "
      "and the totals of mods, slowest first. own_nanoseconds leaves out the listeners that a rule "

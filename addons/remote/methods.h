@@ -17,6 +17,12 @@ enum {
 typedef struct rpc_subscription rpc_subscription;
 typedef struct rpc_endpoint rpc_endpoint;
 
+typedef struct rpc_error_log {
+    evecs_observer observer;
+    struct rpc_logged_error *entries; // an stb_ds array, oldest first
+    uint64_t count;                   // of all that came, repeats included
+} rpc_error_log;
+
 struct evecs_remote {
     evecs_world *world;
     char *save_folder, *attach;
@@ -26,6 +32,7 @@ struct evecs_remote {
     bool shook_hands; // evecs_remote_answer has seen MCP's `initialize`
     double pump_seconds;
     rpc_endpoint *endpoint;
+    rpc_error_log errors;
     rpc_subscription **subscriptions;
     uint64_t subscriptions_made;
 };
@@ -154,13 +161,20 @@ void *evecs__rpc_pack(rpc_packer *packer, const void *bytes, size_t size);
 const char *evecs__rpc_pack_text(rpc_packer *packer, const char *text);
 void *evecs__rpc_pack_value(rpc_packer *packer, rpc_value value);
 
+// errors.c
+
+void evecs__rpc_begin_error_log(evecs_remote *remote);
+void evecs__rpc_end_error_log(evecs_remote *remote);
+rpc_handler evecs__rpc_get_errors;
+
 // describe.c, entities.c, control.c, subscriptions.c and provoke.c
 
 rpc_handler evecs__rpc_describe_world, evecs__rpc_get_timings;
-rpc_handler evecs__rpc_query_entities, evecs__rpc_get_entity, evecs__rpc_spawn_entity,
-    evecs__rpc_despawn_entity, evecs__rpc_set_component, evecs__rpc_remove_component;
+rpc_handler evecs__rpc_query_entities, evecs__rpc_get_entity, evecs__rpc_get_holders,
+    evecs__rpc_spawn_entity, evecs__rpc_despawn_entity, evecs__rpc_set_component,
+    evecs__rpc_remove_component;
 rpc_handler evecs__rpc_run_ticks, evecs__rpc_pause, evecs__rpc_resume, evecs__rpc_set_speed,
-    evecs__rpc_save_world, evecs__rpc_load_world, evecs__rpc_reload_mod;
+    evecs__rpc_list_saves, evecs__rpc_save_world, evecs__rpc_load_world, evecs__rpc_reload_mod;
 rpc_handler evecs__rpc_subscribe_events, evecs__rpc_take_events, evecs__rpc_unsubscribe_events;
 rpc_handler evecs__rpc_fire_event, evecs__rpc_send_event, evecs__rpc_explain_event;
 

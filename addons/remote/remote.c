@@ -15,6 +15,7 @@ static void destroy(void *state) {
     evecs_remote *remote = state;
     if (remote->endpoint) evecs__rpc_endpoint_close(remote->endpoint);
     evecs__rpc_drop_subscriptions(remote);
+    evecs__rpc_end_error_log(remote);
     evecs_free(remote->save_folder);
     evecs_free(remote->attach);
     evecs_free(remote);
@@ -49,6 +50,7 @@ evecs_remote *evecs_remote_start(evecs_world *world, const evecs_remote_desc *de
     remote->pump_seconds = desc->pump_seconds > 0 ? desc->pump_seconds : 0.004;
     if (desc->save_folder) remote->save_folder = evecs_strdup(desc->save_folder);
     if (desc->attach) remote->attach = evecs_strdup(desc->attach);
+    evecs__rpc_begin_error_log(remote);
     if (desc->endpoint_file) {
         remote->endpoint = evecs__rpc_endpoint_open(remote, desc);
         if (!remote->endpoint) {

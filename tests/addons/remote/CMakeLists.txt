@@ -1,4 +1,4 @@
-evecs_test(remote calls.c changes_test.c events_test.c requests_test.c world_test.c
+evecs_test(remote calls.c changes_test.c events_test.c looking_test.c requests_test.c world_test.c
   LINK evecs_remote evecs_test_support)
 evecs_fuzz(requests corpus fuzz.c LINK evecs_remote)
 

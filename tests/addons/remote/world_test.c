@@ -20,7 +20,7 @@ REMOTE_TEST(describe, lists_the_clock_mods_schemas_and_rules_in_order) {
     expect_text(texts_in(part(found, "listeners"), "name"), "host:early host:late host:log");
     expect_json(part(found, "listeners.1"),
                 "{'name':'host:late','match':'Damage, target.Armor','stage':'edit',"
-                "'hears':'uncancelled','order':5,'disabled_by':'peace'}");
+                "'hears':'uncancelled','types':['Damage'],'order':5,'disabled_by':'peace'}");
     expect_json(part(found, "systems"), "[{'name':'host:heal','match':'Health',"
                                         "'phase':'simulation','every':4,'offset':1}]");
     found = call("describe_world", "{'filter':'Health'}");
