@@ -7,7 +7,7 @@ enum { FIRST_BLOCK = 256 };
 void *evecs__arena_grow(Arena *arena, size_t size) {
     if (arena->last.size) arrput(arena->full, arena->last);
     size_t room = MAX(MAX(2 * arena->last.size, size), FIRST_BLOCK);
-    arena->last = (ArenaBlock){evecs_realloc(NULL, room), room};
+    arena->last = (ArenaBlock){evecs_aligned_new(room), room};
     arena->used = size;
     return arena->last.start;
 }
@@ -44,11 +44,11 @@ static void clean_up(Arena *arena) {
 
 static size_t free_blocks(Arena *arena) {
     size_t total = arena->last.size;
-    evecs_free(arena->last.start);
+    evecs_aligned_free(arena->last.start);
     arena->last = (ArenaBlock){0};
     while (arrlenu(arena->full)) {
         total += arrlast(arena->full).size;
-        evecs_free(arrpop(arena->full).start);
+        evecs_aligned_free(arrpop(arena->full).start);
     }
     return total;
 }

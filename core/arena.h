@@ -4,9 +4,11 @@
 
 #include "core/platform.h"
 
-#include <evecs/base.h>
+#include <evecs/values.h>
 
 typedef struct Component Component;
+
+enum { ARENA_GRAIN = 16 };
 
 typedef struct ArenaBlock {
     char *start;
@@ -27,12 +29,13 @@ typedef struct Arena {
 
 NEVER_NULL void *evecs__arena_grow(Arena *arena, size_t size); // and takes that
 
-// Aligned for any component, and not cleared.
+// Aligned to ARENA_GRAIN and for any values of that size, and not cleared.
 NEVER_NULL INLINE void *evecs__arena_take(Arena *arena, size_t size) {
-    size = (size + !size + EVECS_MAX_ALIGNMENT - 1) & ~(size_t)(EVECS_MAX_ALIGNMENT - 1);
-    if (UNLIKELY(size > arena->last.size - arena->used)) return evecs__arena_grow(arena, size);
-    arena->used += size;
-    return arena->last.start + arena->used - size;
+    size = (size + !size + ARENA_GRAIN - 1) & ~(size_t)(ARENA_GRAIN - 1);
+    size_t start = evecs_align_for(arena->used, size);
+    if (UNLIKELY(start + size > arena->last.size)) return evecs__arena_grow(arena, size);
+    arena->used = start + size;
+    return arena->last.start + start;
 }
 
 char *evecs__arena_text(Arena *arena, const char *text, size_t length);

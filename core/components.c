@@ -28,6 +28,8 @@ static evecs_status check_desc(const Core *core, const evecs_component_desc *des
                             name, desc->alignment, desc->size);
     if (!desc->copy != !desc->drop)
         return evecs__error(core, EVECS_INVALID, "%s needs both copy and drop, or neither", name);
+    if (desc->move && !desc->copy)
+        return evecs__error(core, EVECS_INVALID, "%s needs copy and drop beside move", name);
     if (desc->members && desc->declaration)
         return evecs__error(core, EVECS_INVALID, "%s has both members and a declaration", name);
     return EVECS_OK;
@@ -59,6 +61,7 @@ static evecs_status draft_from(const Core *core, const evecs_component_desc *des
     info->plain = desc->plain;
     info->has_hooks = desc->copy != NULL;
     draft->managed = info->has_hooks || has_heap_parts;
+    draft->hooks = (ValueHooks){desc->copy, desc->drop, desc->move, desc->equal, desc->user};
     draft->aligned = desc->alignment || info->type;
     return EVECS_OK;
 }
@@ -68,7 +71,7 @@ void evecs__set_default(const Core *core, Component *component, const evecs_type
                         const void *value) {
     component->info.default_value = NULL;
     if (!component->info.size) return;
-    void *made = evecs_zalloc(component->info.size);
+    void *made = memset(evecs_aligned_new(component->info.size), 0, component->info.size);
     if (value) evecs__value_copy(component, made, value, NULL);
     else if (type) evecs__copy(type, made, evecs__borrow_defaults(core, type, made), NULL);
     component->info.default_value = made;
@@ -79,7 +82,7 @@ void evecs__drop_default(Component *component) {
     void *value = (void *)component->info.default_value;
     if (value && (component->hooked_default || !component->info.has_hooks))
         evecs__value_drop(component, value);
-    evecs_free(value);
+    evecs_aligned_free(value);
     component->info.default_value = NULL;
 }
 
@@ -123,13 +126,13 @@ static evecs_id register_draft(Core *core, const evecs_component_desc *desc, Com
 static evecs_id register_with_default(Core *core, evecs_component_desc desc, Component *draft) {
     const evecs_type *type = draft->info.type;
     if (!desc.make_default || !type) return register_draft(core, &desc, draft);
-    void *value = evecs_zalloc(type->size);
+    void *value = memset(evecs_aligned_new(type->size), 0, type->size);
     if (desc.default_value) memcpy(value, desc.default_value, type->size);
     else evecs__borrow_defaults(core, type, value);
     desc.default_value = value;
     evecs_id id =
         desc.make_default(type, value, desc.user) ? register_draft(core, &desc, draft) : 0;
-    evecs_free(value);
+    evecs_aligned_free(value);
     return id;
 }
 

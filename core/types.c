@@ -150,7 +150,8 @@ static const evecs_type *sequence_of(Parser *parser, const evecs_type *item, uin
                        .count = (uint32_t)length,
                        .depth = item->depth + 1,
                        .owns_memory = !length || item->owns_memory,
-                       .item = item};
+                       .item = item,
+                       .padded = item->padded};
     ListType list = {type, evecs_is_compound(item) ? &((Core *)parser->core)->stored : NULL};
     return keep(parser, &list, sizeof list);
 }
@@ -244,6 +245,10 @@ evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_componen
     for (const evecs_member_desc *member = desc->members; sound && member && member->name; member++)
         sound = read_member(&parser, &whole, member);
     whole.count = (uint32_t)arrlenu(parser.members);
+    size_t filled = 0;
+    for (uint32_t i = 0; i < whole.count; i++)
+        filled += parser.members[i].type->padded ? 0 : parser.members[i].type->size;
+    whole.padded = filled != whole.size;
     whole.members = keep(&parser, parser.members, whole.count * sizeof *whole.members);
     arrfree(parser.members);
     return sound ? keep(&parser, &whole, sizeof whole) : NULL;

@@ -7,10 +7,14 @@ static Ranges *ranges_for(const evecs_type *type) {
     return type->kind == EVECS_LIST_OF ? ((const ListType *)type)->stored : NULL;
 }
 
+static bool is_overaligned(const evecs_type *type) {
+    return type->item && type->item->alignment > _Alignof(uint64_t);
+}
+
 // Room for a string's text or a list's items.
 static void *take(Arena *arena, const evecs_type *type, size_t size) {
     if (arena) return evecs__arena_take(arena, size);
-    void *memory = evecs_realloc(NULL, size);
+    void *memory = is_overaligned(type) ? evecs_aligned_new(size) : evecs_realloc(NULL, size);
     if (ranges_for(type))
         evecs__add_range(ranges_for(type), (Range){(uintptr_t)memory, size, .items = type->item});
     return memory;
@@ -19,7 +23,7 @@ static void *take(Arena *arena, const evecs_type *type, size_t size) {
 static void free_items(const evecs_type *type, evecs_list list) {
     if (ranges_for(type))
         evecs__remove_range(ranges_for(type), list.items, (size_t)list.capacity * type->item->size);
-    evecs_free(list.items);
+    evecs_free(is_overaligned(type) ? evecs_aligned_block(list.items) : list.items);
 }
 
 // The parts that may hold strings or lists.
@@ -75,7 +79,7 @@ typedef struct Spare {
 } Spare;
 
 static void *spare_room(Spare *spare, size_t size) {
-    spare->large = size > sizeof spare->small ? evecs_realloc(NULL, size) : NULL;
+    spare->large = size > sizeof spare->small ? evecs_aligned_new(size) : NULL;
     return spare->large ? spare->large : spare->small;
 }
 
@@ -88,20 +92,20 @@ void evecs__assign(const evecs_type *type, void *to, const void *from, Arena *ar
     void *old = memcpy(spare_room(&spare, type->size), to, type->size);
     evecs__copy(type, to, from, NULL);
     drop(type, old);
-    evecs_free(spare.large);
+    evecs_aligned_free(spare.large);
 }
 
 void evecs__value_copy(const Component *component, void *to, const void *from, Arena *arena) {
     const evecs_component_info *info = &component->info;
     if (!info->size) return;
     const void *source = from ? from : info->default_value;
-    if (info->has_hooks) component->copy(to, source, component->user);
+    if (info->has_hooks) component->hooks.copy(to, source, component->hooks.user);
     else if (component->managed) evecs__copy(info->type, to, source, arena);
     else copy_bytes(to, source, info->size);
 }
 
 void evecs__value_drop(const Component *component, void *value) {
-    if (component->info.has_hooks) component->drop(value, component->user);
+    if (component->info.has_hooks) component->hooks.drop(value, component->hooks.user);
     else if (component->managed) drop(component->info.type, value);
 }
 
@@ -117,9 +121,25 @@ void evecs__value_assign(const Component *component, void *to, const void *from,
         void *copy = spare_room(&spare, info->size);
         evecs__value_copy(component, copy, from, NULL);
         evecs__value_drop(component, to);
-        memcpy(to, copy, info->size);
-        evecs_free(spare.large);
+        evecs__values_move(component, to, copy, 1);
+        evecs_aligned_free(spare.large);
     }
+}
+
+void evecs__values_move(const Component *component, void *to, void *from, size_t count) {
+    size_t size = component->info.size;
+    if (!count || to == from) return;
+    if (!component->hooks.move) memmove(to, from, count * size);
+    for (size_t i = 0; component->hooks.move && i < count; i++)
+        component->hooks.move((char *)to + i * size, (char *)from + i * size,
+                              component->hooks.user);
+}
+
+bool evecs__values_equal(const Component *component, const void *a, const void *b) {
+    const evecs_component_info *info = &component->info;
+    if (!info->size) return true;
+    if (component->hooks.equal) return component->hooks.equal(a, b, component->hooks.user);
+    return info->type ? evecs_equal(info->type, a, b) : !memcmp(a, b, info->size);
 }
 
 void *evecs__copy_into(Arena *arena, const Component *component, const void *from, size_t count) {
@@ -150,7 +170,7 @@ size_t evecs__outside_bytes(const evecs_type *type, const void *value, const Are
 }
 
 bool evecs_equal(const evecs_type *type, const void *a, const void *b) {
-    if (!type->owns_memory) return !memcmp(a, b, type->size);
+    if (!type->owns_memory && !type->padded) return !memcmp(a, b, type->size);
     if (type->kind == EVECS_STRING) {
         const char *first = *(const char *const *)a, *second = *(const char *const *)b;
         return !strcmp(first ? first : empty, second ? second : empty);

@@ -40,6 +40,18 @@ void evecs__value_copy(const Component *component, void *to, const void *from, A
 void evecs__value_drop(const Component *component, void *value);
 void evecs__value_assign(const Component *component, void *to, const void *from, Arena *arena);
 
+// Into raw memory, which leaves `from` raw. The two may overlap if `to` is lower.
+void evecs__values_move(const Component *component, void *to, void *from, size_t count);
+
+// By its `equal` hook, else member by member, else by the bytes.
+bool evecs__values_equal(const Component *component, const void *a, const void *b);
+
+// Whether that comes to one memcmp.
+static inline bool compares_as_bytes(const Component *component) {
+    const evecs_type *type = component->info.type;
+    return !component->hooks.equal && !(type && (type->owns_memory || type->padded));
+}
+
 // Copies of `count` values, which go with the arena. NULL `from` is one default.
 void *evecs__copy_into(Arena *arena, const Component *component, const void *from, size_t count);
 

@@ -81,16 +81,17 @@ const evecs_component_info *evecs__json_component(evecs_world *world, evecs_id i
     return info;
 }
 
+static void *add_pool_block(evecs_json_pool *pool, size_t size) {
+    arrput(pool->blocks, evecs_aligned_new(size));
+    return memset(arrlast(pool->blocks), 0, size);
+}
+
 void *evecs__json_allocate(evecs_json_pool *pool, size_t size, size_t alignment) {
-    if (size > BLOCK_SIZE / 4) {
-        arrput(pool->blocks, evecs_zalloc(size));
-        return arrlast(pool->blocks);
-    }
+    if (size > BLOCK_SIZE / 4) return add_pool_block(pool, size);
     size_t padding = -(uintptr_t)pool->next & (alignment - 1);
     if (!pool->next || padding + size > pool->left) {
-        pool->next = evecs_zalloc(BLOCK_SIZE);
+        pool->next = add_pool_block(pool, BLOCK_SIZE);
         pool->left = BLOCK_SIZE;
-        arrput(pool->blocks, pool->next);
         padding = 0;
     }
     char *memory = pool->next + padding;
@@ -105,7 +106,7 @@ char *evecs__json_copy_text(evecs_json_pool *pool, const char *text) {
 }
 
 void evecs_json_release(evecs_json_pool *pool) {
-    for (size_t i = 0; i < arrlenu(pool->blocks); i++) evecs_free(pool->blocks[i]);
+    for (size_t i = 0; i < arrlenu(pool->blocks); i++) evecs_aligned_free(pool->blocks[i]);
     arrfree(pool->blocks);
     *pool = (evecs_json_pool){0};
 }

@@ -42,7 +42,7 @@ static void replace_and_announce(Store *store, evecs_id id, const Component *com
     const void *now = value_at(store, &location, component->info.id);
     void *old = !now                                  ? NULL
                 : component->info.size <= sizeof room ? room
-                                                      : evecs_realloc(NULL, component->info.size);
+                                                      : evecs_aligned_new(component->info.size);
     if (old) evecs__value_copy(component, old, now, NULL);
     evecs__put(store, id, component, value);
     hold(store);
@@ -50,7 +50,7 @@ static void replace_and_announce(Store *store, evecs_id id, const Component *com
     announce(store, component->events[CHANGE_SET], id, EVERYONE);
     store->lifecycle->replaced.component = 0;
     if (old) evecs__value_drop(component, old);
-    if (old != room) evecs_free(old);
+    if (old != room) evecs_aligned_free(old);
     let_go(store);
 }
 
@@ -108,7 +108,7 @@ INLINE Record *plain_change(const Store *store, evecs_id id, evecs_id component,
 INLINE evecs_status toggle_plain(Store *store, evecs_id id, Record *record,
                                  const Component *component, bool adding, const void *value) {
     Archetype *from = store->archetypes[record->table];
-    if (UNLIKELY(from->parents)) evecs__toggle(store, id, component, value);
+    if (UNLIKELY(from->parents || from->moves)) evecs__toggle(store, id, component, value);
     else
         move_row(store, &store->entities, id, record, from,
                  toggled(store, from, (ComponentId)component->info.id), adding ? component : NULL,

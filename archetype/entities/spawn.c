@@ -32,7 +32,8 @@ evecs_status evecs__may_spawn(Store *store, const Archetype *table, size_t entit
 static evecs_id spawn_at(Store *store, Archetype *table, const evecs_value *values, size_t count,
                          size_t index) {
     evecs_id id = take_id(&store->entities, 0);
-    Staged *staged = store->core.depth ? evecs__stage_new(store, id, table) : NULL;
+    bool waits = store->core.depth || (table->moves && table->count == table->capacity);
+    Staged *staged = waits ? evecs__stage_new(store, id, table) : NULL;
     uint32_t row = staged ? 0 : add_row(store, table, id);
     if (!staged) point_at(&store->entities.records[(uint32_t)id], id, table, row);
     for (const evecs_value *value = values; count--; value++) {
@@ -51,7 +52,9 @@ static evecs_id spawn_at(Store *store, Archetype *table, const evecs_value *valu
 
 evecs_id evecs__spawn_unannounced(Store *store, Archetype *table, const evecs_value *values,
                                   size_t count) {
-    return spawn_at(store, table, values, count, 0);
+    evecs_id id = spawn_at(store, table, values, count, 0);
+    if (table->moves && !store->core.depth) evecs__flush_staged(store);
+    return id;
 }
 
 void evecs__announce_spawn(Store *store, evecs_id id, const evecs_value *values, size_t count) {
@@ -121,7 +124,7 @@ evecs_status evecs_spawn_many(evecs_world *world, size_t entities, const evecs_v
     status = evecs__may_spawn(store, table, entities);
     if (status || !entities) return status;
 
-    if (!store->core.depth) evecs__reserve_rows(store, table, entities);
+    if (!store->core.depth && !table->moves) evecs__reserve_rows(store, table, entities);
     if (evecs__archetype_audience(store, table, COMING)) {
         spawn_announced(store, table, entities, values, count, ids);
     } else if (!store->core.depth && table->plain) {

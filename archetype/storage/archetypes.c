@@ -31,7 +31,7 @@ void evecs__lay_out(const Store *store, Archetype *archetype) {
     slot_at(archetype, 0)->component = 1;
     uint32_t next = FIRST_COLUMN;
     archetype->plain = true;
-    archetype->reserved = archetype->managed = false;
+    archetype->reserved = archetype->managed = archetype->moves = false;
     for (uint32_t i = 0; i < archetype->component_count; i++) {
         ComponentId id = archetype->components[i];
         const Component *component = store->core.components[id];
@@ -40,6 +40,7 @@ void evecs__lay_out(const Store *store, Archetype *archetype) {
             archetype->columns[next++] = (Column){NULL, component->info.size, id};
         archetype->reserved |= component->reserved;
         archetype->managed |= component->managed;
+        archetype->moves |= component->hooks.move != NULL;
         archetype->plain &= !(component->cares & SPECIAL);
     }
     archetype->columns[next] = (Column){.component = UINT16_MAX};
@@ -72,7 +73,7 @@ static Archetype *new_archetype(Store *store, const ComponentId *components, uin
 
 void evecs__free_archetype(Store *store, Archetype *archetype) {
     evecs__remove_range(&store->core.stored, archetype->ids, archetype->bytes);
-    evecs_free(archetype->ids);
+    evecs_aligned_free(archetype->ids);
     evecs_free(slot_at(archetype, 0));
 }
 

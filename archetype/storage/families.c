@@ -81,17 +81,25 @@ static uint64_t *sorted_rows(const Archetype *table) {
     return rows;
 }
 
-static void rearrange(const Column *column, const uint64_t *rows, size_t count) {
-    char *values = evecs_realloc(NULL, count * column->size);
-    for (size_t i = 0; i < count; i++)
-        copy_bytes(values + i * column->size, cell(column, (uint32_t)rows[i]), column->size);
-    memcpy(column->data, values, count * column->size);
-    evecs_free(values);
+static void rearrange(const Component *component, const Column *column, const uint64_t *rows,
+                      size_t count) {
+    char *values = evecs_aligned_new(count * column->size);
+    bool hooked = component->hooks.move;
+    for (size_t i = 0; i < count; i++) {
+        char *to = values + i * column->size, *from = cell(column, (uint32_t)rows[i]);
+        if (UNLIKELY(hooked)) evecs__values_move(component, to, from, 1);
+        else copy_bytes(to, from, column->size);
+    }
+    evecs__values_move(component, column->data, values, count);
+    evecs_aligned_free(values);
 }
 
 void evecs__reorder(Store *store, Archetype *table, const uint64_t *rows) {
-    rearrange(&(Column){.data = (char *)table->ids, .size = sizeof(evecs_id)}, rows, table->count);
-    FOR_COLUMNS(column, table) rearrange(column, rows, table->count);
+    Component *const *components = store->core.components;
+    // Ids move as the values of any link do.
+    rearrange(components[EVECS_PARENT],
+              &(Column){.data = (char *)table->ids, .size = sizeof(evecs_id)}, rows, table->count);
+    FOR_COLUMNS(column, table) rearrange(components[column->component], column, rows, table->count);
     table->descents = (Descents){0};
     for (uint32_t row = 0; row < table->count; row++) {
         store->entities.records[(uint32_t)table->ids[row]].row = row;

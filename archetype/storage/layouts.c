@@ -37,7 +37,7 @@ OldColumn *evecs__change_layout(Store *store, const Component *component, const 
     for (size_t i = 0; i < arrlenu(tables); i++) {
         Archetype *table = tables[i];
         OldColumn old = {table, column_of(table, id)->data,
-                         evecs_realloc(NULL, table->capacity * size)};
+                         evecs_aligned_new(table->capacity * size)};
         for (size_t row = 0; row < table->count; row++)
             evecs__value_copy(component, old.stand_in + row * size, NULL, NULL);
         // Prefabs get their values from the mods' loads.
@@ -50,7 +50,7 @@ OldColumn *evecs__change_layout(Store *store, const Component *component, const 
 
 static void pack_again(Store *store, OldColumn old) {
     if (old.table->capacity) evecs__repack(store, old.table, old.table->capacity);
-    free_when_settled(store, old.stand_in);
+    free_when_settled(store, evecs_aligned_block(old.stand_in));
 }
 
 void evecs__keep_layout(Store *store, const Component *before, OldColumn *columns) {
@@ -72,7 +72,7 @@ void evecs__undo_layout(Store *store, const Component *component, const Componen
             drop_column(abandoned, columns[i].stand_in, table->count);
             lay_out_again(store, table, id, columns[i].data);
         }
-        evecs_free(columns[i].stand_in);
+        evecs_aligned_free(columns[i].stand_in);
     }
     arrfree(columns);
     Archetype **tables = archetypes_with(store, id);

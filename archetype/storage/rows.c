@@ -5,7 +5,7 @@ enum { FIRST_CAPACITY = 4, LONG_COLUMN = 1024 };
 
 // Long columns are staggered, or one row's values would all compete for the same lines of a cache.
 static size_t column_bytes(size_t capacity, size_t size) {
-    size_t bytes = round_up(capacity * size, EVECS_MAX_ALIGNMENT);
+    size_t bytes = round_up(capacity * size, ARENA_GRAIN);
     return bytes < LONG_COLUMN ? bytes : bytes + CACHE_LINE;
 }
 
@@ -18,19 +18,23 @@ void evecs__reserve_rows(Store *store, Archetype *table, size_t more) {
 // One block, so that a row of a small table is in few lines of the cache.
 void evecs__repack(Store *store, Archetype *table, size_t capacity) {
     size_t id_bytes = column_bytes(capacity, sizeof(evecs_id)), bytes = id_bytes;
-    FOR_COLUMNS(column, table) bytes += column_bytes(capacity, column->size);
+    FOR_COLUMNS(column, table)
+    bytes = evecs_align_for(bytes, column->size) + column_bytes(capacity, column->size);
 
-    char *block = evecs_realloc(NULL, bytes), *next = block + id_bytes;
+    char *block = evecs_aligned_new(bytes);
+    size_t next = id_bytes;
     if (table->count) memcpy(block, table->ids, table->count * sizeof(evecs_id));
     for (Column *column = table->columns + FIRST_COLUMN; column->size; column++) {
-        if (table->count) memcpy(next, column->data, (size_t)table->count * column->size);
-        column->data = next;
+        next = evecs_align_for(next, column->size);
+        evecs__values_move(store->core.components[column->component], block + next, column->data,
+                           table->count);
+        column->data = block + next;
         next += column_bytes(capacity, column->size);
     }
     evecs__remove_range(&store->core.stored, table->ids, table->bytes);
     evecs__add_range(&store->core.stored, (Range){(uintptr_t)block, bytes, .table = table});
     // The value being stored may be in the old block.
-    if (table->ids) free_when_settled(store, table->ids);
+    if (table->ids) free_when_settled(store, evecs_aligned_block(table->ids));
     table->ids = (evecs_id *)(void *)block;
     table->bytes = bytes;
     table->capacity = (uint32_t)capacity;
@@ -45,8 +49,9 @@ void evecs__drop_row(const Store *store, const Archetype *table, uint32_t row) {
 
 void evecs__toggle(Store *store, evecs_id id, const Component *component, const void *value) {
     Record *record = record_of(store, id);
-    if (store->core.depth) {
+    if (store->core.depth || component->hooks.move || store->archetypes[record->table]->moves) {
         evecs__stage_toggle(store, id, record, component, value);
+        if (!store->core.depth) evecs__flush_staged(store);
         return;
     }
     ComponentId toggle = (ComponentId)component->info.id;
@@ -61,9 +66,10 @@ void evecs__toggle(Store *store, evecs_id id, const Component *component, const 
 
 void evecs__erase(Store *store, evecs_id id) {
     Record *record = record_of(store, id);
-    if (store->core.depth) {
+    if (store->core.depth || store->archetypes[record->table]->moves) {
         evecs__stage_despawn(store, id, record);
         release_id(pool_of(store, id), id);
+        if (!store->core.depth) evecs__flush_staged(store);
         return;
     }
     Archetype *table = store->archetypes[record->table];

@@ -70,7 +70,8 @@ INLINE void move_values(const Archetype *from, Departure rows, const Archetype *
     }
 }
 
-// The rest are for outside callbacks, and leave `parents` to the caller.
+// The rest are for outside callbacks and tables with no move hooks, and leave `parents` to the
+// caller.
 
 // The row's values have been dropped.
 INLINE void remove_entity(Pool *pool, evecs_id id, Archetype *table, uint32_t row) {

@@ -50,7 +50,9 @@ void evecs__stage_despawn(Store *store, evecs_id id, Record *record) {
 
 void *evecs__stage_value(Store *store, Staged *staged, const Component *component) {
     Arena *arena = owns_memory(component) ? &store->owning_values : &store->staging;
-    StagedValue *value = evecs__arena_take(arena, sizeof *value + component->info.size);
+    size_t lead = MAX(sizeof(StagedValue), component->info.alignment);
+    char *data = (char *)evecs__arena_take(arena, lead + component->info.size) + lead;
+    StagedValue *value = (StagedValue *)(void *)data - 1;
     store->pending |= PENDING_CHORES;
     value->next = staged->values;
     value->component = (ComponentId)component->info.id;
@@ -114,12 +116,16 @@ void *evecs__value_elsewhere(const Store *store, evecs_id id, ComponentId compon
     return cell(column_of(table, component), row);
 }
 
+// Whether the value in its row is still the entity's.
+static bool keeps_value(const Staged *staged, ComponentId component) {
+    StagedValue *values = staged->values;
+    return staged->archetype && archetype_has(staged->archetype, component) &&
+           !*find_value(&values, component);
+}
+
 static void drop_left_behind(const Store *store, Staged *staged) {
-    const Archetype *to = staged->archetype;
     FOR_COLUMNS(column, staged->home) {
-        bool kept = to && archetype_has(to, column->component) &&
-                    !*find_value(&staged->values, column->component);
-        if (!kept)
+        if (!keeps_value(staged, column->component))
             evecs__value_drop(store->core.components[column->component], cell(column, staged->row));
     }
 }
@@ -136,6 +142,18 @@ INLINE void note_any_row(Store *store, evecs_id id, uint32_t row) {
     else record->row = row;
 }
 
+NOINLINE void move_values_by_hooks(const Store *store, const Archetype *from, Departure rows,
+                                   const Staged *staged, uint32_t to_row) {
+    const Archetype *to = staged->archetype;
+    FOR_COLUMNS(column, from) {
+        const Component *component = store->core.components[column->component];
+        char *gap = cell(column, rows.gap);
+        if (keeps_value(staged, column->component))
+            evecs__values_move(component, cell(column_of(to, column->component), to_row), gap, 1);
+        evecs__values_move(component, gap, cell(column, rows.last), 1);
+    }
+}
+
 INLINE void move_in(Store *store, Staged *staged) {
     Archetype *home = staged->home, *to = staged->archetype;
     uint32_t old_row = staged->row,
@@ -148,7 +166,8 @@ INLINE void move_in(Store *store, Staged *staged) {
         if (UNLIKELY(home->parents)) evecs__child_leaving(store, home, old_row);
         Departure rows = take_row(home, old_row);
         note_any_row(store, rows.moved, old_row);
-        if (to) move_values(home, rows, to, row);
+        if (UNLIKELY(home->moves)) move_values_by_hooks(store, home, rows, staged, row);
+        else if (to) move_values(home, rows, to, row);
         else move_values(home, rows, NULL, 0);
     }
     for (StagedValue *value = staged->values; value; value = value->next) {
@@ -156,8 +175,11 @@ INLINE void move_in(Store *store, Staged *staged) {
         if (to && to == home && value->component == EVECS_PARENT)
             evecs__parent_changing(store, to, (void *)cell(column, row),
                                    *(evecs_id *)(void *)value->data);
-        if (column) copy_bytes(cell(column, row), value->data, column->size);
-        else evecs__value_drop(store->core.components[value->component], value->data);
+        Component *const *component = &store->core.components[value->component];
+        if (!column) evecs__value_drop(*component, value->data);
+        else if (UNLIKELY(to->moves))
+            evecs__values_move(*component, cell(column, row), value->data, 1);
+        else copy_bytes(cell(column, row), value->data, column->size);
     }
     if (!to) return;
     if (to != home && UNLIKELY(to->parents)) evecs__child_joined(store, to);

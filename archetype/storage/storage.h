@@ -54,7 +54,7 @@ typedef struct Pool {
 typedef struct StagedValue {
     struct StagedValue *next;
     ComponentId component;
-    _Alignas(EVECS_MAX_ALIGNMENT) char data[];
+    _Alignas(ARENA_GRAIN) char data[];
 } StagedValue;
 
 typedef struct Staged {
@@ -333,7 +333,9 @@ INLINE Archetype *table_for(Store *store, const evecs_value *values, size_t coun
     return table ? table : evecs__find_table(store, values, count);
 }
 
-// rows.c and staging.c. These check nothing and announce nothing, and stage inside callbacks.
+// rows.c and staging.c. These check nothing and announce nothing, and stage inside callbacks. Where
+// a table `moves` they stage outside them too, and flush at once: the value that is being stored
+// may be in the table, and would not survive its growth.
 // To toggle a component is to remove it if it is there, and else to add it with that value.
 void evecs__reserve_rows(Store *store, Archetype *table, size_t more);
 void evecs__repack(Store *store, Archetype *table, size_t capacity);

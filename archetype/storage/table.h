@@ -48,6 +48,7 @@ typedef struct Archetype {
     uint32_t first_staged; // of the staged entities that now have this archetype, or 0
 
     uint16_t parents; // the column of `parent` if rows are kept grouped by it, else 0
+    bool moves;       // some component has a move hook, so its rows move only by staging
     bool managed;     // some component is
     bool reserved;    // some component is, as in a lifecycle event
     void *route;      // the listeners' cache for events of this archetype

@@ -62,6 +62,7 @@ static const char *layout_difference(const Component *known, const Component *dr
     if (new->has_hooks && !old->has_hooks) return "it has no hooks";
     if (old->type && new->type && !evecs__same_type(old->type, new->type))
         return "its members differ";
+    if (draft->hooks.move && !known->hooks.move) return "it has no move hook";
     return !old->type && new->type &&new->type->owns_memory ? "it has no strings or lists" : NULL;
 }
 
@@ -195,8 +196,10 @@ static evecs_id define(evecs_world *world, Entry *entry, const evecs_component_d
         difference = "its members differ";
     if (!difference && known->info.has_hooks && !desc->copy && draft->info.type)
         difference = "it has hooks";
-    bool only_members =
-        difference && !layout_difference(known, draft) && !known->info.type && !known->info.plain;
+    if (!difference && desc->copy && known->hooks.move && !desc->move)
+        difference = "it has a move hook";
+    bool only_members = difference && !layout_difference(known, draft) && !known->info.type &&
+                        !known->info.plain && !known->hooks.move == !desc->move;
     if (only_members) evecs__describe_later(world, known, draft);
     else if (difference && may_relay(world, entry, known, difference)) return 0;
     evecs__revise(world, known, desc, draft, difference && !only_members);

@@ -4,20 +4,41 @@
 void evecs__free_edit(const evecs_world *world, const Edit *edit) {
     if (edit->value)
         evecs__value_drop(evecs__layout(world, edit->component, edit->generation), edit->value);
-    evecs_free(edit->value);
+    evecs_aligned_free(edit->value);
 }
 
-static bool is_same(const evecs_component_info *info, const Edit *edit, const void *value) {
-    if (!info->size) return true;
-    if (info->type && !info->has_hooks) return evecs_equal(info->type, edit->value, value);
+// The word at `at`, with a pointer into the value itself as an offset, which outlasts a move.
+static uintptr_t steady_word(const char *value, size_t size, size_t at) {
+    uintptr_t word = 0;
+    memcpy(&word, value + at, MIN(sizeof word, size - at));
+    return word - (uintptr_t)value <= size ? word - (uintptr_t)value : word;
+}
+
+static void note_bytes(const Edit *edit, const void *live, size_t size) {
+    for (size_t at = 0; at < size; at += sizeof(uintptr_t)) {
+        uintptr_t word = steady_word(live, size, at);
+        memcpy((char *)edit->value + size + at, &word, MIN(sizeof word, size - at));
+    }
+}
+
+static bool is_same(const Component *component, const Edit *edit, const void *value) {
+    const evecs_component_info *info = &component->info;
+    if (!info->has_hooks || component->hooks.equal || (info->type && component->hooks.move))
+        return evecs__values_equal(component, edit->value, value);
     // Only hooks know what is in such a value, but setting one changes its bytes.
-    return !memcmp((const char *)edit->value + info->size, value, info->size);
+    for (size_t at = 0; at < info->size; at += sizeof(uintptr_t)) {
+        uintptr_t word = steady_word(value, info->size, at);
+        if (memcmp((char *)edit->value + info->size + at, &word,
+                   MIN(sizeof word, info->size - at)) != 0)
+            return false;
+    }
+    return true;
 }
 
 static bool holds(const Store *store, evecs_id id, const Edit *edit) {
     Location location = locate(store, id);
     if (archetype_has(location.archetype, edit->component) != edit->present) return false;
-    return !edit->present || is_same(&store->core.components[edit->component]->info, edit,
+    return !edit->present || is_same(store->core.components[edit->component], edit,
                                      value_at(store, &location, edit->component));
 }
 
@@ -29,9 +50,9 @@ static Edit read_edit(const evecs_world *world, evecs_id id, ComponentId compone
     const void *live = value_at(store, &location, component);
     if (!live) return edit;
     size_t size = store->core.components[component]->info.size;
-    edit.value = evecs_realloc(NULL, 2 * size);
+    edit.value = evecs_aligned_new(2 * size);
     evecs__value_copy(store->core.components[component], edit.value, live, NULL);
-    memcpy((char *)edit.value + size, live, size);
+    note_bytes(&edit, live, size);
     return edit;
 }
 
@@ -73,8 +94,7 @@ static void apply_edit(Store *store, evecs_id id, Edit edit) {
     evecs__put(store, id, component, edit.value);
     Location location = locate(store, id);
     if (edit.value)
-        memcpy((char *)edit.value + component->info.size,
-               value_at(store, &location, edit.component), component->info.size);
+        note_bytes(&edit, value_at(store, &location, edit.component), component->info.size);
 }
 
 // Makes the prefab equal to `sum`, which this frees.
@@ -90,10 +110,11 @@ void evecs__become(Store *store, evecs_id id, Edit *sum) {
 bool evecs__same_edits(const evecs_world *world, Edit *old, Edit *edits) {
     bool same = arrlenu(old) == arrlenu(edits);
     for (size_t i = 0; same && i < arrlenu(edits); i++) {
-        const evecs_component_info *info = &world->store.core.components[edits[i].component]->info;
+        const Component *component = world->store.core.components[edits[i].component];
         const Edit *was = find_edit(old, edits[i].component);
         same = was && was->present == edits[i].present && was->generation == edits[i].generation &&
-               !info->has_hooks && (!was->present || is_same(info, was, edits[i].value));
+               !component->info.has_hooks &&
+               (!was->present || is_same(component, was, edits[i].value));
     }
     return same;
 }
@@ -103,7 +124,7 @@ static void *converted(const Component *from, const void *value, const Component
     const evecs_type *old = from->info.type, *type = to->info.type;
     size_t size = to->info.size;
     if (!size) return NULL;
-    char *result = evecs_zalloc(2 * size), *draft = NULL;
+    char *result = memset(evecs_aligned_new(2 * size), 0, 2 * size), *draft = NULL;
     if (old && type && !from->info.link && !from->info.has_hooks && !to->info.has_hooks)
         draft = memcpy(result + size, to->info.default_value, size);
     for (uint32_t i = 0; draft && i < type->count; i++)

@@ -67,9 +67,7 @@ static void copy_definition(Component *to, const Component *from) {
     to->managed = from->managed;
     to->aligned = from->aligned;
     to->hooked_default = from->hooked_default;
-    to->copy = from->copy;
-    to->drop = from->drop;
-    to->user = from->user;
+    to->hooks = from->hooks;
     to->description = from->description;
     evecs__set_cares(to);
 }
@@ -115,9 +113,6 @@ void evecs__revise(evecs_world *world, Component *component, const evecs_compone
     Provenance *provenance = &world->mods.provenances[component->info.id];
     Revision revision = {component, *component, provenance->hooks, .relaid = relaying};
     Component next = *draft;
-    next.copy = desc->copy;
-    next.drop = desc->drop;
-    next.user = desc->user;
     if (relaying) {
         draft->description = (Arena){0};
     } else {
@@ -127,7 +122,7 @@ void evecs__revise(evecs_world *world, Component *component, const evecs_compone
     evecs__set_default(&store->core, &next, draft->info.type, desc->default_value);
     copy_definition(component, &next);
     if (component->info.request != revision.before.info.request) forget_fires(world, component);
-    provenance->hooks = desc->copy ? evecs__current_mod(world) : NULL;
+    provenance->hooks = any_hook(&draft->hooks) ? evecs__current_mod(world) : NULL;
     if (provenance->hooks) provenance->hooks->holds++;
     if (relaying) {
         arrput(provenance->past, ((Past){revision.before, revision.hooks_before}));

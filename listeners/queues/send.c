@@ -3,9 +3,10 @@
 
 enum { FIRST_CAPACITY = 16, DEFAULT_LIMIT = 64 << 20 };
 
-// One send that waits in a parallel task's outbox, followed by its value.
+// One send that waits in a parallel task's outbox, followed by its value. An outbox is
+// bytes that move as it grows, so a value with hooks is on the heap, and a pointer to it follows.
 typedef struct Letter {
-    _Alignas(EVECS_MAX_ALIGNMENT) evecs_id component;
+    evecs_id component;
 } Letter;
 
 void evecs__queues_init(Queues *queues, size_t limit) {
@@ -16,7 +17,7 @@ void evecs__queues_init(Queues *queues, size_t limit) {
 
 void evecs__queues_free(Queues *queues) {
     for (size_t id = 0; id < arrlenu(queues->by_component); id++) {
-        evecs_free(queues->by_component[id]->items);
+        evecs_aligned_free(queues->by_component[id]->items);
         arrfree(queues->by_component[id]->marks);
         evecs_free(queues->by_component[id]);
     }
@@ -58,10 +59,13 @@ void evecs__drop_until(Queue *queue, uint64_t number) {
 
         queue->outside_bytes -= MIN(queue->outside_bytes, outside_bytes(component, value));
         Arena *loans = &queue->world->queues.loans;
-        if (is_lent(queue) && queue->first < queue->lent_until) {
+        bool in_use = is_lent(queue) && queue->first < queue->lent_until;
+        if (in_use && !component->hooks.move) {
             void *kept =
                 memcpy(evecs__arena_take(loans, component->info.size), value, component->info.size);
             evecs__arena_defer(loans, component, kept);
+        } else if (in_use && queue->buffer_lent) {
+            evecs__arena_defer(loans, component, value);
         } else {
             evecs__value_drop(component, value);
         }
@@ -74,16 +78,22 @@ void evecs__drop_until(Queue *queue, uint64_t number) {
 // one.
 static void move_events(Queue *queue, size_t capacity) {
     size_t size = queue->writer.size, bytes = (size_t)(queue_end(queue) - queue->first) * size;
-    const char *kept = queued_at(queue, queue->first);
-    if (is_lent(queue) && queue->buffer_lent) {
-        evecs__arena_defer(&queue->world->queues.loans, NULL, queue->items);
-        queue->items = evecs_realloc(NULL, capacity * size);
-        if (bytes) memcpy(queue->items, kept, bytes);
-    } else {
-        if (bytes && kept != queue->items) memmove(queue->items, kept, bytes);
-        if (capacity != queue->capacity)
-            queue->items = evecs_realloc(queue->items, capacity * size);
+    const Component *component = queue->component;
+    Arena *loans = &queue->world->queues.loans;
+    char *kept = queued_at(queue, queue->first), *old = queue->items;
+    bool lent = is_lent(queue) && queue->buffer_lent;
+    if (lent || capacity != queue->capacity) queue->items = evecs_aligned_new(capacity * size);
+    if (lent && component->hooks.move) {
+        // A move would take the reader's values from it.
+        for (size_t at = 0; at < bytes; at += size) {
+            evecs__value_copy(component, queue->items + at, kept + at, NULL);
+            evecs__arena_defer(loans, component, kept + at);
+        }
+    } else if (bytes) {
+        evecs__values_move(component, queue->items, kept, bytes / size);
     }
+    if (lent) evecs__arena_defer(loans, NULL, evecs_aligned_block(old));
+    else if (old != queue->items) evecs_aligned_free(old);
     queue->buffer_lent = false;
     queue->capacity = capacity;
     queue->base = queue->first;
@@ -98,7 +108,8 @@ void evecs__fit_queue(Queue *queue) {
     if (queue->first < queue_end(queue) || queue->writer.size == queue->component->info.size)
         return;
     evecs__close_queues(queue->world);
-    if (queue->items) evecs__arena_defer(&queue->world->queues.loans, NULL, queue->items);
+    if (queue->items)
+        evecs__arena_defer(&queue->world->queues.loans, NULL, evecs_aligned_block(queue->items));
     queue->base = queue->first;
     queue->items = NULL;
     queue->capacity = 0;
@@ -137,7 +148,7 @@ static void enforce_limit(Queue *queue, size_t coming) {
 }
 
 // The queue takes over `value`.
-static void push(Queue *queue, const void *value) {
+static void push(Queue *queue, void *value) {
     size_t size = queue->writer.size, outside = outside_bytes(queue->component, value);
     enforce_limit(queue, size + outside);
     if (queue_end(queue) - queue->base == queue->capacity) {
@@ -147,7 +158,7 @@ static void push(Queue *queue, const void *value) {
         move_events(queue, sparse ? queue->capacity
                                   : MIN(MAX(2 * queue->capacity, FIRST_CAPACITY), largest));
     }
-    memcpy(queue->writer.next, value, size);
+    evecs__values_move(queue->component, queue->writer.next, value, 1);
     queue->writer.end = queue->writer.next += size;
     queue->outside_bytes += outside;
 }
@@ -217,7 +228,7 @@ static void open_writer(evecs_world *world, Queue *queue) {
 }
 
 // The queue takes over `value`.
-static void enqueue(evecs_world *world, Queue *queue, const void *value) {
+static void enqueue(evecs_world *world, Queue *queue, void *value) {
     size_t size = queue->writer.size;
     mark_turn(world, queue);
     if (size) push(queue, value);
@@ -234,26 +245,33 @@ static void enqueue(evecs_world *world, Queue *queue, const void *value) {
 }
 
 static size_t letter_size(const Queue *queue) {
-    return sizeof(Letter) + round_up(queue->writer.size, EVECS_MAX_ALIGNMENT);
+    size_t size = queue->component->info.has_hooks ? sizeof(void *) : queue->writer.size;
+    return sizeof(Letter) + round_up(size, sizeof(Letter));
 }
 
 static void post(char **outbox, const Queue *queue, const void *value) {
     Letter *letter = (Letter *)(void *)arraddnptr(*outbox, letter_size(queue));
     letter->component = queue->component->info.id;
-    evecs__value_copy(queue->component, letter + 1, value, NULL);
+    void *to = letter + 1;
+    if (queue->component->info.has_hooks) to = *(void **)to = evecs_aligned_new(queue->writer.size);
+    evecs__value_copy(queue->component, to, value, NULL);
 }
 
 void evecs__deliver(Store *store, const char *outbox) {
     evecs_world *world = world_of(store);
     for (size_t at = 0; at < arrlenu(outbox);) {
-        const Letter *letter = (const Letter *)(const void *)(outbox + at);
+        Letter *letter = (Letter *)(void *)(outbox + at);
         Queue *queue = world->queues.by_component[letter->component];
         evecs_writer *writer = &queue->writer;
-        if (writer->next == writer->end) {
-            enqueue(world, queue, letter + 1);
-        } else {
-            copy_bytes(writer->next, letter + 1, writer->size);
+        void *value = letter + 1;
+        if (writer->next != writer->end) {
+            copy_bytes(writer->next, value, writer->size);
             writer->next += writer->size;
+        } else if (queue->component->info.has_hooks) {
+            enqueue(world, queue, *(void **)value);
+            evecs_aligned_free(*(void **)value);
+        } else {
+            enqueue(world, queue, value);
         }
         at += letter_size(queue);
     }

@@ -43,7 +43,7 @@ TEST(components, only_component_ids_have_info) {
 }
 
 TEST(components, alignment_defaults_to_the_largest_that_the_size_allows) {
-    const size_t sizes[][2] = {{1, 1}, {3, 1}, {6, 2}, {12, 4}, {24, 8}, {48, 16}, {64, 16}};
+    const size_t sizes[][2] = {{1, 1}, {3, 1}, {6, 2}, {12, 4}, {24, 8}, {48, 16}, {128, 64}};
     for (size_t i = 0; i < COUNT(sizes); i++) {
         evecs_id id = REGISTER(.name = text_of("C%zu", i), .size = sizes[i][0]);
         expect_eq(evecs_component_of(world, id)->alignment, sizes[i][1]);

@@ -22,8 +22,8 @@ static void expect_pattern_refused(const char *match, int limit) {
 }
 
 TEST(limits, alignment) {
-    expect(REGISTER(.name = "At", .size = 32, .alignment = EVECS_MAX_ALIGNMENT));
-    expect_none(REGISTER(.name = "Past", .size = 32, .alignment = 32), EVECS_LIMIT, "Past", "16");
+    expect(REGISTER(.name = "At", .size = 64, .alignment = EVECS_MAX_ALIGNMENT));
+    expect_none(REGISTER(.name = "Past", .size = 128, .alignment = 128), EVECS_LIMIT, "Past", "64");
 }
 
 TEST(limits, size) {

@@ -274,7 +274,7 @@ TEST(queues, payloads_can_be_empty_odd_or_aligned) {
             expect_log("201");
         }
     }
-    expect_none(evecs_struct(world, "Wide", 64, 32, NULL), EVECS_LIMIT);
+    expect_none(evecs_struct(world, "Wide", 128, 128, NULL), EVECS_LIMIT);
 }
 
 GAME_TEST(queues, a_send_copies_its_value_and_drops_the_copy_once) {

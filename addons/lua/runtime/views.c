@@ -74,7 +74,8 @@ void *evecs__lua_view_memory(view *owner, size_t size) {
     void **block = evecs_realloc(NULL, EVECS_MAX_ALIGNMENT + size);
     *block = owner->blocks;
     owner->blocks = block;
-    return (char *)block + EVECS_MAX_ALIGNMENT;
+    uintptr_t start = (uintptr_t)(block + 1);
+    return (char *)(block + 1) + (evecs_align_for(start, size) - start);
 }
 
 void evecs__lua_free_blocks(void *blocks) {

@@ -14,10 +14,10 @@ NOINLINE void add_block(scratch *memory, size_t size) {
 }
 
 static inline void *take(scratch *memory, size_t size) {
-    size += -size % EVECS_MAX_ALIGNMENT;
-    if (size > memory->left) add_block(memory, size);
-    memory->left -= size;
-    return (memory->next += size) - size;
+    size_t padding = evecs_align_for((uintptr_t)memory->next, size) - (uintptr_t)memory->next;
+    if (padding + size > memory->left) add_block(memory, size), padding = 0;
+    memory->left -= padding + size;
+    return (memory->next += padding + size) - size;
 }
 
 static void *duplicate(void *memory, const evecs_type *type, const void *data, size_t size) {

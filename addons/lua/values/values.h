@@ -14,7 +14,7 @@ typedef struct scratch {
     char *next;
     size_t left, taken;
     bool saw_handle, saw_option; // in what was converted
-    _Alignas(EVECS_MAX_ALIGNMENT) char first[512];
+    char first[512];
 } scratch;
 
 // Pushes the slot.

@@ -34,7 +34,7 @@ enum {
 
 // Past any of these, a call is refused with EVECS_LIMIT.
 enum {
-    EVECS_MAX_ALIGNMENT = 16,
+    EVECS_MAX_ALIGNMENT = 64,
     EVECS_MAX_ALTERNATIVES = 16,    // in one any-of term
     EVECS_MAX_COMPONENTS = 60000,   // in one world
     EVECS_MAX_DEPTH = 256,          // the highest evecs_world_desc.max_depth; also nested queries

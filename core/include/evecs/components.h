@@ -50,11 +50,18 @@ typedef struct evecs_component_desc {
     bool request;   // an event with it is cancelled unless somebody handles it
     bool plain;     // it has no members, but no pointers or ids either: saves hold its bytes
 
-    // Both or neither, and not with string or list members. `copy` fills raw memory. The engine
-    // moves values with memcpy. Hooks must not call into the world.
+    // Both or neither, and not with string or list members. `copy` fills raw memory. Hooks must not
+    // call into the world, except to evecs_report.
     void (*copy)(void *to, const void *from, void *user);
     void (*drop)(void *value, void *user);
-    void *user;
+    void *user; // for every hook
+
+    // For values that point into themselves, beside `copy` and `drop`. It fills raw memory and
+    // leaves `from` raw: that is not dropped. Without it, the engine moves values with memcpy.
+    void (*move)(void *to, void *from, void *user);
+
+    // Whether a value counts as unchanged. Without it, members are compared, or else bytes.
+    bool (*equal)(const void *a, const void *b, void *user);
 } evecs_component_desc;
 
 // Each returns the component's id, or 0. The same name and layout give the same id again; a
@@ -131,6 +138,7 @@ struct evecs_type {
     const evecs_type *item;      // array and list
     const evecs_member *members; // struct
     evecs_id component;          // struct: the component that it describes
+    bool padded;                 // some of its bytes, or of a part's, are no member's
 };
 
 // Lasts as long as the world, as does its type. A reload of its mod may change what it says.

@@ -23,6 +23,12 @@ EVECS_API void evecs_sort(void *items, size_t count, size_t size, evecs_compare_
 EVECS_API void evecs_printf(char **text, const char *format, ...) EVECS_PRINTF(2, 3);
 EVECS_API void evecs_vprintf(char **text, const char *format, va_list arguments) EVECS_PRINTF(2, 0);
 
+// Uncleared memory that is aligned for any component. It lies inside a block, which is what
+// evecs_free() takes; NULL's block is NULL.
+EVECS_API void *evecs_aligned_new(size_t size);
+EVECS_API void *evecs_aligned_block(void *memory);
+static inline void evecs_aligned_free(void *memory) { evecs_free(evecs_aligned_block(memory)); }
+
 // Appends `raw` with its control characters and broken UTF-8 escaped, so that a terminal shows it
 // as text. Newlines are kept if asked for.
 EVECS_API void evecs_print_safely(char **text, const char *raw, bool keep_newlines);

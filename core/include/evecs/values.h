@@ -35,13 +35,19 @@ static inline evecs_part evecs_part_at(const evecs_type *type, const void *value
     return part;
 }
 
-// Compares strings and lists by what they hold, and all else by its bytes.
+// Compares strings and lists by what they hold, and other members by their bytes.
 EVECS_API bool evecs_equal(const evecs_type *type, const void *a, const void *b);
 
 // The strictest alignment that a value of that size can have.
 static inline size_t evecs_alignment_for(size_t size) {
     size |= EVECS_MAX_ALIGNMENT;
     return size & (~size + 1);
+}
+
+// The first offset or address from `at` on that suits any values of that size.
+static inline size_t evecs_align_for(size_t at, size_t size) {
+    size_t mask = evecs_alignment_for(size) - 1;
+    return (at + mask) & ~mask;
 }
 
 // Returns a copy of a string's or a list's bytes, or NULL if it only measures them or has no room.
