@@ -22,7 +22,7 @@ build() {
 }
 
 copy_consumer() {
-    cp -R "$here/consumer/." "$root"/docs/examples/first.{c,out} .
+    cp -R "$here/consumer/." "$root"/docs/examples/first.{c,out} "$root/tests/core/c_types.h" .
     cp -R "$root/tests/addons/example_mods" example_mods
 }
 

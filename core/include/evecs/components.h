@@ -1,7 +1,7 @@
 // Component types, their reflection, and names. Include <evecs.h> rather than this file.
 #pragma once
 
-#include <evecs/base.h>
+#include <evecs/members.h>
 
 // The C form of a list member. A list that you lend to a call leaves `capacity` 0.
 // A string member is a `const char *`, where NULL reads as "".
@@ -22,8 +22,13 @@ typedef struct evecs_member_desc {
     size_t offset, size;
 } evecs_member_desc;
 
+// Registration refuses a `type` that is not the member's C type.
 #define EVECS_MEMBER(T, member, type)                                                              \
-    { #member, type, offsetof(T, member), sizeof(__typeof__(((T *)0)->member)) }
+    {                                                                                              \
+#member, type, offsetof(T, member),                                                        \
+            sizeof(__typeof__(((T *)0)->member)) | EVECS_C_TYPE_OF(((T *)0)->member)               \
+                                                       << EVECS_C_TYPE_SHIFT                       \
+    }
 
 typedef struct evecs_type evecs_type;
 

@@ -1,3 +1,5 @@
+#include "c_types.h"
+
 #include <evecs.h>
 
 struct Damage {
@@ -20,7 +22,8 @@ int main() {
     evecs_fire(world, &event);
     evecs_write(evecs_writer_for(world, damage), Damage, hit);
 
-    bool right = hit.amount == 42 && evecs_peek(world, damage).count == 1;
+    bool right =
+        hit.amount == 42 && evecs_peek(world, damage).count == 1 && !misjudged_members(world);
     evecs_world_free(world);
     return right ? 0 : 1;
 }
