@@ -204,7 +204,7 @@ size_t evecs__list_by_birth(const Core *core, const ComponentId *ids, size_t cou
     size_t listed = 0;
     for (size_t i = 0; i < count; i++) {
         const Component *component = core->components[ids[i]];
-        if (component->kept || component->dormant) continue;
+        if (component->kept || component->dormant || ids[i] == EVECS_WORLD) continue;
         size_t at = listed++;
         for (; at && compare_births(&core->components[list[at - 1]]->birth, &component->birth) > 0;
              at--)

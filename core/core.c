@@ -1,5 +1,27 @@
 #include "core/core.h"
 
+static const char *const prefixed_names[] = {"evecs:Scheduled", "evecs:world", "evecs:Entered",
+                                             "evecs:Leaving", "evecs:Restored"};
+
+ComponentId evecs__built_in_named(const char *name, bool bare) {
+    for (size_t id = EVECS_SCHEDULED; id <= EVECS_LAST_BUILT_IN; id++) {
+        const char *full_name = prefixed_names[id - EVECS_SCHEDULED];
+        if (!strcmp(name, bare ? bare_name(full_name) : full_name)) return (ComponentId)id;
+    }
+    return 0;
+}
+
+// No mod claims it, so that its bare name gives way to anyone's.
+static void register_unclaimed(Core *core, const char *full_name) {
+    char *name = NULL;
+    evecs_printf(&name, "%s", full_name);
+    Component *component = evecs__new_component(core, name);
+    component->info.mod = core->components[EVECS_DESPAWNING]->info.mod;
+    component->birth = core->components[EVECS_DESPAWNING]->birth;
+    component->final = true;
+    component->dormant = false;
+}
+
 void evecs__register_builtins(Core *core) {
     evecs_world *world = (evecs_world *)core;
     evecs_link(world, "source", EVECS_REMOVE_LINK);
@@ -8,11 +30,15 @@ void evecs__register_builtins(Core *core) {
     evecs_tag(world, "Prefab");
     evecs_tag(world, "Spawned");
     evecs_tag(world, "Despawning");
-    for (evecs_id id = EVECS_PREFAB; id <= EVECS_DESPAWNING; id++) {
+    for (size_t id = EVECS_SCHEDULED; id <= EVECS_LAST_BUILT_IN; id++)
+        register_unclaimed(core, prefixed_names[id - EVECS_SCHEDULED]);
+    for (evecs_id id = EVECS_PREFAB; id <= EVECS_LAST_BUILT_IN; id++) {
         core->components[id]->reserved = true;
         core->components[id]->cares = SPECIAL;
-        core->components[id]->change = id == EVECS_DESPAWNING ? CHANGE_REMOVING : CHANGE_ADDED;
-        core->components[id]->info.lifecycle = id != EVECS_PREFAB;
+        core->components[id]->change =
+            id == EVECS_DESPAWNING || id == EVECS_LEAVING ? CHANGE_REMOVING : CHANGE_ADDED;
+        core->components[id]->info.lifecycle =
+            id != EVECS_PREFAB && id != EVECS_SCHEDULED && id != EVECS_WORLD;
     }
 }
 

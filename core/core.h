@@ -28,8 +28,6 @@ static inline bool within(const void *address, const void *start, size_t size) {
 
 typedef uint16_t ComponentId;
 
-#define SCHEDULED_NAME "evecs:Scheduled"
-
 // The lifecycle events about one component.
 typedef enum Change { CHANGE_ADDED, CHANGE_SET, CHANGE_REMOVING, CHANGE_COUNT } Change;
 
@@ -155,6 +153,9 @@ void evecs__core_init(Core *core, const CoreHooks *hooks, evecs_error_fn *on_err
 void evecs__register_builtins(Core *core);
 void evecs__core_free(Core *core);
 
+// The one from EVECS_SCHEDULED on with that full name, or if asked for that bare one; else 0.
+ComponentId evecs__built_in_named(const char *name, bool bare);
+
 static inline const char *bare_name(const char *name) {
     const char *colon = strchr(name, ':');
     return colon ? colon + 1 : name;
@@ -203,7 +204,8 @@ void evecs__set_cares(Component *component); // after its layout or `dormant` ha
 void evecs__set_default(const Core *core, Component *component, const evecs_type *type,
                         const void *value);
 
-// Copies an archetype's components by birth, without kept and dormant ones, and returns how many.
+// Copies an archetype's components by birth, without kept and dormant ones or `world`, and returns
+// how many.
 size_t evecs__list_by_birth(const Core *core, const ComponentId *ids, size_t count,
                             ComponentId *list);
 

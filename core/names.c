@@ -9,17 +9,23 @@ evecs_id evecs_find_entity(const evecs_world *world, const char *name) {
     return found < 0 ? 0 : core->ids[found].value;
 }
 
-evecs_id evecs_lookup(const evecs_world *world, const char *name) {
+// What is registered comes before entities, but for the built-in names that give way.
+static evecs_id meaning_of(const evecs_world *world, const char *name, char **rivals) {
     const Core *core = core_of(world);
-    evecs_id registered = name ? core->hooks->resolve(core, name, NULL) : 0;
-    return registered ? registered : evecs_find_entity(world, name);
+    evecs_id registered = name ? core->hooks->resolve(core, name, rivals) : 0;
+    bool gives_way = registered >= EVECS_SCHEDULED && registered <= EVECS_LAST_BUILT_IN;
+    evecs_id entity = !registered || gives_way ? evecs_find_entity(world, name) : 0;
+    return entity ? entity : registered;
+}
+
+evecs_id evecs_lookup(const evecs_world *world, const char *name) {
+    return meaning_of(world, name, NULL);
 }
 
 evecs_status evecs_resolve(evecs_world *world, const char *name, evecs_id *id) {
     const Core *core = core_of(world);
     char *rivals = NULL;
-    *id = name ? core->hooks->resolve(core, name, &rivals) : 0;
-    if (!*id) *id = evecs_find_entity(world, name);
+    *id = meaning_of(world, name, &rivals);
     evecs_status status =
         rivals && !*id ? evecs__error(core, EVECS_UNKNOWN, "%s", rivals) : EVECS_OK;
     arrfree(rivals);
@@ -61,7 +67,8 @@ void evecs__name(Core *core, evecs_id id, const char *name) {
 }
 
 void evecs__print_id(const Core *core, char **text, evecs_id id) {
-    const char *name = evecs_name((const evecs_world *)core, id);
+    const char *name =
+        evecs_name((const evecs_world *)core, id == EVECS_WORLD_ENTITY ? EVECS_WORLD : id);
     if (name) evecs_printf(text, "%s", name);
     else if (id) evecs_printf(text, "#%" PRIu64, id);
     else evecs_printf(text, "none");

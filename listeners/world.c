@@ -122,7 +122,8 @@ evecs_world *evecs_world_new(const evecs_world_desc *desc) {
     evecs__store_init(store, &store_hooks);
     evecs__matching_init(world);
     evecs__register_builtins(&store->core);
-    evecs__register_scheduled(world);
+    evecs__describe_scheduled(world);
+    evecs__make_own_entity(store);
     evecs__review_shortcuts(world);
     if (!check_desc(&world->store.core, desc)) return world;
     evecs_world_free(world);

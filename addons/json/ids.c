@@ -81,6 +81,7 @@ bool evecs__json_to_entity(Codec *job, const json_t *json, evecs_id *id) {
     evecs_status status = evecs_resolve(job->world, text, id);
     evecs_catch_end(job->world, begun);
     if (status) return evecs__json_fail(job, status, "%s", evecs_last_error(job->world).message);
+    if (*id == EVECS_WORLD) *id = EVECS_WORLD_ENTITY;
     return *id ||
            evecs__json_fail(job, EVECS_UNKNOWN, "nothing is named '%.*s'", EVECS_MAX_NAME, text);
 }

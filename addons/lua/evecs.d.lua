@@ -118,6 +118,7 @@ function ctx:stop() end
 ---@field ran integer
 
 ---@class evecs
+---@field world integer The world's own entity, which holds what there is one of.
 ---@field mod string This mod's name.
 ---@field settings table<string, any> From mod.json, with the host's overrides.
 ---@field storage table This mod's own saved data: booleans, numbers, strings and tables.

@@ -195,6 +195,8 @@ evecs_status evecs_set_name(evecs_world *world, evecs_id entity, const char *nam
     evecs_status status;
     if (!evecs__may_change(store, entity, call, &status)) return status;
     if (entity & EVENT_BIT) return evecs__stale(store, entity, call);
+    if (entity == EVECS_WORLD_ENTITY)
+        return evecs__error(&store->core, EVECS_INVALID, "cannot name the world's own entity");
     if (entity & PREFAB_BIT) return store->hooks->name_prefab(store, entity, name);
     if (name && evecs_find_entity(world, name) == entity) return EVECS_OK;
     status = evecs__check_entity_name(store, name);

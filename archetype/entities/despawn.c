@@ -64,8 +64,9 @@ static bool takes_holder(const Store *store, const Edge *edge) {
     const Component *link = store->core.components[edge->link];
     bool dependent = link->info.cleanup == EVECS_DESPAWN_HOLDER ||
                      (edge->link == EVECS_TARGET && is_scheduled(store, edge->holder));
-    // A template outlives the entities that it mentions.
-    return dependent && !link->dormant && !(edge->holder & ~edge->target & PREFAB_BIT) &&
+    // A template outlives the entities that it mentions, and so does the world.
+    return dependent && !link->dormant && edge->holder != EVECS_WORLD_ENTITY &&
+           !(edge->holder & ~edge->target & PREFAB_BIT) &&
            !(details_of(store, edge->holder).traits & DYING);
 }
 
@@ -181,6 +182,8 @@ NOINLINE evecs_status despawn_checked(Store *store, evecs_id id, bool later) {
     static const char call[] = "despawn";
     evecs_status status;
     if (id & EVENT_BIT) return evecs__stale(store, id, call);
+    if (id == EVECS_WORLD_ENTITY)
+        return evecs__error(&store->core, EVECS_INVALID, "cannot despawn the world's own entity");
     if (!evecs__may_change(store, id, call, &status)) return status;
     if (store->core.mode) return store->hooks->discard_prefab(store, id);
     if (later && store->core.depth) {

@@ -6,9 +6,14 @@
 // Slots that used up their generations are in neither list. Each takes a billion spawns.
 enum { MOST_RETIRED_SLOTS = 1 << 16 };
 
+static bool is_bare_world(const Archetype *table) {
+    return table->component_count == 1 && archetype_has(table, EVECS_WORLD);
+}
+
 void evecs__list_entities(const Store *store, evecs_id **ids) {
     Archetype **tables = evecs__tables_with(store, 0);
     for (size_t i = 0; i < arrlenu(tables); i++) {
+        if (is_bare_world(tables[i])) continue;
         evecs_id *rows = arraddnptr(*ids, tables[i]->count);
         memcpy(rows, tables[i]->ids, tables[i]->count * sizeof *rows);
     }
@@ -30,7 +35,9 @@ evecs_status evecs__check_ids(const Store *store, const evecs_id *ids, size_t co
         evecs_id id = i < count ? ids[i] : free_ids[i - count];
         uint32_t index = (uint32_t)id;
         const char *fault = NULL;
-        if (evecs_range_of(id) != EVECS_ENTITY_ID || !index) fault = "is not an entity's";
+        if (evecs_range_of(id) != EVECS_ENTITY_ID ||
+            (!index && (id != EVECS_WORLD_ENTITY || i >= count)))
+            fault = "is not an entity's";
         else if (index >= slots) fault = "is far beyond the others";
         else if (used[index]) fault = "shares its slot with an earlier one";
         else used[index] = true;
@@ -42,7 +49,17 @@ evecs_status evecs__check_ids(const Store *store, const evecs_id *ids, size_t co
     return status;
 }
 
+static void strip_own_entity(Store *store) {
+    uint32_t bound = details_of(store, EVECS_WORLD_ENTITY).bound;
+    if (bound) store->hooks->unbind(store, bound);
+    const Archetype *had = locate(store, EVECS_WORLD_ENTITY).archetype;
+    for (uint32_t i = 0; i < had->component_count; i++)
+        if (had->components[i] != EVECS_WORLD)
+            evecs__take(store, EVECS_WORLD_ENTITY, store->core.components[had->components[i]]);
+}
+
 void evecs__clear_entities(Store *store) {
+    strip_own_entity(store);
     for (size_t i = 1; i < arrlenu(store->links->edges); i++) {
         Edge edge = store->links->edges[i];
         if (edge.holder & ~edge.target & PREFAB_BIT)
@@ -66,6 +83,7 @@ void evecs__restore_ids(Store *store, const evecs_id *ids, size_t count, const e
     }
     Archetype *root = store->archetypes[ROOT];
     for (size_t i = 0; i < count; i++) {
+        if (ids[i] == EVECS_WORLD_ENTITY) continue;
         arrreach(pool->records, (uint32_t)ids[i]);
         point_at(&pool->records[(uint32_t)ids[i]], ids[i], root, add_row(store, root, ids[i]));
     }

@@ -41,6 +41,9 @@ evecs_status evecs__check_link(Store *store, evecs_id holder, const Component *l
     if ((holder ^ to) & PREFAB_BIT)
         return evecs__error(core, EVECS_INVALID,
                             "a prefab and an ordinary entity cannot be parent and child");
+    if (holder == EVECS_WORLD_ENTITY || to == EVECS_WORLD_ENTITY)
+        return evecs__error(core, EVECS_INVALID,
+                            "the world's own entity has no parent or children");
     look_at(store, to);
     if (!holder || !evecs__descends_from(store, to, holder)) return EVECS_OK;
     char *message = NULL;

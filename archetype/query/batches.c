@@ -150,7 +150,7 @@ static uint32_t batch_end(const Pass *pass, const Archetype *table, uint32_t row
     size_t count = 0;
     for (size_t i = 1; i < pattern->path_count; i++) {
         uint16_t slot = pattern->paths[i].from ? 0 : slot_of(table, pattern->paths[i].link);
-        if (slot) columns[count++] = (const evecs_id *)table->columns[slot].data;
+        if (slot >= FIRST_COLUMN) columns[count++] = (const evecs_id *)table->columns[slot].data;
     }
     if (!count && !table->staged_rows && !pass->query->tests_subject) return end;
     for (uint32_t next = row + 1; next < end; next++) {
@@ -239,7 +239,7 @@ NOINLINE uint32_t visit_in_parts(Pass *pass, Span span) {
     uint32_t row = span.begin;
     if (pass->query->sifted && !pass->ctx.dry_run) row = visit_sifted(pass, table, row, span.end);
     else if (pattern->path_count == 2 && !pass->query->tests_subject &&
-             archetype_has(table, pattern->paths[1].link))
+             slot_of(table, pattern->paths[1].link) >= FIRST_COLUMN)
         row = visit_families(pass, table, row, span.end);
     while (row < span.end && !pass->ctx.stop) {
         if (UNLIKELY(table->staged_rows) && is_staged(store, table, row)) {

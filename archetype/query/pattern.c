@@ -86,6 +86,8 @@ static const Component *read_alternative(Parser *parser, Steps *steps, bool on_s
         const char *fault = NULL;
         if (starred && component->info.id != EVECS_PARENT) fault = "only parent can take a '*'";
         else if (!accept(parser, '.')) fault = starred ? "parent* needs '.' and a component" : "";
+        else if (component->info.id == EVECS_WORLD)
+            fault = steps->count ? "a path can only start at world" : NULL;
         else if (!component->info.link && !component->dormant)
             fault = "only a link can stand before '.'";
         if (fault)

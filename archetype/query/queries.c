@@ -38,6 +38,14 @@ static evecs_status check_parallel(const Core *core, const evecs_query_desc *des
                         pattern->text, shared);
 }
 
+static bool asks_world_alone(const Pattern *pattern) {
+    for (size_t i = 1; i < pattern->path_count; i++)
+        if (!pattern->paths[i].from && pattern->paths[i].link != EVECS_WORLD) return false;
+    for (size_t i = 0; i < pattern->term_count; i++)
+        if (!pattern->terms[i].path) return false;
+    return pattern->term_count;
+}
+
 void evecs__plan_fetches(evecs_query *query) {
     const Pattern *pattern = query->pattern;
     query->unfetched = 0;
@@ -70,6 +78,7 @@ evecs_query *evecs_query_new(evecs_world *world, const evecs_query_desc *desc) {
                            .pattern = pattern,
                            .parents_first = desc->parents_first,
                            .parallel = desc->parallel,
+                           .world_alone = asks_world_alone(pattern),
                            .back = store->hooks->query_list(store)};
     evecs__plan_fetches(query);
     query->next = *query->back;
@@ -93,16 +102,20 @@ void evecs_query_free(evecs_query *query) {
     evecs_free(query);
 }
 
-static bool names_scheduled(const Pattern *pattern) {
+static bool names_on_subject(const Pattern *pattern, ComponentId component) {
     for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++)
         for (size_t i = 0; !term->path && i < term->components.count; i++)
-            if (term->components.ids[i] == EVECS_SCHEDULED) return true;
+            if (term->components.ids[i] == component) return true;
     return false;
 }
 
 static bool accepts(const evecs_query *query, const Archetype *archetype) {
+    if (query->world_alone) return archetype_has(archetype, EVECS_WORLD);
     return archetype_has(archetype, EVECS_PREFAB) == query->wants_prefabs &&
-           (!archetype_has(archetype, EVECS_SCHEDULED) || names_scheduled(query->pattern)) &&
+           (!archetype_has(archetype, EVECS_SCHEDULED) ||
+            names_on_subject(query->pattern, EVECS_SCHEDULED)) &&
+           (!archetype_has(archetype, EVECS_WORLD) ||
+            names_on_subject(query->pattern, EVECS_WORLD)) &&
            path_holds(query->pattern, 0, archetype);
 }
 
@@ -123,7 +136,7 @@ static void sort_tables(evecs_query *query) {
 // The required component that the fewest archetypes have, or 0.
 static ComponentId rarest(const evecs_query *query) {
     const Pattern *pattern = query->pattern;
-    ComponentId key = 0;
+    ComponentId key = query->world_alone ? EVECS_WORLD : 0;
     for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++) {
         ComponentId required = term->path ? 0 : required_by(term);
         if (required &&

@@ -15,6 +15,7 @@ struct evecs_query {
     Store *store;
     bool parents_first, parallel;
     bool wants_prefabs;
+    bool world_alone; // all its paths start there, so its one row is the world's own entity
     bool tests_subject;
     bool sifted; // and all its tests are on that and must pass, and it needs nothing else for a
                  // batch

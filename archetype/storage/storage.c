@@ -1,4 +1,4 @@
-#include "archetype/storage/storage.h"
+#include "archetype/storage/rows.h"
 
 static void init_pool(Pool *pool) {
     arrput(pool->records, (Record){0});
@@ -16,8 +16,15 @@ void evecs__store_init(Store *store, const StoreHooks *hooks) {
     store->hooks = hooks;
     init_pool(&store->entities);
     init_pool(&store->prefabs);
+    init_pool(&store->own);
     arrput(store->staged, (Staged){0});
     evecs__first_archetypes(store);
+}
+
+void evecs__make_own_entity(Store *store) {
+    Archetype *table = toggled(store, store->archetypes[ROOT], EVECS_WORLD);
+    point_at(store->own.records, EVECS_WORLD_ENTITY, table,
+             add_row(store, table, EVECS_WORLD_ENTITY));
 }
 
 void evecs__set_mode(Store *store, uint32_t mode) {
@@ -64,6 +71,7 @@ void evecs__store_free(Store *store) {
     evecs_free(store->by_key.entries);
     free_pool(&store->entities);
     free_pool(&store->prefabs);
+    free_pool(&store->own);
     arrfree(store->staged);
     arrfree(store->scattered);
 }

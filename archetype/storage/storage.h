@@ -124,6 +124,7 @@ struct Store {
     const StoreHooks *hooks;
 
     Pool prefabs;
+    Pool own; // of the world's own entity, whose index is 0
     Memo by_key;
     Archetype *last_spawned; // which a spawn can start to fill before it has the key
     Archetype ***holding;    // by component id: the archetypes that have it; at 0, all of them
@@ -150,6 +151,7 @@ static inline Store *store_of(const evecs_world *world) { return (Store *)world;
 static inline evecs_world *world_of(const Store *store) { return (evecs_world *)store; }
 
 static inline Pool *pool_of(const Store *store, evecs_id id) {
+    if (UNLIKELY(id == EVECS_WORLD_ENTITY)) return (Pool *)&store->own;
     return (Pool *)(id & PREFAB_BIT ? &store->prefabs : &store->entities);
 }
 
@@ -221,6 +223,7 @@ void *evecs__value_elsewhere(const Store *store, evecs_id id, ComponentId compon
 
 INLINE Location locate(const Store *store, evecs_id id) {
     const Record *record = record_in(&store->entities, id);
+    if (UNLIKELY(!record) && id == EVECS_WORLD_ENTITY) record = store->own.records;
     if (UNLIKELY(!record || record->table == LIMBO))
         return (Location){id, evecs__archetype_elsewhere(store, id), store->archetypes[LIMBO], 0};
     Archetype *table = store->archetypes[record->table];
@@ -236,13 +239,17 @@ INLINE void *value_at(const Store *store, const Location *location, evecs_id com
     return evecs__value_elsewhere(store, location->id, (ComponentId)component);
 }
 
+// Where a link leads from something that does not have it: `world` leads on from anywhere.
+INLINE evecs_id implied_by(evecs_id link) { return link == EVECS_WORLD ? EVECS_WORLD_ENTITY : 0; }
+
 INLINE evecs_id link_at(const Store *store, const Location *location, evecs_id link) {
     const evecs_id *value = value_at(store, location, link);
-    return value ? *value : 0;
+    return value ? *value : implied_by(link);
 }
 
 // storage.c
 void evecs__store_init(Store *store, const StoreHooks *hooks);
+void evecs__make_own_entity(Store *store);
 void evecs__store_drop_values(Store *store);
 void evecs__store_free(Store *store);
 void evecs__set_mode(Store *store, uint32_t mode);

@@ -61,6 +61,7 @@ typedef struct Fire {
     void **staged_starts; // by role and then Keyed.start, for entities with values set aside
     evecs_id *links;      // scratch
     evecs_id nobody;      // the value of NO_LINK
+    evecs_id own_entity;  // and that of `world`
 } Fire;
 
 _Static_assert(offsetof(Fire, ctx) == 0, "a listener's context is cast to its fire");
@@ -156,7 +157,7 @@ INLINE Location locate_event(Store *store, const Fire *fire) {
 
 // 0 if the event has no such link. Its entity may have gone.
 INLINE evecs_id own_link(const Fire *fire, ComponentId link) {
-    if (link > EVECS_TARGET && !archetype_has(fire->archetype, link)) return 0;
+    if (link > EVECS_TARGET && !archetype_has(fire->archetype, link)) return implied_by(link);
     return *(const evecs_id *)fire->values[link];
 }
 

@@ -46,7 +46,7 @@ INLINE evecs_id link_of(Subject event, Step step) {
     ComponentId link = step.link;
     const evecs_value *value = event.fire ? NULL : &event.given->with[step.entry];
     if (value && UNLIKELY(value->component != link)) {
-        if (link == NO_LINK) return 0;
+        if (link == NO_LINK || link == EVECS_WORLD) return implied_by(link);
         for (size_t i = 0; value->component != link; i++) value = event_value_at(event.given, i);
     }
     // One that is given as 0 is as wrong as a stale one.
@@ -91,6 +91,8 @@ INLINE size_t words_in(const Route *route, Form form) {
 INLINE bool find_participant(const Store *store, Subject event, const Route *route, Form form,
                              size_t role, evecs_id id, Participant *found) {
     const Record *record = record_in(&store->entities, id);
+    if (UNLIKELY(!record) && role >= THIRD_ROLE && id == EVECS_WORLD_ENTITY)
+        record = store->own.records;
     if (LIKELY(record)) {
         uint32_t index = record->match_index;
         if (form.bound) index &= ~HAS_BOUND_LISTENERS;

@@ -19,6 +19,8 @@ static void widen(Fire *fire, size_t width) {
     fire->values[EVECS_SOURCE] = &fire->ctx.source;
     fire->values[EVECS_TARGET] = &fire->ctx.target;
     fire->values[NO_LINK] = &fire->nobody;
+    fire->own_entity = EVECS_WORLD_ENTITY;
+    fire->values[EVECS_WORLD] = &fire->own_entity;
 }
 
 Fire *evecs__new_fire(evecs_world *world) {

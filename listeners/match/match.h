@@ -318,7 +318,8 @@ INLINE uint64_t *kept_mask(const Candidates *candidates, size_t role, size_t ind
 
 INLINE Step step_to(const Route *route, size_t role) {
     const Path *path = &route->candidates->roles[role].path;
-    bool absent = path->from == ROLE_EVENT && !archetype_has(route->archetype, path->link);
+    bool absent = path->from == ROLE_EVENT && !archetype_has(route->archetype, path->link) &&
+                  path->link != EVECS_WORLD;
     return (Step){absent ? (ComponentId)NO_LINK : path->link, path->nearest.count > 0, 0,
                   path->from};
 }

@@ -40,8 +40,8 @@ static void review_namesakes(evecs_world *world, Entry *entry) {
     show_name(&world->store.core, entry, arrlenu(all) > 1);
     if (arrlenu(all)) show_name(&world->store.core, all[0], arrlenu(all) > 1);
     // The built-in one gives way.
-    if (!strcmp(bare, bare_name(SCHEDULED_NAME)))
-        show_name(&world->store.core, &(Entry){.component = EVECS_SCHEDULED}, arrlenu(all));
+    show_name(&world->store.core, &(Entry){.component = evecs__built_in_named(bare, true)},
+              arrlenu(all));
 }
 
 static void claims_changed(evecs_world *world, const Claim *claim) {
@@ -167,8 +167,9 @@ static const Claim *nth(Claim **claims, size_t *index) {
 
 evecs_heir evecs_heir_of(const evecs_world *world, const char *name, size_t index) {
     const Names *names = &world->mods.names;
-    if (!strcmp(name, SCHEDULED_NAME))
-        return index ? (evecs_heir){0} : (evecs_heir){EVECS_SCHEDULED, world->mods.loaded[0]->name};
+    evecs_id built_in = evecs__built_in_named(name, false);
+    if (built_in)
+        return index ? (evecs_heir){0} : (evecs_heir){built_in, world->mods.loaded[0]->name};
     bool bare = !strchr(name, ':');
     ptrdiff_t found = shfind(names->namesakes, bare_name(name));
     Entry *exact = bare ? NULL : evecs__find_entry(names, name);

@@ -210,7 +210,7 @@ static evecs_id define(evecs_world *world, Entry *entry, const evecs_component_d
 static evecs_id register_as(evecs_world *world, const char *full_name,
                             const evecs_component_desc *desc, Component *draft) {
     Core *core = &world->store.core;
-    if (!strcmp(full_name, SCHEDULED_NAME))
+    if (evecs__built_in_named(full_name, false))
         return evecs__error(core, EVECS_TAKEN, "the name '%s' is built in", full_name), 0;
     Viewer viewer = evecs__viewer(world);
     const Entry *entry = evecs__find_entry(&world->mods.names, full_name);

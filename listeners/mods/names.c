@@ -159,20 +159,19 @@ static evecs_id event_named(const Core *core, const char *name) {
 evecs_id evecs__resolve(const Core *core, const char *name, char **rivals) {
     const evecs_world *world = (const evecs_world *)core;
     Viewer viewer = evecs__viewer(world);
-    if (!strcmp(name, SCHEDULED_NAME)) return EVECS_SCHEDULED;
     const Claim *own = own_claim(world, viewer.mod, name);
     if (own) return own->id;
     evecs_id id = evecs__foreign_meaning(world, viewer, name, rivals);
     evecs__ask(world, ASK_NAME, name, id);
     if (id && !(id & PREFAB_BIT)) evecs__ask_about(world, id);
-    if (id) return id;
-    return !strcmp(name, bare_name(SCHEDULED_NAME)) ? EVECS_SCHEDULED : event_named(core, name);
+    if (!id) id = evecs__built_in_named(name, !strchr(name, ':'));
+    return id ? id : event_named(core, name);
 }
 
 const char *evecs__name_of(const Core *core, evecs_id id) {
     const evecs_world *world = (const evecs_world *)core;
     const evecs_component_info *info = evecs_component_of(world, id);
-    if (info && (info->lifecycle || id == EVECS_SCHEDULED)) return info->name;
+    if (info && (info->lifecycle || id <= EVECS_LAST_BUILT_IN)) return info->name;
     Viewer viewer = evecs__viewer(world);
     Claim **claims = evecs__claims_on(world, id);
     const Claim *claim = evecs__first_visible(world, claims, viewer, true);

@@ -3,28 +3,23 @@
 
 #include <inttypes.h>
 
-// No mod claims it, so that its bare name gives way to anyone's.
-void evecs__register_scheduled(evecs_world *world) {
+void evecs__describe_scheduled(evecs_world *world) {
     static const evecs_member_desc members[] = {EVECS_MEMBER(evecs_scheduled, due, "u64"),
                                                 EVECS_MEMBER(evecs_scheduled, every, "u64"),
                                                 EVECS_MEMBER(evecs_scheduled, key, "string"),
                                                 EVECS_MEMBER(evecs_scheduled, mod, "string"),
                                                 {0}};
     Core *core = &world->store.core;
-    char *name = NULL;
-    evecs_printf(&name, "%s", SCHEDULED_NAME);
-    Component *component = evecs__new_component(core, name);
-    evecs_component_desc desc = {.name = name, .size = sizeof(evecs_scheduled), .members = members};
+    Component *component = core->components[EVECS_SCHEDULED];
+    evecs_component_desc desc = {
+        .name = component->info.name, .size = sizeof(evecs_scheduled), .members = members};
     evecs_type *type = evecs__describe(core, &component->description, &desc);
     type->component = EVECS_SCHEDULED;
     component->info.type = type;
     component->info.size = type->size;
     component->info.alignment = type->alignment;
-    component->info.mod = world->mods.loaded[0]->name;
     component->birth = evecs__birth(world, world->mods.loaded[0]);
     // It is not managed, since its strings are its timer's.
-    component->reserved = component->final = true;
-    component->dormant = false;
     evecs__set_default(core, component, type, &(evecs_scheduled){.key = "", .mod = ""});
     evecs__fit_queue(world->queues.by_component[EVECS_SCHEDULED]);
 }

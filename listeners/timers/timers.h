@@ -94,7 +94,7 @@ INLINE evecs_scheduled *shown_by(const Store *store, const Timer *timer) {
 }
 
 // timers.c
-void evecs__register_scheduled(evecs_world *world);
+void evecs__describe_scheduled(evecs_world *world);
 void evecs__timers_init(Timers *timers);
 void evecs__timers_free(Timers *timers);
 const char *evecs__timer_owner(Timers *timers, const char *mod); // lasts as long as the world

@@ -60,7 +60,7 @@ GAME_TEST(entities, an_id_that_was_never_given_out_is_no_entity) {
         evecs_id wild = bit == -2   ? 0
                         : bit == -1 ? UINT64_MAX
                                     : (bit < 64 ? real : gone) ^ (1ULL << bit % 64);
-        if (wild == real) continue;
+        if (wild == real || wild == EVECS_WORLD_ENTITY) continue;
         expect(!evecs_has(world, wild, HEALTH) && !evecs_get(world, wild, HEALTH));
         evecs_status status = evecs_add(world, wild, FIRE);
         expect(status == EVECS_STALE || status == EVECS_INVALID);

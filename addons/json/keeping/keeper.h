@@ -106,7 +106,7 @@ static inline Prefix prefix_of(const char *full_name) {
 }
 
 static inline bool is_built_in(evecs_id component) {
-    return component && component <= EVECS_SCHEDULED;
+    return component && component <= EVECS_LAST_BUILT_IN;
 }
 
 // As format 1 has them. A built-in link, which is kept while its prefab is away, has no prefix

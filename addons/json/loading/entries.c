@@ -102,8 +102,10 @@ static bool decode(Load *load, const Kind *kind, const json_t *json) {
         evecs__json_to_component(job = &load->job, json, info, NULL, &value);
     load->values_job.status = EVECS_OK;
     if (!fits) return job == &load->job && !evecs__json_within(job, ": ");
-    evecs_range to = info->link ? evecs_range_of(LOAD(evecs_id, value.data)) : EVECS_NO_ID;
-    if (to == EVECS_COMPONENT_ID || (to == EVECS_PREFAB_ID && info->id == EVECS_PARENT)) {
+    evecs_id target = info->link ? LOAD(evecs_id, value.data) : 0;
+    evecs_range to = evecs_range_of(target);
+    if (to == EVECS_COMPONENT_ID ||
+        ((to == EVECS_PREFAB_ID || target == EVECS_WORLD_ENTITY) && info->id == EVECS_PARENT)) {
         evecs__json_expected(&load->job, "an entity", json);
         evecs__json_within(&load->job, ": %s", kind->name);
     } else if (!info->link || to != EVECS_NO_ID) {
@@ -112,9 +114,13 @@ static bool decode(Load *load, const Kind *kind, const json_t *json) {
     return true;
 }
 
+static bool is_reserved(const Kind *kind) {
+    return kind->info.lifecycle || (kind->info.id >= EVECS_PREFAB && is_built_in(kind->info.id));
+}
+
 static bool take_value(Load *load, evecs_id entity, const char *name, json_t *json, bool shelved) {
     Kind *kind = evecs__kind(load, name);
-    if (kind->info.lifecycle || kind->info.id == EVECS_PREFAB)
+    if (is_reserved(kind) && kind->info.id != EVECS_SCHEDULED)
         return evecs__json_fail(&load->job, EVECS_INVALID, "%s is for the engine's own use", name);
     if (kind->direct && kind->info.transient) return true;
     bool direct =
@@ -145,6 +151,12 @@ static bool take_entity(Load *load, json_t *json, Place place) {
     evecs_id id = 0;
     if (!check_object(job, json, keys, COUNT(keys))) return false;
     if (!to_own_id(job, json_object_get(json, "id"), &id)) return evecs__json_within(job, ".id");
+    const json_t *components = json_object_get(json, "components");
+    if (id == EVECS_WORLD_ENTITY &&
+        (json_object_get(json, "name") || json_object_get(components, "parent") ||
+         json_object_get(components, "evecs:Scheduled")))
+        return evecs__json_fail(job, EVECS_INVALID,
+                                "the world's own entity has no name or parent, and is no event");
     Record record = {.place = place};
     const json_t *order = json_object_get(json, "order");
     if (order && !evecs__json_to_integer(job, order, EVECS_U64, &record.order))
@@ -180,7 +192,7 @@ static bool take_queue_entry(Load *load, Section section, json_t *json) {
         return evecs__json_expected(job, "an object with one component's name", json);
     Kind *kind = evecs__kind(load, json_object_iter_key(json_object_iter(json)));
     json_t *value = json_object_iter_value(json_object_iter(json));
-    if (kind->info.lifecycle || kind->info.id == EVECS_PREFAB || kind->info.id == EVECS_SCHEDULED)
+    if (is_reserved(kind))
         return evecs__json_fail(job, EVECS_INVALID, "%s is for the engine's own use", kind->name);
     if (section == READERS) return take_readers(job, &kind->queue, value);
     if (check_depth(job, value))

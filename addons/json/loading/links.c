@@ -21,7 +21,7 @@ static bool check_targets(Load *load, const Position *positions, size_t *parents
             const evecs_component_info *info = evecs_component_of(load->job.world, value.component);
             if (!info->link) continue;
             evecs_id to = LOAD(evecs_id, value.data);
-            if (evecs_range_of(to) == EVECS_PREFAB_ID) continue;
+            if (evecs_range_of(to) == EVECS_PREFAB_ID || to == EVECS_WORLD_ENTITY) continue;
             ptrdiff_t found = hmfind(positions, to);
             if (found < 0) {
                 evecs__json_fail(&load->job, EVECS_STALE, "%s: the save has no entity %" PRIu64,

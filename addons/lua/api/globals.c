@@ -66,6 +66,8 @@ void evecs__lua_open_globals(lua_State *L) {
     lua_newtable(L);
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) luaL_setfuncs(L, parts[i], 0);
     set_text(L, "mod", mod->name);
+    lua_pushinteger(L, (lua_Integer)EVECS_WORLD_ENTITY);
+    lua_setfield(L, -2, "world");
     push_setting(L, &(evecs_setting){.kind = EVECS_SETTING_TABLE,
                                      .items = mod->settings,
                                      .count = mod->setting_count});

@@ -13,7 +13,7 @@ typedef struct exporter {
 
 const evecs_component_info **evecs__lua_host_components(const evecs_world *world) {
     const evecs_component_info **all = NULL;
-    for (evecs_id id = EVECS_SCHEDULED + 1; id <= evecs_last_component(world); id++) {
+    for (evecs_id id = EVECS_LAST_BUILT_IN + 1; id <= evecs_last_component(world); id++) {
         const evecs_component_info *info = evecs_component_of(world, id);
         if (info && !info->lifecycle) arrput(all, info);
     }

@@ -200,7 +200,7 @@ evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_i
 
 // Most fires have one component besides the built-in ones, whose ids are the same in every world.
 static bool comes_before(lua_State *L, evecs_id a, evecs_id b) {
-    if (a <= EVECS_SCHEDULED || b <= EVECS_SCHEDULED) return a < b;
+    if (a <= EVECS_LAST_BUILT_IN || b <= EVECS_LAST_BUILT_IN) return a < b;
     return evecs_comes_before(world_of(L), a, b);
 }
 

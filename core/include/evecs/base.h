@@ -29,8 +29,18 @@ enum {
     EVECS_PREFAB,     // tag "Prefab", which every prefab has and nothing else can
     EVECS_SPAWNED,    // lifecycle event "Spawned"
     EVECS_DESPAWNING, // lifecycle event "Despawning"
-    EVECS_SCHEDULED,  // "evecs:Scheduled", which every scheduled event has and nothing else can
+
+    // These are "evecs:Name", and their bare names give way to a user's own.
+    EVECS_SCHEDULED, // "Scheduled", which every scheduled event has and nothing else can
+    EVECS_WORLD,     // "world": the tag of the world's own entity, and the start of a path to it
+    EVECS_ENTERED,   // lifecycle event "Entered"
+    EVECS_LEAVING,   // lifecycle event "Leaving"
+    EVECS_RESTORED,  // lifecycle event "Restored"
+    EVECS_LAST_BUILT_IN = EVECS_RESTORED,
 };
+
+// Holds what there is one of. It is always alive, and has no name, parent or children.
+#define EVECS_WORLD_ENTITY ((evecs_id)1 << 32)
 
 // Past any of these, a call is refused with EVECS_LIMIT.
 enum {
