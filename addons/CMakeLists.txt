@@ -7,6 +7,24 @@ set(cli_needs evecs_lua evecs_remote)
 
 include(dependencies.cmake)
 
+# Gives a target its parts of the system layer, each in this platform's version or else in POSIX's.
+function(evecs_system_parts target)
+  set(layer ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/system)
+  if(WIN32)
+    set(platform windows)
+    target_link_libraries(${target} PRIVATE advapi32 bcrypt shell32 ws2_32)
+  elseif(EMSCRIPTEN)
+    set(platform web)
+  endif()
+  foreach(part IN LISTS ARGN)
+    if(platform AND EXISTS ${layer}/${platform}/${part}.c)
+      target_sources(${target} PRIVATE ${layer}/${platform}/${part}.c)
+    else()
+      target_sources(${target} PRIVATE ${layer}/posix/${part}.c)
+    endif()
+  endforeach()
+endfunction()
+
 # The library evecs::NAME, from the given sources or else all in the calling folder.
 function(evecs_addon name)
   set(sources ${ARGN})
@@ -15,10 +33,10 @@ function(evecs_addon name)
   endif()
   add_library(evecs_${name} ${sources})
   add_library(evecs::${name} ALIAS evecs_${name})
-  evecs_settings(evecs_${name})
+  evecs_library_settings(evecs_${name})
   target_include_directories(evecs_${name} PUBLIC
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-  target_link_libraries(evecs_${name} PUBLIC evecs ${${name}_needs} PRIVATE m)
+  target_link_libraries(evecs_${name} PUBLIC evecs ${${name}_needs} PRIVATE ${math_library})
 endfunction()
 
 # Compiles files into a target. In embedded.h, a.txt is the array embedded_a_txt with a zero after

@@ -6,23 +6,17 @@
 #include "core/platform.h"
 
 // A map's first insert advances a seed that stb_ds keeps for the whole process.
-static pthread_mutex_t seed_lock = PTHREAD_MUTEX_INITIALIZER;
-
-EVECS_API void *evecs__ds_hmput_key(void *map, size_t entry_size, void *key, size_t key_size,
-                                    int mode);
-EVECS_API void *evecs__ds_shmode_func(size_t entry_size, int mode);
-
 void *evecs__ds_hmput_key(void *map, size_t entry_size, void *key, size_t key_size, int mode) {
     bool first = !map || !stbds_header((char *)map - entry_size)->hash_table;
-    if (first) pthread_mutex_lock(&seed_lock);
+    if (first) evecs__lock_process();
     map = stbds_hmput_key(map, entry_size, key, key_size, mode);
-    if (first) pthread_mutex_unlock(&seed_lock);
+    if (first) evecs__unlock_process();
     return map;
 }
 
 void *evecs__ds_shmode_func(size_t entry_size, int mode) {
-    pthread_mutex_lock(&seed_lock);
+    evecs__lock_process();
     void *map = stbds_shmode_func(entry_size, mode);
-    pthread_mutex_unlock(&seed_lock);
+    evecs__unlock_process();
     return map;
 }

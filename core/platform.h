@@ -1,30 +1,26 @@
-// What the engine needs of the compiler and the system.
+// What the engine needs of the compiler, by short names, and of the system.
 #pragma once
 
+#include <evecs/compiler.h>
+#include <evecs/threads.h>
 #include <pthread.h>
-#include <stdint.h>
 
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
-#define INLINE static inline __attribute__((always_inline))
-#define NOINLINE static __attribute__((noinline))
-// For a short, hot function, whose speed depends on how many cache lines it spans.
-#define LINE_ALIGNED __attribute__((aligned(64)))
-#define NEVER_NULL __attribute__((returns_nonnull))
+#define LIKELY EVECS_LIKELY
+#define UNLIKELY EVECS_UNLIKELY
+#define ASSUME EVECS_ASSUME
+#define INLINE EVECS_INLINE
+#define NOINLINE EVECS_NOINLINE static
+#define LINE_ALIGNED EVECS_LINE_ALIGNED
+#define NEVER_NULL EVECS_NEVER_NULL
+#define keep_apart EVECS_KEEP_APART
+#define lowest_bit evecs_lowest_bit
+#define highest_bit evecs_highest_bit
+#define prefetch(address) EVECS_PREFETCH(address, 0)
 
 enum { CACHE_LINE = 64 };
 
-// For a word that is not 0.
-INLINE unsigned lowest_bit(uint64_t word) { return (unsigned)__builtin_ctzll(word); }
-INLINE unsigned highest_bit(uint64_t word) { return 63 - (unsigned)__builtin_clzll(word); }
-
-// Keeps the compiler from merging the variable's load with its neighbours'.
-#define keep_apart(variable) __extension__({ __asm__("" : "+r"(variable)); })
-
-INLINE void prefetch(const void *address) { __builtin_prefetch(address); }
-
 uint32_t evecs__processors(void);
 
-// Runs `body` with a stack set aside on which a host's crash handler can run after an overflow.
-void evecs__with_signal_stack(void (*body)(void *data), void *data);
+// One lock that needs no making, for what the whole process shares. It does not nest.
+void evecs__lock_process(void);
+void evecs__unlock_process(void);

@@ -1,11 +1,12 @@
 // A world that runs a folder of mods, and the tool's messages.
 #include "cli.h"
 
+#include "addons/system/process.h"
+
 #include <evecs/containers.h>
 
 #include <evecs/lua.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 void evecs__cli_say(const char *format, ...) {
     char *safe = NULL;
@@ -26,7 +27,7 @@ static void on_error(const evecs_error *error, void *user) {
     if (error->echo) return;
 
     const char *unwanted = getenv("NO_COLOR");
-    bool colour = isatty(STDERR_FILENO) && !(unwanted && unwanted[0]);
+    bool colour = evecs__process_shows_colour() && !(unwanted && unwanted[0]);
     const char *label = warning ? "warning" : "error";
     if (colour) fprintf(stderr, "evecs: \033[1;%dm%s\033[0m: ", warning ? 33 : 31, label);
     else fprintf(stderr, "evecs: %s: ", label);

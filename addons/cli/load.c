@@ -1,18 +1,17 @@
 // --load and --drop-kept
 #include "cli.h"
 
+#include "addons/system/disk.h"
+
 #include <evecs/containers.h>
 
-#include <errno.h>
 #include <evecs/json.h>
-#include <sys/stat.h>
 
 // One command line serves for a server's first run and for all later ones.
 bool evecs__cli_is_new_world(const cli_options *options) {
     if (!options->load) return true;
-    struct stat file;
     return options->save && !strcmp(options->save, options->load) &&
-           lstat(options->load, &file) != 0 && errno == ENOENT;
+           evecs__disk_is_vacant(options->load);
 }
 
 static void add_if_absent(const evecs_mod_listing *mod, void *user) {

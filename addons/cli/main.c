@@ -2,9 +2,9 @@
 #include "cli.h"
 
 #include "addons/common/words.h"
+#include "addons/system/process.h"
 
 #include <evecs/containers.h>
-#include <getopt.h>
 #include <math.h>
 #include <string.h>
 
@@ -40,27 +40,20 @@ static const char help[] =
     "Without --host the world is empty but for the mods, so it lacks the components of any game.\n"
     "Exit status: 0; 1 if a mod or a test failed, or a mod raised an error; 2 for a wrong call.\n";
 
-static const struct option known_options[] = {
-    {"ticks", required_argument, NULL, 'n'},
-    {"trace", no_argument, NULL, 't'},
-    {"watch", no_argument, NULL, 'w'},
-    {"settings", required_argument, NULL, 'S'},
-    {"load", required_argument, NULL, 'l'},
-    {"save", required_argument, NULL, 's'},
-    {"serve", no_argument, NULL, 'v'},
-    {"inspect", no_argument, NULL, 'i'},
-    {"endpoint", required_argument, NULL, 'e'},
-    {"read-only", no_argument, NULL, 'r'},
-    {"attach", required_argument, NULL, 'a'},
-    {"c", no_argument, NULL, 'c'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},
-    {"drop-kept", required_argument, NULL, 'd'},
-    {"host", required_argument, NULL, 'H'},
-    {"seed", required_argument, NULL, 'R'},
-    {"autosave", required_argument, NULL, 'A'},
-    {"profile", no_argument, NULL, 'p'},
-    {NULL, 0, NULL, 0},
+typedef struct option {
+    const char *name;
+    char letter;
+    bool has_value;
+} option;
+
+static const option known_options[] = {
+    {"ticks", 'n', true},      {"trace", 't', false},   {"watch", 'w', false},
+    {"settings", 'S', true},   {"load", 'l', true},     {"save", 's', true},
+    {"serve", 'v', false},     {"inspect", 'i', false}, {"endpoint", 'e', true},
+    {"read-only", 'r', false}, {"attach", 'a', true},   {"c", 'c', false},
+    {"help", 'h', false},      {"version", 'V', false}, {"drop-kept", 'd', true},
+    {"host", 'H', true},       {"seed", 'R', true},     {"autosave", 'A', true},
+    {"profile", 'p', false},
 };
 
 typedef struct command {
@@ -79,11 +72,19 @@ static const command commands[] = {
 
 enum {
     COMMANDS = sizeof commands / sizeof *commands,
-    OPTIONS = sizeof known_options / sizeof *known_options - 1,
+    OPTIONS = sizeof known_options / sizeof *known_options,
 };
 
-#define wrong_call(format, ...)                                                                    \
-    (evecs__cli_say(format " (see evecs --help)", ##__VA_ARGS__), CLI_WRONG_CALL)
+EVECS_PRINTF(1, 2) static int wrong_call(const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    evecs_vprintf(&text, format, arguments);
+    va_end(arguments);
+    evecs__cli_say("%s (see evecs --help)", text);
+    arrfree(text);
+    return CLI_WRONG_CALL;
+}
 
 static int unknown_option(const char *given) {
     const char *names[OPTIONS];
@@ -140,7 +141,7 @@ static int start(cli_options *options, const bool *given, char **words) {
     const char *who = options->attach && strchr(chosen->takes, 'a') ? "mcp --attach" : chosen->name;
     const char *takes = who == chosen->name ? chosen->takes : "ar";
     for (size_t i = 0; i < OPTIONS; i++)
-        if (given[i] && !strchr(takes, known_options[i].val))
+        if (given[i] && !strchr(takes, known_options[i].letter))
             return wrong_call("%s does not take --%s", who, known_options[i].name);
 
     char **rest = words + 1;
@@ -152,36 +153,52 @@ static int start(cli_options *options, const bool *given, char **words) {
     return chosen->run(options);
 }
 
-static int read_and_start(cli_options *options, int argc, char **argv) {
-    bool given[OPTIONS] = {0};
-    for (int letter, index = 0;
-         (letter = getopt_long(argc, argv, ":h", known_options, &index)) != -1;) {
-        if (letter == 'h' || letter == 'V') {
-            fputs(letter == 'h' ? help : "evecs " EVECS_VERSION "\n", stdout);
-            return CLI_OK;
-        }
-        const char *word = argv[optind - 1];
-        if (letter == ':') return wrong_call("%s needs a value", word);
-        if (letter == '?')
-            return unknown_option(strncmp(word, "--", 2) == 0 ? word
-                                                              : (char[]){'-', (char)optopt, 0});
-        const char *wanted = take_option(options, letter, optarg);
-        if (wanted)
-            return wrong_call("--%s takes %s, not \"%s\"", known_options[index].name, wanted,
-                              optarg);
-        given[index] = true;
+// That `word` names in full or else begins alone, up to any "=". Or NULL.
+static const option *option_in(const char *word) {
+    if (strcmp(word, "-h") == 0) word = "--help";
+    if (word[1] != '-') return NULL;
+    size_t length = strcspn(word += 2, "="), begun = 0;
+    const option *found = NULL;
+    for (const option *at = known_options; at < known_options + OPTIONS; at++) {
+        if (strncmp(at->name, word, length) != 0) continue;
+        if (!at->name[length]) return at;
+        found = begun++ ? NULL : at;
     }
-    return start(options, given, argv + optind);
+    return found;
 }
 
-int main(int argc, char **argv) {
-    // Keeps the mods' lines and ours in order, and prompt, in a pipe too.
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    setvbuf(stderr, NULL, _IOLBF, 0);
+// Gathers the words that are not options at the start of `arguments`.
+static int read_and_start(cli_options *options, char **arguments) {
+    bool given[OPTIONS] = {0}, past_options = false;
+    char **words = arguments;
+    for (char **at = arguments; *at; at++) {
+        const char *word = *at, *value = strchr(word, '=');
+        bool is_option = !past_options && word[0] == '-' && word[1];
+        if (!is_option) *words++ = *at;
+        else past_options = strcmp(word, "--") == 0;
+        if (!is_option || past_options) continue;
 
+        const option *known = option_in(word);
+        if (!known || (value && !known->has_value)) return unknown_option(word);
+        if (known->letter == 'h' || known->letter == 'V') {
+            fputs(known->letter == 'h' ? help : "evecs " EVECS_VERSION "\n", stdout);
+            return CLI_OK;
+        }
+        value = value ? value + 1 : known->has_value ? *++at : "";
+        if (!value) return wrong_call("%s needs a value", word);
+        const char *wanted = take_option(options, known->letter, value);
+        if (wanted) return wrong_call("--%s takes %s, not \"%s\"", known->name, wanted, value);
+        given[known - known_options] = true;
+    }
+    *words = NULL;
+    return start(options, given, arguments);
+}
+
+int main(int count, char **arguments) {
+    arguments = evecs__process_begin(arguments);
     evecs__cli_catch_crashes();
     cli_options options = {0};
-    int status = read_and_start(&options, argc, argv);
+    int status = read_and_start(&options, arguments + (count > 0));
     arrfree(options.drop_kept);
     return status;
 }

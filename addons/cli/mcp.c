@@ -1,25 +1,16 @@
 // evecs mcp
 #include "cli.h"
 
+#include "addons/system/process.h"
+
 #include <evecs/containers.h>
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <unistd.h>
-
-// Returns the real standard output. From now on whatever anyone prints goes to standard error.
-static FILE *take_standard_output(void) {
-    int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    if (descriptor < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) return NULL;
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    return fdopen(descriptor, "w");
-}
 
 // Keeps just enough of an overlong line to have it refused. Returns false at the end of input.
 static bool read_line(char **line) {
     arrclear(*line);
-    for (int byte; (byte = getchar_unlocked()) != EOF;) {
+    for (int byte; (byte = getchar()) != EOF;) {
         if (byte == '\n') return true;
         bool leading_space = !arrlenu(*line) && (byte == ' ' || byte == '\t' || byte == '\r');
         if (!leading_space && arrlenu(*line) <= EVECS_MAX_REQUEST) arrput(*line, (char)byte);
@@ -65,12 +56,11 @@ static int run(const cli_options *options, FILE *output) {
 }
 
 int evecs__cli_mcp(const cli_options *options) {
-    FILE *output = take_standard_output();
+    FILE *output = evecs__process_take_output();
     if (!output) {
         evecs__cli_say("cannot use standard output: %s", strerror(errno));
         return CLI_WRONG_CALL;
     }
-    signal(SIGPIPE, SIG_IGN); // a client that goes away ends the loop instead
     int status = run(options, output);
     fclose(output);
     return status;

@@ -1,12 +1,12 @@
 // evecs new
 #include "cli.h"
 
+#include "addons/system/disk.h"
+
 #include "embedded.h"
 #include <evecs/containers.h>
 
 #include <errno.h>
-#include <libgen.h>
-#include <sys/stat.h>
 
 typedef struct template_file {
     const char *name;
@@ -27,10 +27,12 @@ static const template_file c_files[] = {{"mod.json", embedded_mod_json},
                                         {NULL, NULL}};
 
 static void make_parents(char *path) {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
+    for (char *at = path + 1; *at; at++) {
+        char slash = *at;
+        if (!evecs__disk_is_slash(slash)) continue;
+        *at = '\0';
+        evecs__disk_make_folder(path);
+        *at = slash;
     }
 }
 
@@ -39,7 +41,7 @@ static bool write_file(const char *folder, const template_file *file, const char
     char *path = NULL;
     evecs_printf(&path, "%s/%s", folder, file->name);
     make_parents(path);
-    FILE *out = fopen(path, "wx");
+    FILE *out = evecs__disk_open(path, TO_CREATE);
     bool written = out;
     if (out) {
         const char *rest = (const char *)file->text;
@@ -57,7 +59,7 @@ static bool write_file(const char *folder, const template_file *file, const char
 // Only the last folder of the path must be new.
 static bool make_folder(char *path) {
     make_parents(path);
-    if (mkdir(path, 0777) == 0) return true;
+    if (evecs__disk_make_folder(path)) return true;
     evecs__cli_say("cannot make %s: %s", path, strerror(errno));
     return false;
 }
@@ -81,15 +83,14 @@ static int write_mod(char *folder, const char *name, const char *parent, bool na
 }
 
 int evecs__cli_new(const cli_options *options) {
-    char *for_name = evecs_strdup(options->operand), *for_parent = evecs_strdup(for_name);
-    const char *name = for_name[0] ? basename(for_name) : "", *parent = dirname(for_parent);
-    if (strcmp(parent, ".") == 0) parent = NULL;
+    char *name = evecs__disk_name(options->operand), *above = evecs__disk_parent(options->operand);
+    const char *parent = strcmp(above, ".") == 0 ? NULL : above;
     char *folder = NULL;
     if (parent) evecs_printf(&folder, "%s/", parent);
     evecs_printf(&folder, "%s", name);
     int status = write_mod(folder, name, parent, options->native);
     arrfree(folder);
-    evecs_free(for_name);
-    evecs_free(for_parent);
+    evecs_free(name);
+    evecs_free(above);
     return status;
 }

@@ -1,44 +1,24 @@
 // evecs run
 #include "cli.h"
 
+#include "addons/system/disk.h"
+#include "addons/system/process.h"
+
 #include <evecs/containers.h>
 
 #include <errno.h>
 #include <evecs/json.h>
+#include <evecs/threads.h>
 #include <inttypes.h>
-#include <libgen.h>
-#include <signal.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
-
-static volatile sig_atomic_t stopping;
-
-static void stop(int signal) {
-    (void)signal;
-    stopping = true;
-}
-
-// The run ends after the frame, and saves. A second Ctrl-C ends one that is stuck. A closed pipe
-// counts too, since Ctrl-C also ends the program that reads ours.
-static void stop_on_signals(void) {
-    struct sigaction once = {.sa_handler = stop, .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
-    struct sigaction always = {.sa_handler = stop, .sa_flags = SA_RESTART}, hangup;
-    sigaction(SIGINT, &once, NULL);
-    sigaction(SIGTERM, &once, NULL);
-    sigaction(SIGPIPE, &always, NULL);
-    sigaction(SIGHUP, NULL, &hangup);
-    if (hangup.sa_handler != SIG_IGN) sigaction(SIGHUP, &always, NULL); // not under nohup
-}
 
 // Better to learn it now than after hours of play.
 static bool can_save_to(const char *path) {
-    struct stat file;
-    int fault = stat(path, &file) != 0 ? errno : S_ISDIR(file.st_mode) ? EISDIR : 0;
+    file_facts facts = evecs__disk_facts(path);
+    int fault = facts.kind == NO_FILE ? errno : facts.kind == FOLDER ? EISDIR : 0;
     if (!fault || (fault == ENOENT && path[0])) {
-        char *copy = evecs_strdup(path);
-        fault = access(dirname(copy), W_OK) == 0 ? 0 : errno;
-        evecs_free(copy);
+        char *folder = evecs__disk_parent(path);
+        fault = evecs__disk_may_write(folder) ? 0 : errno;
+        evecs_free(folder);
     }
     if (fault) evecs__cli_say("cannot save to %s: %s", path, strerror(fault));
     return !fault;
@@ -73,7 +53,7 @@ static void between_frames(game *running) {
 }
 
 static void run_ticks(game *running, uint64_t ticks) {
-    for (; ticks > 0 && !stopping; ticks--) {
+    for (; ticks > 0 && !evecs__process_should_stop(); ticks--) {
         evecs_step(running->host.world, 1);
         between_frames(running);
     }
@@ -81,13 +61,12 @@ static void run_ticks(game *running, uint64_t ticks) {
 
 static void run_in_real_time(game *running) {
     double frame = 1 / evecs_clock_of(running->host.world).tick_rate;
-    for (double before = evecs_seconds(); !stopping;) {
+    for (double before = evecs_seconds(); !evecs__process_should_stop();) {
         double now = evecs_seconds();
         evecs_frame(running->host.world, now - before);
         before = now;
         between_frames(running);
-        double spare = now + frame - evecs_seconds();
-        if (spare > 0) nanosleep(&(struct timespec){.tv_nsec = (long)(spare * 1e9)}, NULL);
+        evecs_sleep(now + frame - evecs_seconds());
     }
 }
 
@@ -129,7 +108,7 @@ static const char *lacking_option(const cli_options *options) {
 // Short enough to copy by hand.
 static uint64_t fresh_seed(void) {
     uint32_t seed;
-    return getentropy(&seed, sizeof seed) ? (uint32_t)evecs_nanoseconds() : seed;
+    return evecs__random_bytes(&seed, sizeof seed) ? seed : (uint32_t)evecs_nanoseconds();
 }
 
 int evecs__cli_run(const cli_options *options) {
@@ -148,7 +127,7 @@ int evecs__cli_run(const cli_options *options) {
     game running = {.options = options};
     int status = evecs__cli_open(&running.host, &seeded);
     if (status != CLI_OK) return status;
-    stop_on_signals();
+    evecs__process_catch_stops(); // the run then ends after its frame, and saves
     if (options->serve && !serve(&running)) {
         evecs__cli_close(&running.host);
         return CLI_WRONG_CALL;

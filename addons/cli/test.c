@@ -1,12 +1,12 @@
 // evecs test
 #include "cli.h"
 
+#include "addons/system/disk.h"
+
 #include <evecs/containers.h>
 
-#include <dirent.h>
 #include <errno.h>
 #include <evecs/lua.h>
-#include <unistd.h>
 
 typedef struct test_file {
     char *mod, *path; // stb_ds arrays
@@ -21,30 +21,24 @@ typedef struct test_run {
     bool unreadable;
 } test_run;
 
-static int is_lua(const struct dirent *entry) {
-    const char *dot = strrchr(entry->d_name, '.');
-    return entry->d_name[0] != '.' && dot && strcmp(dot, ".lua") == 0;
-}
-
 static void find_files(const evecs_mod_listing *mod, void *user) {
     test_run *run = user;
     if (mod->state != EVECS_MOD_LOADED) return;
     char *folder = NULL;
     evecs_printf(&folder, "%s/tests", mod->folder);
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_lua, alphasort);
-    if (count < 0 && errno != ENOENT && errno != ENOTDIR) {
+    char **names = evecs__disk_names(folder, ".lua");
+    if (errno && errno != ENOENT && errno != ENOTDIR) {
         evecs__cli_say("cannot read %s: %s", folder, strerror(errno));
         run->unreadable = true;
     }
-    for (int i = 0; i < count; i++) {
+    for (size_t i = 0; i < arrlenu(names); i++) {
         test_file file = {0};
         evecs_printf(&file.mod, "%s", mod->name);
-        evecs_printf(&file.path, "tests/%s", entries[i]->d_name);
+        evecs_printf(&file.path, "tests/%s", names[i]);
         arrput(run->files, file);
-        free(entries[i]);
+        evecs_free(names[i]);
     }
-    free((void *)entries);
+    arrfree(names);
     arrfree(folder);
 }
 
@@ -81,28 +75,23 @@ static void print_result(const char *name, const char *failure, void *user) {
     arrfree(causes);
 }
 
-// A private folder for the saves of t:restart, as an stb_ds array; or NULL, having said why.
-static char *make_scratch(void) {
-    const char *parent = getenv("TMPDIR");
-    char *folder = NULL;
-    evecs_printf(&folder, "%s/evecs-test-XXXXXX", parent && *parent ? parent : "/tmp");
-    if (mkdtemp(folder)) return folder;
-    evecs__cli_say("cannot make %s: %s", folder, strerror(errno));
-    arrfree(folder);
-    return NULL;
-}
-
 static int run_files(test_run *run) {
-    char *scratch = make_scratch(), *save = NULL;
-    if (!scratch) return CLI_FAILED;
+    char *scratch = evecs__disk_make_scratch("test"), *save = NULL; // for t:restart
+    if (!scratch) {
+        const char *cause = strerror(errno);
+        char *parent = evecs__disk_temporary();
+        evecs__cli_say("cannot make a folder in %s: %s", parent, cause);
+        evecs_free(parent);
+        return CLI_FAILED;
+    }
     evecs_printf(&save, "%s/world.json", scratch);
     for (run->file = run->files; run->file < arrend(run->files); run->file++)
         evecs_lua_test(&(evecs_lua_test_desc){run->file->mod, run->file->path, save, open_world,
                                               close_world, print_result, run});
-    unlink(save);
-    rmdir(scratch);
+    evecs__disk_remove(save);
+    evecs__disk_remove(scratch);
     arrfree(save);
-    arrfree(scratch);
+    evecs_free(scratch);
     if (run->passed || run->failed) printf("%zu passed, %zu failed\n", run->passed, run->failed);
     else
         evecs__cli_say("%s holds no tests; they are calls of evecs.test(name, run) in a mod's "

@@ -20,6 +20,14 @@ static inline bool read_digits(const char *text, uint64_t *number) {
     return !*end && !errno;
 }
 
+// Whether `text` starts with `lower`, in either case of ASCII.
+static inline bool starts_in_any_case(const char *text, const char *lower) {
+    for (; *lower; text++, lower++)
+        if (*text != *lower && (*text < 'A' || *text > 'Z' || *text - 'A' + 'a' != *lower))
+            return false;
+    return true;
+}
+
 // For qsort of an array of strings.
 static inline int by_text(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);

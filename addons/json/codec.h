@@ -25,7 +25,7 @@ static inline json_t *unwrapped(const json_t *json) {
 }
 
 // Read and write bytes as a T, whatever they were declared as.
-#define LOAD(T, from) (*(__typeof__(T) *)memcpy(&(T){0}, from, sizeof(T)))
+#define LOAD(T, from) (*(EVECS_TYPEOF(T) *)memcpy(&(T){0}, from, sizeof(T)))
 #define STORE(T, to, value) memcpy(to, &(T){(T)(value)}, sizeof(T))
 
 // The state of one job. It keeps the first failure, to be reported once its place is known.
@@ -69,7 +69,7 @@ void *evecs__json_allocate(evecs_json_pool *pool, size_t size, size_t alignment)
 char *evecs__json_copy_text(evecs_json_pool *pool, const char *text);
 
 // jansson gives NULL when memory runs out, and would then drop a key in silence. This aborts.
-json_t *evecs__json_made(json_t *json) __attribute__((returns_nonnull));
+json_t *evecs__json_made(json_t *json) EVECS_NEVER_NULL;
 
 // Both steal `value`. The key must be UTF-8.
 void evecs__json_put(json_t *object, const char *key, json_t *value);

@@ -1,11 +1,9 @@
 #include "addons/json/reader.h"
 
 #include "addons/json/tidy.h"
+#include "addons/system/disk.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { BUFFER_SIZE = 64 << 10 };
 
@@ -34,7 +32,7 @@ static bool fail_here(const Reader *in, const char *cause) {
 // The next byte, which stays where it is.
 static int peek(Reader *in) {
     while (in->next == in->end && !in->ended && !in->job->status) {
-        ssize_t count = in->file < 0 ? 0 : read(in->file, in->buffer, BUFFER_SIZE);
+        ptrdiff_t count = in->file ? evecs__disk_read_some(in->file, in->buffer, BUFFER_SIZE) : 0;
         if (count < 0 && errno != EINTR) fail_to_read(in);
         in->ended = !count;
         in->next = 0;
@@ -87,16 +85,16 @@ bool evecs__reader_open(Reader *in, Codec *job, const char *path, uint64_t file_
                    .value_limit = value_limit,
                    .at = {1, 0}};
     in->buffer = evecs_realloc(NULL, BUFFER_SIZE);
-    in->file = open(in->path, O_RDONLY | O_CLOEXEC);
-    struct stat about;
-    if (in->file < 0 || fstat(in->file, &about)) return fail_to_read(in);
-    in->is_file = S_ISREG(about.st_mode);
-    if (in->is_file && (uint64_t)about.st_size > file_limit) return fail_as_too_large(in);
+    file_facts facts = evecs__disk_facts(in->path);
+    in->file = evecs__disk_open(in->path, TO_READ);
+    if (!in->file) return fail_to_read(in);
+    in->is_file = facts.kind == PLAIN_FILE;
+    if (in->is_file && facts.size > file_limit) return fail_as_too_large(in);
     return skip_byte_order_mark(in);
 }
 
 void evecs__reader_close(Reader *in) {
-    if (in->file >= 0) close(in->file);
+    if (in->file) fclose(in->file);
     evecs_free(in->buffer);
 }
 
@@ -175,7 +173,6 @@ static bool tidy_up(Reader *in) {
     char *tidy = evecs__json_tidy(text, arrlenu(text) - 1);
     evecs__reader_close(in);
     *in = (Reader){.job = in->job,
-                   .file = -1,
                    .buffer = evecs_zalloc(arrlenu(tidy) + 1),
                    .end = arrlenu(tidy),
                    .path = in->path,

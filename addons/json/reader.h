@@ -10,7 +10,7 @@ typedef struct Place {
 
 typedef struct Reader {
     Codec *job; // gets the failure
-    int file;
+    FILE *file;
     char *buffer;
     size_t next, end; // in the buffer
     size_t lent;      // from `next` on, to jansson

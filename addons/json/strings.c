@@ -51,7 +51,7 @@ bool evecs__json_to_string(Codec *job, const json_t *json, const char **text) {
 static size_t character_length(const char *at) {
     unsigned char lead = (unsigned char)*at;
     if (lead < 0x80) return 1;
-    size_t length = strnlen(at, lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4);
+    size_t length = evecs_strnlen(at, lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4);
     json_t *character = json_stringn(at, length);
     if (!character) return 0;
     json_decref(character);

@@ -19,7 +19,7 @@ static const char *past_comment(const char *at, const char *end) {
 // What an escape such as \u00e9 stands for, or -1 if there is none.
 static long code_unit(const char *at) {
     char digits[5] = {0};
-    if (at[0] != '\\' || at[1] != 'u' || strnlen(at + 2, 4) < 4) return -1;
+    if (at[0] != '\\' || at[1] != 'u' || evecs_strnlen(at + 2, 4) < 4) return -1;
     memcpy(digits, at + 2, 4);
     return strspn(digits, "0123456789abcdefABCDEF") == 4 ? strtol(digits, NULL, 16) : -1;
 }

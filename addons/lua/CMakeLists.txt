@@ -1,4 +1,4 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 evecs_addon(lua ${sources})
 # Reading a member makes three calls into Lua's library, and wide loads of fresh stores stall.
-target_compile_options(evecs_lua PRIVATE -fno-plt -fno-tree-vectorize -fno-tree-slp-vectorize)
+evecs_gnu_options(evecs_lua -fno-plt -fno-tree-vectorize -fno-tree-slp-vectorize)

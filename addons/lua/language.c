@@ -41,7 +41,6 @@ static void leave_runtime(void *state) {
     shfree(shared->records);
     hmfree(shared->scripts);
     evecs__lua_free_views(&shared->views);
-    freelocale(shared->plain_locale);
     evecs_free(shared);
 }
 
@@ -99,10 +98,8 @@ evecs_status evecs_lua_enable(evecs_world *world, const evecs_lua_desc *desc) {
             (evecs_lua_function){evecs_strdup(full.functions[i].name), full.functions[i].call};
     full.functions = functions;
     runtime *shared = evecs_zalloc(sizeof *shared);
-    *shared = (runtime){.desc = full,
-                        .plain_locale = newlocale(LC_ALL_MASK, "C", 0),
-                        .users = 1,
-                        .seed = full.seed};
+    *shared = (runtime){
+        .desc = full, .plain_locale = evecs__plain_locale(), .users = 1, .seed = full.seed};
 
     evecs__lua_grow_views(&shared->views);
     evecs_actor outer = evecs_act_as(world, "host");

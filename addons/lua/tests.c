@@ -56,14 +56,14 @@ static int64_t hand_to_host(lua_State *L, const char *call) {
     renew_serial(self, self->test->body.outer);
     evecs_act_end(self->world, self->test->host);
     self->runtime->engine_calls++;
-    uselocale(self->invocation->host_locale);
+    evecs__use_locale(self->invocation->host_locale);
     return self->runtime->steps;
 }
 
 static void take_from_host(script *self, int64_t steps) {
     if (evecs_mods_running(self->world, self->name)) act_as_mod(self);
     self->runtime->steps = steps;
-    uselocale(self->runtime->plain_locale);
+    evecs__use_locale(self->runtime->plain_locale);
 }
 
 static int step(lua_State *L) {

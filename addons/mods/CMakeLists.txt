@@ -1,1 +1,5 @@
 evecs_addon(mods)
+evecs_system_parts(evecs_mods library)
+if(UNIX AND NOT EMSCRIPTEN)
+  evecs_system_parts(evecs_mods format)
+endif()

@@ -56,9 +56,10 @@ void evecs__mods_free_found(found_mod *mod) {
 
 static found_mod *new_found(mod_loader *loader, const char *folder) {
     found_mod *mod = evecs_zalloc(sizeof *mod);
-    const char *slash = strrchr(folder, '/');
+    char *name = evecs__disk_name(folder);
     set_text(mod->folder, "%s", folder);
-    evecs_print_safely(&mod->name, slash ? slash + 1 : folder, false);
+    evecs_print_safely(&mod->name, name, false);
+    evecs_free(name);
     evecs__mods_reread(loader, mod);
     return mod;
 }

@@ -118,7 +118,11 @@ typedef struct mod_loader {
     bool folder_lost;
 } mod_loader;
 
-extern const evecs_language evecs__native_language;
+extern const evecs_language evecs__native_language; // less its entry, of which there are several
+
+static inline bool is_native(const evecs_language *language) {
+    return language->load == evecs__native_language.load;
+}
 
 // Replaces the text of an stb_ds array. The arguments must not point into it.
 #define set_text(text, ...) (arrclear(text), evecs_printf(&(text), __VA_ARGS__))
@@ -182,6 +186,9 @@ const char *evecs__survey_add(survey *into, int urgency, const char *path, file_
 
 // The paths in a folder, each to free. `note` is for a survey's paths.
 char **evecs__survey_list(const char *folder, file_facts facts, watched *note);
+
+// evecs__disk_next, less hidden files, editors' backups and systems' litter.
+const char *evecs__survey_next(folder_listing *listing);
 
 // Whether a path in a mod's folder ends as a language's entry does, and is no test.
 bool evecs__mods_is_source(const mod_loader *loader, const char *path);

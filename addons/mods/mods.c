@@ -1,6 +1,8 @@
 // The host's calls.
 #include "loader.h"
 
+#include "addons/system/library.h"
+
 static const char addon_key[] = "mods";
 
 static void forget_folder(mod_loader *loader) {
@@ -49,7 +51,11 @@ static mod_loader *loader_of(evecs_world *world) {
     if (loader) return loader;
     loader = evecs_zalloc(sizeof *loader);
     loader->world = world;
-    add_language(loader, &evecs__native_language);
+    for (const char *const *name = evecs__library_names; *name; name++) {
+        evecs_language native = evecs__native_language;
+        native.entry = *name;
+        add_language(loader, &native);
+    }
     evecs_actor outer = evecs_act_as(world, "host");
     evecs_addon_set(world, addon_key, loader, destroy);
     evecs_act_end(world, outer);

@@ -86,9 +86,14 @@ static obstacle entry_obstacle(const mod_loader *loader, const found_mod *mod,
         return found;
     }
     set_text(found.text, "%s has no ", mod->folder);
-    for (size_t i = 0; i < arrlenu(loader->languages); i++)
-        evecs_printf(&found.text, "%s%s", i ? " or " : "", loader->languages[i].entry);
-    evecs_printf(&found.text, "; a mod in C must be built first");
+    const char *before = "", *advice = "mods in C do not run on this platform";
+    for (const evecs_language *at = loader->languages; at < arrend(loader->languages); at++) {
+        if (is_native(at)) advice = "a mod in C must be built first";
+        if (at + 1 < arrend(loader->languages) && is_native(at + 1)) continue; // a rarer name
+        evecs_printf(&found.text, "%s%s", before, at->entry);
+        before = " or ";
+    }
+    evecs_printf(&found.text, "%s; %s", *before ? "" : "code that can run", advice);
     return found;
 }
 

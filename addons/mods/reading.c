@@ -15,6 +15,28 @@ static bool is_plain(const char *path) {
     }
 }
 
+// Whether both are there, and `path` is under `folder` once links are resolved.
+static bool is_inside(const char *folder, const char *path) {
+    char *outer = evecs__disk_real_path(folder), *inner = evecs__disk_real_path(path);
+    bool inside =
+        outer && inner && strncmp(inner, outer, strlen(outer)) == 0 && inner[strlen(outer)] == '/';
+    evecs_free(outer);
+    evecs_free(inner);
+    return inside;
+}
+
+// Up to `*size` bytes and then a zero, to free. NULL on failure.
+static char *read_bytes(const char *path, size_t *size) {
+    FILE *file = evecs__disk_open(path, TO_READ);
+    if (!file) return NULL;
+    char *bytes = evecs_zalloc(*size + 1);
+    *size = fread(bytes, 1, *size, file);
+    bool failed = ferror(file);
+    fclose(file);
+    if (failed) evecs_free(bytes);
+    return failed ? NULL : bytes;
+}
+
 // Returns what is wrong with the file, or NULL. The entry may be a link to what a build made.
 static const char *read_from_disk(const mod_code *code, const char *relative, remembered *into) {
     char *path = NULL;
@@ -23,11 +45,11 @@ static const char *read_from_disk(const mod_code *code, const char *relative, re
     file_facts facts = evecs__disk_facts(path);
     *into = (remembered){.size = (size_t)facts.size};
     if (facts.kind == NO_FILE) fault = errno == EACCES ? "cannot be read" : NULL;
-    else if (strcmp(path, code->entry) != 0 && !evecs__disk_is_inside(code->folder, path))
+    else if (strcmp(path, code->entry) != 0 && !is_inside(code->folder, path))
         fault = "leads out of the mod's folder";
     else if (facts.kind != PLAIN_FILE) fault = "is not a file";
     else if (facts.size > EVECS_MAX_MOD_FILE) fault = too_large;
-    else if (!(into->bytes = evecs__disk_read(path, &into->size))) fault = "cannot be read";
+    else if (!(into->bytes = read_bytes(path, &into->size))) fault = "cannot be read";
     arrfree(path);
     return fault;
 }
@@ -92,7 +114,7 @@ static bool is_kin(mod_loader *loader, mod_version *version, const char *owner) 
     struct {
         mod_code *key;
     } *kin = NULL;
-    hmputs(kin, ((__typeof__(*kin)){version->code}));
+    hmputs(kin, ((EVECS_TYPEOF(*kin)){version->code}));
     bool found = false;
     for (size_t i = 0; i < hmlenu(kin); i++) {
         if (i) note_loan(loader, version, kin[i].key, NULL, (remembered){0});
@@ -101,7 +123,7 @@ static bool is_kin(mod_loader *loader, mod_version *version, const char *owner) 
         for (size_t n = 0; n < arrlenu(needs); n++) {
             if (needs[n].kind == CONFLICTS) continue;
             mod_code *need = running_before(loader, version, needs[n].name);
-            if (need) hmputs(kin, ((__typeof__(*kin)){need}));
+            if (need) hmputs(kin, ((EVECS_TYPEOF(*kin)){need}));
         }
         arrfree(needs);
     }

@@ -4,7 +4,6 @@
 #include "addons/common/words.h"
 
 #include <errno.h>
-#include <strings.h>
 
 enum { DEEPEST = 5 }; // mods/a/b/c/d/e is the last that can be a mod
 
@@ -20,7 +19,8 @@ const evecs_language *evecs__mods_language_of(const mod_loader *loader, const ch
                                               const evecs_language *previous) {
     const evecs_language *end = arrend(loader->languages);
     for (const evecs_language *at = previous ? previous + 1 : loader->languages; at < end; at++)
-        if (has_file(folder, at->entry)) return at;
+        if (!(previous && is_native(previous) && is_native(at)) && has_file(folder, at->entry))
+            return at;
     return NULL;
 }
 
@@ -30,7 +30,7 @@ static size_t archive_stem(const char *path) {
                                           ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst"};
     for (size_t i = 0, length = strlen(path); i < sizeof endings / sizeof *endings; i++) {
         size_t stem = length - strlen(endings[i]);
-        if (stem < length && strcasecmp(path + stem, endings[i]) == 0) return stem;
+        if (stem < length && starts_in_any_case(path + stem, endings[i])) return stem;
     }
     return 0;
 }
@@ -86,7 +86,7 @@ static void search_entry(searcher *at, const char *path, int depth) {
 
 static void search_folder(searcher *at, const char *folder, file_facts facts, int depth) {
     if (hmfind(at->visited, facts.identity) >= 0) return;
-    hmputs(at->visited, ((__typeof__(*at->visited)){facts.identity}));
+    hmputs(at->visited, ((EVECS_TYPEOF(*at->visited)){facts.identity}));
     size_t before = arrlenu(at->found);
     watched note;
     char **paths = evecs__survey_list(folder, facts, &note);

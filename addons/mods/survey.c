@@ -8,8 +8,7 @@ bool evecs__mods_is_source(const mod_loader *loader, const char *path) {
     if (!ending || strncmp(path, TESTS "/", strlen(TESTS "/")) == 0) return false;
     for (size_t i = 0; i < arrlenu(loader->languages); i++) {
         const char *its = strrchr(loader->languages[i].entry, '.');
-        bool native = loader->languages[i].load == evecs__native_language.load;
-        if (!native && its && strcmp(its, ending) == 0) return true;
+        if (!is_native(&loader->languages[i]) && its && strcmp(its, ending) == 0) return true;
     }
     return false;
 }
@@ -25,13 +24,29 @@ const char *evecs__survey_add(survey *into, int urgency, const char *path, file_
     return arrlast(into->paths[urgency]).path;
 }
 
+static bool is_ignored(const char *name) {
+    static const char *const litter[] = {"__MACOSX",     "Thumbs.db",  "desktop.ini",
+                                         "$RECYCLE.BIN", "lost+found", "System Volume Information",
+                                         "@eaDir"};
+    for (size_t i = 0; i < sizeof litter / sizeof *litter; i++)
+        if (*name == *litter[i] && strcmp(name, litter[i]) == 0) return true;
+    return name[0] == '.' || name[0] == '#' || name[strlen(name) - 1] == '~';
+}
+
+const char *evecs__survey_next(folder_listing *listing) {
+    const char *name;
+    do name = evecs__disk_next(listing);
+    while (name && is_ignored(name));
+    return name;
+}
+
 char **evecs__survey_list(const char *folder, file_facts facts, watched *note) {
     *note = (watched){
         .stamp = facts.stamp, .is_folder = true, .unsure = !evecs__disk_is_settled(facts)};
     char **paths = NULL;
     size_t length = strlen(folder);
     folder_listing *listing = evecs__disk_list(folder);
-    for (const char *name; (name = evecs__disk_next(listing));) {
+    for (const char *name; (name = evecs__survey_next(listing));) {
         note->names += hash_of_name(name);
         size_t size = strlen(name) + 1;
         char *path = evecs_realloc(NULL, length + 1 + size);

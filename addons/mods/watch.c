@@ -52,7 +52,7 @@ typedef enum finding { SAME, CHANGED, UNFINISHED } finding;
 
 // A folder's stamp also changes for files that do not count, so its names decide.
 static finding compare_names(patrol *at, watched *folder, size_t *allowance) {
-    for (const char *name; (name = evecs__disk_next(at->listing));) {
+    for (const char *name; (name = evecs__survey_next(at->listing));) {
         at->names += hash_of_name(name);
         if (*allowance == 0) return UNFINISHED;
         --*allowance;

@@ -1,7 +1,7 @@
 // What was on the disk when it was last surveyed, and a patrol that notices changes to that.
 #pragma once
 
-#include "disk.h"
+#include "addons/system/disk.h"
 
 typedef struct watched {
     char *path;

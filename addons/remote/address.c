@@ -1,16 +1,15 @@
 // Secrets, and the private files in which an endpoint leaves them.
 #include "exchange.h"
 
+#include "addons/system/disk.h"
+
 #include <errno.h>
-#include <sys/random.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { MAX_FILE_BYTES = 4096 };
 
 bool evecs__rpc_make_secret(rpc_secret secret) {
     unsigned char bytes[RPC_TOKEN_LENGTH / 2];
-    if (getentropy(bytes, sizeof bytes)) return false;
+    if (!evecs__random_bytes(bytes, sizeof bytes)) return false;
     for (size_t i = 0; i < sizeof bytes; i++) snprintf(secret + 2 * i, 3, "%02x", bytes[i]);
     return true;
 }
@@ -31,28 +30,17 @@ bool evecs__rpc_is_secret(const rpc_secret secret, const char *given) {
 }
 
 evecs_status evecs__rpc_write_private(evecs_world *world, const char *file, const char *text) {
-    // A new file is its owner's alone from the start, whatever had the name before.
-    char *draft = NULL;
-    evecs_printf(&draft, "%s.XXXXXX", file);
-    int descriptor = mkstemp(draft);
-    bool written =
-        descriptor >= 0 && dprintf(descriptor, "%s\n", text) > 0 && rename(draft, file) == 0;
+    char *line = NULL;
+    evecs_printf(&line, "%s\n", text);
+    bool written = evecs__disk_write_private(file, line);
     int cause = errno;
-    if (descriptor >= 0) close(descriptor);
-    if (descriptor >= 0 && !written) unlink(draft);
-    arrfree(draft);
+    arrfree(line);
     return written ? EVECS_OK
                    : evecs_report(world, EVECS_IO, "cannot write %s: %s", file, strerror(cause));
 }
 
-static bool is_private(const char *file) {
-    struct stat about;
-    return lstat(file, &about) == 0 && S_ISREG(about.st_mode) && about.st_uid == geteuid() &&
-           !(about.st_mode & (S_IRWXG | S_IRWXO));
-}
-
 json_t *evecs__rpc_read_private(evecs_world *world, const char *file) {
-    if (!is_private(file)) return NULL;
+    if (!evecs__disk_is_private(file)) return NULL;
     uint32_t catching = evecs_catch_begin(world);
     json_t *json = evecs_json_read_file(world, file, MAX_FILE_BYTES);
     evecs_catch_end(world, catching);
@@ -103,5 +91,5 @@ void evecs__rpc_remove_address(evecs_world *world, const char *file, const rpc_a
     uint32_t catching = evecs_catch_begin(world);
     evecs__rpc_read_address(world, file, &found);
     evecs_catch_end(world, catching);
-    if (strcmp(found.token, address->token) == 0) unlink(file);
+    if (strcmp(found.token, address->token) == 0) evecs__disk_remove(file);
 }

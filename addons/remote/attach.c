@@ -2,10 +2,9 @@
 // that a client outlives a restart of the game.
 #include "exchange.h"
 
+#include "addons/system/sockets.h"
+
 #include <errno.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 // The wait is longer than any run_ticks, and shorter than that of MCP's usual clients.
 enum { WAIT_SECONDS = 55, MAX_REPLY_BYTES = 256 << 20, READ_BYTES = 64 << 10 };
@@ -25,25 +24,17 @@ static char *make_request(const rpc_call *call, const rpc_address *address) {
 }
 
 // Sends the request and reads to the end of the response. Returns 0 or an errno.
-static int converse(int socket, uint16_t port, const char *request, char **response) {
-    const struct timeval wait = {.tv_sec = WAIT_SECONDS};
-    const struct sockaddr_in to = {
-        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    if (setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &wait, sizeof wait) ||
-        setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &wait, sizeof wait) ||
-        connect(socket, (const struct sockaddr *)&to, sizeof to))
-        return errno;
+static int converse(net_socket socket, const char *request, char **response) {
     for (size_t sent = 0; sent < arrlenu(request);) {
-        ssize_t count = send(socket, request + sent, arrlenu(request) - sent, MSG_NOSIGNAL);
-        if (count < 0 && errno != EINTR) return errno;
-        if (count > 0) sent += (size_t)count;
+        ptrdiff_t count = evecs__socket_send(socket, request + sent, arrlenu(request) - sent);
+        if (count < 0) return errno;
+        sent += (size_t)count;
     }
     while (arrlenu(*response) < MAX_REPLY_BYTES) {
         char piece[READ_BYTES];
-        ssize_t count = recv(socket, piece, sizeof piece, 0);
-        if (count == 0) return 0;
-        if (count < 0 && errno != EINTR) return errno == EAGAIN ? ETIMEDOUT : errno;
-        if (count > 0) memcpy(arraddnptr(*response, (size_t)count), piece, (size_t)count);
+        ptrdiff_t count = evecs__socket_receive(socket, piece, sizeof piece);
+        if (count <= 0) return count ? errno : 0;
+        memcpy(arraddnptr(*response, (size_t)count), piece, (size_t)count);
     }
     return EMSGSIZE;
 }
@@ -66,9 +57,9 @@ evecs_status evecs__rpc_forward(rpc_call *call) {
     evecs_status status = evecs__rpc_read_address(call->world, call->remote->attach, &address);
     if (status) return status;
     char *request = make_request(call, &address), *response = NULL;
-    int descriptor = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    int failure = descriptor < 0 ? errno : converse(descriptor, address.port, request, &response);
-    if (descriptor >= 0) close(descriptor);
+    net_socket socket = evecs__socket_connect(address.port, WAIT_SECONDS);
+    int failure = socket == NO_SOCKET ? errno : converse(socket, request, &response);
+    if (socket != NO_SOCKET) evecs__socket_close(socket);
     arrput(response, '\0');
     status = failure ? evecs_report(call->world, EVECS_IO,
                                     "The game that wrote %s does not answer (%s). Is it running?",

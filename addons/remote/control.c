@@ -1,9 +1,9 @@
 // The methods for the clock, saves and reloading.
 #include "methods.h"
 
-#include <dirent.h>
+#include "addons/system/disk.h"
+
 #include <evecs/mods.h>
-#include <sys/stat.h>
 
 enum { MAX_SAVE_NAME = 100 };
 
@@ -66,18 +66,14 @@ evecs_status evecs__rpc_list_saves(rpc_call *call) {
     if (status) return status;
     evecs__rpc_put(call, "saves", json_array());
     // The first save makes the folder.
-    struct dirent **files = NULL;
-    int count = scandir(call->remote->save_folder, &files, NULL, alphasort);
-    for (int i = 0; i < count; i++) {
-        char *name = files[i]->d_name, *ending = strrchr(name, '.');
-        if (ending && strcmp(ending, ".json") == 0) {
-            *ending = '\0';
-            if (is_plain(name) && evecs__rpc_page_next(call))
-                evecs__rpc_page_add(call, "saves", evecs_json_text(name));
-        }
-        free(files[i]);
+    char **names = evecs__disk_names(call->remote->save_folder, ".json");
+    for (size_t i = 0; i < arrlenu(names); i++) {
+        *strrchr(names[i], '.') = '\0';
+        if (is_plain(names[i]) && evecs__rpc_page_next(call))
+            evecs__rpc_page_add(call, "saves", evecs_json_text(names[i]));
+        evecs_free(names[i]);
     }
-    free(files);
+    arrfree(names);
     evecs__rpc_page_end(call);
     return EVECS_OK;
 }
@@ -92,7 +88,7 @@ static evecs_status with_save(rpc_call *call, evecs_status (*action)(evecs_world
                             "with no path, colon, control character or leading dot.",
                             MAX_SAVE_NAME);
     // If the folder is missing and cannot be made, the save fails and says why.
-    if (action == evecs_save) mkdir(folder, 0777);
+    if (action == evecs_save) evecs__disk_make_folder(folder);
     const char *ending = strrchr(name, '.');
     char *path = NULL;
     evecs_printf(&path, "%s/%s%s", folder, name,

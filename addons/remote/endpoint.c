@@ -2,15 +2,13 @@
 // and joins a line, which each pump works through for as long as its time lasts.
 #include "inspector.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <microhttpd.h>
-#include <netinet/in.h>
-#include <strings.h>
-#include <sys/socket.h>
-#include <unistd.h>
+#include "addons/common/words.h"
+#include "addons/system/sockets.h"
 
-enum { MAX_CONNECTIONS = 128, IDLE_SECONDS = 10, LINGER_SECONDS = 2, DRAIN_BYTES = 64 << 10 };
+#include <errno.h>
+#include <microhttpd.h>
+
+enum { MAX_CONNECTIONS = 128, IDLE_SECONDS = 10, LINGER_SECONDS = 2 };
 
 typedef enum route { METHODS, PAGE_FILE, RUN_NAME, ENTER, NEW_LINK, NOWHERE } route;
 
@@ -25,7 +23,7 @@ typedef struct request {
 // The socket of a refused request. To close it with its body unread would reset the connection,
 // and a client that is still sending would lose the refusal.
 typedef struct lingerer {
-    int socket;
+    net_socket socket;
     double until;
 } lingerer;
 
@@ -46,15 +44,16 @@ static const char *header(struct MHD_Connection *connection, const char *name) {
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
-static int socket_of(struct MHD_Connection *connection) {
-    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+static net_socket socket_of(struct MHD_Connection *connection) {
+    return (net_socket)MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+        ->connect_fd;
 }
 
 // If `host` is a name of this machine, what follows it; else NULL.
 static const char *past_loopback(const char *host) {
     size_t length = strcspn(host, ":");
-    bool local = length == strlen("localhost") && (strncasecmp(host, "localhost", length) == 0 ||
-                                                   strncmp(host, "127.0.0.1", length) == 0);
+    bool local = length == strlen("localhost") &&
+                 (starts_in_any_case(host, "localhost") || strncmp(host, "127.0.0.1", length) == 0);
     return local ? host + length : NULL;
 }
 
@@ -77,7 +76,7 @@ static route route_of(const char *path, const char *verb) {
 
 static bool is_admitted(rpc_endpoint *endpoint, const request *asked) {
     const char *given = header(asked->connection, "Authorization");
-    if (!given || strncasecmp(given, "Bearer ", 7) != 0) return false;
+    if (!given || !starts_in_any_case(given, "bearer ")) return false;
     given += 7 + strspn(given + 7, " ");
     return evecs__rpc_is_secret(endpoint->address.token, given) ||
            evecs__rpc_is_secret(endpoint->passes.runs[0].key, given) ||
@@ -151,20 +150,17 @@ static enum MHD_Result serve_inspector(rpc_endpoint *endpoint, const request *as
 
 static void linger(rpc_endpoint *endpoint, struct MHD_Connection *connection) {
     if (arrlenu(endpoint->lingerers) == MAX_CONNECTIONS) return;
-    int copy = fcntl(socket_of(connection), F_DUPFD_CLOEXEC, 0);
-    if (copy >= 0)
+    net_socket copy = evecs__socket_copy(socket_of(connection));
+    if (copy != NO_SOCKET)
         arrput(endpoint->lingerers, ((lingerer){copy, evecs_seconds() + LINGER_SECONDS}));
 }
 
 static void drain_lingerers(rpc_endpoint *endpoint) {
     for (size_t i = arrlenu(endpoint->lingerers); i-- > 0;) {
-        static char unread[DRAIN_BYTES]; // MSG_TRUNC discards, and writes nothing here
-        ssize_t count =
-            recv(endpoint->lingerers[i].socket, unread, sizeof unread, MSG_DONTWAIT | MSG_TRUNC);
-        endpoint->stirred |= count > 0;
-        bool open = count > 0 || (count < 0 && errno == EAGAIN);
-        if (open && evecs_seconds() < endpoint->lingerers[i].until) continue;
-        close(endpoint->lingerers[i].socket);
+        socket_state state = evecs__socket_drain(endpoint->lingerers[i].socket);
+        endpoint->stirred |= state == SOCKET_READY;
+        if (state != SOCKET_ENDED && evecs_seconds() < endpoint->lingerers[i].until) continue;
+        evecs__socket_close(endpoint->lingerers[i].socket);
         arrdelswap(endpoint->lingerers, i);
     }
 }
@@ -234,8 +230,7 @@ static void on_connection(void *user, struct MHD_Connection *connection, void **
 }
 
 static bool has_hung_up(struct MHD_Connection *connection) {
-    ssize_t count = recv(socket_of(connection), &(char){0}, 1, MSG_PEEK | MSG_DONTWAIT);
-    return count == 0 || (count < 0 && errno != EAGAIN);
+    return evecs__socket_peek(socket_of(connection)) == SOCKET_ENDED;
 }
 
 // The daemon misses a hang-up that arrives together with part of a request, and would keep its
@@ -244,7 +239,7 @@ static void make_room(const rpc_endpoint *endpoint) {
     if (arrlenu(endpoint->connections) < MAX_CONNECTIONS) return;
     for (size_t i = 0; i < MAX_CONNECTIONS; i++)
         if (has_hung_up(endpoint->connections[i]))
-            shutdown(socket_of(endpoint->connections[i]), SHUT_RD);
+            evecs__socket_stop_reading(socket_of(endpoint->connections[i]));
 }
 
 // Gives the first in line a turn. If that is not enough, it goes to the back.
@@ -285,31 +280,12 @@ void evecs__rpc_endpoint_pump(rpc_endpoint *endpoint) {
     }
 }
 
-// Returns a listening socket and sets the port, or -1 with errno.
-static int listen_on_loopback(uint16_t *port) {
-    struct sockaddr_in at = {
-        .sin_family = AF_INET, .sin_port = htons(*port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof at;
-    int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (listener < 0) return -1;
-    if (setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) ||
-        bind(listener, (struct sockaddr *)&at, size) || listen(listener, SOMAXCONN) ||
-        getsockname(listener, (struct sockaddr *)&at, &size)) {
-        int cause = errno;
-        close(listener);
-        errno = cause;
-        return -1;
-    }
-    *port = ntohs(at.sin_port);
-    return listener;
-}
-
-static evecs_status start_daemon(rpc_endpoint *endpoint, int listener) {
-    if (listener >= 0)
+static evecs_status start_daemon(rpc_endpoint *endpoint, net_socket listener) {
+    if (listener != NO_SOCKET)
         endpoint->daemon = MHD_start_daemon(
             MHD_USE_AUTO | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, endpoint,
             MHD_OPTION_NOTIFY_CONNECTION, on_connection, endpoint, MHD_OPTION_LISTEN_SOCKET,
-            listener, MHD_OPTION_NOTIFY_COMPLETED, on_request_end, NULL,
+            (MHD_socket)listener, MHD_OPTION_NOTIFY_COMPLETED, on_request_end, NULL,
             MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
             (unsigned)IDLE_SECONDS, MHD_OPTION_END);
     snprintf(endpoint->url, sizeof endpoint->url, RPC_URL_START "%u", endpoint->address.port);
@@ -319,12 +295,12 @@ static evecs_status start_daemon(rpc_endpoint *endpoint, int listener) {
 }
 
 // Unless the host names a port, it is the one that an open page may be waiting at, or else any.
-static int listen_as_wished(uint16_t wished, uint16_t former, uint16_t *port) {
+static net_socket listen_as_wished(uint16_t wished, uint16_t former, uint16_t *port) {
     *port = wished ? wished : former;
-    int listener = listen_on_loopback(port);
-    if (listener >= 0 || wished) return listener;
+    net_socket listener = evecs__socket_listen(port);
+    if (listener != NO_SOCKET || wished) return listener;
     *port = 0;
-    return listen_on_loopback(port);
+    return evecs__socket_listen(port);
 }
 
 rpc_endpoint *evecs__rpc_endpoint_open(evecs_remote *remote, const evecs_remote_desc *desc) {
@@ -332,9 +308,9 @@ rpc_endpoint *evecs__rpc_endpoint_open(evecs_remote *remote, const evecs_remote_
     endpoint->remote = remote;
     rpc_address *address = &endpoint->address;
     evecs__rpc_recall_passes(&endpoint->passes, remote->world, desc);
-    int listener = evecs__rpc_make_secret(address->token)
-                       ? listen_as_wished(desc->port, endpoint->passes.port, &address->port)
-                       : -1;
+    net_socket listener = evecs__rpc_make_secret(address->token)
+                              ? listen_as_wished(desc->port, endpoint->passes.port, &address->port)
+                              : NO_SOCKET;
     if (start_daemon(endpoint, listener) ||
         evecs__rpc_begin_run(&endpoint->passes, remote->world, address->port) ||
         evecs__rpc_write_address(remote->world, desc->endpoint_file, address)) {
@@ -361,7 +337,8 @@ void evecs__rpc_endpoint_close(rpc_endpoint *endpoint) {
         MHD_resume_connection(endpoint->line[i]->connection);
     }
     if (endpoint->daemon) MHD_stop_daemon(endpoint->daemon);
-    for (size_t i = 0; i < arrlenu(endpoint->lingerers); i++) close(endpoint->lingerers[i].socket);
+    for (size_t i = 0; i < arrlenu(endpoint->lingerers); i++)
+        evecs__socket_close(endpoint->lingerers[i].socket);
     arrfree(endpoint->lingerers);
     arrfree(endpoint->connections);
     arrfree(endpoint->line);

@@ -12,7 +12,7 @@ void evecs__rpc_put_count(rpc_call *call, const char *key, uint64_t count) {
 void evecs__rpc_set_text(json_t *object, const char *key, const char *text) {
     if (!text) return;
     char start[RPC_TEXT_BYTES + sizeof "..."];
-    if (strnlen(text, RPC_TEXT_BYTES + 1) > RPC_TEXT_BYTES) {
+    if (evecs_strnlen(text, RPC_TEXT_BYTES + 1) > RPC_TEXT_BYTES) {
         snprintf(start, sizeof start, "%.*s...", RPC_TEXT_BYTES, text);
         text = start;
     }

@@ -21,7 +21,7 @@ bool evecs__misread(const Parser *parser, const char *where, evecs_status status
     va_start(arguments, format);
     evecs_vprintf(&message, format, arguments);
     va_end(arguments);
-    if (strnlen(parser->text, LONGEST_QUOTE + 1) <= LONGEST_QUOTE) {
+    if (evecs_strnlen(parser->text, LONGEST_QUOTE + 1) <= LONGEST_QUOTE) {
         evecs_printf(&message, "\n    ");
         for (const char *c = parser->text; *c; c++)
             evecs_printf(&message, "%c", strchr("\t\r\n", *c) ? ' ' : *c);

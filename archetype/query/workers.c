@@ -6,10 +6,10 @@ struct Workers {
     Scheduler *scheduler;
     void *user;
     uint32_t wanted; // threads still to start
-    pthread_t *threads;
+    evecs_thread **threads;
 
-    pthread_mutex_t lock;
-    pthread_cond_t work_came, work_done;
+    evecs_mutex *lock;
+    evecs_condition *work_came, *work_done;
     bool closing;
     Task *task;
     void *data;
@@ -20,9 +20,9 @@ Workers *evecs__workers_new(uint32_t threads, Scheduler *scheduler, void *user) 
     if (!threads) threads = MIN(evecs__processors(), EVECS_MAX_THREADS);
     Workers *workers = evecs_zalloc(sizeof *workers);
     *workers = (Workers){.scheduler = scheduler, .user = user, .wanted = threads - 1};
-    pthread_mutex_init(&workers->lock, NULL);
-    pthread_cond_init(&workers->work_came, NULL);
-    pthread_cond_init(&workers->work_done, NULL);
+    workers->lock = evecs_mutex_new();
+    workers->work_came = evecs_condition_new();
+    workers->work_done = evecs_condition_new();
     return workers;
 }
 
@@ -30,31 +30,26 @@ Workers *evecs__workers_new(uint32_t threads, Scheduler *scheduler, void *user) 
 static void take_tasks(Workers *workers) {
     while (workers->started < workers->count) {
         size_t index = workers->started++;
-        pthread_mutex_unlock(&workers->lock);
+        evecs_mutex_unlock(workers->lock);
         workers->task(index, workers->data);
-        pthread_mutex_lock(&workers->lock);
-        if (++workers->finished == workers->count) pthread_cond_signal(&workers->work_done);
+        evecs_mutex_lock(workers->lock);
+        if (++workers->finished == workers->count) evecs_condition_wake(workers->work_done);
     }
 }
 
 static void work(void *argument) {
     Workers *workers = argument;
-    pthread_mutex_lock(&workers->lock);
+    evecs_mutex_lock(workers->lock);
     for (take_tasks(workers); !workers->closing; take_tasks(workers))
-        pthread_cond_wait(&workers->work_came, &workers->lock);
-    pthread_mutex_unlock(&workers->lock);
-}
-
-static void *run_thread(void *workers) {
-    evecs__with_signal_stack(work, workers);
-    return NULL;
+        evecs_condition_wait(workers->work_came, workers->lock);
+    evecs_mutex_unlock(workers->lock);
 }
 
 // The caller takes tasks too, so a thread that will not start only costs time.
 static void start_threads(Workers *workers) {
     for (; workers->wanted; workers->wanted--) {
-        pthread_t thread;
-        if (!pthread_create(&thread, NULL, run_thread, workers)) arrput(workers->threads, thread);
+        evecs_thread *thread = evecs_thread_start(work, workers);
+        if (thread) arrput(workers->threads, thread);
     }
 }
 
@@ -64,26 +59,26 @@ void evecs__workers_run(Workers *workers, Task *task, size_t count, void *data) 
         return;
     }
     start_threads(workers);
-    pthread_mutex_lock(&workers->lock);
+    evecs_mutex_lock(workers->lock);
     workers->task = task;
     workers->data = data;
     workers->count = count;
     workers->started = workers->finished = 0;
-    pthread_cond_broadcast(&workers->work_came);
+    evecs_condition_wake(workers->work_came);
     take_tasks(workers);
-    while (workers->finished < count) pthread_cond_wait(&workers->work_done, &workers->lock);
-    pthread_mutex_unlock(&workers->lock);
+    while (workers->finished < count) evecs_condition_wait(workers->work_done, workers->lock);
+    evecs_mutex_unlock(workers->lock);
 }
 
 void evecs__workers_free(Workers *workers) {
-    pthread_mutex_lock(&workers->lock);
+    evecs_mutex_lock(workers->lock);
     workers->closing = true;
-    pthread_cond_broadcast(&workers->work_came);
-    pthread_mutex_unlock(&workers->lock);
-    for (size_t i = 0; i < arrlenu(workers->threads); i++) pthread_join(workers->threads[i], NULL);
+    evecs_condition_wake(workers->work_came);
+    evecs_mutex_unlock(workers->lock);
+    for (size_t i = 0; i < arrlenu(workers->threads); i++) evecs_thread_join(workers->threads[i]);
     arrfree(workers->threads);
-    pthread_cond_destroy(&workers->work_came);
-    pthread_cond_destroy(&workers->work_done);
-    pthread_mutex_destroy(&workers->lock);
+    evecs_condition_free(workers->work_came);
+    evecs_condition_free(workers->work_done);
+    evecs_mutex_free(workers->lock);
     evecs_free(workers);
 }

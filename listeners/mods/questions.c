@@ -33,7 +33,7 @@ void evecs__ask(const evecs_world *world, Asking kind, const char *name, uint64_
     Mod *mod = evecs__asker(world);
     if (!mod || mod != evecs__current_mod(world)) return;
     char key[2 * EVECS_MAX_NAME + 3] = {(char)kind};
-    memcpy(key + 1, name, strnlen(name, sizeof key - 2));
+    memcpy(key + 1, name, evecs_strnlen(name, sizeof key - 2));
     if (shfind(mod->answers, key) >= 0) return;
     if (!mod->answers) sh_new_strdup(mod->answers);
     shput(mod->answers, key, answer);
@@ -84,12 +84,12 @@ void evecs__doubt_dependents(Mods *mods, const Mod *mod) {
     struct {
         uint64_t key;
     } *topics = NULL;
-    hmputs(topics, ((__typeof__(*topics)){evecs__hash_text(mod->name)}));
+    hmputs(topics, ((EVECS_TYPEOF(*topics)){evecs__hash_text(mod->name)}));
     for (size_t i = 0; i < hmlenu(topics); i++) {
         evecs__tell(mods, topics[i].key, mod->seat, MAY_DIFFER);
         Mod **askers = hmget(mods->askers, topics[i].key);
         for (size_t k = 0; k < arrlenu(askers); k++)
-            hmputs(topics, ((__typeof__(*topics)){evecs__hash_text(askers[k]->name)}));
+            hmputs(topics, ((EVECS_TYPEOF(*topics)){evecs__hash_text(askers[k]->name)}));
     }
     hmfree(topics);
 }

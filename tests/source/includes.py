@@ -1,4 +1,4 @@
-"""Includes point one way, and an add-on sees nothing private but its own and addons/common."""
+"""Includes point one way, and an add-on sees nothing private but its own, common and system."""
 import os
 import re
 import sys
@@ -26,6 +26,7 @@ ENGINE = [
 # Each may include the public headers of the engine and of these.
 ADDONS: dict[str, list[str]] = {
     "addons/common": [],
+    "addons/system": [],
     "addons/json": [],
     "addons/mods": ["addons/json"],
     "addons/lua": ["addons/json", "addons/mods"],
@@ -69,7 +70,7 @@ def allowed(source: Path, header: Path) -> bool:
         return lua_layer(header) <= lua_layer(source)
     if own in ADDONS:
         below = other in ENGINE or other in ADDONS[own]
-        return other in (own, "addons/common") or (below and is_public(header))
+        return other in (own, "addons/common", "addons/system") or (below and is_public(header))
     if header == WORLD and (source.suffix == ".c" or source == LOOP):
         return source.is_relative_to("listeners")
     return other in ENGINE and ENGINE.index(other) <= ENGINE.index(own)

@@ -98,7 +98,7 @@ INLINE int call_row(callback *call, invocation *run, int handler, bool afresh) {
             continue;
         }
         char *data = evecs_field_sized(ctx, i, type->size);
-        __builtin_prefetch(data); // it arrives while Lua sets the call up
+        EVECS_PREFETCH(data, 0); // it arrives while Lua sets the call up
         run->fields[i] = (field){data, type, call->terms[i].on_subject ? ctx->entities[0] : 0};
         push_handle(L, serial + i);
     }
@@ -161,9 +161,9 @@ static void fail_call(callback *call, const invocation *run, int status, uint64_
     else if (has_row) evecs_printf(&failure, "\n  in the row of #%" PRIu64, ctx->entities[0]);
     // The handler is the host's code.
     swap_actors(self);
-    uselocale(run->host_locale);
+    evecs__use_locale(run->host_locale);
     evecs_fail(ctx, failure);
-    uselocale(self->runtime->plain_locale);
+    evecs__use_locale(self->runtime->plain_locale);
     swap_actors(self);
     arrfree(cause);
     arrfree(failure);

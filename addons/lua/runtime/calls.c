@@ -40,7 +40,7 @@ uint32_t evecs__lua_enter_engine(lua_State *L) {
     script *self = script_of(L);
     swap_actors(self);
     self->runtime->engine_calls++;
-    uselocale(self->invocation->host_locale);
+    evecs__use_locale(self->invocation->host_locale);
     return evecs_catch_begin(self->world);
 }
 
@@ -48,7 +48,7 @@ void evecs__lua_leave_engine(lua_State *L, uint32_t begun, bool succeeded) {
     script *self = script_of(L);
     evecs_catch_end(self->world, begun);
     swap_actors(self);
-    uselocale(self->runtime->plain_locale);
+    evecs__use_locale(self->runtime->plain_locale);
     if (!succeeded) evecs__lua_raise(L, "%s", evecs_last_error(self->world).message);
 }
 

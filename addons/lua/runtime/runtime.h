@@ -7,17 +7,17 @@
 
 #include "addons/common/words.h"
 #include "addons/lua/runtime/views.h"
+#include "addons/system/locale.h"
 
 #include <evecs/json.h>
 #include <evecs/lua.h>
 #include <lauxlib.h>
-#include <locale.h>
 #include <lua.h>
 #include <string.h>
 
-#define NO_RETURN __attribute__((noreturn))
-#define INLINE static inline __attribute__((always_inline))
-#define NOINLINE static __attribute__((noinline))
+#define NO_RETURN EVECS_NO_RETURN
+#define INLINE EVECS_INLINE
+#define NOINLINE EVECS_NOINLINE static
 #define ADDON_KEY "lua"
 
 // What outlasts a mod's versions, and is saved.
@@ -35,7 +35,7 @@ typedef struct runtime {
     int64_t nested_steps;  // that it has paid for the callbacks inside it
     uint64_t engine_calls; // so far
     uintptr_t stack_floor; // below which Lua code may not take the C stack; 0 while none runs
-    locale_t plain_locale;
+    thread_locale *plain_locale;
     size_t users;     // the world and each script
     view_table views; // shared, so that a handle follows what another mod moves
 
@@ -67,7 +67,7 @@ typedef struct invocation {
     uintptr_t outer_floor;
     uint64_t serial;
     evecs_ctx *ctx; // NULL for an errand
-    locale_t host_locale;
+    thread_locale *host_locale;
     stream stream;
     bool unheld;         // a test's: it is inside no callback, so the world's values may move
     bool hosting;        // a host function is running, or has been left by an error or a yield
@@ -169,7 +169,7 @@ NO_RETURN void evecs__lua_past_limit(lua_State *L);
 
 // Lua counts nested C calls for each coroutine of each state, which bounds no thread's stack. But
 // all endless recursion spends steps, so that is where the depth is checked.
-#define STACK_POSITION ((uintptr_t)__builtin_frame_address(0))
+#define STACK_POSITION EVECS_STACK_POSITION
 
 static inline void spend(lua_State *L, uint64_t steps) {
     runtime *shared = script_of(L)->runtime;
@@ -231,7 +231,7 @@ static inline void open_invocation(script *self, invocation *run, evecs_ctx *ctx
     run->views = (view_chain){0, ++shared->views.depth};
     run->stream = draws;
     run->unheld = run->hosting = false;
-    run->host_locale = uselocale(self->runtime->plain_locale);
+    run->host_locale = evecs__use_locale(self->runtime->plain_locale);
     self->invocation = run;
 }
 
@@ -247,7 +247,7 @@ static inline void close_invocation(script *self, invocation *run) {
     self->invocation = run->outer;
     self->views->depth--;
     self->runtime->stack_floor = run->outer_floor;
-    uselocale(run->host_locale);
+    evecs__use_locale(run->host_locale);
 }
 
 // Lua code that is no rule's: a load, a migration or a test.

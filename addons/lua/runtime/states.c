@@ -61,7 +61,7 @@ static void *allocate(void *user, void *block, size_t old_size, size_t size) {
     if (!spare || self->memory + size > self->runtime->desc.memory_limit)
         return resize(self, block, old_size, size);
     self->spare[class_of(size)] = *spare;
-    __builtin_prefetch(*spare, 1);
+    EVECS_PREFETCH(*spare, 1);
     self->spare_bytes -= bytes_for(size);
     return hand_out(self, (block_header *)spare, old_size, size);
 }

@@ -26,7 +26,7 @@ static inline void leave(view_table *views, const view *one) {
     views->parts -= one->whole != 0;
 }
 
-__attribute__((noinline)) void evecs__lua_grow_views(view_table *views) {
+EVECS_NOINLINE void evecs__lua_grow_views(view_table *views) {
     views->capacity = views->capacity ? 2 * views->capacity : FEWEST_VIEWS;
     views->all = evecs_realloc(views->all, views->capacity * sizeof(view));
     evecs_free(views->buckets);

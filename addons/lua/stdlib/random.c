@@ -14,7 +14,7 @@ int evecs__lua_random(lua_State *L) {
     bool any_integer = arguments == 1 && most == 0;
     luaL_argcheck(L, any_integer || least <= most, 1, "interval is empty");
     uint64_t span = (uint64_t)most - (uint64_t)least, offset;
-    do offset = draw(state) >> __builtin_clzll(span | 1);
+    do offset = draw(state) >> (63 - evecs_highest_bit(span | 1));
     while (offset > span);
     uint64_t number = (uint64_t)least + offset;
     lua_pushinteger(L, (lua_Integer)number);

@@ -1,6 +1,7 @@
 // Callbacks, their fields, and queries. Include <evecs.h> rather than this file.
 #pragma once
 
+#include <evecs/compiler.h>
 #include <evecs/entities.h>
 
 // Private: how evecs_field finds one of the first fields without a call. From the top, its bits are
@@ -41,8 +42,7 @@ typedef void evecs_callback(evecs_ctx *ctx);
 EVECS_API void *evecs_field_checked(const evecs_ctx *ctx, size_t term, size_t size);
 
 // Private: the same again, marked so that compilers keep it out of a callback's way.
-EVECS_API void *evecs_field_seldom(const evecs_ctx *ctx, size_t term, size_t size)
-    __attribute__((cold));
+EVECS_API void *evecs_field_seldom(const evecs_ctx *ctx, size_t term, size_t size) EVECS_COLD;
 
 static inline void *evecs_field_sized(const evecs_ctx *ctx, size_t term, size_t size) {
     if (term >= EVECS_FETCHES || !size || size >= EVECS_FETCH_SIZES)

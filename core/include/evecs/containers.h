@@ -3,14 +3,15 @@
 #pragma once
 
 #include <evecs/base.h>
+#include <evecs/compiler.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 // These abort with a message when memory runs out. Release with evecs_free().
-EVECS_API void *evecs_realloc(void *memory, size_t size) __attribute__((returns_nonnull));
-EVECS_API void *evecs_zalloc(size_t size) __attribute__((returns_nonnull));
-EVECS_API char *evecs_strdup(const char *text) __attribute__((returns_nonnull));
+EVECS_API void *evecs_realloc(void *memory, size_t size) EVECS_NEVER_NULL;
+EVECS_API void *evecs_zalloc(size_t size) EVECS_NEVER_NULL;
+EVECS_API char *evecs_strdup(const char *text) EVECS_NEVER_NULL;
 
 // Returns NULL instead, and leaves `memory` as it was.
 EVECS_API void *evecs_try_realloc(void *memory, size_t size);
@@ -18,6 +19,12 @@ EVECS_API void *evecs_try_realloc(void *memory, size_t size);
 // As qsort, but equal items keep their order, and `items` may be NULL if there are none.
 typedef int evecs_compare_fn(const void *a, const void *b);
 EVECS_API void evecs_sort(void *items, size_t count, size_t size, evecs_compare_fn *compare);
+
+// As POSIX's strnlen.
+static inline size_t evecs_strnlen(const char *text, size_t most) {
+    const char *end = (const char *)memchr(text, '\0', most);
+    return end ? (size_t)(end - text) : most;
+}
 
 // Appends to an stb_ds array of char, which stays NUL-terminated past its length.
 EVECS_API void evecs_printf(char **text, const char *format, ...) EVECS_PRINTF(2, 3);
@@ -59,17 +66,35 @@ EVECS_API void evecs_vprintf_safely(char **text, bool keep_newlines, const char 
 #define stbds_shmode_func evecs__ds_shmode_func
 #endif
 
-#pragma GCC visibility push(default)
-#if __has_include(<stb_ds.h>)
-#include <stb_ds.h>
-#else
+// Declared here first, so that a shared engine exports them.
+EVECS_API void stbds_arrfreef(void *array);
+EVECS_API void *stbds_arrgrowf(void *array, size_t item_size, size_t more, size_t least);
+EVECS_API size_t stbds_hash_bytes(void *bytes, size_t size, size_t seed);
+EVECS_API size_t stbds_hash_string(char *text, size_t seed);
+EVECS_API void *stbds_hmdel_key(void *map, size_t entry_size, void *key, size_t key_size,
+                                size_t key_offset, int mode);
+EVECS_API void stbds_hmfree_func(void *map, size_t entry_size);
+EVECS_API void *stbds_hmget_key(void *map, size_t entry_size, void *key, size_t key_size, int mode);
+EVECS_API void *stbds_hmget_key_ts(void *map, size_t entry_size, void *key, size_t key_size,
+                                   ptrdiff_t *index, int mode);
+EVECS_API void *stbds_hmput_default(void *map, size_t entry_size);
+EVECS_API void *evecs__ds_hmput_key(void *map, size_t entry_size, void *key, size_t key_size,
+                                    int mode);
+EVECS_API void *evecs__ds_shmode_func(size_t entry_size, int mode);
+
+#if EVECS_HAS_INCLUDE(<stb / stb_ds.h>) && !EVECS_HAS_INCLUDE(<stb_ds.h>)
 #include <stb/stb_ds.h>
+#else
+#include <stb_ds.h>
 #endif
-#pragma GCC visibility pop
+
+// Its own needs GNU C, or else takes nothing but a variable.
+#undef STBDS_ADDRESSOF
+#define STBDS_ADDRESSOF(like, value) ((EVECS_TYPEOF(like)[1]){value})
 
 // Its own is signed, which clang warns of at each use.
 #undef STBDS_OFFSETOF
-#define STBDS_OFFSETOF(var, field) offsetof(__typeof__(*(var)), field)
+#define STBDS_OFFSETOF(var, field) offsetof(EVECS_TYPEOF(*(var)), field)
 
 // Past the last item. Adding even 0 to NULL would be undefined.
 #define arrend(array) ((array) ? (array) + arrlen(array) : (array))
@@ -82,7 +107,7 @@ EVECS_API void evecs_vprintf_safely(char **text, bool keep_newlines, const char 
 #define arrinsert(array, index, item)                                                              \
     (arrput(array, item),                                                                          \
      memmove((array) + (index) + 1, (array) + (index),                                             \
-             (arrlenu(array) - 1 - (index)) * sizeof(__typeof__(*(array)))),                       \
+             (arrlenu(array) - 1 - (index)) * sizeof(EVECS_TYPEOF(*(array)))),                     \
      (array)[index] = (item))
 
 // Lengthens the array with zeroed items until `index` is in it.
@@ -91,7 +116,7 @@ EVECS_API void evecs_vprintf_safely(char **text, bool keep_newlines, const char 
         size_t missing_ = (size_t)(index) + 1 - arrlenu(array);                                    \
         if ((size_t)(index) >= arrlenu(array)) {                                                   \
             void *added_ = arraddnptr(array, missing_);                                            \
-            memset(added_, 0, missing_ * sizeof(__typeof__(*(array))));                            \
+            memset(added_, 0, missing_ * sizeof(EVECS_TYPEOF(*(array))));                          \
         }                                                                                          \
     } while (0)
 

@@ -76,7 +76,7 @@ EVECS_API evecs_status evecs_write_checked(evecs_writer *writer, const void *val
         evecs_writer *evecs_to_ = (writer);                                                        \
         const T evecs_item_ = __VA_ARGS__;                                                         \
         char *evecs_at_ = evecs_to_->next;                                                         \
-        if (__builtin_expect(evecs_at_ != evecs_to_->end && evecs_to_->size == sizeof(T), 1)) {    \
+        if (EVECS_LIKELY(evecs_at_ != evecs_to_->end && evecs_to_->size == sizeof(T))) {           \
             *(T *)(void *)evecs_at_ = evecs_item_;                                                 \
             evecs_to_->next = evecs_at_ + sizeof(T);                                               \
         } else {                                                                                   \

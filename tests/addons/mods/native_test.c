@@ -10,7 +10,7 @@ static size_t libraries_in_memory(void) {
     expect(maps);
     size_t count = 0;
     for (char line[1024]; fgets(line, sizeof line, maps);)
-        count += strstr(line, " r-xp ") && strstr(line, "/evecs-") && strstr(line, "(deleted)");
+        count += strstr(line, " r-xp ") && strstr(line, "/evecs-mod-") && strstr(line, "(deleted)");
     fclose(maps);
     return count;
 }

@@ -145,7 +145,8 @@ typedef struct evecs_native_mod {
 } evecs_native_mod;
 
 #define EVECS_MOD(load, release)                                                                   \
-    EVECS_API const evecs_native_mod evecs_mod_entry = {EVECS_MOD_ABI, EVECS_VERSION, load, release}
+    EVECS_EXPORT const evecs_native_mod evecs_mod_entry = {EVECS_MOD_ABI, EVECS_VERSION, load,     \
+                                                           release}
 
 // A way to run mods. Native libraries ("mod.so") are the one that every world has.
 typedef struct evecs_language {
