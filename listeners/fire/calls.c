@@ -138,7 +138,7 @@ void *evecs__scratch_copy(Store *store, const Component *component, const void *
 void evecs__begin_watching(evecs_world *world, Fire *fire) {
     Store *store = &world->store;
     if (fire->ctx.dry_run) evecs__set_mode(store, store->core.mode | MODE_DRY);
-    if (is_tracing(&world->inspection)) evecs__trace_begin(world, fire);
+    if (fire->tracing) evecs__trace_begin(world, fire);
 }
 
 void evecs__end_watching(evecs_world *world, Fire *fire) {

@@ -120,8 +120,8 @@ static const evecs_outcome *refuse(evecs_world *world, const evecs_event *event,
     const char *reason = evecs__arena_string(&fire->storage, core->error.message);
     fire->leftovers |= LEFT_VALUES;
     fire->outcome = (evecs_outcome){.cancelled = true, .status = status, .reason = reason};
-    if (world->inspection.tracing && !(core->mode & MODE_WATCHING))
-        evecs__trace_refusal(world, event, reason);
+    if (is_tracing(&world->inspection) && !(core->mode & MODE_WATCHING))
+        evecs__trace_refusal(world, fire, event);
     return &fire->outcome;
 }
 
@@ -146,7 +146,13 @@ static bool lends_as_given(const evecs_event *event, const Archetype *archetype)
 
 static const evecs_outcome *launch(evecs_world *world, const evecs_event *event, Route *route) {
     Fire *fire = evecs__fire_for(world);
-    bool watched = is_watching(world) || world->store.core.mode & MODE_DRY;
+    bool watched = world->inspection.profiling || world->store.core.mode & MODE_DRY;
+    if (is_tracing(&world->inspection)) {
+        const Archetype *archetype = route->archetype;
+        evecs_id type =
+            archetype->reserved ? evecs__lifecycle_kind(&world->store.core, archetype) : 0;
+        watched |= evecs__choose_to_trace(world, fire, event, type);
+    }
     if (!watched && lends_as_given(event, route->archetype)) {
         uint64_t shape = evecs_shape_of(event);
         if (shape != UINT64_MAX && !route->archetype->reserved)

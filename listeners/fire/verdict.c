@@ -67,7 +67,7 @@ void evecs_fail(evecs_ctx *ctx, const char *message) {
         message = evecs__arena_string(&fire->storage, message);
         if (listener_in(fire)->cancel_on_failure && !is_lifecycle(fire) && !fire->cancelled)
             cancel(world, fire, message);
-        if (fire->tracing) evecs__trace_failure(world, fire, message);
+        if (fire->tracing) evecs__trace_failure(fire, message);
         fire->failed = true;
         fire->leftovers |= LEFT_TEXT;
         matches_may_have_changed(&world->store);

@@ -9,6 +9,7 @@ typedef struct Observer {
     evecs_observer_desc desc;
     Mod *mod;
     Listener *listener; // for `fired`; it is in no list and no order
+    const Fire *fire;   // whose trace it has chosen and waits for
 } Observer;
 
 typedef struct Profile {
@@ -25,7 +26,8 @@ typedef struct Inspection {
     evecs_observer last_observer;
     bool tracing, profiling;
     uint32_t fire_observers, open_traces;
-    Arena trace_storage;
+    struct Tracing **tracings; // those that are open, outermost first, and then spare ones
+    struct evecs_recording *spare_recording;
     Profile profile;
 } Inspection;
 
@@ -73,10 +75,13 @@ INLINE void stop_timing(Profile *profile, Stopwatch watch, Rule *rule) {
     total->own += own;
 }
 
-// trace.c
+// trace.c. The first gives the fire a `tracing` if anyone wants it. `type` is 0 for the event's own.
+bool evecs__choose_to_trace(evecs_world *world, Fire *fire, const evecs_event *event,
+                            evecs_id type);
 void evecs__trace_begin(evecs_world *world, Fire *fire);
 void evecs__trace_before(evecs_world *world, Fire *fire);
 void evecs__trace_after(evecs_world *world, Fire *fire);
-void evecs__trace_failure(evecs_world *world, Fire *fire, const char *message);
+void evecs__trace_failure(Fire *fire, const char *message);
 void evecs__trace_end(evecs_world *world, Fire *fire);
-void evecs__trace_refusal(evecs_world *world, const evecs_event *event, const char *reason);
+void evecs__trace_refusal(evecs_world *world, Fire *fire, const evecs_event *event);
+void evecs__free_tracings(Inspection *inspection);

@@ -63,7 +63,7 @@ evecs_observer evecs_observe(evecs_world *world, const evecs_observer_desc *desc
         return evecs__error(core, EVECS_NOT_NOW, "cannot observe: the mod is unloaded"), 0;
     Listener *listener = desc->fired ? new_listener(world, desc, mod) : NULL;
     if (desc->fired && !listener) return 0;
-    Observer observer = {++world->inspection.last_observer, *desc, mod, listener};
+    Observer observer = {++world->inspection.last_observer, *desc, mod, listener, NULL};
     arrput(world->inspection.observers, observer);
     if (listener) count_fire_observer(world, listener, 1);
     observers_changed(world);
@@ -140,5 +140,5 @@ evecs_id evecs_latest_event(const evecs_world *world) {
 void evecs__inspection_free(Inspection *inspection) {
     arrfree(inspection->observers);
     shfree(inspection->profile.mods);
-    evecs__arena_free(&inspection->trace_storage);
+    evecs__free_tracings(inspection);
 }

@@ -42,6 +42,8 @@ static void print_fire(FILE *file, int indent, const evecs_trace *trace) {
         const evecs_trace_step *step = &trace->steps[i];
         print_line(file, indent + 1, "%s%s", step->listener, stages[step->stage]);
         for (size_t k = 0; k < step->fire_count; k++) print_fire(file, indent + 2, &step->fires[k]);
+        if (step->fires_omitted)
+            print_line(file, indent + 2, "fires %zu more", step->fires_omitted);
         for (size_t k = 0; k < step->change_count; k++)
             print_change(file, indent + 2, &step->changes[k]);
         if (step->failure) print_line(file, indent + 2, "fails: %s", step->failure);
@@ -57,4 +59,7 @@ static void print_fire(FILE *file, int indent, const evecs_trace *trace) {
     else if (!trace->step_count) print_line(file, indent + 1, "=> no listener matched");
 }
 
-void evecs_print_trace(const evecs_trace *trace, void *file) { print_fire(file, 0, trace); }
+void evecs_print_trace(const evecs_trace *trace, void *file) {
+    if (trace->recording) evecs_word_trace(trace);
+    print_fire(file, 0, trace);
+}

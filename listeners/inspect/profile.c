@@ -20,6 +20,8 @@ evecs_status evecs_profile(evecs_world *world, bool on) {
     return EVECS_OK;
 }
 
+bool evecs_is_profiling(const evecs_world *world) { return world->inspection.profiling; }
+
 void evecs__find_total(Profile *profile, Mod *mod) {
     if (shfind(profile->mods, mod->name) < 0) shput(profile->mods, mod->name, (Timing){0});
     mod->total = 1 + (uint32_t)shfind(profile->mods, mod->name);

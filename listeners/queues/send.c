@@ -212,10 +212,13 @@ static bool tell_observers(evecs_world *world, evecs_id component, const void *v
     for (size_t i = 0; i < arrlenu(world->inspection.observers); i++) {
         const evecs_observer_desc *desc = &world->inspection.observers[i].desc;
         if (!desc->sent || (desc->component && desc->component != component)) continue;
+        observed = true;
+        if (desc->wants && !desc->wants(&(evecs_event){.with = {{component, (void *)value}}},
+                                        component, desc->user))
+            continue;
         Watch outer = evecs__watch_begin(world, world->inspection.observers[i].mod);
         desc->sent(component, value, desc->user);
         evecs__watch_end(world, outer);
-        observed = true;
     }
     return observed;
 }

@@ -32,6 +32,7 @@ EVECS_API void evecs_list_rules(evecs_world *world,
 
 // Counts each rule's calls and time. Turning it on clears the counts.
 EVECS_API evecs_status evecs_profile(evecs_world *world, bool on);
+EVECS_API bool evecs_is_profiling(const evecs_world *world);
 
 // The sum over a mod's rules, those that have been removed or reloaded included.
 typedef struct evecs_mod_timing {
@@ -102,7 +103,18 @@ typedef struct evecs_trace_step {
     size_t change_count;
     const evecs_trace *fires; // nested in this listener
     size_t fire_count;
+    size_t fires_omitted; // see `most_fires`
+
+    const struct evecs_trace_edit *edits; // private, as is the next
+    size_t edit_count;
 } evecs_trace_step;
+
+// One of an event's components, with the layout that it had then.
+typedef struct evecs_trace_value {
+    const evecs_component_info *component;
+    const evecs_type *type;
+    const void *data; // NULL if it has no members
+} evecs_trace_value;
 
 struct evecs_trace {
     uint64_t tick;
@@ -114,7 +126,24 @@ struct evecs_trace {
     const char *reason, *cancelled_by; // a refused fire has the first alone
     const evecs_trace_step *steps;
     size_t step_count;
+
+    evecs_id id;                           // the event's, or 0 if it was refused
+    evecs_id type;                         // the first component that the firer gave, or 0
+    const char *source_name, *target_name; // NULL for one without a name
+    const evecs_trace_value *values;       // as fired, without the source and the target
+    size_t value_count;
+    bool failed;                       // a listener called evecs_fail
+    uint64_t nanoseconds;              // that recording it took, for an observer with `wants`
+    struct evecs_recording *recording; // private
 };
+
+// Fills in what an `unworded` trace and those inside it lack: `event`, `source_text`, `target_text`
+// and each step's changes. The world must still exist.
+EVECS_API void evecs_word_trace(const evecs_trace *trace);
+
+// Makes a trace last beyond its callback, until it is released. Returns the bytes that it holds.
+EVECS_API size_t evecs_keep_trace(const evecs_trace *trace);
+EVECS_API void evecs_release_trace(const evecs_trace *trace); // NULL does nothing
 
 typedef struct evecs_observer_desc {
     // Each outermost fire, once it is over. Tracing is on while any observer has this.
@@ -129,6 +158,13 @@ typedef struct evecs_observer_desc {
     // a monitor, it has no part in the fire: not in `ran`, the order, a trace or the depth limit.
     evecs_callback *fired;
     const char *match;
+
+    // Optional: chooses the events that `trace` and `sent` get, and the rest cost next to nothing.
+    // It is asked before each send, and before each fire that is not inside one that it chose; that
+    // may yet be refused. `type` is as in a trace. It must not change the world.
+    bool (*wants)(const evecs_event *event, evecs_id type, void *user);
+    bool unworded;     // `trace` gets no text until it calls evecs_word_trace, which is much faster
+    size_t most_fires; // that one trace need hold, the outermost included; 0 for all
 } evecs_observer_desc;
 
 typedef uint64_t evecs_observer;
