@@ -27,6 +27,12 @@ static json_t *parameter_schema(const rpc_parameter *parameter) {
         json_object_set_new(schema, list ? "minItems" : "minimum", json_integer(parameter->least));
         json_object_set_new(schema, list ? "maxItems" : "maximum", json_integer(parameter->most));
     }
+    if (parameter->choices) {
+        json_t *choices = json_array();
+        for (const char *const *choice = parameter->choices; *choice; choice++)
+            json_array_append_new(choices, json_string(*choice));
+        json_object_set_new(schema, "enum", choices);
+    }
     if (parameter->usual) json_object_set_new(schema, "default", json_integer(parameter->usual));
     return schema;
 }
@@ -51,8 +57,17 @@ static bool in_range(const rpc_parameter *parameter, double number) {
     return number >= parameter->least && number <= parameter->most;
 }
 
+static size_t find_choice(const rpc_parameter *parameter, const char *given) {
+    size_t index = 0;
+    while (parameter->choices[index] && !(given && strcmp(parameter->choices[index], given) == 0))
+        index++;
+    return index;
+}
+
 static bool fits(const rpc_parameter *parameter, const json_t *value) {
     double number = json_number_value(value);
+    if (parameter->choices)
+        return parameter->choices[find_choice(parameter, json_string_value(value))];
     switch (parameter->type) {
     case RPC_STRING:
     case RPC_ENTITY: return json_is_string(value);
@@ -71,7 +86,9 @@ static bool fits(const rpc_parameter *parameter, const json_t *value) {
 }
 
 static void print_type(char **text, const rpc_parameter *parameter) {
-    evecs_printf(text, "%s", types[parameter->type].words);
+    if (!parameter->choices) evecs_printf(text, "%s", types[parameter->type].words);
+    for (const char *const *at = parameter->choices; at && *at; at++)
+        evecs_printf(text, "%s\"%s\"", at == parameter->choices ? "" : at[1] ? ", " : " or ", *at);
     if (parameter->most)
         evecs_printf(text, ", from %u to %u%s", parameter->least, parameter->most,
                      parameter->type == RPC_STRINGS ? " of them" : "");
@@ -142,6 +159,10 @@ double evecs__rpc_number(const rpc_call *call, const char *name) {
     if (value) return json_number_value(value);
     const rpc_parameter *parameter = find_parameter(call->method, name);
     return parameter ? parameter->usual : 0;
+}
+
+size_t evecs__rpc_choice(const rpc_call *call, const char *name) {
+    return find_choice(find_parameter(call->method, name), evecs__rpc_string(call, name));
 }
 
 static evecs_status read_id(const rpc_call *call, const char *name, bool entity_first,

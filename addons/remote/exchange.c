@@ -73,7 +73,7 @@ static void add_error(const evecs_error *error, void *user) {
 }
 
 static evecs_status run_handler(rpc_call *call) {
-    bool writes = call->method->effect != RPC_READS;
+    bool writes = changes_world(call->method);
     if (writes && call->remote->read_only)
         return evecs_report(call->world, EVECS_READ_ONLY,
                             "This server is read-only, and %s could change the world.",
@@ -154,6 +154,7 @@ static bool answer(rpc_exchange *exchange, const json_t *request) {
 
 bool evecs__rpc_work(rpc_exchange *exchange, double deadline) {
     exchange->deadline = deadline;
+    evecs__rpc_refill_feeds(exchange->remote);
     size_t count = json_array_size(exchange->requests);
     // The caller's mistakes are its own to hear of, and not the host's.
     uint32_t catching = evecs_catch_begin(exchange->remote->world);

@@ -54,13 +54,13 @@ static json_t *initialize(rpc_exchange *exchange, const json_t *params) {
 static json_t *list_tools(const evecs_remote *remote) {
     json_t *tools = json_array();
     for (const rpc_method *method = evecs__rpc_methods; method->name; method++) {
-        if (remote->read_only && method->effect != RPC_READS) continue;
-        json_array_append_new(tools,
-                              json_pack("{ss,ss,so,s{sb,sb,sb}}", "name", method->name,
-                                        "description", method->description, "inputSchema",
-                                        evecs__rpc_schema(method), "annotations", "readOnlyHint",
-                                        method->effect == RPC_READS, "destructiveHint",
-                                        method->effect == RPC_DESTROYS, "openWorldHint", false));
+        if (remote->read_only && changes_world(method)) continue;
+        bool destroys = method->effect == RPC_CONSUMES || method->effect == RPC_DESTROYS;
+        json_array_append_new(
+            tools, json_pack("{ss,ss,so,s{sb,sb,sb}}", "name", method->name, "description",
+                             method->description, "inputSchema", evecs__rpc_schema(method),
+                             "annotations", "readOnlyHint", method->effect == RPC_READS,
+                             "destructiveHint", destroys, "openWorldHint", false));
     }
     return json_pack("{so}", "tools", tools);
 }

@@ -7,13 +7,21 @@
 
 #define ENTITY REQUIRED("entity", RPC_ENTITY, "The entity's id or name.")
 #define COMPONENT REQUIRED("component", RPC_STRING, "The component's name.")
-#define SUBSCRIPTION REQUIRED("subscription", RPC_STRING, "What subscribe_events returned.")
+#define SUBSCRIPTION REQUIRED("subscription", RPC_STRING, "What subscribe_events or subscribe_traces returned.")
 #define SAVE_NAME REQUIRED("name", RPC_STRING, "A plain name such as \"boss\", with no path.")
 #define SHOWN {"components", RPC_STRINGS, "Show only these components.", .least = 1, .most = 256}
 #define FILTER OPTIONAL("filter", RPC_STRING, "List only what has this in its name or pattern.")
 #define CURSOR OPTIONAL("cursor", RPC_STRING, "The previous page's next_cursor.")
 #define LIMIT(items) \
     {"limit", RPC_INTEGER, "Items in this page at most.", .least = 1, .most = 1000, .usual = (items)}
+#define TIMEOUT(text, seconds) \
+    {"timeout", RPC_NUMBER, text, .least = 1, .most = 86400, .usual = (seconds)}
+#define LAPSE(seconds) TIMEOUT("Seconds without take_events after which a running game ends it.", seconds)
+#define TYPES(...) \
+    {"types", RPC_STRINGS, \
+     "Component names, such as [\"Damage\", \"Died\"]. Lifecycle events work too: Spawned, " \
+     "Despawning, Added(C), Set(C), Removing(C).", \
+     .least = 1, .most = EVECS_MAX_ALTERNATIVES, __VA_ARGS__}
 #define EVENT \
     REQUIRED("components", RPC_OBJECT, \
              "The event's components by name: {\"Damage\": {\"amount\": 10}, \"Critical\": {}}. " \
@@ -54,12 +62,14 @@ const rpc_method evecs__rpc_methods[] = {
     {"list_saves", evecs__rpc_list_saves, RPC_READS,
      "Lists the names that load_world takes, in order.",
      {LIMIT(300), CURSOR}},
-    {"get_timings", evecs__rpc_get_timings, RPC_READS,
+    {"get_timings", evecs__rpc_get_timings, RPC_CONSUMES,
      "Lists the calls and time of each system and listener that has run while being measured, "
      "and the totals of mods, slowest first. own_nanoseconds leaves out the listeners that a rule "
      "sets off, and nanoseconds includes them.",
      {OPTIONAL("measure", RPC_BOOLEAN,
                "After listing, true measures afresh and false stops. Measuring slows the game."),
+      TIMEOUT("Seconds without get_timings after which a running game stops what `measure` "
+              "starts.", 600),
       FILTER, LIMIT(100), CURSOR}},
 
     {"spawn_entity", evecs__rpc_spawn_entity, RPC_ADDS,
@@ -90,31 +100,50 @@ const rpc_method evecs__rpc_methods[] = {
      {{"count", RPC_INTEGER, "Ticks to run.", .required = true, .most = 1000000},
       {"timeout", RPC_NUMBER, "Seconds after which to stop early, with timed_out.", .most = 50,
        .usual = 10}}},
-    {"pause", evecs__rpc_pause, RPC_ADDS,
+    {"pause", evecs__rpc_pause, RPC_DESTROYS,
      .description = "Stops a running game's ticks. run_ticks still advances it."},
-    {"resume", evecs__rpc_resume, RPC_ADDS,
+    {"resume", evecs__rpc_resume, RPC_DESTROYS,
      .description = "Lets a running game tick in real time again. A world that `evecs mcp` hosts "
                     "itself moves only by run_ticks."},
-    {"set_speed", evecs__rpc_set_speed, RPC_ADDS,
+    {"set_speed", evecs__rpc_set_speed, RPC_DESTROYS,
      "Scales a running game's simulated time.",
      {{"speed", RPC_NUMBER, "1 is real time, 0.5 half as fast.", .required = true, .most = 1000}}},
 
-    {"subscribe_events", evecs__rpc_subscribe_events, RPC_READS,
+    {"subscribe_events", evecs__rpc_subscribe_events, RPC_WATCHES,
      "Starts collecting the events of some types, both fired and sent, and returns a subscription "
-     "for take_events. It lasts until unsubscribe_events.",
-     {{"types", RPC_STRINGS,
-       "Component names, such as [\"Damage\", \"Died\"]. Lifecycle events work too: Spawned, "
-       "Despawning, Added(C), Set(C), Removing(C).",
-       .required = true, .least = 1, .most = EVECS_MAX_ALTERNATIVES},
+     "for take_events. It keeps every one; subscribe_traces keeps a sample, with traces.",
+     {TYPES(.required = true),
       {"capacity", RPC_INTEGER, "Events to keep; past it, the oldest are dropped.", .least = 1,
-       .most = 100000, .usual = 1000}}},
-    {"take_events", evecs__rpc_take_events, RPC_READS,
+       .most = 100000, .usual = 1000},
+      LAPSE(600)}},
+    {"subscribe_traces", evecs__rpc_subscribe_traces, RPC_WATCHES,
+     "Starts a live feed and returns a subscription for take_events. Each fire comes with a trace "
+     "of the listeners that ran, what they changed and what they fired, and with `again`, the "
+     "arguments for fire_event. A busy game is sampled, fairly among the types of event. With no "
+     "filter it has all events; with several, those that pass them all.",
+     {TYPES(.required = false),
+      OPTIONAL("entity", RPC_ENTITY,
+               "Only events that have this entity as source or target, in a link or in a member."),
+      OPTIONAL("mod", RPC_STRING,
+               "Only events that this mod fired or sent, or that one of its listeners ran for."),
+      {"verdict", RPC_STRING, "Only fires that ended so; \"failed\" is for a listener's error.",
+       .choices = EVECS_NAMES("allowed", "cancelled", "failed")},
+      {"kind", RPC_STRING, "Only fired events, or only queued ones.",
+       .choices = EVECS_NAMES("fired", "sent")},
+      {"capacity", RPC_INTEGER, "Events of each type that may wait; further ones are skipped.",
+       .least = 1, .most = 100000, .usual = 100},
+      {"budget", RPC_NUMBER,
+       "Milliseconds of each second that the feed may take. 1000 skips nothing for want of time.",
+       .least = 1, .most = 1000, .usual = 50},
+      LAPSE(60)}},
+    {"take_events", evecs__rpc_take_events, RPC_CONSUMES,
      "Hands over a subscription's events, each once, in the order that they began. Each has its "
      "tick, type and data; a fired one has its final data, other components (`with`), source, "
      "target and verdict. `dropped` counts those lost since the last take, and `remaining` those "
-     "still waiting.",
+     "still waiting. A feed's fires have their data as fired and a `trace`, and `skipped` counts "
+     "the events that its sampling passed over.",
      {SUBSCRIPTION, LIMIT(1000)}},
-    {"unsubscribe_events", evecs__rpc_unsubscribe_events, RPC_READS,
+    {"unsubscribe_events", evecs__rpc_unsubscribe_events, RPC_CONSUMES,
      "Ends a subscription and discards the events that wait in it.",
      {SUBSCRIPTION}},
 

@@ -11,7 +11,7 @@ enum {
     RPC_PAGE_BYTES = 1 << 20,    // a page ends with the item that takes it past this
     RPC_VALUE_BYTES = 256 << 10, // of component data shown for one entity or event
     RPC_TEXT_BYTES = 1000,       // of a reason, a message or a value in a trace
-    RPC_MAX_PARAMETERS = 7,
+    RPC_MAX_PARAMETERS = 8,
 };
 
 typedef struct rpc_subscription rpc_subscription;
@@ -35,6 +35,8 @@ struct evecs_remote {
     rpc_error_log errors;
     rpc_subscription **subscriptions;
     uint64_t subscriptions_made;
+    double measuring_timeout; // if it was get_timings that turned profiling on, or else 0
+    double timings_asked;
 };
 
 typedef struct rpc_method rpc_method;
@@ -76,11 +78,19 @@ typedef struct rpc_parameter {
     rpc_type type;
     const char *description;
     bool required;
-    uint32_t least, most; // of a number, or of the items in a list
-    uint32_t usual;       // a number's default
+    uint32_t least, most;       // of a number, or of the items in a list
+    uint32_t usual;             // a number's default
+    const char *const *choices; // of a string, up to a NULL; or NULL for any
 } rpc_parameter;
 
-typedef enum rpc_effect { RPC_READS, RPC_ADDS, RPC_DESTROYS } rpc_effect;
+// Those before RPC_ADDS leave the world as it is.
+typedef enum rpc_effect {
+    RPC_READS,
+    RPC_WATCHES,  // adds to what the server keeps for its callers
+    RPC_CONSUMES, // takes from that, or resets it
+    RPC_ADDS,
+    RPC_DESTROYS,
+} rpc_effect;
 
 struct rpc_method {
     const char *name;
@@ -89,6 +99,8 @@ struct rpc_method {
     const char *description;
     rpc_parameter parameters[RPC_MAX_PARAMETERS + 1]; // up to one without a name
 };
+
+static inline bool changes_world(const rpc_method *method) { return method->effect >= RPC_ADDS; }
 
 // methods.c
 
@@ -106,6 +118,7 @@ evecs_status evecs__rpc_check_arguments(const rpc_call *call);
 const json_t *evecs__rpc_argument(const rpc_call *call, const char *name);
 const char *evecs__rpc_string(const rpc_call *call, const char *name);
 double evecs__rpc_number(const rpc_call *call, const char *name);
+size_t evecs__rpc_choice(const rpc_call *call, const char *name); // past the last if absent
 evecs_status evecs__rpc_entity(const rpc_call *call, const char *name, evecs_id *entity);
 
 // Prefers a prefab to an entity of that name, where the last prefers the entity.
@@ -161,13 +174,21 @@ void *evecs__rpc_pack(rpc_packer *packer, const void *bytes, size_t size);
 const char *evecs__rpc_pack_text(rpc_packer *packer, const char *text);
 void *evecs__rpc_pack_value(rpc_packer *packer, rpc_value value);
 
+// traces.c
+
+// With `again`, each fire has the arguments that repeat it.
+json_t *evecs__rpc_show_trace(evecs_world *world, const evecs_trace *trace, bool again);
+
+// The values of a trace's event as an stb_ds array, which starts with that of `first`.
+rpc_value *evecs__rpc_traced_values(const evecs_trace *trace, evecs_id first);
+
 // errors.c
 
 void evecs__rpc_begin_error_log(evecs_remote *remote);
 void evecs__rpc_end_error_log(evecs_remote *remote);
 rpc_handler evecs__rpc_get_errors;
 
-// describe.c, entities.c, control.c, subscriptions.c and provoke.c
+// describe.c, entities.c, control.c, subscriptions.c, feed.c, timings.c and provoke.c
 
 rpc_handler evecs__rpc_describe_world, evecs__rpc_get_timings;
 rpc_handler evecs__rpc_query_entities, evecs__rpc_get_entity, evecs__rpc_get_holders,
@@ -175,8 +196,14 @@ rpc_handler evecs__rpc_query_entities, evecs__rpc_get_entity, evecs__rpc_get_hol
     evecs__rpc_remove_component;
 rpc_handler evecs__rpc_run_ticks, evecs__rpc_pause, evecs__rpc_resume, evecs__rpc_set_speed,
     evecs__rpc_list_saves, evecs__rpc_save_world, evecs__rpc_load_world, evecs__rpc_reload_mod;
-rpc_handler evecs__rpc_subscribe_events, evecs__rpc_take_events, evecs__rpc_unsubscribe_events;
+rpc_handler evecs__rpc_subscribe_events, evecs__rpc_subscribe_traces, evecs__rpc_take_events,
+    evecs__rpc_unsubscribe_events;
 rpc_handler evecs__rpc_fire_event, evecs__rpc_send_event, evecs__rpc_explain_event;
 
 void evecs__rpc_put_clock(rpc_call *call);
 void evecs__rpc_drop_subscriptions(evecs_remote *remote);
+void evecs__rpc_refill_feeds(evecs_remote *remote);
+
+// These end what a client that has gone left running. The second does so now if `at_once`.
+void evecs__rpc_expire_subscriptions(evecs_remote *remote);
+void evecs__rpc_expire_measuring(evecs_remote *remote, bool at_once);

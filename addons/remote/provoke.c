@@ -1,9 +1,6 @@
 // fire_event, send_event and explain_event.
 #include "methods.h"
 
-// Of one trace. A step, a change and a nested fire are each an item.
-enum { MAX_TRACE_ITEMS = 1000, MAX_TRACE_DEPTH = 16 };
-
 static evecs_status read_event(rpc_call *call, evecs_event *event) {
     const json_t *components = evecs__rpc_argument(call, "components");
     evecs_value *values = NULL;
@@ -16,69 +13,10 @@ static evecs_status read_event(rpc_call *call, evecs_event *event) {
     return status;
 }
 
-typedef struct tracing {
-    json_t *trace;
-    size_t items;
-} tracing;
-
-// Adds an empty item to the list `key` of `owner`, or else counts it as omitted and returns NULL.
-static json_t *add_item(tracing *state, json_t *owner, const char *key, bool too_deep) {
-    if (too_deep || state->items == MAX_TRACE_ITEMS) {
-        json_int_t omitted = json_integer_value(json_object_get(owner, "omitted"));
-        json_object_set_new(owner, "omitted", json_integer(omitted + 1));
-        return NULL;
-    }
-    state->items++;
-    if (!json_object_get(owner, key)) json_object_set_new(owner, key, json_array());
-    json_t *item = json_object();
-    json_array_append_new(json_object_get(owner, key), item);
-    return item;
-}
-
-static void show_fire(tracing *state, json_t *shown, const evecs_trace *trace, unsigned depth);
-
-static void show_step(tracing *state, json_t *shown, const evecs_trace_step *step, unsigned depth) {
-    evecs__rpc_set_text(shown, "listener", step->listener);
-    evecs__rpc_set_text(shown, "stage", STAGE_NAMES[step->stage]);
-    if (step->ruling != EVECS_NO_RULING)
-        evecs__rpc_set_text(shown, "ruling",
-                            step->ruling == EVECS_CANCELLED ? "cancelled" : "uncancelled");
-    evecs__rpc_set_text(shown, "reason", step->reason);
-    evecs__rpc_set_text(shown, "failure", step->failure);
-    for (size_t i = 0; i < step->change_count; i++) {
-        json_t *change = add_item(state, shown, "changes", false);
-        if (!change) continue;
-        evecs__rpc_set_text(change, "what", step->changes[i].what);
-        json_object_set_new(change, "before", json_null());
-        json_object_set_new(change, "after", json_null());
-        evecs__rpc_set_text(change, "before", step->changes[i].before);
-        evecs__rpc_set_text(change, "after", step->changes[i].after);
-    }
-    for (size_t i = 0; i < step->fire_count; i++) {
-        json_t *fire = add_item(state, shown, "fires", depth == MAX_TRACE_DEPTH);
-        if (fire) show_fire(state, fire, &step->fires[i], depth + 1);
-    }
-}
-
-static void show_fire(tracing *state, json_t *shown, const evecs_trace *trace, unsigned depth) {
-    evecs__rpc_set_text(shown, "event", trace->event);
-    evecs__rpc_set_text(shown, "source", trace->source_text);
-    evecs__rpc_set_text(shown, "target", trace->target_text);
-    json_object_set_new(shown, "cancelled", json_boolean(trace->cancelled));
-    evecs__rpc_set_text(shown, "reason", trace->reason);
-    json_object_set_new(shown, "steps", json_array());
-    for (size_t i = 0; i < trace->step_count; i++) {
-        json_t *step = add_item(state, shown, "steps", false);
-        if (step) show_step(state, step, &trace->steps[i], depth);
-    }
-}
-
 // Later traces are of the lifecycle events that despawn_later put off.
 static void keep_first_trace(const evecs_trace *trace, void *user) {
-    tracing *state = user;
-    if (state->trace) return;
-    state->trace = json_object();
-    show_fire(state, state->trace, trace, 1);
+    const evecs_trace **first = user;
+    if (!*first) evecs_keep_trace(*first = trace);
 }
 
 static json_t *final_components(evecs_world *world, const evecs_event *event,
@@ -103,9 +41,9 @@ evecs_status evecs__rpc_fire_event(rpc_call *call) {
     evecs_event event;
     evecs_status status = read_event(call, &event);
     if (status) return status;
-    tracing state = {0};
+    const evecs_trace *trace = NULL;
     evecs_observer observer = evecs_observe(
-        call->world, &(evecs_observer_desc){.trace = keep_first_trace, .user = &state});
+        call->world, &(evecs_observer_desc){.trace = keep_first_trace, .user = (void *)&trace});
     evecs_outcome outcome = evecs_fire(call->world, &event);
     if (!outcome.status) {
         evecs__rpc_put(call, "cancelled", json_boolean(outcome.cancelled));
@@ -116,7 +54,8 @@ evecs_status evecs__rpc_fire_event(rpc_call *call) {
         evecs__rpc_put(call, "failed", json_boolean(outcome.failed));
         evecs__rpc_put(call, "participant_gone", json_boolean(outcome.participant_gone));
     }
-    if (state.trace) evecs__rpc_put(call, "trace", state.trace);
+    if (trace) evecs__rpc_put(call, "trace", evecs__rpc_show_trace(call->world, trace, false));
+    evecs_release_trace(trace);
     evecs_unobserve(call->world, observer);
     return outcome.status;
 }

@@ -15,6 +15,7 @@ static void destroy(void *state) {
     evecs_remote *remote = state;
     if (remote->endpoint) evecs__rpc_endpoint_close(remote->endpoint);
     evecs__rpc_drop_subscriptions(remote);
+    evecs__rpc_expire_measuring(remote, true);
     evecs__rpc_end_error_log(remote);
     evecs_free(remote->save_folder);
     evecs_free(remote->attach);
@@ -69,8 +70,12 @@ void evecs_remote_stop(evecs_remote *remote) {
 }
 
 void evecs_remote_pump(evecs_remote *remote) {
-    if (remote && remote->endpoint && between_frames(remote->world, __func__))
-        evecs__rpc_endpoint_pump(remote->endpoint);
+    if (!remote || !between_frames(remote->world, __func__)) return;
+    if (remote->endpoint) evecs__rpc_endpoint_pump(remote->endpoint);
+    // Only now, since after a long frame a client's take may have been waiting.
+    evecs__rpc_expire_subscriptions(remote);
+    evecs__rpc_expire_measuring(remote, false);
+    evecs__rpc_refill_feeds(remote);
 }
 
 const char *evecs_remote_url(const evecs_remote *remote) {

@@ -29,6 +29,21 @@ static void add_mod(const evecs_mod_timing *mod, void *mods) {
                                           (json_int_t)mod->own_nanoseconds));
 }
 
+void evecs__rpc_expire_measuring(evecs_remote *remote, bool at_once) {
+    if (remote->measuring_timeout <= 0) return;
+    if (!at_once && evecs_seconds() <= remote->timings_asked + remote->measuring_timeout) return;
+    remote->measuring_timeout = 0;
+    evecs_profile(remote->world, false);
+}
+
+// Profiling that the host turned on has no timeout, even if a caller restarts it.
+static evecs_status switch_measuring(rpc_call *call, bool on) {
+    evecs_remote *remote = call->remote;
+    bool hosts = evecs_is_profiling(call->world) && remote->measuring_timeout <= 0;
+    remote->measuring_timeout = on && !hosts ? evecs__rpc_number(call, "timeout") : 0;
+    return evecs_profile(call->world, on);
+}
+
 evecs_status evecs__rpc_get_timings(rpc_call *call) {
     evecs_status status = evecs__rpc_page_begin(call);
     if (status) return status;
@@ -56,9 +71,11 @@ evecs_status evecs__rpc_get_timings(rpc_call *call) {
     evecs__rpc_page_end(call);
 
     const json_t *measure = evecs__rpc_argument(call, "measure");
-    if (measure) return evecs_profile(call->world, json_is_true(measure));
-    if (!measured)
+    call->remote->timings_asked = evecs_seconds();
+    if (measure) status = switch_measuring(call, json_is_true(measure));
+    evecs__rpc_put(call, "measuring", json_boolean(evecs_is_profiling(call->world)));
+    if (!measure && !measured)
         evecs__rpc_set_text(call->result, "hint",
                             "Pass \"measure\": true, let the world run, and ask again.");
-    return EVECS_OK;
+    return status;
 }

@@ -75,7 +75,8 @@ INLINE void stop_timing(Profile *profile, Stopwatch watch, Rule *rule) {
     total->own += own;
 }
 
-// trace.c. The first gives the fire a `tracing` if anyone wants it. `type` is 0 for the event's own.
+// trace.c. The first gives the fire a `tracing` if anyone wants it. `type` is 0 for the event's
+// own.
 bool evecs__choose_to_trace(evecs_world *world, Fire *fire, const evecs_event *event,
                             evecs_id type);
 void evecs__trace_begin(evecs_world *world, Fire *fire);

@@ -1,5 +1,5 @@
-evecs_test(remote calls.c changes_test.c events_test.c looking_test.c requests_test.c world_test.c
-  LINK evecs_remote evecs_test_support)
+evecs_test(remote calls.c changes_test.c events_test.c feed_test.c looking_test.c requests_test.c
+  world_test.c LINK evecs_remote evecs_test_support)
 evecs_fuzz(requests corpus fuzz.c LINK evecs_remote)
 
 # These start the real command. The clients come from package.json, which `./dev test` installs.

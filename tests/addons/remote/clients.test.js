@@ -62,13 +62,18 @@ async function connect(t, kit, transport) {
 async function checkTools(client) {
   const { tools } = await client.listTools();
   const having = (hint) => tools.filter((tool) => tool.annotations[hint]).map((tool) => tool.name);
-  assert.equal(tools.length, 24);
+  assert.equal(tools.length, 25);
   assert.equal(
     having("readOnlyHint").join(" "),
-    "describe_world query_entities get_entity get_holders get_errors list_saves get_timings " +
-      "subscribe_events take_events unsubscribe_events explain_event",
+    "describe_world query_entities get_entity get_holders get_errors list_saves explain_event",
   );
-  assert.ok(having("destructiveHint").includes("despawn_entity"));
+  assert.equal(
+    tools
+      .filter(({ annotations }) => !annotations.readOnlyHint && !annotations.destructiveHint)
+      .map((tool) => tool.name)
+      .join(" "),
+    "spawn_entity subscribe_events subscribe_traces send_event",
+  );
   assert.deepEqual(tools.find((tool) => tool.name === "run_ticks").inputSchema.required, ["count"]);
 }
 

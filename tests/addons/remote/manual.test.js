@@ -27,20 +27,21 @@ test("the curl command works", async (t) => {
   assert.deepEqual(JSON.parse(printed).result.components, { Health: { points: 20 } });
 });
 
-test("the debugging example gets the answers that it shows", () => {
-  // Calls and their results take turns, with blank lines between.
-  const values = read("examples/debugging-session.txt")
-    .trim()
-    .split("\n\n")
-    .map((text) => JSON.parse(text));
-  const calls = values
-    .filter((_, i) => i % 2 === 0)
-    .map((call) => toolCall(call.name, call.arguments));
-  assert.deepEqual(
-    pipe(scratch(), ["mods"], calls).replies.map((reply) => reply.result.structuredContent),
-    values.filter((_, i) => i % 2 === 1),
-  );
-});
+for (const name of ["debugging", "feed"])
+  test(`the ${name} example gets the answers that it shows`, () => {
+    // Calls and their results take turns, with blank lines between.
+    const values = read(`examples/${name}-session.txt`)
+      .trim()
+      .split("\n\n")
+      .map((text) => JSON.parse(text));
+    const calls = values
+      .filter((_, i) => i % 2 === 0)
+      .map((call) => toolCall(call.name, call.arguments));
+    assert.deepEqual(
+      pipe(scratch(), ["mods"], calls).replies.map((reply) => reply.result.structuredContent),
+      values.filter((_, i) => i % 2 === 1),
+    );
+  });
 
 test("the table of methods has each with its arguments", () => {
   const { replies } = pipe(scratch(), ["mods"], [request("tools/list", { _meta: meta() })]);

@@ -128,8 +128,8 @@ test("--read-only lists and runs only what reads", () => {
       toolCall("get_entity", { entity: "knight" }),
     ],
   ).replies.map((reply) => reply.result);
-  assert.equal(list.tools.filter((tool) => tool.annotations.readOnlyHint).length, 11);
-  assert.equal(list.tools.length, 11);
+  assert.equal(list.tools.filter((tool) => tool.annotations.readOnlyHint).length, 7);
+  assert.equal(list.tools.length, 12);
   assert.match(write.content[0].text, /read-only/);
   assert.equal(read.structuredContent.components.Health.points, 30);
 });

@@ -8,6 +8,11 @@ static void count_trace(const evecs_trace *trace, void *calls) {
     for (size_t i = 0; i < trace->step_count; i++) expect_contains(trace->steps[i].listener, ":");
 }
 
+static bool every_third(const evecs_event *event, evecs_id type, void *calls) {
+    (void)event, (void)type;
+    return ++*(int *)calls % 3 == 0;
+}
+
 static void count_error(const evecs_error *error, void *calls) {
     ++*(int *)calls;
     expect(error->status != EVECS_OK);
@@ -26,6 +31,11 @@ static const struct {
     evecs_status (*turn)(evecs_world *world, bool on); // for one that evecs_observe does not add
 } kinds[] = {
     {.desc = {.trace = count_trace, .user = &observer_calls}},
+    {.desc = {.trace = count_trace,
+              .wants = every_third,
+              .unworded = true,
+              .most_fires = 2,
+              .user = &observer_calls}},
     {.desc = {.error = count_error, .user = &observer_calls}},
     {.desc = {.fired = count_fire, .match = "A|T, ?target.B", .user = &observer_calls}},
     {.desc = {.fired = count_fire,

@@ -36,8 +36,8 @@ typedef struct evecs_remote_desc {
 EVECS_API evecs_remote *evecs_remote_start(evecs_world *world, const evecs_remote_desc *desc);
 EVECS_API void evecs_remote_stop(evecs_remote *remote);
 
-// Answers the requests that have reached the endpoint, and never waits for a client. Call it
-// between frames. NULL does nothing.
+// Answers the requests that have reached the endpoint, and ends the subscriptions of clients that
+// have gone. It never waits for a client. Call it between frames. NULL does nothing.
 EVECS_API void evecs_remote_pump(evecs_remote *remote);
 
 // "http://127.0.0.1:PORT", or NULL without an endpoint.
