@@ -41,7 +41,7 @@ const char *evecs_name(const evecs_world *world, evecs_id id) {
 
 evecs_status evecs__check_name(const Core *core, const char *name, const char *what) {
     if (!name || !*name) return evecs__error(core, EVECS_INVALID, "%s needs a name", what);
-    if (strnlen(name, EVECS_MAX_NAME + 1) > EVECS_MAX_NAME)
+    if (evecs_strnlen(name, EVECS_MAX_NAME + 1) > EVECS_MAX_NAME)
         return evecs__error(core, EVECS_LIMIT, "the name of %s is over %d bytes: '%.40s...'", what,
                             EVECS_MAX_NAME, name);
     char *shown = NULL;
@@ -121,11 +121,11 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 }
 
 const char *evecs_nearest_name(const char *name, const char *const *candidates, size_t count) {
-    size_t length = strnlen(name, EVECS_MAX_NAME);
+    size_t length = evecs_strnlen(name, EVECS_MAX_NAME);
     size_t too_far = MAX((length + 1) / 3, 1) + 1;
     const char *nearest = NULL;
     for (size_t i = 0; i < count; i++) {
-        size_t other = strnlen(candidates[i], EVECS_MAX_NAME);
+        size_t other = evecs_strnlen(candidates[i], EVECS_MAX_NAME);
         if (MAX(length, other) - MIN(length, other) >= too_far) continue;
         size_t distance = edit_distance(name, length, candidates[i], other);
         if (distance >= too_far) continue;

@@ -82,7 +82,7 @@ static bool take_name(Load *load, const json_t *json, const char **name) {
         return evecs__json_fail(job, EVECS_TAKEN, "the name '%s' is taken by an earlier entity",
                                 text);
     *name = evecs__json_copy_text(&load->pool, text);
-    shputs(load->names, ((__typeof__(*load->names)){*name}));
+    shputs(load->names, ((EVECS_TYPEOF(*load->names)){*name}));
     return true;
 }
 

@@ -1,6 +1,8 @@
 // Writing down what the host has registered.
 #include "addons/lua/hosts/hosts.h"
 
+#include "addons/system/disk.h"
+
 typedef struct exporter {
     evecs_world *world;
     evecs_id *prefabs; // as they were made, by which saves know the nameless ones
@@ -160,7 +162,7 @@ static void print_lists(char **text, json_t *described) {
 }
 
 static evecs_status write_file(evecs_world *world, const char *path, const char *text) {
-    FILE *file = fopen(path, "wb");
+    FILE *file = evecs__disk_open(path, TO_OVERWRITE);
     bool written = file && fputs(text, file) >= 0;
     if (file && fclose(file) == 0 && written) return EVECS_OK;
     return evecs_report(world, EVECS_IO, "cannot write %s: %s", path, strerror(errno));

@@ -1,7 +1,6 @@
 // Callbacks, their fields, and queries. Include <evecs.h> rather than this file.
 #pragma once
 
-#include <evecs/compiler.h>
 #include <evecs/entities.h>
 
 // Private: how evecs_field finds one of the first fields without a call. From the top, its bits are

@@ -1,20 +1,12 @@
 // Ids, limits and errors. Include <evecs.h> rather than this file.
 #pragma once
 
+#include <evecs/compiler.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define EVECS_VERSION "0.1.0"
-
-#define EVECS_PRINTF(text, first) __attribute__((format(printf, text, first)))
-#ifdef __cplusplus
-#define EVECS_API extern "C" __attribute__((visibility("default")))
-#define EVECS_ALIGNOF(T) alignof(T)
-#else
-#define EVECS_API __attribute__((visibility("default")))
-#define EVECS_ALIGNOF(T) _Alignof(T)
-#endif
 
 typedef struct evecs_world evecs_world;
 

@@ -2,10 +2,7 @@
 // EVECS_PLAIN_C forces. Include <evecs.h> rather than this file.
 #pragma once
 
-#include <evecs/base.h>
 #include <stdint.h>
-#undef EVECS_API
-#undef EVECS_PRINTF
 
 #ifdef __cplusplus
 #define EVECS_EXTERN extern "C"

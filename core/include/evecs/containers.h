@@ -3,7 +3,6 @@
 #pragma once
 
 #include <evecs/base.h>
-#include <evecs/compiler.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
