@@ -5,7 +5,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/evecs)
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 
-# evecs_install(TARGET DESCRIPTION REQUIRES LIBS), where LIBS is pkg-config's line.
+# evecs_install(TARGET DESCRIPTION REQUIRES LIBS [DEPENDENCY]), where LIBS is pkg-config's line.
 function(evecs_install target description requires libs)
   if(NOT TARGET ${target})
     return()
@@ -18,6 +18,12 @@ function(evecs_install target description requires libs)
     install(DIRECTORY addons/${short_name}/include/ TYPE INCLUDE)
   endif()
 
+  foreach(dependency IN LISTS ARGN)
+    get_target_property(its_module ${dependency} EVECS_PC_REQUIRES)
+    get_target_property(its_libs ${dependency} EVECS_PC_LIBS)
+    string(APPEND requires " ${its_module}")
+    string(APPEND libs " ${its_libs}")
+  endforeach()
   string(REPLACE _ - name ${target})
   file(CONFIGURE OUTPUT ${name}.pc @ONLY CONTENT [[
 libdir=${pcfiledir}/..
@@ -35,19 +41,21 @@ endfunction()
 
 if(NOT BUILD_SHARED_LIBS)
   set(engine_libs "-pthread -lm")
-  # What addons/CMakeLists.txt gives a static host of native mods.
+  # What addons/CMakeLists.txt gives a static host of native mods. By their paths, since CMake and
+  # Meson drop -L.
   set(host_libs [[-Wl,--dynamic-list=${libdir}/evecs/exports.list,--whole-archive,]])
-  string(APPEND host_libs "-levecs_mods,-levecs_json,-levecs,--no-whole-archive")
+  string(APPEND host_libs [[${libdir}/libevecs_mods.a,${libdir}/libevecs_json.a,]]
+    [[${libdir}/libevecs.a,--no-whole-archive]])
 elseif(NOT CMAKE_SKIP_INSTALL_RPATH)
   set(engine_libs [[-Wl,-rpath,${libdir}]])
 endif()
 
 evecs_install(evecs "An archetype ECS whose events are entities" "" "-levecs ${engine_libs}")
-evecs_install(evecs_json "JSON values and saves for evecs" "evecs jansson" -levecs_json)
+evecs_install(evecs_json "JSON values and saves for evecs" evecs -levecs_json evecs_jansson)
 evecs_install(evecs_mods "Mods for evecs" evecs-json "${host_libs} -levecs_mods -ldl")
-evecs_install(evecs_lua "Lua mods for evecs" "evecs-mods ${EVECS_LUA54_MODULE_NAME}" -levecs_lua)
-evecs_install(evecs_remote "The control endpoint and MCP server for evecs"
-  "evecs-mods libmicrohttpd" -levecs_remote)
+evecs_install(evecs_lua "Lua mods for evecs" evecs-mods -levecs_lua evecs_lua54)
+evecs_install(evecs_remote "The control endpoint and MCP server for evecs" evecs-mods
+  -levecs_remote evecs_microhttpd)
 
 set_target_properties(evecs_headers PROPERTIES EXPORT_NAME headers)
 install(TARGETS evecs_headers EXPORT evecs INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
@@ -70,12 +78,23 @@ include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)
+set(evecs_lua_library lua54)
+set(evecs_remote_library microhttpd)
 foreach(evecs_addon IN LISTS evecs_FIND_COMPONENTS)
-  if(TARGET evecs::${evecs_addon})
+  set(evecs_lack "")
+  foreach(evecs_library jansson ${evecs_${evecs_addon}_library})
+    if(NOT TARGET evecs_${evecs_library} AND NOT evecs_addon MATCHES "^(evecs|headers)$")
+      set(evecs_lack "The ${evecs_addon} add-on needs ${evecs_library}, which was not found")
+    endif()
+  endforeach()
+  if(NOT TARGET evecs::${evecs_addon})
+    set(evecs_lack "This copy of evecs was built without the ${evecs_addon} add-on")
+  endif()
+  if(NOT evecs_lack)
     set(evecs_${evecs_addon}_FOUND TRUE)
   elseif(evecs_FIND_REQUIRED_${evecs_addon})
     set(evecs_FOUND FALSE)
-    set(evecs_NOT_FOUND_MESSAGE "This copy of evecs was built without the ${evecs_addon} add-on")
+    set(evecs_NOT_FOUND_MESSAGE "${evecs_lack}")
   endif()
 endforeach()
 ]])

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: check.sh static|shared|bare|fetched
+# Usage: check.sh static|shared|bare|fetched|dependencies
 # Builds and runs programs outside the checkout, against evecs obtained in that way.
 # shellcheck disable=SC2046 # pkg-config's answers are meant to split into words
 set -euo pipefail
@@ -84,6 +84,66 @@ check_cmake_consumer() {
     check_host consumer/host
 }
 
+# Each takes the two add-ons apart, and so gets the flags that they share twice.
+check_pkg_config_consumers() {
+    build by_pkg_config by_cmake
+    check_host by_cmake/host
+}
+
+# The add-ons that a configuration leaves out, with only those modules: NAME=REAL_NAME[=VERSION].
+left_out() {
+    local module name real version
+    rm -rf modules probe && mkdir modules
+    for module in $1; do
+        IFS='=' read -r name real version <<<"$module"
+        printf 'Name: %s\nDescription:\nVersion: %s\nCflags: %s\nLibs: %s\n' "$name" \
+            "${version:-$(pkg-config --modversion "$real")}" "$(pkg-config --cflags "$real")" \
+            "$(pkg-config --libs "$real")" >"modules/$name.pc"
+    done
+    PKG_CONFIG_LIBDIR=$work/modules PKG_CONFIG_PATH='' cmake -S "$root" -B probe -G Ninja "${@:2}" |
+        sed -n 's/.*leaving out the \([a-z]*\) add-on.*/\1/p' | xargs
+}
+
+# A CMake package of that name, version and target.
+package() {
+    mkdir -p "packages/$1"
+    echo "add_library($3 INTERFACE IMPORTED)
+target_link_libraries($3 INTERFACE $(pkg-config --libs "$4"))
+target_include_directories($3 INTERFACE $(pkg-config --cflags-only-I "$4" | sed 's/-I//g'))" \
+        >"packages/$1/$1Config.cmake"
+    echo "set(PACKAGE_VERSION $2)
+if(NOT PACKAGE_FIND_VERSION VERSION_GREATER $2)
+  set(PACKAGE_VERSION_COMPATIBLE TRUE)
+endif()" >"packages/$1/$1ConfigVersion.cmake"
+}
+
+check_dependencies() {
+    local lua name no_finder=-DCMAKE_DISABLE_FIND_PACKAGE_Lua=ON
+    local others="jansson=jansson libmicrohttpd=libmicrohttpd" all="json mods lua remote cli"
+    for lua in lua5.4 lua-5.4 lua54 lua; do ! pkg-config --exists $lua || break; done
+
+    for name in lua5.4 lua-5.4 lua54 lua; do
+        [[ $(left_out "$others $name=$lua" $no_finder) == "" ]]
+        grep -q "^Requires: .* $name >= 5.4" probe/evecs-lua.pc
+    done
+    [[ $(left_out "$others lua=$lua=5.3.6" $no_finder) == "lua cli" ]]
+    [[ $(left_out "$others lua=$lua=5.5.0" $no_finder) == "lua cli" ]]
+    [[ $(left_out "jansson=jansson=2.12 libmicrohttpd=libmicrohttpd") == "$all" ]]
+    [[ $(left_out "jansson=jansson libmicrohttpd=libmicrohttpd=0.9.70") == "remote cli" ]]
+    grep -q '^Libs: .*liblua' probe/evecs-lua.pc # from CMake's own module
+
+    package jansson 2.12 jansson::jansson jansson
+    [[ $(left_out "" -DCMAKE_PREFIX_PATH="$work/packages") == "$all" ]]
+
+    # A host with no pkg-config, which has a Lua target of its own and packages of the others.
+    package jansson 2.14 jansson::jansson jansson
+    package libmicrohttpd 1.0.1 libmicrohttpd::libmicrohttpd libmicrohttpd
+    package own_lua 5.4 lua "$lua"
+    check_cmake_consumer -DEVECS_SOURCE="$root" -DCMAKE_PREFIX_PATH="$work/packages" $no_finder \
+        -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON \
+        -DCMAKE_PROJECT_consumer_INCLUDE="$work/packages/own_lua/own_luaConfig.cmake"
+}
+
 copy_consumer
 case $1 in
 static)
@@ -93,6 +153,7 @@ static)
     check_exports prefix/lib/*.a
     check_addons
     check_cmake_consumer
+    check_pkg_config_consumers
     ;;
 shared)
     install_evecs -DBUILD_SHARED_LIBS=ON
@@ -101,6 +162,7 @@ shared)
     readelf --dynamic prefix/lib/libevecs.so | sed -En '/\[(lib(c|m|pthread)\.so|ld-)/d; /NEEDED/p' | none
     check_addons
     check_cmake_consumer
+    check_pkg_config_consumers
     ;;
 bare)
     # pkg-config knows of no library but the one that is then installed.
@@ -117,5 +179,6 @@ fetched)
     git -C origin -c user.name=test -c user.email= -c commit.gpgsign=false commit --quiet -m evecs
     check_cmake_consumer -DEVECS_URL="file://$work/origin"
     ;;
+dependencies) check_dependencies ;;
 *) exit 2 ;;
 esac

@@ -6,7 +6,7 @@ evecs_test(format_1 format_1_test.c ../addons/mods/folder.c LINK evecs_lua evecs
   DEFINES DATA="${CMAKE_CURRENT_SOURCE_DIR}/format-1" LIBRARIES="")
 
 evecs_native_mod(promises_mod property/mod/mod.c)
-target_link_libraries(promises_mod PRIVATE PkgConfig::EVECS_JANSSON)
+target_link_libraries(promises_mod PRIVATE evecs_jansson)
 target_include_directories(promises_mod PRIVATE ${evecs_SOURCE_DIR}/addons/json/include)
 file(GLOB sources CONFIGURE_DEPENDS property/*.c)
 evecs_plain_test(promises ${sources} LINK evecs_lua DEPENDS promises_mod

@@ -12,7 +12,7 @@ endforeach()
 target_link_libraries(mods_OWN_ENGINE PRIVATE evecs_core evecs_archetype evecs_listeners m)
 evecs_native_mod(mods_bank libraries/bank.c)
 target_include_directories(mods_bank PRIVATE ${evecs_SOURCE_DIR}/addons/json/include)
-target_link_libraries(mods_bank PRIVATE PkgConfig::EVECS_JANSSON)
+target_link_libraries(mods_bank PRIVATE evecs_jansson)
 list(APPEND libraries mods_bank)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.c)

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.21)
+project(consumer C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LUA_MODS REQUIRED IMPORTED_TARGET evecs-lua)
+pkg_check_modules(ENDPOINT REQUIRED IMPORTED_TARGET evecs-remote)
+add_executable(host ../host.c)
+target_link_libraries(host PRIVATE PkgConfig::LUA_MODS PkgConfig::ENDPOINT)
