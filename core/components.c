@@ -30,9 +30,28 @@ static evecs_status check_desc(const Core *core, const evecs_component_desc *des
         return evecs__error(core, EVECS_INVALID, "%s needs both copy and drop, or neither", name);
     if (desc->move && !desc->copy)
         return evecs__error(core, EVECS_INVALID, "%s needs copy and drop beside move", name);
+    if (desc->containers && !(desc->copy && desc->members && desc->default_value))
+        return evecs__error(core, EVECS_INVALID,
+                            "%s needs members, a default, copy and drop beside its containers",
+                            name);
+    if (!desc->encoded != !desc->encode || !desc->encode != !desc->decode)
+        return evecs__error(core, EVECS_INVALID,
+                            "%s needs all of encoded, encode and decode, or none", name);
+    if (desc->encoded && (desc->members || desc->declaration || desc->plain || !desc->size))
+        return evecs__error(core, EVECS_INVALID,
+                            "%s cannot have a codec: that is for data that is not plain and has no "
+                            "members",
+                            name);
     if (desc->members && desc->declaration)
         return evecs__error(core, EVECS_INVALID, "%s has both members and a declaration", name);
     return EVECS_OK;
+}
+
+// Whether it has a string or a list in the C form.
+static bool has_own_heap_parts(const evecs_type *type) {
+    if (!type->flat || type->kind == EVECS_STRUCT) return !type->flat && type->owns_memory;
+    if (type->kind == EVECS_LIST_OF && !type->container) return true;
+    return type->item && has_own_heap_parts(type->item);
 }
 
 // Fills in the layout of a component that is not registered yet.
@@ -49,7 +68,18 @@ static evecs_status draft_from(const Core *core, const evecs_component_desc *des
         info->size = (*type)->size;
         info->alignment = (*type)->alignment;
     }
-    bool has_heap_parts = info->type && info->type->owns_memory;
+    if (desc->encoded) {
+        evecs_component_desc codec = {.name = desc->name, .declaration = desc->encoded};
+        info->encoded = evecs__describe(core, &draft->description, &codec);
+        if (!info->encoded) return core->error.status;
+    }
+    bool has_heap_parts = false;
+    for (uint32_t i = 0; info->type && i < info->type->count; i++) {
+        has_heap_parts |= has_own_heap_parts(info->type->members[i].type);
+        if (info->type->members[i].type->flat && !desc->default_value)
+            return evecs__error(core, EVECS_INVALID, "%s needs a default, since its %s has hooks",
+                                desc->name, info->type->members[i].name);
+    }
     if (desc->copy && (has_heap_parts || !info->size))
         return evecs__error(core, EVECS_INVALID, "%s cannot have hooks: %s", desc->name,
                             has_heap_parts ? "the world copies and frees its strings and lists"
@@ -61,7 +91,9 @@ static evecs_status draft_from(const Core *core, const evecs_component_desc *des
     info->plain = desc->plain;
     info->has_hooks = desc->copy != NULL;
     draft->managed = info->has_hooks || has_heap_parts;
-    draft->hooks = (ValueHooks){desc->copy, desc->drop, desc->move, desc->equal, desc->user};
+    draft->info.hooks = (evecs_hooks){desc->copy,   desc->drop,   desc->move, desc->equal,
+                                      desc->encode, desc->decode, desc->user};
+    draft->containers = desc->containers;
     draft->aligned = desc->alignment || info->type;
     return EVECS_OK;
 }

@@ -50,17 +50,10 @@ INLINE int compare_births(const Birth *a, const Birth *b) {
 // In Component.cares: it is managed, reserved, dormant or a link.
 enum { SPECIAL = 1 << CHANGE_COUNT };
 
-// As in evecs_component_desc.
-typedef struct ValueHooks {
-    void (*copy)(void *to, const void *from, void *user);
-    void (*drop)(void *value, void *user);
-    void (*move)(void *to, void *from, void *user);
-    bool (*equal)(const void *a, const void *b, void *user);
-    void *user;
-} ValueHooks;
-
 // Whether any of its code is its mod's.
-static inline bool any_hook(const ValueHooks *hooks) { return hooks->copy || hooks->equal; }
+static inline bool any_hook(const evecs_hooks *hooks) {
+    return hooks->copy || hooks->equal || hooks->encode;
+}
 
 struct Component {
     evecs_component_info info;
@@ -85,8 +78,8 @@ struct Component {
     uint64_t name_hash;
     Birth birth;
     uint64_t changes; // times that an entity has gained it, lost it or repointed it in a callback
-    ValueHooks hooks;
-    Arena description; // holds the type
+    const evecs_container *const *containers; // its description's
+    Arena description;                        // holds the type
 };
 
 static inline bool is_heard(const Component *component, Change change) {

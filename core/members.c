@@ -101,11 +101,7 @@ void evecs__print_value(const Core *core, char **text, const evecs_type *type, c
     case EVECS_F32: print_real(text, (double)*(const float *)value, true); break;
     case EVECS_F64: print_real(text, *(const double *)value, false); break;
     case EVECS_ENTITY: evecs__print_id(core, text, *(const evecs_id *)value); break;
-    case EVECS_STRING: {
-        const char *string = *(const char *const *)value;
-        evecs_printf(text, "\"%s\"", string ? string : "");
-        break;
-    }
+    case EVECS_STRING: evecs_printf(text, "\"%s\"", evecs_text_at(type, value)); break;
     case EVECS_ENUM: {
         int32_t number = *(const int32_t *)value;
         if ((uint32_t)number < type->count) evecs_printf(text, "%s", type->labels[number]);

@@ -24,6 +24,8 @@ typedef struct Parser {
     const char *component, *member; // for messages; `member` is NULL between members
     const char *text, *at;
     evecs_member *members;
+    bool hooked;                      // the value has copy and drop hooks
+    const evecs_container *container; // for the member's next string or list
 } Parser;
 
 EVECS_PRINTF(3, 4)
@@ -129,9 +131,9 @@ static const evecs_type *read_base_type(Parser *parser) {
     if (!nested) return unknown_type(parser, name);
     if (nested->info.link)
         return fail(parser, EVECS_INVALID, "%s is a link; the type of an id is 'entity'", name);
-    if (!nested->info.type || nested->info.has_hooks)
+    if (!nested->info.type || (nested->info.has_hooks && !parser->hooked))
         return fail(parser, EVECS_INVALID, "%s cannot be a member: it has %s", name,
-                    nested->info.has_hooks ? "hooks" : "no members");
+                    nested->info.type ? "hooks" : "no members");
     parser->core->hooks->nested((Core *)parser->core, nested);
     return nested->info.type;
 }
@@ -140,8 +142,33 @@ static const evecs_type *too_deep(const Parser *parser) {
     return fail(parser, EVECS_LIMIT, "types nest at most %d deep", EVECS_MAX_TYPE_DEPTH);
 }
 
+// `type` is a string, a list or an array in the C form, whose items may not be.
+static const evecs_type *keep_in(Parser *parser, ListType type, const evecs_container *container) {
+    bool is_string = type.type.kind == EVECS_STRING;
+    if (container &&
+        (container->size < type.type.size || !(is_string ? container->text && container->set_text
+                                                         : container->items && container->resize)))
+        return fail(parser, EVECS_INVALID, "its container does not suit a %s",
+                    is_string ? "string" : "list");
+    if (container) type.type.size = (uint32_t)container->size;
+    if (container || (type.type.item && type.type.item->flat)) {
+        ListType flat = type;
+        if (!is_string) flat.type.item = evecs_flat_type(type.type.item);
+        type.type.flat = keep(parser, &flat, sizeof flat);
+        type.type.container = container;
+    }
+    return keep(parser, &type, sizeof type);
+}
+
+static const evecs_container *next_container(Parser *parser) {
+    const evecs_container *container = parser->container;
+    if (container) parser->container = container->item;
+    return container;
+}
+
 // A length of 0 makes a list.
-static const evecs_type *sequence_of(Parser *parser, const evecs_type *item, uint64_t length) {
+static const evecs_type *sequence_of(Parser *parser, const evecs_type *item, uint64_t length,
+                                     const evecs_container *container) {
     if (length * item->size > EVECS_MAX_SIZE)
         return fail(parser, EVECS_LIMIT, "a component has at most %d bytes", EVECS_MAX_SIZE);
     evecs_type type = {.kind = length ? EVECS_ARRAY : EVECS_LIST_OF,
@@ -153,13 +180,14 @@ static const evecs_type *sequence_of(Parser *parser, const evecs_type *item, uin
                        .item = item,
                        .padded = item->padded};
     ListType list = {type, evecs_is_compound(item) ? &((Core *)parser->core)->stored : NULL};
-    return keep(parser, &list, sizeof list);
+    return keep_in(parser, list, container);
 }
 
 static const evecs_type *read_type(Parser *parser) {
     const evecs_type *type = read_base_type(parser);
     if (!type) return NULL;
     uint64_t lengths[EVECS_MAX_TYPE_DEPTH];
+    const evecs_container *containers[EVECS_MAX_TYPE_DEPTH];
     size_t count = 0;
     while (accept(parser, '[')) {
         if (count == EVECS_MAX_TYPE_DEPTH) return too_deep(parser);
@@ -167,11 +195,15 @@ static const evecs_type *read_type(Parser *parser) {
         size_t digits = strspn(parser->at, "0123456789");
         uint64_t length = digits ? strtoull(parser->at, NULL, 10) : 0;
         if (digits && !length) return fail(parser, EVECS_SYNTAX, "an array cannot have length 0");
+        containers[count] = length ? NULL : next_container(parser);
         lengths[count++] = MIN(length, (uint64_t)EVECS_MAX_SIZE + 1);
         parser->at += digits;
         if (!accept(parser, ']')) return fail(parser, EVECS_SYNTAX, "expected a length or ']'");
     }
-    while (type && count) type = sequence_of(parser, type, lengths[--count]);
+    if (type->kind == EVECS_STRING && parser->container)
+        type = keep_in(parser, (ListType){*type, NULL}, next_container(parser));
+    for (; type && count; count--)
+        type = sequence_of(parser, type, lengths[count - 1], containers[count - 1]);
     return type && type->depth >= EVECS_MAX_TYPE_DEPTH ? too_deep(parser) : type;
 }
 
@@ -253,6 +285,8 @@ static bool fits_in_c(const Parser *parser, const evecs_member_desc *member,
     size_t size = member->size, c_type = size >> EVECS_C_TYPE_SHIFT, item = c_type % EVECS_C_ARRAY;
     bool told = item && item <= EVECS_C_TEXT && c_type < (size_t)2 * EVECS_C_ARRAY;
     if (told) size -= c_type << EVECS_C_TYPE_SHIFT;
+    if (parser->container)
+        return fail(parser, EVECS_INVALID, "it has more containers than strings and lists");
     if (size != type->size)
         return fail(parser, EVECS_LAYOUT, "it has %zu bytes, but %s takes %u", size, member->type,
                     type->size);
@@ -278,14 +312,23 @@ static bool read_member(Parser *parser, evecs_type *whole, const evecs_member_de
     return add_member(parser, whole, type, member->offset);
 }
 
+static const evecs_type *flat_struct(Parser *parser, evecs_type whole) {
+    evecs_member *members = keep(parser, whole.members, whole.count * sizeof *members);
+    for (uint32_t i = 0; i < whole.count; i++) members[i].type = evecs_flat_type(members[i].type);
+    whole.members = members;
+    return keep(parser, &whole, sizeof whole);
+}
+
 evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_component_desc *desc) {
-    Parser parser = {.core = core, .arena = arena, .component = desc->name};
+    Parser parser = {.core = core, .arena = arena, .component = desc->name, .hooked = desc->copy};
     evecs_type whole = {.kind = EVECS_STRUCT,
                         .size = (uint32_t)desc->size,
                         .alignment = (uint32_t)MAX(desc->alignment, 1)};
     bool sound = !desc->declaration || read_declaration(&parser, &whole, desc);
-    for (const evecs_member_desc *member = desc->members; sound && member && member->name; member++)
-        sound = read_member(&parser, &whole, member);
+    for (size_t i = 0; sound && desc->members && desc->members[i].name; i++) {
+        parser.container = desc->containers ? desc->containers[i] : NULL;
+        sound = read_member(&parser, &whole, &desc->members[i]);
+    }
     whole.count = (uint32_t)arrlenu(parser.members);
     size_t filled = 0;
     for (uint32_t i = 0; i < whole.count; i++)
@@ -293,12 +336,14 @@ evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_componen
     whole.padded = filled != whole.size;
     whole.members = keep(&parser, parser.members, whole.count * sizeof *whole.members);
     arrfree(parser.members);
+    if (parser.hooked) whole.flat = flat_struct(&parser, whole);
     return sound ? keep(&parser, &whole, sizeof whole) : NULL;
 }
 
 bool evecs__same_type(const evecs_type *a, const evecs_type *b) {
     if (a == b) return true;
     if (a->kind != b->kind || a->size != b->size || a->count != b->count) return false;
+    if (!a->container != !b->container) return false;
     if (a->component && b->component) return false; // two components, or two layouts of one
     if (a->item) return evecs__same_type(a->item, b->item);
     for (uint32_t i = 0; i < a->count; i++) {

@@ -33,23 +33,25 @@ static uint32_t owning_parts(const evecs_type *type, const void *value) {
 
 void evecs_copy_owned(const evecs_type *type, const void *value, void *to, evecs_copy_fn *copy,
                       void *memory) {
-    evecs_list original;
+    const evecs_type *flat = evecs_flat_type(type);
+    uint32_t count = owning_parts(type, value);
     if (type->kind == EVECS_STRING) {
-        const char *text = *(const char *const *)value;
-        text = text && *text ? copy(memory, type, text, strlen(text) + 1) : empty;
+        const char *text = evecs_text_at(type, value);
+        text = *text ? copy(memory, type, text, strlen(text) + 1) : empty;
         if (to) *(const char **)to = text;
     } else if (type->kind == EVECS_LIST_OF) {
-        original = evecs_list_at(value);
-        value = &original;
+        evecs_list original = evecs_items_at(type, value);
         size_t size = (size_t)evecs_part_count(type, value) * type->item->size;
         evecs_list list = {size ? copy(memory, type, original.items, size) : NULL, 0, 0};
         if (list.items) list.count = list.capacity = original.count;
         if (to) memcpy(to, &list, sizeof list);
-        if (!list.items) to = NULL;
+        for (size_t at = 0; count; count--, at += type->item->size)
+            evecs_copy_owned(type->item, (char *)original.items + at,
+                             to && list.items ? (char *)list.items + at : NULL, copy, memory);
     }
-    for (uint32_t i = 0, count = owning_parts(type, value); i < count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         evecs_part part = evecs_part_at(type, value, i);
-        evecs_copy_owned(part.type, part.value, to ? evecs_part_at(type, to, i).value : NULL, copy,
+        evecs_copy_owned(part.type, part.value, to ? evecs_part_at(flat, to, i).value : NULL, copy,
                          memory);
     }
 }
@@ -60,7 +62,7 @@ static void *duplicate(void *arena, const evecs_type *type, const void *bytes, s
 
 void evecs__copy(const evecs_type *type, void *to, const void *from, Arena *arena) {
     memmove(to, from, type->size);
-    evecs_copy_owned(type, to, to, duplicate, arena);
+    evecs_copy_owned(type, from, to, duplicate, arena);
 }
 
 static void drop(const evecs_type *type, void *value) {
@@ -99,13 +101,13 @@ void evecs__value_copy(const Component *component, void *to, const void *from, A
     const evecs_component_info *info = &component->info;
     if (!info->size) return;
     const void *source = from ? from : info->default_value;
-    if (info->has_hooks) component->hooks.copy(to, source, component->hooks.user);
+    if (info->has_hooks) component->info.hooks.copy(to, source, component->info.hooks.user);
     else if (component->managed) evecs__copy(info->type, to, source, arena);
     else copy_bytes(to, source, info->size);
 }
 
 void evecs__value_drop(const Component *component, void *value) {
-    if (component->info.has_hooks) component->hooks.drop(value, component->hooks.user);
+    if (component->info.has_hooks) component->info.hooks.drop(value, component->info.hooks.user);
     else if (component->managed) drop(component->info.type, value);
 }
 
@@ -129,16 +131,27 @@ void evecs__value_assign(const Component *component, void *to, const void *from,
 void evecs__values_move(const Component *component, void *to, void *from, size_t count) {
     size_t size = component->info.size;
     if (!count || to == from) return;
-    if (!component->hooks.move) memmove(to, from, count * size);
-    for (size_t i = 0; component->hooks.move && i < count; i++)
-        component->hooks.move((char *)to + i * size, (char *)from + i * size,
-                              component->hooks.user);
+    if (!component->info.hooks.move) memmove(to, from, count * size);
+    for (size_t i = 0; component->info.hooks.move && i < count; i++)
+        component->info.hooks.move((char *)to + i * size, (char *)from + i * size,
+                                   component->info.hooks.user);
+}
+
+static bool encode_alike(const evecs_component_info *info, const void *a, const void *b) {
+    Arena arena = {0};
+    const void *first = evecs_flatten(info, a, duplicate, &arena);
+    const void *second = evecs_flatten(info, b, duplicate, &arena);
+    bool same = first && second && evecs_equal(info->encoded, first, second);
+    evecs__arena_free(&arena);
+    return same;
 }
 
 bool evecs__values_equal(const Component *component, const void *a, const void *b) {
     const evecs_component_info *info = &component->info;
     if (!info->size) return true;
-    if (component->hooks.equal) return component->hooks.equal(a, b, component->hooks.user);
+    if (component->info.hooks.equal)
+        return component->info.hooks.equal(a, b, component->info.hooks.user);
+    if (info->encoded) return encode_alike(info, a, b);
     return info->type ? evecs_equal(info->type, a, b) : !memcmp(a, b, info->size);
 }
 
@@ -156,10 +169,11 @@ void *evecs__copy_into(Arena *arena, const Component *component, const void *fro
 size_t evecs__outside_bytes(const evecs_type *type, const void *value, const Arena *only_in) {
     size_t bytes = 0;
     if (type->kind == EVECS_STRING) {
-        const char *text = *(const char *const *)value;
+        const char *text =
+            type->container ? evecs_text_at(type, value) : *(const char *const *)value;
         if (text && (!only_in || evecs__arena_holds(only_in, text))) bytes = strlen(text) + 1;
     } else if (type->kind == EVECS_LIST_OF) {
-        if (!only_in || evecs__arena_holds(only_in, evecs_list_at(value).items))
+        if (!only_in || evecs__arena_holds(only_in, evecs_items_at(type, value).items))
             bytes = (size_t)evecs_part_count(type, value) * type->item->size;
     }
     for (uint32_t i = 0, count = owning_parts(type, value); i < count; i++) {
@@ -169,18 +183,28 @@ size_t evecs__outside_bytes(const evecs_type *type, const void *value, const Are
     return bytes;
 }
 
-bool evecs_equal(const evecs_type *type, const void *a, const void *b) {
+// `other` is the type itself or its flat one.
+static bool hold_the_same(const evecs_type *type, const void *a, const evecs_type *other,
+                          const void *b) {
     if (!type->owns_memory && !type->padded) return !memcmp(a, b, type->size);
-    if (type->kind == EVECS_STRING) {
-        const char *first = *(const char *const *)a, *second = *(const char *const *)b;
-        return !strcmp(first ? first : empty, second ? second : empty);
-    }
+    if (type->kind == EVECS_STRING) return !strcmp(evecs_text_at(type, a), evecs_text_at(other, b));
     uint32_t count = evecs_part_count(type, a);
-    bool same = count == evecs_part_count(type, b);
-    for (uint32_t i = 0; same && i < count; i++)
-        same = evecs_equal(evecs_part_at(type, a, i).type, evecs_part_at(type, a, i).value,
-                           evecs_part_at(type, b, i).value);
-    return same;
+    if (count != evecs_part_count(other, b)) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        evecs_part first = evecs_part_at(type, a, i), second = evecs_part_at(other, b, i);
+        if (type->item && !type->item->owns_memory && !type->padded)
+            return !memcmp(first.value, second.value, (size_t)count * type->item->size);
+        if (!hold_the_same(first.type, first.value, second.type, second.value)) return false;
+    }
+    return true;
+}
+
+bool evecs_equal(const evecs_type *type, const void *a, const void *b) {
+    return hold_the_same(type, a, type, b);
+}
+
+bool evecs_equal_to_flat(const evecs_type *type, const void *value, const void *flat) {
+    return hold_the_same(type, value, evecs_flat_type(type), flat);
 }
 
 void *evecs__borrow_defaults(const Core *core, const evecs_type *type, void *value) {

@@ -25,7 +25,7 @@ INLINE void copy_bytes(void *to, const void *from, size_t size) {
     else memmove(to, from, size);
 }
 
-// Into raw memory. `to` may be `from`, which makes a borrowed value an owned one.
+// A flat copy, into raw memory. `to` may be `from`, which makes a borrowed value an owned one.
 void evecs__copy(const evecs_type *type, void *to, const void *from, Arena *arena);
 
 // Gives a zeroed value the defaults of the components in it, whose strings and lists it only
@@ -43,13 +43,14 @@ void evecs__value_assign(const Component *component, void *to, const void *from,
 // Into raw memory, which leaves `from` raw. The two may overlap if `to` is lower.
 void evecs__values_move(const Component *component, void *to, void *from, size_t count);
 
-// By its `equal` hook, else member by member, else by the bytes.
+// By its `equal` hook, else member by member, its own or its codec's, else by the bytes.
 bool evecs__values_equal(const Component *component, const void *a, const void *b);
 
 // Whether that comes to one memcmp.
 static inline bool compares_as_bytes(const Component *component) {
     const evecs_type *type = component->info.type;
-    return !component->hooks.equal && !(type && (type->owns_memory || type->padded));
+    return !component->info.hooks.equal && !component->info.encoded &&
+           !(type && (type->owns_memory || type->padded));
 }
 
 // Copies of `count` values, which go with the arena. NULL `from` is one default.
@@ -66,5 +67,12 @@ void evecs__list_resize(const Core *core, const evecs_type *type, void *list, ui
 // arena, it first moves each list on the way there, since a lent list may be shared with its owner.
 void *evecs__member(const Core *core, const Component *component, void *value, const char *path,
                     Arena *arena, const evecs_type **type);
+
+// flat.c. Gives a live value of a type with hooks or containers all that a flat one holds, which
+// must be no part of it. Returns false if a container fails.
+bool evecs__fill(const evecs_type *type, void *to, const void *flat);
+
+// A type outlasts the version of a mod that described it, so it takes the next one's containers.
+void evecs__point_at_containers(const Component *component);
 
 void evecs__print_value(const Core *core, char **text, const evecs_type *type, const void *value);

@@ -54,7 +54,8 @@ static void warn_of_unsavable(cli_host *host) {
     host->new_code = false;
     for (evecs_id id = 0; id <= evecs_last_component(host->world); id++) {
         const evecs_component_info *info = evecs_component_of(host->world, id);
-        bool unsavable = info && info->size && !info->type && !info->plain && !info->transient;
+        bool unsavable =
+            info && info->size && !evecs_flat_type_of(info) && !info->plain && !info->transient;
         if (id == arrlenu(host->unsavable)) arrput(host->unsavable, false);
         if (unsavable && !host->unsavable[id])
             evecs_report(

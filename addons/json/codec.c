@@ -106,6 +106,8 @@ char *evecs__json_copy_text(evecs_json_pool *pool, const char *text) {
 }
 
 void evecs_json_release(evecs_json_pool *pool) {
+    for (size_t i = 0; i < arrlenu(pool->made); i++) evecs_value_free(pool->made[i]);
+    arrfree(pool->made);
     for (size_t i = 0; i < arrlenu(pool->blocks); i++) evecs_aligned_free(pool->blocks[i]);
     arrfree(pool->blocks);
     *pool = (evecs_json_pool){0};
@@ -165,7 +167,7 @@ void evecs__json_list_ids(evecs_id **ids, list_ids_fn *list, const evecs_world *
 
 const evecs_type *evecs__json_type_of(const Codec *job, const evecs_component_info *info,
                                       StandIn *room) {
-    if (info->type) return info->type;
+    if (evecs_flat_type_of(info)) return evecs_flat_type_of(info);
     *room = (StandIn){{.kind = EVECS_STRUCT,
                        .count = job->for_save && info->plain && info->size,
                        .members = &room->member,

@@ -113,7 +113,7 @@ const evecs_component_info *evecs__json_component(evecs_world *world, evecs_id i
 
 // Whether a save can hold its values.
 static inline bool is_described(const evecs_component_info *info) {
-    return !info->size || info->type || info->plain;
+    return !info->size || evecs_flat_type_of(info) || info->plain;
 }
 
 // Plain data is saved as if it had one member, "bytes": an array with no type of item.
@@ -122,7 +122,7 @@ typedef struct StandIn {
     evecs_member member;
 } StandIn;
 
-// The component's own, or else one that is made in `room`.
+// The component's flat type, or else one that is made in `room`.
 const evecs_type *evecs__json_type_of(const Codec *job, const evecs_component_info *info,
                                       StandIn *room);
 
@@ -131,6 +131,9 @@ json_t *evecs__json_from_component(Codec *job, const evecs_component_info *info,
 
 bool evecs__json_to_component(Codec *job, const json_t *json, const evecs_component_info *info,
                               const void *base, evecs_value *value);
+
+// A copy in the job's pool, or NULL after failing.
+void *evecs__json_flatten(Codec *job, const evecs_component_info *info, const void *value);
 
 // Whether a part of a saved value would decode as that type, leaving aside what is inside objects.
 bool evecs__json_suits(Codec *job, const json_t *json, const evecs_type *type);

@@ -22,9 +22,15 @@ static void *duplicate(void *job, const evecs_type *type, const void *bytes, siz
 }
 
 // Listeners edit lent lists in place, and evecs_set frees the strings of the value it replaces.
-static bool unshare(Codec *job, const evecs_type *type, char *value) {
-    evecs_copy_owned(type, value, value, duplicate, job);
+static bool copy_flat(Codec *job, const evecs_type *type, char *to, const void *from) {
+    evecs_copy_owned(type, from, memcpy(to, from, type->size), duplicate, job);
     return !job->status;
+}
+
+void *evecs__json_flatten(Codec *job, const evecs_component_info *info, const void *value) {
+    void *flat = evecs_flatten(info, value, duplicate, job);
+    if (!flat && !job->status) evecs__json_fail(job, EVECS_FAILED, "its encode hook has failed");
+    return job->status ? NULL : flat;
 }
 
 static bool to_part(Codec *job, const json_t *json, const evecs_type *type, char *value) {
@@ -65,8 +71,9 @@ static bool to_list(Codec *job, const json_t *json, const evecs_type *item, char
     char *items = allocate(job, count * item->size);
     if (!items) return false;
     for (size_t i = 0; i < count && item->kind == EVECS_STRUCT; i++) {
-        const void *fresh = evecs_component_of(job->world, item->component)->default_value;
-        if (!unshare(job, item, memcpy(items + i * item->size, fresh, item->size))) return false;
+        const evecs_component_info *fresh = evecs_component_of(job->world, item->component);
+        if (!copy_flat(job, fresh->type, items + i * item->size, fresh->default_value))
+            return false;
     }
     memcpy(value, &(evecs_list){count ? items : NULL, (uint32_t)count, 0}, sizeof(evecs_list));
     return to_items(job, json, item, items);
@@ -148,18 +155,32 @@ bool evecs__json_suits(Codec *job, const json_t *json, const evecs_type *type) {
     return suits;
 }
 
+static void *unflatten(Codec *job, const evecs_component_info *info, const void *flat,
+                       const void *base) {
+    void *value = evecs_unflatten(info, flat, base);
+    if (value) arrput(job->pool->made, value);
+    else evecs__json_fail(job, EVECS_FAILED, "its hooks have refused the value");
+    return value;
+}
+
 bool evecs__json_to_component(Codec *job, const json_t *json, const evecs_component_info *info,
                               const void *base, evecs_value *value) {
     StandIn room;
     const evecs_type *type = evecs__json_type_of(job, info, &room);
     job->decoded = 0;
-    char *data = evecs__json_allocate(job->pool, info->size, info->alignment);
-    if (info->size) memcpy(data, base ? base : info->default_value, info->size);
-    *value = (evecs_value){info->id, info->size ? data : NULL};
+    if (!base) base = info->default_value;
+    bool has_members = evecs_flat_type_of(info);
+    char *data = has_members ? evecs__json_flatten(job, info, base)
+                             : evecs__json_allocate(job->pool, info->size, info->alignment);
+    if (info->size && !has_members) memcpy(data, base, info->size);
+    job->decoded = 0;
     bool given = json && (info->link || job->for_save || !json_is_null(json));
-    if (job->for_save ? !is_described(info) : info->size && !info->type && json_object_size(json))
+    if (job->for_save ? !is_described(info) : info->size && !has_members && json_object_size(json))
         evecs__json_fail(job, EVECS_LAYOUT, "it is registered with data but no members");
-    else if (unshare(job, type, data) && given) to_value(job, json, type, data);
+    else if (data && given) to_value(job, json, type, data);
+    if (!job->status && (info->has_hooks || info->encoded))
+        data = unflatten(job, info, has_members ? data : NULL, base);
+    *value = (evecs_value){info->id, info->size ? data : NULL};
     return !job->status || evecs__json_within(job, "%s", info->name);
 }
 

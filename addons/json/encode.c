@@ -31,7 +31,7 @@ static json_t *from_value(Codec *job, const evecs_type *type, const char *value)
     case EVECS_F32:
     case EVECS_F64: return evecs__json_from_float(type->kind, value);
     case EVECS_ENTITY: return evecs__json_from_entity(job, LOAD(evecs_id, value));
-    case EVECS_STRING: return evecs__json_from_string(LOAD(const char *, value));
+    case EVECS_STRING: return evecs__json_from_string(evecs_text_at(type, value));
     case EVECS_ENUM: {
         uint32_t label = LOAD(uint32_t, value);
         if (label < type->count) return json_string(type->labels[label]);
@@ -41,7 +41,7 @@ static json_t *from_value(Codec *job, const evecs_type *type, const char *value)
         if (!type->item) return evecs__json_from_bytes(value, type->size);
         return from_items(job, type->item, value, type->count);
     case EVECS_LIST_OF: {
-        evecs_list list = LOAD(evecs_list, value);
+        evecs_list list = evecs_items_at(type, value);
         job->decoded += (uint64_t)list.count * type->item->size;
         if (job->for_save && job->decoded > EVECS_MAX_DECODED)
             evecs__json_fail(job, EVECS_LIMIT, "its lists take more than %" PRIu64 " bytes",
@@ -53,13 +53,26 @@ static json_t *from_value(Codec *job, const evecs_type *type, const char *value)
     }
 }
 
+static json_t *from_codec(Codec *job, const evecs_component_info *info, const void *value) {
+    evecs_json_pool pool = {0}, *outer = job->pool;
+    job->pool = &pool;
+    const void *encoded = evecs__json_flatten(job, info, value);
+    job->pool = outer;
+    job->decoded = 0;
+    json_t *json = encoded ? from_value(job, info->encoded, encoded) : json_null();
+    evecs_json_release(&pool);
+    return json;
+}
+
 json_t *evecs__json_from_component(Codec *job, const evecs_component_info *info,
                                    const void *value) {
     json_t *json = json_null();
     job->decoded = 0;
     if (!value) value = info->default_value;
     StandIn room;
-    if (job->for_save ? is_described(info) : info->type || !info->size)
+    if (info->encoded) json = from_codec(job, info, value);
+    else if (info->type) json = from_value(job, info->type, value);
+    else if (job->for_save ? is_described(info) : !info->size)
         json = from_value(job, evecs__json_type_of(job, info, &room), value);
     else if (job->for_save)
         evecs__json_fail(job, EVECS_LAYOUT,
@@ -70,7 +83,10 @@ json_t *evecs__json_from_component(Codec *job, const evecs_component_info *info,
 
 json_t *evecs_json_encode(evecs_world *world, evecs_id component, const void *value) {
     const evecs_component_info *info = evecs__json_component(world, component);
-    return info ? evecs__json_from_component(&(Codec){.world = world}, info, value) : NULL;
+    Codec job = {.world = world};
+    json_t *json = info ? evecs__json_from_component(&job, info, value) : NULL;
+    evecs__json_finish(&job);
+    return json;
 }
 
 json_t *evecs_json_encode_as(evecs_world *world, const evecs_type *type, const void *value) {

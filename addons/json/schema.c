@@ -61,11 +61,12 @@ static json_t *schema_of(evecs_world *world, const evecs_type *type, json_t *def
 json_t *evecs_json_schema(evecs_world *world, evecs_id component) {
     const evecs_component_info *info = evecs__json_component(world, component);
     if (!info) return NULL;
-    if (info->size && !info->type)
+    const evecs_type *type = evecs_flat_type_of(info);
+    if (info->size && !type)
         return PACK("{s:s, s:s}", "type", "null", "description", "Data without declared members");
     json_t *definitions = json_object();
-    json_t *schema = info->link ? schema_of(world, info->type, definitions)
-                                : object_schema(world, info->type, definitions);
+    json_t *schema =
+        info->link ? schema_of(world, type, definitions) : object_schema(world, type, definitions);
     if (info->size && !info->link)
         evecs__json_put(schema, "default", evecs_json_encode(world, component, NULL));
     if (json_object_size(definitions)) evecs__json_put(schema, "$defs", json_incref(definitions));

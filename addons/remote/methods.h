@@ -172,7 +172,7 @@ typedef struct rpc_packer {
 // Each returns the copy, or NULL when measuring. A value takes its strings and lists with it.
 void *evecs__rpc_pack(rpc_packer *packer, const void *bytes, size_t size);
 const char *evecs__rpc_pack_text(rpc_packer *packer, const char *text);
-void *evecs__rpc_pack_value(rpc_packer *packer, rpc_value value);
+rpc_value evecs__rpc_pack_value(rpc_packer *packer, rpc_value value);
 
 // traces.c
 

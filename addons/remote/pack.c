@@ -17,9 +17,17 @@ static void *pack_bytes(void *packer, const evecs_type *type, const void *bytes,
     return evecs__rpc_pack(packer, bytes, size);
 }
 
-void *evecs__rpc_pack_value(rpc_packer *packer, rpc_value value) {
-    if (!value.type) return NULL;
-    char *copy = evecs__rpc_pack(packer, value.data, value.type->size);
-    evecs_copy_owned(value.type, value.data, copy, pack_bytes, packer);
-    return copy;
+rpc_value evecs__rpc_pack_value(rpc_packer *packer, rpc_value value) {
+    if (value.type) {
+        char *copy = evecs__rpc_pack(packer, value.data, value.type->size);
+        evecs_copy_owned(value.type, value.data, copy, pack_bytes, packer);
+        value.data = copy;
+        value.type = evecs_flat_type(value.type);
+    } else if (value.data) {
+        value.data = value.component->encoded
+                         ? evecs_flatten(value.component, value.data, pack_bytes, packer)
+                         : NULL;
+        value.type = value.data ? value.component->encoded : NULL;
+    }
+    return value;
 }

@@ -22,8 +22,8 @@ static void pack_record(rpc_packer *packer, rpc_record event) {
     rpc_record *copy = evecs__rpc_pack(packer, &event, sizeof event);
     rpc_value *values = evecs__rpc_pack(packer, event.values, event.count * sizeof *values);
     for (size_t i = 0; i < event.count; i++) {
-        void *data = evecs__rpc_pack_value(packer, event.values[i]);
-        if (values) values[i].data = data;
+        rpc_value packed = evecs__rpc_pack_value(packer, event.values[i]);
+        if (values) values[i] = packed;
     }
     event.values = values;
     event.by = evecs__rpc_pack_text(packer, event.by);

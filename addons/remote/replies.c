@@ -26,6 +26,8 @@ rpc_value evecs__rpc_value(const evecs_world *world, evecs_id component, const v
 
 static json_t *encode(evecs_world *world, rpc_value value) {
     if (value.type) return evecs_json_encode_as(world, value.type, value.data);
+    if (value.data && value.component->encoded)
+        return evecs_json_encode(world, value.component->id, value.data);
     return value.tag ? json_object() : json_null();
 }
 

@@ -32,10 +32,42 @@ static Edit begin_edit(Store *store, evecs_id id, evecs_id component_id, const c
     if (kind != EVECS_STRUCT && edit.type->kind != kind)
         return (Edit){.status = evecs__error(core, EVECS_INVALID, "%s.%s is not a %s", name, path,
                                              kind_text(kind))};
-    if (id & EVENT_BIT && edit.type->owns_memory)
+    if (id & EVENT_BIT && edit.type->owns_memory && !edit.type->flat)
         edit.arena = store->hooks->event_storage(store, id, component);
     if (edit.arena) edit.at = evecs__member(core, component, value, path, edit.arena, &edit.type);
     return edit;
+}
+
+static evecs_status container_failed(const Core *core) {
+    return evecs__error(core, EVECS_FAILED, "cannot edit a member: its container has refused");
+}
+
+// For a member with hooks or containers. `flat` may point into it, so that is copied first.
+static void *set_aside(Arena *arena, const evecs_type *type, const void *flat) {
+    void *copy = evecs__arena_take(arena, type->size);
+    if (type->kind == EVECS_STRING) memcpy(copy, flat, sizeof(const char *));
+    else memcpy(copy, flat, type->kind == EVECS_LIST_OF ? sizeof(evecs_list) : type->size);
+    evecs__copy(evecs_flat_type(type), copy, copy, arena);
+    return copy;
+}
+
+static evecs_status assign_member(const Core *core, Edit edit, const void *value) {
+    if (!edit.type->flat) return evecs__assign(edit.type, edit.at, value, edit.arena), EVECS_OK;
+    Arena arena = {0};
+    bool filled = evecs__fill(edit.type, edit.at, set_aside(&arena, edit.type, value));
+    evecs__arena_free(&arena);
+    return filled ? EVECS_OK : container_failed(core);
+}
+
+static evecs_status resize_container(const Core *core, Edit edit, size_t count, const void *item) {
+    Arena arena = {0};
+    const evecs_type *type = edit.type;
+    if (item) item = set_aside(&arena, type->item, item);
+    bool filled =
+        type->container->resize(edit.at, count) &&
+        (!item || evecs__fill(type->item, evecs_part_at(type, edit.at, count - 1).value, item));
+    evecs__arena_free(&arena);
+    return filled ? EVECS_OK : container_failed(core);
 }
 
 evecs_status evecs_set_member(evecs_world *world, evecs_id entity, evecs_id component,
@@ -43,21 +75,20 @@ evecs_status evecs_set_member(evecs_world *world, evecs_id entity, evecs_id comp
     if (!value)
         return evecs__error(core_of(world), EVECS_INVALID, "a member's value cannot be NULL");
     Edit edit = begin_edit(store_of(world), entity, component, path, EVECS_STRUCT);
-    if (edit.at) evecs__assign(edit.type, edit.at, value, edit.arena);
-    return edit.status;
+    return edit.at ? assign_member(core_of(world), edit, value) : edit.status;
 }
 
 evecs_status evecs_set_string(evecs_world *world, evecs_id entity, evecs_id component,
                               const char *path, const char *text) {
     Edit edit = begin_edit(store_of(world), entity, component, path, EVECS_STRING);
-    if (edit.at) evecs__assign(edit.type, edit.at, &text, edit.arena);
-    return edit.status;
+    return edit.at ? assign_member(core_of(world), edit, (const void *)&text) : edit.status;
 }
 
 static evecs_status resize(const Core *core, Edit edit, size_t count, const void *item) {
     if (count > EVECS_MAX_LIST_BYTES / edit.type->item->size)
         return evecs__error(core, EVECS_LIMIT, "a list cannot grow past %d bytes",
                             EVECS_MAX_LIST_BYTES);
+    if (edit.type->container) return resize_container(core, edit, count, item);
     evecs__list_resize(core, edit.type, edit.at, (uint32_t)count, item, edit.arena);
     return EVECS_OK;
 }

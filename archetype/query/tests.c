@@ -141,6 +141,7 @@ char *evecs__bind_test(const Core *core, Test *test) {
     if (!member) return because("%s", core->error.message);
 
     test->kind = (uint8_t)(type->kind == EVECS_ENUM ? EVECS_I32 : type->kind);
+    test->type = type;
     test->of_entity = type->kind == EVECS_ENTITY;
     test->offset = (uint32_t)((uintptr_t)member - (uintptr_t)whole);
     char *cause = within(member, whole, component->info.size)

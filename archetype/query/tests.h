@@ -31,19 +31,14 @@ typedef struct Test {
     bool quoted;
     bool of_entity; // as the last binding found
     const char *member, *literal;
-    evecs_id named; // the prefab or the component that the literal named then, or 0
+    const evecs_type *type; // of the member, as the last binding found
+    evecs_id named;         // the prefab or the component that the literal named then, or 0
 } Test;
 
 // Works out the first part from the rest. Returns NULL, or else why it cannot, as text to arrfree.
 char *evecs__bind_test(const Core *core, Test *test);
 
 static inline bool is_float(uint8_t kind) { return kind == EVECS_F32 || kind == EVECS_F64; }
-
-static inline const char *text_at(const void *member) {
-    const char *text;
-    memcpy((void *)&text, member, sizeof text);
-    return text ? text : "";
-}
 
 #define MEMBER_AS(T) (*(T *)memcpy(&(T){0}, member, sizeof(T)))
 
@@ -70,8 +65,9 @@ INLINE bool passes_as(uint8_t kind, const Test *test, const void *value) {
         double real = kind == EVECS_F32 ? (double)MEMBER_AS(float) : MEMBER_AS(double);
         return (real >= test->least && real <= test->most) != test->inverted;
     }
-    uint64_t number = kind == EVECS_STRING ? (uint64_t)strcmp(text_at(member), test->literal)
-                                           : number_at(kind, member);
+    uint64_t number = kind == EVECS_STRING
+                          ? (uint64_t)strcmp(evecs_text_at(test->type, member), test->literal)
+                          : number_at(kind, member);
     return (number - test->low <= test->span) != test->inverted;
 }
 

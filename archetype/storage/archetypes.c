@@ -40,7 +40,7 @@ void evecs__lay_out(const Store *store, Archetype *archetype) {
             archetype->columns[next++] = (Column){NULL, component->info.size, id};
         archetype->reserved |= component->reserved;
         archetype->managed |= component->managed;
-        archetype->moves |= component->hooks.move != NULL;
+        archetype->moves |= component->info.hooks.move != NULL;
         archetype->plain &= !(component->cares & SPECIAL);
     }
     archetype->columns[next] = (Column){.component = UINT16_MAX};

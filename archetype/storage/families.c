@@ -84,7 +84,7 @@ static uint64_t *sorted_rows(const Archetype *table) {
 static void rearrange(const Component *component, const Column *column, const uint64_t *rows,
                       size_t count) {
     char *values = evecs_aligned_new(count * column->size);
-    bool hooked = component->hooks.move;
+    bool hooked = component->info.hooks.move;
     for (size_t i = 0; i < count; i++) {
         char *to = values + i * column->size, *from = cell(column, (uint32_t)rows[i]);
         if (UNLIKELY(hooked)) evecs__values_move(component, to, from, 1);

@@ -49,7 +49,8 @@ void evecs__drop_row(const Store *store, const Archetype *table, uint32_t row) {
 
 void evecs__toggle(Store *store, evecs_id id, const Component *component, const void *value) {
     Record *record = record_of(store, id);
-    if (store->core.depth || component->hooks.move || store->archetypes[record->table]->moves) {
+    if (store->core.depth || component->info.hooks.move ||
+        store->archetypes[record->table]->moves) {
         evecs__stage_toggle(store, id, record, component, value);
         if (!store->core.depth) evecs__flush_staged(store);
         return;

@@ -212,8 +212,9 @@ const Component *evecs__unhandled_request(Fire *fire);          // as things sta
 INLINE uint64_t probe_key(const Fire *fire, Probe probe) {
     if (!archetype_has(fire->archetype, probe.component)) return 0;
     const char *member = (const char *)fire->values[probe.component] + probe.offset;
-    return index_key(probe, probe.kind == EVECS_STRING ? hash_of_text(text_at(member))
-                                                       : number_at(probe.kind, member));
+    return index_key(probe, probe.kind == EVECS_STRING
+                                ? hash_of_text(evecs_text_at(probe.type, member))
+                                : number_at(probe.kind, member));
 }
 
 // calls.c

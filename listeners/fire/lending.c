@@ -6,11 +6,8 @@
 static const evecs_type *reaches_into(const Core *core, const evecs_value *value,
                                       const Arena *arena) {
     const Component *component = component_at(core, value->component);
-    const evecs_type *type = component ? component->info.type : NULL;
-    return type && type->owns_memory && value->data &&
-                   evecs__outside_bytes(type, value->data, arena)
-               ? type
-               : NULL;
+    const evecs_type *type = component && owns_memory(component) ? component->info.type : NULL;
+    return type && value->data && evecs__outside_bytes(type, value->data, arena) ? type : NULL;
 }
 
 static bool lends_from(const Core *core, const evecs_event *event, const Arena *arena) {

@@ -136,6 +136,7 @@ static bool record_value(evecs_trace *trace, evecs_trace_value *values, evecs_va
     *value = (evecs_trace_value){&component->info, component->info.type, NULL};
     if (value->type && component->info.size && given.data)
         value->data = copy_of_value(&trace->recording->storage, value->type, given.data);
+    if (value->type) value->type = evecs_flat_type(value->type);
     return evecs__holds_entities(value->type);
 }
 

@@ -55,6 +55,7 @@ static inline void *recorded_bytes(Recording *recording, const void *bytes, size
     return size ? memcpy(evecs__arena_take(&recording->storage, size), bytes, size) : NULL;
 }
 
+// The copy has the flat type.
 static inline const void *copy_of_value(Arena *arena, const evecs_type *type, const void *value) {
     void *copy = evecs__arena_take(arena, type->size);
     if (type->owns_memory) evecs__copy(type, copy, value, arena);

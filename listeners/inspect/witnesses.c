@@ -88,8 +88,9 @@ static void note_edit(const Store *store, const Fire *fire, Witness *witness,
                       const Location *now) {
     Recording *recording = fire->tracing->recording;
     Arena *storage = &recording->storage;
-    TraceEdit edit = {"", component, component && component->size ? component->type : NULL, before,
-                      now && component ? fact_of(storage, store, fire, now, component) : NULL};
+    TraceEdit edit = {
+        "", component, component && component->type ? evecs_flat_type(component->type) : NULL,
+        before, now && component ? fact_of(storage, store, fire, now, component) : NULL};
     if (witness->path.link)
         edit.path = spell_path(recording, listener_in(fire)->rule.pattern, &witness->path, 0);
     if (before && edit.type) edit.before = copy_of_value(storage, edit.type, before);
@@ -100,7 +101,7 @@ static void note_edit(const Store *store, const Fire *fire, Witness *witness,
 // Most values are a few words, for which a call of memcmp would cost more than the comparison.
 INLINE bool is_unchanged(const evecs_type *type, const char *before, const char *after) {
     if (type->owns_memory || type->size % 4 || type->size > 32)
-        return evecs_equal(type, before, after);
+        return evecs_equal_to_flat(type, after, before);
     for (size_t at = 0; at < type->size; at += 4)
         if (memcmp(before + at, after + at, 4) != 0) return false;
     return true;

@@ -11,7 +11,7 @@ typedef struct Filing {
 } Filing;
 
 static Probe probe_of(const Test *test) {
-    return (Probe){test->component, test->kind, test->offset};
+    return (Probe){test->component, test->kind, test->offset, test->type};
 }
 
 static uint64_t member_of(const Test *test) { return index_key(probe_of(test), 0); }

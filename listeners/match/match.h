@@ -85,6 +85,7 @@ typedef struct Probe {
     ComponentId component;
     uint8_t kind;
     uint32_t offset;
+    const evecs_type *type;
 } Probe;
 
 // All that a fire needs of a listener whose whole pattern is one such test, in two cache lines.

@@ -62,7 +62,10 @@ static const char *layout_difference(const Component *known, const Component *dr
     if (new->has_hooks && !old->has_hooks) return "it has no hooks";
     if (old->type && new->type && !evecs__same_type(old->type, new->type))
         return "its members differ";
-    if (draft->hooks.move && !known->hooks.move) return "it has no move hook";
+    if (new->encoded && !(old->encoded && evecs__same_type(old->encoded, new->encoded)))
+        return old->encoded ? "its codec's members differ" : "it has no codec";
+    if (old->encoded && new->type) return "it has a codec";
+    if (draft->info.hooks.move && !known->info.hooks.move) return "it has no move hook";
     return !old->type && new->type &&new->type->owns_memory ? "it has no strings or lists" : NULL;
 }
 
@@ -144,7 +147,7 @@ static evecs_status may_relay(evecs_world *world, const Entry *entry, const Comp
     const char *obstacle = NULL;
     if (evecs__current_mod(world) != world->mods.loading) obstacle = "entities still have it";
     else if (!world->mods.keeper.prepare) obstacle = "converting its values takes the json add-on";
-    else if (info->size && !info->type && !info->plain && !info->transient)
+    else if (info->size && !evecs_flat_type_of(info) && !info->plain && !info->transient)
         obstacle = "its values have no members to convert";
     if (!obstacle) return EVECS_OK;
     return evecs__error(core, EVECS_LAYOUT, "component %s cannot change (%s): %s", info->name,
@@ -196,10 +199,14 @@ static evecs_id define(evecs_world *world, Entry *entry, const evecs_component_d
         difference = "its members differ";
     if (!difference && known->info.has_hooks && !desc->copy && draft->info.type)
         difference = "it has hooks";
-    if (!difference && desc->copy && known->hooks.move && !desc->move)
+    if (!difference && desc->copy && known->info.hooks.move && !desc->move)
         difference = "it has a move hook";
-    bool only_members = difference && !layout_difference(known, draft) && !known->info.type &&
-                        !known->info.plain && !known->hooks.move == !desc->move;
+    if (!difference && known->info.encoded &&
+        (!desc->encode || known->info.has_hooks != !!desc->copy))
+        difference = "its codec or its hooks have gone";
+    bool only_members = !known->info.encoded && difference && !layout_difference(known, draft) &&
+                        !known->info.type && !known->info.plain &&
+                        !known->info.hooks.move == !desc->move;
     if (only_members) evecs__describe_later(world, known, draft);
     else if (difference && may_relay(world, entry, known, difference)) return 0;
     evecs__revise(world, known, desc, draft, difference && !only_members);
@@ -237,10 +244,11 @@ evecs_id evecs__register_draft(Core *core, const evecs_component_desc *desc, Com
     evecs_world *world = (evecs_world *)core;
     char *full_name = NULL;
     evecs__qualify(&full_name, evecs__current_mod(world), desc->name);
-    const evecs_type *type = draft->info.type;
+    const evecs_type *type = draft->info.type ? draft->info.type : draft->info.encoded;
     evecs_id id = register_as(world, full_name, desc, draft);
     arrfree(full_name);
-    if (type && type->kind == EVECS_STRUCT) ((evecs_type *)type)->component = id;
+    for (; type && type->kind == EVECS_STRUCT; type = type->flat)
+        ((evecs_type *)type)->component = id;
     evecs__catch_up(world);
     return id;
 }

@@ -23,7 +23,8 @@ static void note_bytes(const Edit *edit, const void *live, size_t size) {
 
 static bool is_same(const Component *component, const Edit *edit, const void *value) {
     const evecs_component_info *info = &component->info;
-    if (!info->has_hooks || component->hooks.equal || (info->type && component->hooks.move))
+    if (!info->has_hooks || component->info.hooks.equal || info->encoded ||
+        (info->type && (info->hooks.move || info->type->owns_memory)))
         return evecs__values_equal(component, edit->value, value);
     // Only hooks know what is in such a value, but setting one changes its bytes.
     for (size_t at = 0; at < info->size; at += sizeof(uintptr_t)) {

@@ -67,9 +67,10 @@ static void copy_definition(Component *to, const Component *from) {
     to->managed = from->managed;
     to->aligned = from->aligned;
     to->hooked_default = from->hooked_default;
-    to->hooks = from->hooks;
+    to->containers = from->containers;
     to->description = from->description;
     evecs__set_cares(to);
+    evecs__point_at_containers(to);
 }
 
 static void end_at_once(evecs_world *world) {
@@ -117,12 +118,13 @@ void evecs__revise(evecs_world *world, Component *component, const evecs_compone
         draft->description = (Arena){0};
     } else {
         next.info.type = component->info.type;
+        next.info.encoded = component->info.encoded;
         next.description = component->description;
     }
     evecs__set_default(&store->core, &next, draft->info.type, desc->default_value);
     copy_definition(component, &next);
     if (component->info.request != revision.before.info.request) forget_fires(world, component);
-    provenance->hooks = any_hook(&draft->hooks) ? evecs__current_mod(world) : NULL;
+    provenance->hooks = any_hook(&draft->info.hooks) ? evecs__current_mod(world) : NULL;
     if (provenance->hooks) provenance->hooks->holds++;
     if (relaying) {
         arrput(provenance->past, ((Past){revision.before, revision.hooks_before}));

@@ -100,7 +100,11 @@ void evecs__deliver(Store *store, const char *outbox);
 void evecs__drop_until(Queue *queue, uint64_t number);
 void evecs__compact(Queue *queue);
 void evecs__fit_queue(Queue *queue); // to its component's size, if it is empty
-void evecs__refill(Queue *queue, const void *items, size_t count);
+void evecs__refill_with(Queue *queue, const evecs_queue_state *events);
+
+static inline void evecs__refill(Queue *queue, const void *items, size_t count) {
+    evecs__refill_with(queue, &(evecs_queue_state){.items = items, .count = count});
+}
 
 // read.c
 uint64_t evecs__next_turn(evecs_world *world);

@@ -50,7 +50,7 @@ void evecs_queues_take(evecs_world *world, evecs_id component,
         size_t count = (size_t)(queue_end(queue) - queue->first);
         if (count || positions)
             use(&(evecs_queue_state){id, queued_at(queue, queue->first), count, queue->first,
-                                     positions, arrlenu(positions)},
+                                     positions, arrlenu(positions), NULL},
                 user);
         arrfree(positions);
     }
@@ -113,7 +113,7 @@ uint64_t evecs_queue_put(evecs_world *world, const evecs_queue_state *state) {
         queue->base += room - queue->first;
         queue->first = room;
     }
-    evecs__refill(queue, state->items, state->count);
+    evecs__refill_with(queue, state);
     queue->read = state->position_count;
     if (queue->read) put_positions(world, state, queue_end(queue));
     return queue->first;

@@ -60,7 +60,7 @@ void evecs__drop_until(Queue *queue, uint64_t number) {
         queue->outside_bytes -= MIN(queue->outside_bytes, outside_bytes(component, value));
         Arena *loans = &queue->world->queues.loans;
         bool in_use = is_lent(queue) && queue->first < queue->lent_until;
-        if (in_use && !component->hooks.move) {
+        if (in_use && !component->info.hooks.move) {
             void *kept =
                 memcpy(evecs__arena_take(loans, component->info.size), value, component->info.size);
             evecs__arena_defer(loans, component, kept);
@@ -83,7 +83,7 @@ static void move_events(Queue *queue, size_t capacity) {
     char *kept = queued_at(queue, queue->first), *old = queue->items;
     bool lent = is_lent(queue) && queue->buffer_lent;
     if (lent || capacity != queue->capacity) queue->items = evecs_aligned_new(capacity * size);
-    if (lent && component->hooks.move) {
+    if (lent && component->info.hooks.move) {
         // A move would take the reader's values from it.
         for (size_t at = 0; at < bytes; at += size) {
             evecs__value_copy(component, queue->items + at, kept + at, NULL);
@@ -164,17 +164,18 @@ static void push(Queue *queue, void *value) {
 }
 
 // The events count as sent before any turn, so only readers with a position get them.
-void evecs__refill(Queue *queue, const void *items, size_t count) {
+void evecs__refill_with(Queue *queue, const evecs_queue_state *events) {
     Queues *queues = &queue->world->queues;
-    size_t size = queue->writer.size;
+    size_t size = queue->writer.size, count = events->count;
     evecs__close_queues(queue->world);
     evecs__drop_until(queue, queue_end(queue));
     arrclear(queue->marks);
     if (!size) queue->base += count;
     if (size && count) move_events(queue, MAX(queue->capacity, count));
     for (size_t i = 0; size && i < count; i++) {
-        evecs__value_copy(queue->component, queue->writer.next, (const char *)items + i * size,
-                          NULL);
+        const void *value =
+            events->scattered ? events->scattered[i] : (const char *)events->items + i * size;
+        evecs__value_copy(queue->component, queue->writer.next, value, NULL);
         queue->outside_bytes += outside_bytes(queue->component, queue->writer.next);
         queue->writer.end = queue->writer.next += size;
     }

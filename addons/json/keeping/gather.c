@@ -56,6 +56,7 @@ static bool refers_to(const evecs_type *type, const void *value, const IdSet *id
 
 static bool is_wanted(const Gathering *all, const void *value, const Kept *aside, uint64_t key) {
     return all->takes_all || (all->takes_aside && hmfind(aside, key) >= 0) ||
+           (all->lost && all->info->encoded) ||
            (all->lost && all->info->type && value && refers_to(all->info->type, value, all->lost));
 }
 
@@ -111,14 +112,15 @@ static bool is_own(const Gathering *all, const evecs_component_info *info) {
 static void consider(Gathering *all, const evecs_component_info *info) {
     if (!info || info->lifecycle || hmfind(all->outgoing, info->id) >= 0) return;
     // Its own mod is about to restart or to stop, and has no layout for them until then.
-    bool stale = all->outgoing && type_holds(info->type, all->outgoing);
-    bool migrated = all->migrated &&
-                    (hmfind(all->migrated, info->id) >= 0 || type_holds(info->type, all->migrated));
+    bool stale = all->outgoing && type_holds(evecs_flat_type_of(info), all->outgoing);
+    bool migrated = all->migrated && (hmfind(all->migrated, info->id) >= 0 ||
+                                      type_holds(evecs_flat_type_of(info), all->migrated));
     const Shelf *shelf = evecs__shelf_by_id(all->keeper, info->id);
     all->takes_all = stale || (all->migrating && migrated) || hmfind(all->declared, info->id) >= 0;
     all->takes_aside = shelf && (hmlenu(shelf->aside) || hmlenu(shelf->aside_in_queue)) &&
                        (migrated || shelf->awaits_route || is_own(all, info));
-    if (all->takes_all || all->takes_aside || (all->lost && type_holds(info->type, NULL)))
+    if (all->takes_all || all->takes_aside ||
+        (all->lost && type_holds(evecs_flat_type_of(info), NULL)))
         take_live(all, info, (Batch){.shelved = stale});
 }
 

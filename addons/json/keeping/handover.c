@@ -63,7 +63,7 @@ static bool has_any_migration(const Keeper *keeper, const Batch *batch) {
     const evecs_component_info *info = evecs_component_of(keeper->world, heir.id);
     return evecs__migrations_of(keeper->world, keeper->starting) ||
            (info && (evecs__migrations_of(keeper->world, heir.mod) ||
-                     (info->type && info->type->depth > 1)));
+                     (evecs_flat_type_of(info) && evecs_flat_type_of(info)->depth > 1)));
 }
 
 static bool migrate(Keeper *keeper) {

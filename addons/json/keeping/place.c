@@ -108,18 +108,19 @@ static bool adopt_queue(Placing *to) {
     const KeptQueue *queue = &to->batch->queue;
     if (to->heir->transient && !to->batch->live) return true;
     if (!is_described(to->heir)) return false;
-    size_t own = arrlenu(queue->events), size = to->heir->size;
-    char *items = NULL, **asides = NULL;
+    size_t own = arrlenu(queue->events);
+    const void **items = NULL;
+    char **asides = NULL;
     bool fits = true;
     for (size_t i = 0; fits && i <= arrlenu(queue->events); i++) {
         if (i == own) evecs_queues_take(world, to->heir->id, take_later_events, to);
         if (i == arrlenu(queue->events)) break;
         evecs_value value;
         fits = fit(to, queue->events[i], &value, arraddnptr(asides, 1));
-        if (fits && size) memcpy(arraddnptr(items, size), value.data, size);
+        if (fits) arrput(items, value.data);
     }
-    evecs_queue_state state = {to->heir->id,           items, arrlenu(asides), 0, queue->readers,
-                               arrlenu(queue->readers)};
+    evecs_queue_state state = {
+        to->heir->id, NULL, arrlenu(asides), 0, queue->readers, arrlenu(queue->readers), items};
     uint64_t first = fits ? evecs_queue_put(world, &state) : 0;
     if (fits) evecs__clear_aside(&to->home->aside_in_queue);
     for (size_t i = 0; i < arrlenu(asides); i++) {

@@ -36,7 +36,7 @@ static void add_struct(const Keeper *keeper, json_t *shapes, const evecs_compone
 }
 
 void evecs__add_shape(const Keeper *keeper, json_t *shapes, const evecs_component_info *info) {
-    if (!info->link) add_struct(keeper, shapes, info, info->type);
+    if (!info->link) add_struct(keeper, shapes, info, evecs_flat_type_of(info));
 }
 
 static json_t *new_tag(const evecs_world *world, Shapes shapes, const char *component) {

@@ -55,7 +55,10 @@ Kind *evecs__kind(Load *load, const char *name) {
         evecs_component_of(load->job.world, evecs_heir_of(load->job.world, name, 0).id);
     if (!info) return kind;
     kind->info = *info;
+    // A value that a mod's hooks have made could not outlast the restart of that mod.
+    bool fleeting = (info->has_hooks || info->encoded) && !is_host(info->mod);
     kind->direct =
+        !fleeting &&
         (!strcmp(name, info->full_name) || (!strchr(name, ':') && is_only_heir(load, name))) &&
         is_as_saved(load, info);
     return kind;

@@ -112,11 +112,13 @@ static int api_set(lua_State *L) {
     open_scratch(L, &memory);
     const evecs_component_info *component = component_at(L, 2);
     if (component->link && lua_isnil(L, 3)) return api_remove(L);
-    evecs_value value = evecs__lua_value(&memory, 3, component, 0);
+    evecs_value value = evecs__lua_flat_value(&memory, 3, component, 0);
     if (memory.saw_handle || script_of(L)->views->parts) {
         field old = {evecs_get(world_of(L), entity, component->id), component->type, entity};
         evecs__lua_replace_component(&memory, old, 3, value.data);
     }
+    if (component->has_hooks)
+        value.data = evecs__lua_unflatten(&memory, 3, component, 0, value.data);
     ENGINE(L, evecs_set(world_of(L), entity, value.component, value.data) == EVECS_OK);
     return 0;
 }

@@ -2,13 +2,17 @@
 // while a pointer into the world is held.
 #include "addons/lua/values/values.h"
 
+#include <evecs/containers.h>
+
 NOINLINE void add_block(scratch *memory, size_t size) {
     lua_State *L = memory->L;
     memory->left = size > memory->taken / 2 ? size : memory->taken / 2;
     char *block = lua_newuserdatauv(L, memory->left + EVECS_MAX_ALIGNMENT, 1);
-    lua_pushvalue(L, memory->slot);
+    if (memory->made) lua_getiuservalue(L, memory->slot, 1);
+    else lua_pushvalue(L, memory->slot);
     lua_setiuservalue(L, -2, 1);
-    lua_replace(L, memory->slot);
+    if (memory->made) lua_setiuservalue(L, memory->slot, 1);
+    else lua_replace(L, memory->slot);
     memory->next = block + -(uintptr_t)block % EVECS_MAX_ALIGNMENT;
     memory->taken += memory->left;
 }
@@ -85,14 +89,13 @@ void evecs__lua_push_copy(lua_State *L, const evecs_type *type, const void *data
 // With strings and lists of its own, since listeners edit an event's in place.
 void evecs__lua_copy_to(scratch *memory, const evecs_type *type, void *data, const void *from) {
     memcpy(data, from, type->size);
-    if (type->owns_memory) evecs_copy_owned(type, data, data, duplicate, memory);
+    if (type->owns_memory) evecs_copy_owned(type, from, data, duplicate, memory);
 }
 
 static void set_default(scratch *memory, const evecs_type *type, void *data) {
     if (type->kind == EVECS_STRUCT) {
-        const evecs_world *world = world_of(memory->L);
-        evecs__lua_copy_to(memory, type, data,
-                           evecs_component_of(world, type->component)->default_value);
+        const evecs_component_info *info = evecs_component_of(world_of(memory->L), type->component);
+        evecs__lua_copy_to(memory, info->has_hooks ? info->type : type, data, info->default_value);
     } else if (type->kind == EVECS_ARRAY) {
         for (size_t i = 0; i < type->count; i++)
             set_default(memory, type->item, evecs_part_at(type, data, i).value);
@@ -129,6 +132,13 @@ static bool same_type(const evecs_type *a, const evecs_type *b) {
     return !evecs_is_compound(a) || same_type(a->item, b->item);
 }
 
+static void fill_from_copy(scratch *memory, field source, const evecs_type *type, void *data,
+                           const trail *at) {
+    evecs__lua_push_copy(memory->L, source.type, source.data);
+    evecs__lua_fill(memory, lua_gettop(memory->L), type, data, at);
+    lua_pop(memory->L, 1);
+}
+
 static inline void fill_members(scratch *memory, int table, const evecs_type *type, char *data,
                                 const trail *at) {
     lua_State *L = memory->L;
@@ -158,7 +168,9 @@ void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *d
     } else {
         field source = evecs__lua_handle_data(L, index);
         if (!source.type || !same_type(source.type, type)) evecs__lua_refuse(L, index, type, at);
-        evecs__lua_copy_to(memory, type, data, source.data);
+        if (lie_alike(source.type, type))
+            evecs__lua_copy_to(memory, source.type, data, source.data);
+        else fill_from_copy(memory, source, type, data, at);
         memory->saw_handle = true;
     }
 }
@@ -170,8 +182,8 @@ void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, con
     return data;
 }
 
-evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_info *component,
-                             evecs_id prefab) {
+evecs_value evecs__lua_flat_value(scratch *memory, int index, const evecs_component_info *component,
+                                  evecs_id prefab) {
     lua_State *L = memory->L;
     const evecs_type *type = component->type;
     if (component->link && lua_isinteger(L, index)) {
@@ -189,12 +201,58 @@ evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_i
             prefab && !wants_default ? evecs_get(world_of(L), prefab, component->id) : NULL;
         evecs__lua_copy_to(memory, type, value.data, base ? base : component->default_value);
         if (!wants_default || component->link)
-            evecs__lua_fill(memory, index, type, value.data, &(trail){NULL, component->name, 0});
+            evecs__lua_fill(memory, index, evecs_flat_type(type), value.data,
+                            &(trail){NULL, component->name, 0});
     } else if (!wants_default) {
         lua_pushnil(L);
         if (given != LUA_TTABLE || lua_next(L, index))
             evecs__lua_raise(L, "%s has no members, so its value is true", component->name);
     }
+    return value;
+}
+
+static int free_made(lua_State *L) {
+    void ***made = lua_touserdata(L, 1);
+    for (size_t i = 0; i < arrlenu(*made); i++) evecs_value_free((*made)[i]);
+    arrfree(*made);
+    return 0;
+}
+
+// The slot is closed however the C function ends.
+static void hold_made_values(scratch *memory) {
+    static const luaL_Reg methods[] = {{"__close", free_made}, {"__gc", free_made}, {0}};
+    lua_State *L = memory->L;
+    void ***made = lua_newuserdatauv(L, sizeof *made, 1);
+    *made = NULL;
+    evecs__lua_set_methods(L, "hooked values", methods);
+    lua_pushvalue(L, memory->slot);
+    lua_setiuservalue(L, -2, 1);
+    lua_replace(L, memory->slot);
+    lua_toclose(L, memory->slot);
+    memory->made = made;
+}
+
+// What the members do not show comes from the handle that was given, or else from the prefab.
+void *evecs__lua_unflatten(scratch *memory, int index, const evecs_component_info *component,
+                           evecs_id prefab, void *flat) {
+    if (!flat || !component->has_hooks) return flat;
+    lua_State *L = memory->L;
+    if (!memory->made) hold_made_values(memory);
+    field given = evecs__lua_handle_data(L, index);
+    const void *base = given.type == component->type ? given.data
+                       : lua_istable(L, index)       ? evecs_get(world_of(L), prefab, component->id)
+                                                     : NULL;
+    void *value = evecs_unflatten(component, flat, base);
+    if (!value) evecs__lua_raise(L, "the hooks of %s have refused this value", component->name);
+    arrput(*memory->made, value);
+    return value;
+}
+
+evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_info *component,
+                             evecs_id prefab) {
+    evecs_value value = evecs__lua_flat_value(memory, index, component, prefab);
+    if (component->has_hooks)
+        value.data = evecs__lua_unflatten(memory, index, component, prefab, value.data);
     return value;
 }
 

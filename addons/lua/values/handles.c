@@ -10,8 +10,8 @@ INLINE field part_value(const script *self, const view *part) {
     const view *outer = view_of(self->views, part->whole);
     field whole = outer && outer->value.data ? outer->value : evecs__lua_find_value(self, outer);
     if (!whole.data || part->index >= evecs_part_count(whole.type, whole.data)) return (field){0};
-    return (field){evecs_part_at(whole.type, whole.data, part->index).value, part->value.type,
-                   whole.entity};
+    evecs_part found = evecs_part_at(whole.type, whole.data, part->index);
+    return (field){found.value, found.type, whole.entity};
 }
 
 field evecs__lua_find_value(const script *self, const view *seen) {

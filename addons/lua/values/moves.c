@@ -11,8 +11,16 @@ static void *copy_for(void *owner, const evecs_type *type, const void *bytes, si
     return memcpy(evecs__lua_view_memory(owner, size), bytes, size);
 }
 
-void evecs__lua_own(view *owner, const evecs_type *type, void *data) {
-    if (type->owns_memory) evecs_copy_owned(type, data, data, copy_for, owner);
+void evecs__lua_own(view *owner, const evecs_type *type, void *data, const void *from) {
+    memmove(data, from, type->size);
+    if (type->owns_memory) evecs_copy_owned(type, from, data, copy_for, owner);
+}
+
+// Of two that are the same to a script.
+static bool has_form_of(const evecs_type *a, const evecs_type *b) {
+    if (!a->flat != !b->flat || !lie_alike(a, b)) return false;
+    while (a && a->container == b->container) a = a->item, b = b->item;
+    return !a;
 }
 
 void evecs__lua_vacate(lua_State *L, part_of place) {
@@ -23,13 +31,15 @@ void evecs__lua_vacate(lua_State *L, part_of place) {
         bool elsewhere = part->twin && (part->twin != place.whole || copied.index != place.index);
         field twin = elsewhere ? evecs__lua_find_value(self, &copied) : (field){0};
         if (!own.data) return;
-        if (twin.data && evecs_equal(own.type, own.data, twin.data)) {
+        if (twin.data && has_form_of(twin.type, own.type) &&
+            evecs_equal(own.type, own.data, twin.data)) {
             evecs__lua_move_view(self->views, part, (part_of){copied.whole, copied.index}, NULL);
             continue;
         }
         self->runtime->steps -= STEPS_PER_COPY + (int64_t)(own.type->size / BYTES_PER_STEP);
-        char *loose = copy_for(part, own.type, own.data, own.type->size);
-        evecs__lua_own(part, own.type, loose);
+        char *loose = evecs__lua_view_memory(part, own.type->size);
+        evecs__lua_own(part, own.type, loose, own.data);
+        part->value.type = evecs_flat_type(own.type);
         evecs__lua_move_view(self->views, part, (part_of){0}, loose);
     }
 }
@@ -65,18 +75,19 @@ void evecs__lua_occupy(lua_State *L, part_of place, const evecs_type *type, int 
 static const void *former_value(const script *self, const view *component) {
     field now = evecs__lua_find_value(self, component);
     bool holds = now.data && !component->whole && component->swapped &&
-                 evecs_equal(now.type, now.data, component->swapped + now.type->size);
+                 evecs_equal_to_flat(now.type, now.data, component->swapped + now.type->size);
     return holds ? component->swapped : NULL;
 }
 
 static void note_swap(const script *self, view *target, field old, const void *data) {
     const void *former = former_value(self, target);
+    const evecs_type *flat = evecs_flat_type(old.type);
     void *stale = target->blocks;
     size_t size = old.type->size;
     target->blocks = NULL;
     target->swapped = evecs__lua_view_memory(target, 2 * size);
-    evecs__lua_own(target, old.type, memcpy(target->swapped, former ? former : old.data, size));
-    evecs__lua_own(target, old.type, memcpy(target->swapped + size, data, size));
+    evecs__lua_own(target, former ? flat : old.type, target->swapped, former ? former : old.data);
+    evecs__lua_own(target, flat, target->swapped + size, data);
     evecs__lua_free_blocks(stale);
 }
 
@@ -93,7 +104,7 @@ void evecs__lua_replace_component(scratch *memory, field old, int value, void *d
     script *self = script_of(L);
     const view *given = evecs__lua_view_at(L, value);
     const void *former = given ? former_value(self, given) : NULL;
-    if (former) evecs__lua_copy_to(memory, old.type, data, former);
+    if (former) evecs__lua_copy_to(memory, evecs_flat_type(old.type), data, former);
     if (!old.data || !old.type || old.type->kind != EVECS_STRUCT ||
         evecs_access_to(self->world, old.entity) != EVECS_MAY_WRITE)
         return;

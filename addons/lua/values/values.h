@@ -14,6 +14,7 @@ typedef struct scratch {
     char *next;
     size_t left, taken;
     bool saw_handle, saw_option; // in what was converted
+    void ***made;                // values with hooks, which go as the C function returns
     char first[512];
 } scratch;
 
@@ -23,6 +24,7 @@ static inline void open_scratch(lua_State *L, scratch *memory) {
     memory->L = L;
     memory->slot = lua_gettop(L);
     memory->next = memory->first;
+    memory->made = NULL;
     memory->saw_handle = memory->saw_option = false;
     memory->left = memory->taken = sizeof memory->first;
 }
@@ -36,6 +38,11 @@ typedef struct trail {
 
 static inline trail step_into(const trail *outer, const evecs_type *type, size_t index) {
     return (trail){outer, type->item ? NULL : type->members[index].name, index};
+}
+
+// Of two that are the same to a script: a container takes other room than the C form does.
+static inline bool lie_alike(const evecs_type *a, const evecs_type *b) {
+    return a->size == b->size && (!a->item || lie_alike(a->item, b->item));
 }
 
 // Pushes "Loot.drops[1].name".
@@ -63,6 +70,7 @@ NO_RETURN void evecs__lua_refuse(lua_State *L, int index, const evecs_type *type
 // Pushes the value as plain Lua data.
 void evecs__lua_push_copy(lua_State *L, const evecs_type *type, const void *data);
 
+// `from` has that type, and `data` gets its flat one. The next two take flat types.
 void evecs__lua_copy_to(scratch *memory, const evecs_type *type, void *data, const void *from);
 
 // Overwrites the parts of `data` that the Lua value at `index` gives.
@@ -76,6 +84,12 @@ void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, con
 // The same for a component. Members that a table leaves out are those of `prefab`, if any.
 evecs_value evecs__lua_value(scratch *memory, int index, const evecs_component_info *component,
                              evecs_id prefab);
+
+// Its two steps: the flat form, and from that the value.
+evecs_value evecs__lua_flat_value(scratch *memory, int index, const evecs_component_info *component,
+                                  evecs_id prefab);
+void *evecs__lua_unflatten(scratch *memory, int index, const evecs_component_info *component,
+                           evecs_id prefab, void *flat);
 
 // All in a table like {Health = {points = 3}, Shield = true}, in the order in which they are
 // registered. Keys in `options`, which is static, are skipped.
@@ -139,8 +153,9 @@ void evecs__lua_resize(lua_State *L, view *list, lua_Integer count, int appended
 
 // moves.c: a handle stays with its value, as a table would.
 
-// Gives `data` strings and lists that last as long as `owner` shows them.
-void evecs__lua_own(view *owner, const evecs_type *type, void *data);
+// Makes `data` a flat copy of `from`, which it may be, with strings and lists that last as long as
+// `owner` shows them.
+void evecs__lua_own(view *owner, const evecs_type *type, void *data, const void *from);
 
 // Before a place is overwritten or dropped, and after `value` has been assigned to it.
 void evecs__lua_vacate(lua_State *L, part_of place);

@@ -74,15 +74,15 @@ void evecs__lua_assign(lua_State *L, view *whole, size_t index, int value) {
     begin_edit(L, whole, &job);
     job.last[1] = step_into(job.last, job.value.type, index);
     evecs_part part = evecs_part_at(job.value.type, job.value.data, index);
-    void *data = evecs__lua_convert(&job.memory, value, part.type, ++job.last);
+    void *data = evecs__lua_convert(&job.memory, value, evecs_flat_type(part.type), ++job.last);
     if (!may_write(&job)) return;
     evecs_id entity = job.value.entity;
     // The engine undoes a failed load's changes to prefabs, if it has seen them.
-    bool direct = entity == LOOSE_VALUE ||
-                  (!part.type->owns_memory && evecs_range_of(entity) != EVECS_PREFAB_ID);
+    bool direct = entity == LOOSE_VALUE || (!part.type->owns_memory && !part.type->flat &&
+                                            evecs_range_of(entity) != EVECS_PREFAB_ID);
     address to;
     if (!direct) find_address(&job, &to);
-    if (entity == LOOSE_VALUE) evecs__lua_own(top_of(&job), part.type, data);
+    if (entity == LOOSE_VALUE) evecs__lua_own(top_of(&job), part.type, data, data);
     if (evecs_is_compound(part.type)) evecs__lua_vacate(L, place);
     if (direct) memcpy(part.value, data, part.type->size);
     else ENGINE(L, !evecs_set_member(world_of(L), entity, to.component, to.path, data));
@@ -99,8 +99,7 @@ static void resize_loose(edit *job, size_t count, const void *item) {
         list.items = list.count ? memcpy(items, list.items, list.count * type->size) : items;
     }
     for (size_t i = list.count; i < count; i++)
-        evecs__lua_own(top_of(job), type,
-                       memcpy((char *)list.items + i * type->size, item, type->size));
+        evecs__lua_own(top_of(job), type, (char *)list.items + i * type->size, item);
     list.count = (uint32_t)count;
     memcpy(job->value.data, &list, sizeof list);
 }
@@ -123,7 +122,7 @@ void evecs__lua_resize(lua_State *L, view *list, lua_Integer count, int appended
     uint64_t handle = list->handle;
     edit job;
     begin_edit(L, list, &job);
-    const evecs_type *type = job.value.type->item;
+    const evecs_type *type = evecs_flat_type(job.value.type->item);
     uint32_t old_count = evecs_part_count(job.value.type, job.value.data);
     check_length(&job, count, old_count);
     const void *item = appended ? evecs__lua_convert(&job.memory, appended, type,

@@ -32,6 +32,21 @@ typedef struct evecs_member_desc {
 
 typedef struct evecs_type evecs_type;
 
+// A string or a list in a form of the program's own, such as std::string or std::vector, which
+// takes at least as many bytes as the C form. Give the pair of calls that suits it.
+typedef struct evecs_container {
+    size_t size;
+    const char *(*text)(const void *self);
+    bool (*set_text)(void *self, const char *text);
+    evecs_list (*items)(const void *self); // which lie side by side
+    bool (*resize)(void *self, size_t count);
+    const struct evecs_container *item; // if the items are strings or lists, or arrays of those
+} evecs_container;
+
+// Memory for an `encode` hook, which lasts until its result has been read.
+typedef struct evecs_scratch evecs_scratch;
+EVECS_API void *evecs_scratch_take(evecs_scratch *scratch, size_t size);
+
 typedef struct evecs_component_desc {
     // Letters, digits and underscores, not starting with a digit. Its full name is "mod:Name",
     // unless it gives a prefix of its own or the host or a required dependency has that name.
@@ -55,8 +70,8 @@ typedef struct evecs_component_desc {
     bool request;   // an event with it is cancelled unless somebody handles it
     bool plain;     // it has no members, but no pointers or ids either: saves hold its bytes
 
-    // Both or neither, and not with string or list members. `copy` fills raw memory. Hooks must not
-    // call into the world, except to evecs_report.
+    // Both or neither. `copy` fills raw memory. Hooks must not call into the world, except to
+    // evecs_report.
     void (*copy)(void *to, const void *from, void *user);
     void (*drop)(void *value, void *user);
     void *user; // for every hook
@@ -67,6 +82,17 @@ typedef struct evecs_component_desc {
 
     // Whether a value counts as unchanged. Without it, members are compared, or else bytes.
     bool (*equal)(const void *a, const void *b, void *user);
+
+    // With `copy` and `drop`, strings and lists must be containers. This has one, or NULL, for each
+    // of `members`, and lasts as long as the hooks do. It takes a `default_value`.
+    const evecs_container *const *containers;
+
+    // A codec, in place of members: saves and tools hold a struct with the declaration `encoded`.
+    // `encode` fills a zeroed one, lending it any strings and lists. `decode` writes over a live
+    // value. Each returns false if it cannot.
+    const char *encoded;
+    bool (*encode)(const void *value, void *encoded, evecs_scratch *scratch, void *user);
+    bool (*decode)(void *value, const void *encoded, void *user);
 } evecs_component_desc;
 
 // Each returns the component's id, or 0. The same name and layout give the same id again; a
@@ -144,7 +170,23 @@ struct evecs_type {
     const evecs_member *members; // struct
     evecs_id component;          // struct: the component that it describes
     bool padded;                 // some of its bytes, or of a part's, are no member's
+
+    // Only for what has hooks or containers, itself or in a part: the type of its flat form, which
+    // lies alike but has strings and lists as C does. See evecs_flatten.
+    const evecs_type *flat;
+    const evecs_container *container; // string and list, or NULL for the C form
 };
+
+// Private.
+typedef struct evecs_hooks {
+    void (*copy)(void *to, const void *from, void *user);
+    void (*drop)(void *value, void *user);
+    void (*move)(void *to, void *from, void *user);
+    bool (*equal)(const void *a, const void *b, void *user);
+    bool (*encode)(const void *value, void *encoded, evecs_scratch *scratch, void *user);
+    bool (*decode)(void *value, const void *encoded, void *user);
+    void *user;
+} evecs_hooks;
 
 // Lasts as long as the world, as does its type. A reload of its mod may change what it says.
 typedef struct evecs_component_info {
@@ -158,7 +200,9 @@ typedef struct evecs_component_info {
     bool lifecycle; // Spawned, Added(C) and the like, which only the engine fires
     evecs_cleanup cleanup;
     bool plain, request;
-    const char *full_name; // "mod:Name"; those up to EVECS_DESPAWNING have no prefix
+    const char *full_name;     // "mod:Name"; those up to EVECS_DESPAWNING have no prefix
+    const evecs_type *encoded; // the struct of its codec, or NULL
+    evecs_hooks hooks;
 } evecs_component_info;
 
 // Components have the ids from 1 to evecs_last_component. Any other id gives NULL and no error, and

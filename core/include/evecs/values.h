@@ -19,9 +19,26 @@ static inline evecs_list evecs_list_at(const void *value) {
     return list;
 }
 
+// A list or a string in whichever form its type has. The text is never NULL.
+static inline evecs_list evecs_items_at(const evecs_type *type, const void *value) {
+    return type->container ? type->container->items(value) : evecs_list_at(value);
+}
+
+static inline const char *evecs_text_at(const evecs_type *type, const void *value) {
+    const char *text;
+    if (type->container) text = type->container->text(value);
+    else memcpy((void *)&text, value, sizeof text);
+    return text ? text : "";
+}
+
+static inline const evecs_type *evecs_flat_type(const evecs_type *type) {
+    return type->flat ? type->flat : type;
+}
+
 static inline uint32_t evecs_part_count(const evecs_type *type, const void *value) {
     if (type->kind != EVECS_LIST_OF) return evecs_is_compound(type) ? type->count : 0;
-    return evecs_list_at(value).items ? evecs_list_at(value).count : 0;
+    evecs_list list = evecs_items_at(type, value);
+    return list.items ? list.count : 0;
 }
 
 static inline const evecs_type *evecs_part_type(const evecs_type *type, size_t index) {
@@ -29,7 +46,7 @@ static inline const evecs_type *evecs_part_type(const evecs_type *type, size_t i
 }
 
 static inline evecs_part evecs_part_at(const evecs_type *type, const void *value, size_t index) {
-    char *start = (char *)(type->kind == EVECS_LIST_OF ? evecs_list_at(value).items : value);
+    char *start = (char *)(type->kind == EVECS_LIST_OF ? evecs_items_at(type, value).items : value);
     size_t offset = type->item ? index * type->item->size : type->members[index].offset;
     evecs_part part = {evecs_part_type(type, index), start + offset};
     return part;
@@ -37,6 +54,7 @@ static inline evecs_part evecs_part_at(const evecs_type *type, const void *value
 
 // Compares strings and lists by what they hold, and other members by their bytes.
 EVECS_API bool evecs_equal(const evecs_type *type, const void *a, const void *b);
+EVECS_API bool evecs_equal_to_flat(const evecs_type *type, const void *value, const void *flat);
 
 // The strictest alignment that a value of that size can have.
 static inline size_t evecs_alignment_for(size_t size) {
@@ -54,6 +72,24 @@ static inline size_t evecs_align_for(size_t at, size_t size) {
 typedef void *evecs_copy_fn(void *memory, const evecs_type *type, const void *bytes, size_t size);
 
 // Copies the strings and lists of `value` with `copy`, and points `to` at the copies. `to` holds
-// the same bytes as `value`, and may be `value` itself or NULL. Empty ones take no memory.
+// the same bytes as `value`, and then has the flat type. It may be NULL, or `value` itself if that
+// is flat. Empty ones take no memory.
 EVECS_API void evecs_copy_owned(const evecs_type *type, const void *value, void *to,
                                 evecs_copy_fn *copy, void *memory);
+
+// Only its hooks can make a value of a component with hooks or a codec, so bindings build a flat
+// one. That has this type, and is plain data. NULL if the component has no members and no codec.
+static inline const evecs_type *evecs_flat_type_of(const evecs_component_info *info) {
+    return info->type ? evecs_flat_type(info->type) : info->encoded;
+}
+
+// The flat form of a value, all made with `copy`. NULL if that gives NULL, or `encode` fails.
+EVECS_API void *evecs_flatten(const evecs_component_info *info, const void *value,
+                              evecs_copy_fn *copy, void *memory);
+
+// For a component with hooks or a codec: a copy of `base` (NULL: the default) that has been given
+// all that `flat` (NULL: nothing) holds, or NULL if a hook fails. Free it while the hooks' code is
+// there.
+EVECS_API void *evecs_unflatten(const evecs_component_info *info, const void *flat,
+                                const void *base);
+EVECS_API void evecs_value_free(void *value);

@@ -49,6 +49,7 @@ typedef struct evecs_queue_state {
     uint64_t first; // the number of the oldest, counting all that were ever sent
     const evecs_read_position *positions;
     size_t position_count;
+    const void *const *scattered; // for evecs_queue_put, in place of `items`: where each one is
 } evecs_queue_state;
 
 // Shows the queue of one component, or with 0 of each, if it has any events or readers.

@@ -98,10 +98,11 @@ typedef struct evecs_json_pool {
     void **blocks;
     char *next;
     size_t left;
+    void **made;
 } evecs_json_pool;
 
 // Frees all that was decoded into the pool, which can then be used again. Call it after failures
-// too.
+// too, and before a mod goes whose hooks have made any of it.
 EVECS_API void evecs_json_release(evecs_json_pool *pool);
 
 // Makes a value in the pool, to lend to evecs_set, evecs_fire or evecs_send. It is a copy of `base`
