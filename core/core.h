@@ -66,9 +66,11 @@ struct Component {
     bool hooked_default; // its default was made by the copy hook, and is not just zeros
 
     ComponentId events[CHANGE_COUNT]; // about it; 0 until a pattern names one
-    uint8_t cares; // a bit for each Change whose event some pattern names now, and SPECIAL
+    uint8_t cares; // a bit for each Change that some pattern has to learn of, and SPECIAL
 
-    uint32_t originals; // terms that ask for it as it was
+    uint32_t originals;    // terms that ask for it as it was
+    uint32_t crossers;     // terms about it beside Entered or Leaving
+    struct Sight **sights; // what each reader of Changed has seen of it, or NULL
 
     // Of a lifecycle event.
     Change change;

@@ -73,6 +73,7 @@ static const StoreHooks store_hooks = {
     .may_hear = evecs__may_hear,
     .announce = evecs__announce,
     .show = evecs__show,
+    .losing = evecs__note_loss,
     .unbind = evecs__unbind,
     .unschedule = evecs__unschedule,
     .retarget = evecs__retarget,
@@ -133,6 +134,8 @@ evecs_world *evecs_world_new(const evecs_world_desc *desc) {
 static void drop_values(evecs_world *world) {
     evecs__fires_free(&world->fires);
     evecs__empty_queues(world);
+    evecs__unstow_sights(world);
+    evecs__forget_all_seen(&world->store);
     evecs__store_drop_values(&world->store);
     evecs__prefabs_free(world);
 }

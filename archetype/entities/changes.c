@@ -54,27 +54,55 @@ static void replace_and_announce(Store *store, evecs_id id, const Component *com
     let_go(store);
 }
 
+// Those who hear Leaving may despawn the entity, or what the value points at.
+static bool put_after_leaving(Store *store, evecs_id id, const Component *component,
+                              const void *value) {
+    if (!record_of(store, id)) return false;
+    evecs_id target = component->info.link ? *(const evecs_id *)value : 0;
+    if (target && evecs__check_link(store, id, component, target)) return false;
+    evecs__put(store, id, component, value);
+    return true;
+}
+
 static evecs_status put_and_announce(Store *store, evecs_id id, const Component *component,
                                      const void *value, bool setting) {
-    ComponentId added = has(store, id, component) ? 0 : component->events[CHANGE_ADDED];
+    bool adding = !has(store, id, component);
+    ComponentId added = adding ? component->events[CHANGE_ADDED] : 0;
+    Audience crossers = adding ? crossing_audience(store, component, id) : 0;
     ComponentId set = setting ? component->events[CHANGE_SET] : 0;
     if (may_be_too_deep(store) &&
-        (audience_for(store, added, id) | audience_for(store, set, id)) & LISTENERS) {
+        (audience_for(store, added, id) | audience_for(store, set, id) | crossers) & LISTENERS) {
         evecs_status status = store->hooks->may_announce(store, "change a component");
         if (status) return status;
     }
-    if (set && !added && component->originals && has(store, id, component)) {
+    if (set && !adding && component->originals) {
         replace_and_announce(store, id, component, value);
         return EVECS_OK;
     }
-    evecs__put(store, id, component, value);
+    uint32_t depth = store->core.depth;
+    size_t crossing = NO_CROSSING;
+    bool put = true;
+    if (UNLIKELY(crossers)) {
+        if (evecs__is_crossing(store, id, (ComponentId)component->info.id)) return EVECS_OK;
+        if (value && (component->managed || component->info.link)) {
+            value = evecs__copy_into(&store->staging, component, value, 1);
+            unsettle(store);
+        }
+        crossing = evecs__begin_crossing(store, id, (ComponentId)component->info.id);
+        put = put_after_leaving(store, id, component, value);
+        evecs__make_crossing(store, crossing);
+    } else {
+        evecs__put(store, id, component, value);
+    }
+    evecs_status status = put || !record_of(store, id) ? EVECS_OK : store->core.error.status;
     hold(store);
-    announce(store, added, id, EVERYONE);
+    if (put) announce(store, added, id, EVERYONE);
     // Those listeners may have added the first one for this.
-    if (setting && has(store, id, component))
+    if (setting && put && has(store, id, component))
         announce(store, component->events[CHANGE_SET], id, EVERYONE);
-    let_go(store);
-    return EVECS_OK;
+    evecs__end_crossing(store, crossing);
+    end_call(store, depth);
+    return status;
 }
 
 NOINLINE evecs_status put_checked(Store *store, evecs_id id, evecs_id component_id,
@@ -170,8 +198,9 @@ NOINLINE evecs_status remove_checked(Store *store, evecs_id id, evecs_id compone
     evecs_status status;
     const Component *component = begin_change(store, id, component_id, call, &status);
     if (!component || !has(store, id, component)) return status;
-    if (may_be_too_deep(store) &&
-        audience_for(store, component->events[CHANGE_REMOVING], id) & LISTENERS)
+    if (may_be_too_deep(store) && (audience_for(store, component->events[CHANGE_REMOVING], id) |
+                                   crossing_audience(store, component, id)) &
+                                      LISTENERS)
         status = store->hooks->may_announce(store, call);
     if (!status) evecs__remove(store, id, component);
     return status;

@@ -23,22 +23,11 @@ static const Removal *removal_of(const Store *store, evecs_id id, ComponentId co
     return find_removal(store, arrlenu(store->lifecycle->removals), id, component);
 }
 
-// From the first listener on, the world is held until the call that began all this ends.
-static void announce_going(Store *store, ComponentId kind, evecs_id id, Audience among) {
-    if (!store->core.depth && audience_for(store, kind, id) & among & LISTENERS) hold(store);
-    announce(store, kind, id, among);
-}
-
-static void end_call(Store *store, uint32_t depth_before) {
-    store->core.depth = depth_before;
-    settle_if_due(store);
-}
-
 // Leaves it among the removals, whether or not anyone heard.
 static void announce_removal(Store *store, evecs_id id, ComponentId component, Audience among) {
     size_t index = arrlenu(store->lifecycle->removals);
     arrput(store->lifecycle->removals, ((Removal){id, component, true}));
-    announce_going(store, store->core.components[component]->events[CHANGE_REMOVING], id, among);
+    announce_held(store, store->core.components[component]->events[CHANGE_REMOVING], id, among);
     store->lifecycle->removals[index].under_way = false;
 }
 
@@ -53,10 +42,12 @@ static void announce_once(Store *store, evecs_id id, ComponentId component) {
 void evecs__remove(Store *store, evecs_id id, const Component *component) {
     ComponentId removed = (ComponentId)component->info.id;
     const Removal *earlier = removal_of(store, id, removed);
-    if (earlier && earlier->under_way) return;
+    if ((earlier && earlier->under_way) || evecs__is_crossing(store, id, removed)) return;
     uint32_t depth = store->core.depth;
-    announce_once(store, id, removed);
+    size_t crossing = evecs__begin_crossing(store, id, removed);
+    if (record_of(store, id)) announce_once(store, id, removed);
     if (evecs_has(world_of(store), id, removed)) evecs__take(store, id, component);
+    evecs__end_crossing(store, crossing);
     end_call(store, depth);
 }
 
@@ -89,10 +80,14 @@ static void release_holders(Store *store, evecs_id id) {
     for (size_t i = start; i < arrlenu(store->lifecycle->found_edges); i++) {
         Edge edge = store->lifecycle->found_edges[i];
         if (evecs__follow_link(store, edge.holder, edge.link) != id) continue;
-        announce_once(store, edge.holder, edge.link);
+        size_t crossing = evecs__is_crossing(store, edge.holder, edge.link)
+                              ? NO_CROSSING
+                              : evecs__begin_crossing(store, edge.holder, edge.link);
+        if (record_of(store, edge.holder)) announce_once(store, edge.holder, edge.link);
         // A listener may have despawned the holder, or found it another target.
         if (evecs__follow_link(store, edge.holder, edge.link) == id)
             evecs__take(store, edge.holder, store->core.components[edge.link]);
+        evecs__end_crossing(store, crossing);
     }
     arrtrim(store->lifecycle->found_edges, start);
 }
@@ -152,15 +147,17 @@ static void advance_cascade(Store *store) {
             return;
         }
         edit_details(store, id)->traits |= DYING;
-        announce_going(store, EVECS_DESPAWNING, id, audience);
+        announce_held(store, EVECS_DESPAWNING, id, audience);
         edit_details(store, id)->traits |= CLOSED;
         if (details_of(store, id).first_holder && doom_holders(store, id)) return;
     }
     (void)arrpop(store->lifecycle->cascade);
     if (details_of(store, id).first_holder) release_holders(store, id);
     Audience audience = entity_audience(store, id, GOING);
+    size_t crossing = audience ? evecs__begin_crossing(store, id, 0) : NO_CROSSING;
     if (audience) announce_removals(store, id, audience);
     evecs__destroy(store, id);
+    evecs__end_crossing(store, crossing);
 }
 
 void evecs__despawn(Store *store, evecs_id id) {

@@ -1,6 +1,7 @@
 // The calls that change entities: their checks, and the lifecycle events that they raise.
 #pragma once
 
+#include "archetype/entities/crossings.h"
 #include "archetype/links/links.h"
 #include "archetype/storage/rows.h"
 
@@ -28,6 +29,8 @@ typedef struct Lifecycle {
     uint32_t safe_depth;        // of callbacks, short of which no event can be refused
 
     evecs_value replaced; // by the Set that is about to be announced, if anybody asks
+
+    Crossings crossings;
 
     evecs_id *doomed; // by despawn_later
     Removal *removals;
@@ -72,7 +75,26 @@ INLINE void announce(Store *store, ComponentId kind, evecs_id entity, Audience a
     else if (audience) store->hooks->show(store, kind, entity);
 }
 
+// From the first listener on, the world is held until the call that began all this ends.
+static inline void announce_held(Store *store, ComponentId kind, evecs_id id, Audience among) {
+    if (!store->core.depth && audience_for(store, kind, id) & among & LISTENERS) hold(store);
+    announce(store, kind, id, among);
+}
+
+static inline void end_call(Store *store, uint32_t depth_before) {
+    store->core.depth = depth_before;
+    settle_if_due(store);
+}
+
+// Of Entered and Leaving, if that component comes or goes, or with NULL the entity does.
+static inline Audience crossing_audience(const Store *store, const Component *component,
+                                         evecs_id entity) {
+    if (component && !component->crossers) return 0;
+    return audience_for(store, EVECS_ENTERED, entity) | audience_for(store, EVECS_LEAVING, entity);
+}
+
 // lifecycle.c
+void evecs__review_cares(const Core *core, Component *component); // after its counts have changed
 void evecs__lifecycle_init(Store *store, uint32_t max_depth);
 void evecs__lifecycle_free(Lifecycle *lifecycle);
 void evecs__count_hearers(Store *store, ComponentId kind, Audience who, int change);

@@ -9,6 +9,7 @@ void evecs__lifecycle_init(Store *store, uint32_t max_depth) {
 }
 
 void evecs__lifecycle_free(Lifecycle *lifecycle) {
+    evecs__crossings_free(&lifecycle->crossings);
     arrfree(lifecycle->doomed);
     arrfree(lifecycle->removals);
     arrfree(lifecycle->cascade);
@@ -17,14 +18,23 @@ void evecs__lifecycle_free(Lifecycle *lifecycle) {
     evecs_free(lifecycle);
 }
 
+void evecs__review_cares(const Core *core, Component *component) {
+    unsigned cares = component->cares & SPECIAL;
+    for (Change change = 0; change < CHANGE_COUNT; change++) {
+        const Component *event = core->components[component->events[change]];
+        if (event && (event->listeners || event->observers)) cares |= 1U << change;
+    }
+    if (component->crossers) cares |= 1U << CHANGE_ADDED | 1U << CHANGE_REMOVING;
+    if (component->sights) cares |= 1U << CHANGE_REMOVING;
+    component->cares = (uint8_t)cares;
+}
+
 void evecs__count_hearers(Store *store, ComponentId kind, Audience who, int change) {
     Component *event = store->core.components[kind];
     *(who == LISTENERS ? &event->listeners : &event->observers) += (uint32_t)change;
     if (who == LISTENERS && event->change == CHANGE_REMOVING)
         store->lifecycle->removal_listeners += (uint32_t)change;
-    Component *subject = store->core.components[event->subject];
-    if (subject && is_heard(subject, event->change) != (event->listeners || event->observers))
-        subject->cares ^= (uint8_t)(1U << event->change);
+    if (event->subject) evecs__review_cares(&store->core, store->core.components[event->subject]);
     store->audience_version += VERSION_STEP;
 }
 
@@ -32,7 +42,7 @@ void evecs__count_hearers(Store *store, ComponentId kind, Audience who, int chan
 static Audience audience_of_kind(const Store *store, ComponentId kind, const Archetype *target) {
     const Component *event = store->core.components[kind];
     if (!event) return 0;
-    bool heard = event->listeners && (!target || store->hooks->may_hear(store, kind, target));
+    bool heard = event->listeners && (!target || store->hooks->may_hear(store, kind, target, NULL));
     return (heard ? LISTENERS : 0) | (event->observers ? OBSERVERS : 0);
 }
 
@@ -40,7 +50,8 @@ NOINLINE Audience survey(const Store *store, const Archetype *archetype, Passage
                          const Archetype *target) {
     if (archetype_has(archetype, EVECS_SCHEDULED)) return 0;
     Audience audience =
-        audience_of_kind(store, passage == COMING ? EVECS_SPAWNED : EVECS_DESPAWNING, target);
+        audience_of_kind(store, passage == COMING ? EVECS_SPAWNED : EVECS_DESPAWNING, target) |
+        audience_of_kind(store, passage == COMING ? EVECS_ENTERED : EVECS_LEAVING, target);
     for (uint32_t i = 0; i < archetype->component_count; i++) {
         const ComponentId *events = store->core.components[archetype->components[i]]->events;
         for (Change change = 0; change < CHANGE_COUNT; change++)

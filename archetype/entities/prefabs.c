@@ -109,6 +109,7 @@ static evecs_id spawn_tree(Store *store, const evecs_spawn_desc *desc, const Arc
     if (!status && linked) copy_links(store, tree, given);
     if (!status && desc->name) evecs__name_entity(store, tree[0].copy, desc->name);
     hold(store);
+    for (size_t i = 0; !status && i < count; i++) evecs__await_entry(store, tree[i].copy);
     for (size_t i = 0; !status && i < count; i++)
         evecs__announce_spawn(store, tree[i].copy, tree[i].values, tree[i].count);
     let_go(store);
@@ -122,6 +123,7 @@ static evecs_id spawn_named(Store *store, const evecs_spawn_desc *desc, Archetyp
     evecs_id id = evecs__spawn_unannounced(store, table, desc->values, desc->count);
     evecs__name_entity(store, id, desc->name);
     hold(store);
+    evecs__await_entry(store, id);
     evecs__announce_spawn(store, id, desc->values, desc->count);
     let_go(store);
     return id;

@@ -59,6 +59,7 @@ evecs_id evecs__spawn_unannounced(Store *store, Archetype *table, const evecs_va
 
 void evecs__announce_spawn(Store *store, evecs_id id, const evecs_value *values, size_t count) {
     Audience audience = entity_audience(store, id, COMING);
+    size_t crossing = evecs__begin_entry(store, id);
     announce(store, EVECS_SPAWNED, id, audience);
     for (const evecs_value *value = values; audience && count--; value++) {
         const Component *component = store->core.components[value->component];
@@ -68,6 +69,7 @@ void evecs__announce_spawn(Store *store, evecs_id id, const evecs_value *values,
             evecs_has(world_of(store), id, value->component))
             announce(store, component->events[CHANGE_SET], id, audience);
     }
+    evecs__end_crossing(store, crossing);
 }
 
 // Whole columns at a time, for plain components outside callbacks.
@@ -105,6 +107,7 @@ static void spawn_announced(Store *store, Archetype *table, size_t entities,
     if (count) memcpy(kept, values, count * sizeof *values);
     unsettle(store);
     hold(store);
+    for (size_t i = 0; i < entities; i++) evecs__await_entry(store, spawned[i]);
     for (size_t i = 0; i < entities; i++) evecs__announce_spawn(store, spawned[i], kept, count);
     let_go(store);
 }

@@ -7,7 +7,8 @@ enum { PREFETCH_ROWS = 16 };
 void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run, void *user,
                        double dt) {
     pass->query = query;
-    pass->run = run;
+    pass->callback = run;
+    pass->run = query->sights ? evecs__see_and_run : run;
     pass->version = query->store->version;
     pass->rows_given = 0;
     pass->climbs = NULL;
@@ -120,11 +121,6 @@ INLINE bool arrange_one(Pass *pass, const evecs_id *entity) {
 // A staged entity's values are not side by side with anyone's, so it is a batch of its own.
 NOINLINE void offer_staged(Pass *pass, evecs_id id) {
     if (arrange_one(pass, &id)) pass->run(&pass->ctx);
-}
-
-INLINE bool is_staged(const Store *store, const Archetype *table, uint32_t row) {
-    const Record *record = record_of(store, table->ids[row]);
-    return !record || record->table == LIMBO;
 }
 
 // Whether two rows pass the same alternatives of the value terms on the subject.
@@ -256,6 +252,7 @@ NOINLINE uint32_t visit_in_parts(Pass *pass, Span span) {
 
 uint32_t evecs__visit(Pass *pass, Span span) {
     const evecs_query *query = pass->query;
+    pass->visited = span.table;
     if (!span.table || span.table->staged_rows || query->pattern->path_count > 1 ||
         query->unfetched || pass->ctx.dry_run || query->tests_subject)
         return visit_in_parts(pass, span);
@@ -272,8 +269,11 @@ INLINE bool give_row(Pass *pass, evecs_rows *rows) {
 NOINLINE bool match_next_row(Pass *pass, evecs_rows *rows) {
     if (pass->query->switched_off) return false;
     rows->afresh = true;
-    for (; rows->next < rows->end; rows->next++)
-        if (arrange_one(pass, rows->next)) return give_row(pass, rows);
+    for (; rows->next < rows->end; rows->next++) {
+        bool matches = arrange_one(pass, rows->next);
+        if (UNLIKELY(pass->query->sights)) evecs__take_turn(pass, rows->next, matches);
+        if (matches) return give_row(pass, rows);
+    }
     return false;
 }
 
@@ -292,11 +292,9 @@ NOINLINE bool step_unfetched(Pass *pass, evecs_rows *rows) {
 
 // Writes through pointers leave no trace, so tests of values are always made again.
 INLINE bool batch_stands(const Pass *pass) {
-    return pass->version == store_of(pass->ctx.world)->version && !pass->query->pattern->judged &&
-           !pass->ctx.dry_run;
+    return pass->version == store_of(pass->ctx.world)->version &&
+           !(pass->query->pattern->judged | pass->query->pattern->changes) && !pass->ctx.dry_run;
 }
-
-INLINE Pass *pass_of(evecs_ctx *ctx) { return (Pass *)(void *)((char *)ctx - offsetof(Pass, ctx)); }
 
 NOINLINE bool first_row(evecs_ctx *ctx, evecs_rows *rows) {
     if (ctx->event) {

@@ -31,6 +31,13 @@ evecs_id evecs__nearest(const Store *store, const Path *path, evecs_id start, Me
     return at;
 }
 
+bool evecs__names_component(const Pattern *pattern, evecs_id component) {
+    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++)
+        for (size_t i = 0; i < term->components.count; i++)
+            if (term->components.ids[i] == component) return true;
+    return false;
+}
+
 // Any one group of the component's tests may pass.
 static bool tests_pass(const Pattern *pattern, const Term *term, ComponentId id,
                        const void *value) {
@@ -58,6 +65,9 @@ ComponentId evecs__passing(const Store *store, const Pattern *pattern, const Ter
         const evecs_value *original =
             term->original ? store->hooks->event_original(store, location->id, id) : NULL;
         if (term->original ? !original : !counts_as_present(store, location, id)) continue;
+        if (UNLIKELY(term->crosses) && is_crossing_kind(id) &&
+            !evecs__is_its_crossing(store, pattern))
+            continue;
         *value = original ? original->data : value_at(store, location, id);
         if (term->untested >> i & 1 || tests_pass(pattern, term, id, *value)) return id;
     }

@@ -42,7 +42,7 @@ static void run_task(size_t index, void *data) {
     char *own = query->store->passes->outboxes[index], **outer = outbox;
     outbox = &own;
     Pass pass;
-    evecs__pass_begin(&pass, query, job->model->run, job->model->ctx.user, job->model->ctx.dt);
+    evecs__pass_begin(&pass, query, job->model->callback, job->model->ctx.user, job->model->ctx.dt);
     for (Share left = job->shares[index]; left.rows; left.skip = 0) {
         Span span = query->spans[left.span++];
         span.begin += (uint32_t)left.skip;

@@ -8,6 +8,7 @@ typedef struct Parser {
     bool for_listener;
     const char *text, *at;
     Term terms[EVECS_MAX_TERMS];
+    const char *starts[EVECS_MAX_TERMS]; // of those
     Path paths[EVECS_MAX_PATHS + 1];
     ComponentId ids[EVECS_MAX_TERMS * (EVECS_MAX_ALTERNATIVES + EVECS_MAX_PATH)];
     Test tests[EVECS_MAX_TESTS];

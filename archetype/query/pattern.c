@@ -2,7 +2,8 @@
 //
 //   pattern = [term {"," term}]
 //   term    = ["!" | "?"] {link ["*"] "."} name {"|" [the same links] name}
-//   name    = value | "Original" "(" value ")" | ("Added" | "Set" | "Removing") "(" component ")"
+//   name    = value | "Original" "(" value ")" | word "(" component ")"
+//   word    = "Added" | "Set" | "Removing" | "Changed"
 //   value   = component ["(" tests]
 #include "archetype/query/parser.h"
 
@@ -24,8 +25,9 @@ static Component *read_component(Parser *parser) {
     memcpy(name, start, MIN(length, sizeof name - 1));
     Component *component = parser->store->hooks->named_in_pattern(parser->store, name);
     if (component) return component;
-    static const char *const words[] = {"Added", "Set", "Removing", "Original"};
-    const char *word = *parser->at == '(' ? evecs_nearest_name(name, words, 4) : NULL;
+    static const char *const words[] = {"Added", "Set", "Removing", "Original", "Changed"};
+    const char *word =
+        *parser->at == '(' ? evecs_nearest_name(name, words, sizeof words / sizeof *words) : NULL;
     if (word)
         return evecs__misread(parser, start, EVECS_SYNTAX, "expected a component, or %s(Component)",
                               word),
@@ -57,6 +59,10 @@ static Change read_change(Parser *parser) {
 static Component *read_name(Parser *parser, bool on_subject) {
     Core *core = &parser->store->core;
     const char *start = parser->at;
+    if (accept_word(parser, "Changed"))
+        return evecs__misread(parser, start, EVECS_SYNTAX,
+                              "Changed is for a component of the subject"),
+               NULL;
     Change change = read_change(parser);
     Component *component = read_component(parser);
     if (!component || (change == CHANGE_COUNT && !component->info.lifecycle)) return component;
@@ -152,6 +158,21 @@ static bool end_original(Parser *parser, const char *start, const Steps *steps,
     return accept(parser, ')') || evecs__misread(parser, parser->at, EVECS_SYNTAX, "expected ')'");
 }
 
+static bool end_changed(Parser *parser, const char *start, const Term *term, const Steps *steps,
+                        const Component *component) {
+    const char *fault = NULL;
+    if (parser->for_listener) fault = "Changed is for queries and systems; a listener can hear Set";
+    else if (steps->count) fault = "Changed is for a component of the subject";
+    else if (term->wanted != MUST_HAVE) fault = "Changed takes no '!' or '?'";
+    else if (parser->test_count > term->first_test)
+        fault = "Changed takes no tests; give them a term of their own";
+    else if (component->reserved) fault = "Changed is not for the engine's own components";
+    else if (component->info.has_hooks && !component->info.type && !component->hooks.equal)
+        fault = "Changed needs a component with hooks to have members or an `equal` hook";
+    if (fault) return evecs__misread(parser, start, EVECS_SYNTAX, "%s", fault);
+    return accept(parser, ')') || evecs__misread(parser, parser->at, EVECS_SYNTAX, "expected ')'");
+}
+
 static bool read_alternatives(Parser *parser, Term *term, Steps *first) {
     for (uint8_t group = 0;; group++) {
         const char *start = parser->at;
@@ -160,14 +181,20 @@ static bool read_alternatives(Parser *parser, Term *term, Steps *first) {
                                   EVECS_MAX_ALTERNATIVES);
         Steps steps = {0};
         bool original = accept_word(parser, "Original");
+        bool changed = !original && accept_word(parser, "Changed");
         const Component *component = read_alternative(parser, &steps, !first->count);
         if (!component) return false;
-        if (!group) *first = steps, term->original = original;
+        term->crosses |= is_crossing_kind(component->info.id) && term->wanted != MUST_LACK;
+        if (!group) *first = steps, term->original = original, term->changed = changed;
+        else if (changed != term->changed)
+            return evecs__misread(parser, start, EVECS_SYNTAX,
+                                  "all alternatives of a term must be Changed, or none");
         else if ((steps.count && !same_steps(&steps, first)) || original != term->original)
             return evecs__misread(parser, start, EVECS_SYNTAX,
                                   "all alternatives of a term must be about one entity");
         if (!add_alternative(parser, term, component, group) ||
-            (original && !end_original(parser, start, &steps, component)))
+            (original && !end_original(parser, start, &steps, component)) ||
+            (changed && !end_changed(parser, start, term, &steps, component)))
             return false;
         if (!accept(parser, '|')) return true;
     }
@@ -178,6 +205,7 @@ static bool read_term(Parser *parser) {
     if (parser->term_count == EVECS_MAX_TERMS)
         return evecs__misread(parser, start, EVECS_LIMIT, "a pattern has at most %d terms",
                               EVECS_MAX_TERMS);
+    parser->starts[parser->term_count] = start;
     Term *term = &parser->terms[parser->term_count++];
     *term = (Term){.wanted = accept(parser, '!')   ? MUST_LACK
                              : accept(parser, '?') ? MAY_HAVE
@@ -250,6 +278,8 @@ static Pattern *pack(const Parser *parser) {
     for (size_t i = 0; i < parser->term_count; i++) {
         pattern->terms[i].components.ids = kept + (parser->terms[i].components.ids - parser->ids);
         pattern->judged |= (uint32_t)is_judged(&pattern->terms[i]) << i;
+        pattern->changes |= (uint32_t)pattern->terms[i].changed << i;
+        pattern->crosses |= pattern->terms[i].crosses;
         pattern->originals |= (uint32_t)pattern->terms[i].original << i;
     }
     for (size_t i = 0; i < parser->path_count; i++)
@@ -268,11 +298,32 @@ static bool read_terms(Parser *parser) {
            evecs__misread(parser, parser->at, EVECS_SYNTAX, "expected ',' or the end");
 }
 
+// Only adding and removing announce anything, so nothing else may decide whether the target
+// matches.
+static bool check_crossing(const Parser *parser) {
+    bool crosses = false;
+    for (size_t i = 0; i < parser->term_count; i++) crosses |= parser->terms[i].crosses;
+    for (size_t i = 0; crosses && i < parser->term_count; i++) {
+        const Term *term = &parser->terms[i];
+        const Path *path = &parser->paths[term->path];
+        const char *fault = NULL;
+        if (term->crosses && term->wanted == MAY_HAVE) fault = "no '?'";
+        else if (term->test_count || term->original)
+            fault = "no value terms, since a write through a pointer announces nothing";
+        else if (term->path && (path->from || path->link != EVECS_TARGET))
+            fault = "terms on the target itself, and follow no other link";
+        if (fault)
+            return evecs__misread(parser, parser->starts[i], EVECS_SYNTAX,
+                                  "Entered and Leaving take %s", fault);
+    }
+    return true;
+}
+
 Pattern *evecs__compile(Store *store, const char *text, bool for_listener) {
     Parser parser = {.store = store, .for_listener = for_listener, .path_count = 1};
     parser.text = text ? text : "";
     parser.at = skip_space(parser.text);
-    Pattern *pattern = read_terms(&parser) ? pack(&parser) : NULL;
+    Pattern *pattern = read_terms(&parser) && check_crossing(&parser) ? pack(&parser) : NULL;
     arrfree(parser.words);
     return pattern;
 }

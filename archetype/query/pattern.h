@@ -25,6 +25,8 @@ typedef struct Term {
     uint8_t demand, path; // as far as an archetype can tell
     uint8_t wanted;       // the demand as written
     bool original;
+    bool crosses; // it names Entered or Leaving
+    bool changed;
     uint8_t first_test, test_count;
     uint16_t untested; // a bit for each component that is an alternative with no test
 } Term;
@@ -41,6 +43,8 @@ typedef struct Pattern {
     uint32_t term_count, path_count;
     uint32_t judged;    // a bit for each term that an archetype alone does not decide
     uint32_t originals; // and for those of them that are Original(C)
+    uint32_t changes;   // and for each that is Changed(C), which a pass sees to before any batch
+    bool crosses;       // some term does
     uint32_t test_count;
     Term *terms;
     Test *tests; // by term and then group
@@ -93,7 +97,9 @@ INLINE ComponentId required_by(const Term *term) {
     return term->demand == MUST_HAVE && term->components.count == 1 ? term->components.first : 0;
 }
 
-static inline bool is_judged(const Term *term) { return term->test_count || term->original; }
+static inline bool is_judged(const Term *term) {
+    return term->test_count || term->original || term->crosses;
+}
 
 // Whether its field is simply that of the first alternative that is present.
 static inline bool has_plain_field(const Term *term) {
@@ -123,6 +129,17 @@ size_t evecs__failing_value(const Store *store, const Pattern *pattern, const Lo
 INLINE bool values_hold(const Store *store, const Pattern *pattern, const Location *locations) {
     return LIKELY(!pattern->judged) ||
            evecs__failing_value(store, pattern, locations) == pattern->term_count;
+}
+
+bool evecs__names_component(const Pattern *pattern, evecs_id component);
+
+// turns.c. A NULL target is one that is not alive, for which nothing holds.
+bool evecs__holds_for_target(const Pattern *pattern, const Archetype *target);
+bool evecs__is_its_crossing(const Store *store, const Pattern *pattern);
+void evecs__note_told(Store *store, const Pattern *pattern);
+
+static inline bool is_crossing_kind(evecs_id id) {
+    return id == EVECS_ENTERED || id == EVECS_LEAVING;
 }
 
 static inline bool same_step(const Path *a, const Path *b) {

@@ -81,6 +81,7 @@ evecs_query *evecs_query_new(evecs_world *world, const evecs_query_desc *desc) {
                            .world_alone = asks_world_alone(pattern),
                            .back = store->hooks->query_list(store)};
     evecs__plan_fetches(query);
+    evecs__open_sights(query);
     query->next = *query->back;
     if (query->next) query->next->back = &query->next;
     return *query->back = query;
@@ -96,6 +97,8 @@ void evecs_query_free(evecs_query *query) {
     if (query->running) return;
     *query->back = query->next;
     if (query->next) query->next->back = query->back;
+    while (arrlenu(query->sights)) evecs__sight_free(arrpop(query->sights));
+    arrfree(query->sights);
     arrfree(query->tables);
     arrfree(query->spans);
     evecs_free(query->pattern);
@@ -255,6 +258,7 @@ evecs_status evecs__query_run(evecs_query *query, evecs_callback *run, void *use
     if (status) return status;
     size_t first = arrlenu(query->spans);
     list_spans(query);
+    if (query->sights) evecs__keep_changed(query, first);
     if (UNLIKELY(query->wants_prefabs)) order_prefabs(query, first);
     if (query->parents_first) evecs__order_by_depth(query, first);
 
@@ -293,6 +297,18 @@ static size_t first_table_from(const evecs_query *query, uint64_t key) {
     return low;
 }
 
+// Returns the row that it got to.
+static uint32_t visit_page(evecs_query *query, Pass *pass, Span span) {
+    size_t first = arrlenu(query->spans);
+    arrput(query->spans, span);
+    if (query->sights) evecs__keep_changed(query, first);
+    uint32_t reached = span.end;
+    for (size_t i = first; !pass->ctx.stop && i < arrlenu(query->spans); i++)
+        reached = evecs__visit(pass, query->spans[i]);
+    arrtrim(query->spans, first);
+    return pass->ctx.stop ? reached : span.end;
+}
+
 evecs_status evecs_query_page(evecs_query *query, evecs_cursor *cursor, size_t rows,
                               evecs_callback *run, void *user) {
     if (!query) return EVECS_INVALID;
@@ -310,7 +326,7 @@ evecs_status evecs_query_page(evecs_query *query, evecs_cursor *cursor, size_t r
         if (cursor->row >= table->count) continue;
         if (!rows || pass.ctx.stop) break;
         uint32_t taken = (uint32_t)MIN(rows, table->count - cursor->row);
-        cursor->row = evecs__visit(&pass, (Span){table, cursor->row, cursor->row + taken});
+        cursor->row = visit_page(query, &pass, (Span){table, cursor->row, cursor->row + taken});
         rows -= taken;
         if (cursor->row < table->count) break;
     }

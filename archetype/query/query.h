@@ -2,6 +2,7 @@
 #pragma once
 
 #include "archetype/query/pattern.h"
+#include "archetype/query/sights.h"
 #include "archetype/query/workers.h"
 
 // Rows of one table. With no table, it is the one staged entity at Store.staged[begin].
@@ -21,6 +22,8 @@ struct evecs_query {
                  // batch
     evecs_fetch fetches[EVECS_FETCHES]; // each base is a path, and each start a term
     uint32_t unfetched;                 // a bit for each term with data that those leave out
+
+    Sight **sights; // one for each component that it wants Changed
 
     Archetype **tables; // the first `sorted` are in order of key
     size_t sorted;
@@ -47,7 +50,7 @@ typedef struct Climbs {
 // One thread's walk over some of a query's rows.
 typedef struct Pass {
     const evecs_query *query;
-    evecs_callback *run;
+    evecs_callback *run, *callback; // the first is or calls the second
     evecs_ctx ctx;
     // For each path: the table that it last led to, and whether that matched. For each term: where
     // its column starts in that table.
@@ -55,8 +58,10 @@ typedef struct Pass {
     bool matched[EVECS_MAX_PATHS + 1];
     void *starts[EVECS_MAX_TERMS];
 
-    uint64_t version;  // the store's, when the pass began
-    size_t rows_given; // by evecs_next_row
+    uint64_t version;         // the store's, when the pass began
+    size_t rows_given;        // by evecs_next_row
+    const evecs_id *next_row; // that it would give, if the query has sights
+    const Archetype *visited;
 
     Climbs *climbs; // one for each path, once a `parent*` is followed
     Arena copies;   // of fields, in a dry run
@@ -71,6 +76,19 @@ typedef struct Passes {
 
 Passes *evecs__passes_new(uint32_t threads, Scheduler *scheduler, void *user);
 void evecs__passes_free(Passes *passes);
+
+INLINE Pass *pass_of(evecs_ctx *ctx) { return (Pass *)(void *)((char *)ctx - offsetof(Pass, ctx)); }
+
+INLINE bool is_staged(const Store *store, const Archetype *table, uint32_t row) {
+    const Record *record = record_of(store, table->ids[row]);
+    return !record || record->table == LIMBO;
+}
+
+// changed.c
+void evecs__open_sights(evecs_query *query);
+void evecs__keep_changed(evecs_query *query, size_t first); // of the spans from there on
+evecs_callback evecs__see_and_run;
+void evecs__take_turn(Pass *pass, const evecs_id *row, bool given); // by evecs_next_row
 
 // queries.c
 void evecs__plan_fetches(evecs_query *query); // again, once its pattern has been measured

@@ -101,6 +101,7 @@ void evecs__reorder(Store *store, Archetype *table, const uint64_t *rows) {
               &(Column){.data = (char *)table->ids, .size = sizeof(evecs_id)}, rows, table->count);
     FOR_COLUMNS(column, table) rearrange(components[column->component], column, rows, table->count);
     table->descents = (Descents){0};
+    table->departures++;
     for (uint32_t row = 0; row < table->count; row++) {
         store->entities.records[(uint32_t)table->ids[row]].row = row;
         if (table->parents) tally(table, row + 1, row, parents_in(table)[row], 1);

@@ -52,6 +52,7 @@ typedef struct Departure {
 
 INLINE Departure take_row(Archetype *table, uint32_t row) {
     uint32_t last = --table->count;
+    table->departures++;
     return (Departure){row, last, table->ids[row] = table->ids[last]};
 }
 

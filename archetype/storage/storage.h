@@ -29,9 +29,10 @@ typedef struct Record {
 
 typedef enum Trait {
     NAMED = 1,
-    DYING = 2,     // its despawn has been announced
-    CLOSED = 4,    // and nothing more may link to it
-    SCHEDULED = 8, // it is an event that waits
+    DYING = 2,        // its despawn has been announced
+    CLOSED = 4,       // and nothing more may link to it
+    SCHEDULED = 8,    // it is an event that waits
+    UNANNOUNCED = 16, // it is new, and its Entered is still to come
 } Trait;
 
 // What most entities never need.
@@ -87,9 +88,12 @@ typedef struct StoreHooks {
     Arena *(*event_storage)(Store *store, evecs_id event, const Component *component);
 
     evecs_status (*may_announce)(Store *store, const char *call);
-    bool (*may_hear)(const Store *store, ComponentId kind, const Archetype *target);
+    // About a target with one archetype, by a pattern that fails on the other (if not NULL).
+    bool (*may_hear)(const Store *store, ComponentId kind, const Archetype *target,
+                     const Archetype *other);
     void (*announce)(Store *store, ComponentId kind, evecs_id entity);
     void (*show)(Store *store, ComponentId kind, evecs_id entity); // to observers alone
+    void (*losing)(evecs_id entity, const Component *component);   // that has sights
     void (*unbind)(Store *store, uint32_t list);
     void (*unschedule)(Store *store, evecs_id entity);
     void (*retarget)(Store *store, evecs_id scheduled, evecs_id target);

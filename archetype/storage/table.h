@@ -42,7 +42,8 @@ typedef struct Archetype {
     uint32_t index;       // in Store.archetypes
     uint32_t match_index; // a dense number, from the first time that it takes part in a fire
     uint32_t count, capacity;
-    evecs_id *ids; // the start of one block that also holds the columns
+    evecs_id *ids;       // the start of one block that also holds the columns
+    uint64_t departures; // moves on whenever a row goes, or gets another entity
 
     uint32_t staged_rows;  // whose entity has changed or gone since the outermost callback began
     uint32_t first_staged; // of the staged entities that now have this archetype, or 0

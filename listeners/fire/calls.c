@@ -79,6 +79,9 @@ void evecs__resolve_and_run(evecs_ctx *ctx) {
         skip(fire);
         return;
     }
+    if (UNLIKELY(pattern->crosses) &&
+        is_crossing_kind(evecs__lifecycle_kind(&store->core, fire->archetype)))
+        evecs__note_told(store, pattern);
     if (UNLIKELY(as_listener(rule)->handles)) evecs__note_handler(fire, as_listener(rule));
     for (size_t i = 0; i < pattern->term_count; i++) {
         if (!pattern->sizes[i]) ctx->fields[i] = NULL;

@@ -93,6 +93,10 @@ static void print_failure(const Core *core, char **text, const Pattern *pattern,
         else evecs_printf(text, "there is no %s", core->components[path->link]->info.name);
         return;
     }
+    if (term->crosses && term_holds(term, location->archetype)) {
+        evecs_printf(text, "this change does not decide whether the target matches");
+        return;
+    }
     if (term->path) evecs__print_id(core, text, location->id);
     else evecs_printf(text, "the event");
     if (is_judged(term) && term_holds(term, location->archetype) &&

@@ -93,8 +93,17 @@ static void count_original(evecs_world *world, Component *component, int change)
         evecs__publish_all(world, world->matching.keyed[component->events[CHANGE_SET]]->routes);
 }
 
+static void count_crossers(Core *core, const Term *term, int change) {
+    for (size_t i = 0; i < term->components.count; i++) {
+        Component *component = core->components[term->components.ids[i]];
+        component->crossers += (uint32_t)change;
+        evecs__review_cares(core, component);
+    }
+}
+
 void evecs__count_terms(evecs_world *world, const Pattern *pattern, Audience who, int change) {
     for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++) {
+        if (pattern->crosses && term->path) count_crossers(&world->store.core, term, change);
         for (size_t i = 0; term->demand != MUST_LACK && i < term->components.count; i++) {
             Component *component = world->store.core.components[term->components.ids[i]];
             if (term->original) count_original(world, component, change);
@@ -104,20 +113,16 @@ void evecs__count_terms(evecs_world *world, const Pattern *pattern, Audience who
     }
 }
 
-static bool accepts_target(const Pattern *pattern, const Archetype *target) {
-    for (size_t i = 1; i < pattern->path_count; i++)
-        if (!pattern->paths[i].from && pattern->paths[i].link == EVECS_TARGET)
-            return path_holds(pattern, i, target);
-    return true;
-}
-
 // Leaves out bound listeners, which the entity itself knows of.
-bool evecs__may_hear(const Store *store, ComponentId kind, const Archetype *target) {
+bool evecs__may_hear(const Store *store, ComponentId kind, const Archetype *target,
+                     const Archetype *other) {
     Keyed *const *keyed = world_of(store)->matching.keyed;
     const RuleList *lists[] = {&keyed[kind]->listeners, &keyed[0]->listeners};
     for (size_t i = 0; i < 2; i++) {
         FOR_RULES(rule, lists[i]) {
-            if (evecs__names_kind(rule->pattern, kind) && accepts_target(rule->pattern, target))
+            if (evecs__names_kind(rule->pattern, kind) &&
+                evecs__holds_for_target(rule->pattern, target) &&
+                !evecs__holds_for_target(rule->pattern, other))
                 return true;
         }
     }

@@ -221,7 +221,8 @@ typedef struct Matching {
 void evecs__listener_enrolled(evecs_world *world, Listener *listener);
 void evecs__listener_withdrawn(evecs_world *world, Listener *listener);
 void evecs__count_terms(evecs_world *world, const Pattern *pattern, Audience who, int change);
-bool evecs__may_hear(const Store *store, ComponentId kind, const Archetype *target);
+bool evecs__may_hear(const Store *store, ComponentId kind, const Archetype *target,
+                     const Archetype *other);
 void evecs__unbind(Store *store, uint32_t list);
 
 // A lifecycle event goes only to the patterns that name its kind.

@@ -107,6 +107,7 @@ static void take_over(evecs_world *world, Mod *old, Mod *mod, Handover *change) 
     Mods *mods = &world->mods;
     if (old) {
         evecs__stow_readers(world, old);
+        evecs__stow_sights(world, old);
         unseat(mods, old);
         remove_rules(world, old);
     }
@@ -183,6 +184,7 @@ void evecs__unload(evecs_world *world, Mod *mod) {
     unseat(mods, mod);
     shput(mods->by_name, mod->name, NULL);
     evecs__stow_readers(world, mod);
+    evecs__stow_sights(world, mod);
     suspend(world, mod);
     remove_rules(world, mod);
     mod->leaving = true;

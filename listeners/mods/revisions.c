@@ -7,13 +7,6 @@ static void measure_listener(evecs_world *world, Listener *listener) {
     if (!listener->entity) evecs__invalidate(world, listener->key);
 }
 
-static bool names_component(const Pattern *pattern, evecs_id id) {
-    for (const Term *term = pattern->terms; term < pattern->terms + pattern->term_count; term++)
-        for (size_t i = 0; i < term->components.count; i++)
-            if (term->components.ids[i] == id) return true;
-    return false;
-}
-
 static void measure_patterns(evecs_world *world, evecs_id id) {
     Mod **mods = hmget(world->mods.askers, id);
     for (size_t i = 0; i < arrlenu(mods); i++) {
@@ -22,7 +15,7 @@ static void measure_patterns(evecs_world *world, evecs_id id) {
             evecs__plan_fetches(query);
         }
         FOR_RULES(rule, &mods[i]->rules)
-        if (!is_system(rule) && names_component(rule->pattern, id))
+        if (!is_system(rule) && evecs__names_component(rule->pattern, id))
             measure_listener(world, as_listener(rule));
     }
     for (size_t i = 0; i < arrlenu(world->inspection.observers); i++) {
@@ -180,6 +173,8 @@ void evecs__keep_revisions(evecs_world *world) {
              !behaves_alike(&revision->before.info, &component->info)))
             evecs__tell(mods, component->info.id, component->birth.seat, DIFFERS);
         if (revision->described) continue;
+        for (size_t k = 0; revision->relaid && k < arrlenu(component->sights); k++)
+            evecs__forget_seen(component->sights[k], &revision->before);
         if (revision->relaid && revision->before.birth.seat) keep_layout(world, revision);
         else if (revision->relaid)
             evecs__keep_layout(&world->store, &revision->before, revision->columns);

@@ -30,6 +30,7 @@ static void run_frame(evecs_world *world, uint64_t ticks, double seconds) {
         world->queues.tick_turn = evecs__next_turn(world);
         if (world->store.scheduled && UNLIKELY(spoke_for(&world->timers, tick)->soonest <= tick))
             evecs__fire_due(world);
+        if (UNLIKELY(world->systems.stowed_sights)) evecs__unstow_sights(world);
         evecs__run_stage(world, STAGE_SIMULATION, 1 / world->systems.clock.tick_rate);
         if (UNLIKELY(world->mods.behind)) catch_up_between_ticks(world);
         // So that the tick at which a system pauses does not depend on the frame rate.

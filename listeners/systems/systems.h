@@ -21,12 +21,19 @@ _Static_assert(offsetof(System, rule) == 0, "as_system casts");
 
 static inline System *as_system(const Rule *rule) { return (System *)rule; }
 
+// A simulation system's sight of one component.
+typedef struct Viewing {
+    const char *system, *match; // the first is its reader's name
+    Sight *sight;
+} Viewing;
+
 typedef struct Systems {
     RuleList phases[PHASE_COUNT];
     System *running;
     NameSet *setups_done;
     evecs_rule *due_setups, *due_starts, *failed_setups; // some may have gone, or come twice
     bool started;                                        // the world has had a frame or a load
+    Viewing *stowed_sights;                              // until the next tick
     evecs_clock clock;
 } Systems;
 
@@ -37,6 +44,13 @@ void evecs__system_switched(evecs_world *world, System *system); // on or off
 void evecs__system_discarded(System *system);
 void evecs__run_system(evecs_world *world, System *system, double dt); // the world is held
 void evecs__run_stage(evecs_world *world, int stage, double dt);
+
+// seen.c
+void evecs__stow_sights(evecs_world *world, const Mod *mod);
+void evecs__unstow_sights(evecs_world *world);           // and drops those that no system wants
+Viewing *evecs__list_viewings(const evecs_world *world); // that have seen anything; to arrfree
+Sight *evecs__sight_for(evecs_world *world, const char *system, const char *match,
+                        Component *component);
 
 // starting.c
 const System *evecs__running_start(const evecs_world *world);

@@ -3,7 +3,7 @@
 
 enum { CACHED_QUERIES = 256 };
 
-static const char query_cache_key;
+static const char query_cache_key, readers_key;
 
 // One pattern's queries, without and with parents_first.
 typedef struct compiled {
@@ -18,8 +18,20 @@ static int free_queries(lua_State *L) {
     return 0;
 }
 
+// A query with Changed remembers what it has seen. So each rule has its own for each function, for
+// as long as the mod runs. Pushes the table and the key.
+static void push_reader(lua_State *L, const char *match, const char *function) {
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &readers_key) == LUA_TNIL) {
+        lua_newtable(L);
+        lua_copy(L, -1, -2);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, &readers_key);
+    }
+    const char *rule = evecs_who_runs(script_of(L)->world).rule;
+    lua_pushfstring(L, "%s\n%s\n%s", function, rule ? rule : "", match);
+}
+
 // Compiles a pattern once. What this leaves on the stack keeps the query alive.
-static evecs_query *query_for(lua_State *L, int match, bool parents_first) {
+static evecs_query *query_for(lua_State *L, int match, bool parents_first, const char *function) {
     script *self = script_of(L);
     evecs_query_desc desc = {evecs__lua_text(L, match, "the pattern"), parents_first, false};
     follow_names(self);
@@ -28,16 +40,21 @@ static evecs_query *query_for(lua_State *L, int match, bool parents_first) {
         lua_rawsetp(L, LUA_REGISTRYINDEX, &query_cache_key);
         self->query_room = CACHED_QUERIES;
     }
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &query_cache_key);
-    lua_pushvalue(L, match);
-    if (lua_rawget(L, -2) == LUA_TNIL) {
+    if (strstr(desc.match, "Changed")) {
+        push_reader(L, desc.match, function);
+    } else {
+        lua_rawgetp(L, LUA_REGISTRYINDEX, &query_cache_key);
+        lua_pushvalue(L, match);
+    }
+    lua_pushvalue(L, -1);
+    if (lua_rawget(L, -3) == LUA_TNIL) {
         spend(L, STEPS_PER_RULE);
         *(compiled *)lua_newuserdatauv(L, sizeof(compiled), 0) = (compiled){{NULL, NULL}};
         static const luaL_Reg methods[] = {{"__gc", free_queries}, {0}};
         evecs__lua_set_methods(L, "query", methods);
-        lua_pushvalue(L, match);
+        lua_pushvalue(L, -3);
         lua_pushvalue(L, -2);
-        lua_rawset(L, -5);
+        lua_rawset(L, -6);
         self->query_room--;
     }
     evecs_query **query = &((compiled *)lua_touserdata(L, -1))->queries[parents_first];
@@ -56,7 +73,7 @@ static int api_each(lua_State *L) {
         match = lua_gettop(L);
     }
     luaL_checktype(L, function, LUA_TFUNCTION);
-    evecs_query *query = query_for(L, match, parents_first);
+    evecs_query *query = query_for(L, match, parents_first, "each");
     lua_State *main_thread = script_of(L)->L;
     if (!lua_checkstack(main_thread, CALL_SLOTS)) evecs__lua_raise(L, "stack overflow");
     spend(L, STEPS_PER_ENGINE_CALL);
@@ -73,31 +90,36 @@ static int api_each(lua_State *L) {
     return 0;
 }
 
-typedef struct id_list {
-    evecs_id *ids;
-    size_t count;
-} id_list;
-
-static void collect_ids(evecs_ctx *ctx) {
-    id_list *list = ctx->user;
-    if (list->ids) memcpy(list->ids + list->count, ctx->entities, ctx->count * sizeof(evecs_id));
-    list->count += ctx->count;
-}
-
-static size_t collect(lua_State *L, evecs_query *query, id_list list) {
-    ENGINE(L, evecs_query_each(query, collect_ids, &list) == EVECS_OK);
-    return list.count;
-}
+static void count_rows(evecs_ctx *ctx) { *(size_t *)ctx->user += ctx->count; }
 
 static int api_count(lua_State *L) {
-    lua_pushinteger(L, (lua_Integer)collect(L, query_for(L, 1, false), (id_list){0}));
+    evecs_query *query = query_for(L, 1, false, "count");
+    size_t count = 0;
+    ENGINE(L, evecs_query_each(query, count_rows, &count) == EVECS_OK);
+    lua_pushinteger(L, (lua_Integer)count);
     return 1;
 }
 
+static void collect_ids(evecs_ctx *ctx) {
+    evecs_id **ids = ctx->user;
+    memcpy(arraddnptr(*ids, ctx->count), ctx->entities, ctx->count * sizeof(evecs_id));
+}
+
+static int free_ids(lua_State *L) {
+    evecs_id **ids = lua_touserdata(L, 1);
+    arrfree(*ids);
+    return 0;
+}
+
 static int api_entities(lua_State *L) {
-    evecs_query *query = query_for(L, 1, false);
-    evecs_id *ids = lua_newuserdatauv(L, collect(L, query, (id_list){0}) * sizeof *ids, 0);
-    evecs__lua_push_ids(L, ids, collect(L, query, (id_list){.ids = ids}));
+    evecs_query *query = query_for(L, 1, false, "entities");
+    evecs_id **ids = lua_newuserdatauv(L, sizeof *ids, 0);
+    *ids = NULL;
+    static const luaL_Reg methods[] = {{"__close", free_ids}, {"__gc", free_ids}, {0}};
+    evecs__lua_set_methods(L, "ids", methods);
+    lua_toclose(L, -1);
+    ENGINE(L, evecs_query_each(query, collect_ids, (void *)ids) == EVECS_OK);
+    evecs__lua_push_ids(L, *ids, arrlenu(*ids));
     return 1;
 }
 
