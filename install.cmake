@@ -41,11 +41,8 @@ endfunction()
 
 if(NOT BUILD_SHARED_LIBS)
   set(engine_libs "-pthread -lm")
-  # What addons/CMakeLists.txt gives a static host of native mods. By their paths, since CMake and
-  # Meson drop -L.
-  set(host_libs [[-Wl,--dynamic-list=${libdir}/evecs/exports.list,--whole-archive,]])
-  string(APPEND host_libs [[${libdir}/libevecs_mods.a,${libdir}/libevecs_json.a,]]
-    [[${libdir}/libevecs.a,--no-whole-archive]])
+  # What addons/CMakeLists.txt gives a static host of native mods.
+  set(host_libs [[-Wl,--dynamic-list=${libdir}/evecs/exports.list]])
 elseif(NOT CMAKE_SKIP_INSTALL_RPATH)
   set(engine_libs [[-Wl,-rpath,${libdir}]])
 endif()
@@ -62,6 +59,9 @@ install(TARGETS evecs_headers EXPORT evecs INCLUDES DESTINATION ${CMAKE_INSTALL_
 install(DIRECTORY core/include/ archetype/include/ listeners/include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 
+if(TARGET evecs_mods)
+  install(DIRECTORY ${evecs_BINARY_DIR}/addons/mods/include/ TYPE INCLUDE)
+endif()
 if(TARGET evecs_mods AND NOT BUILD_SHARED_LIBS)
   install(FILES addons/exports.list DESTINATION ${CMAKE_INSTALL_LIBDIR}/evecs)
 endif()

@@ -76,10 +76,7 @@ if(TARGET evecs_mods)
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/mods/include>)
   target_link_libraries(evecs_mods PRIVATE ${CMAKE_DL_LIBS})
   if(NOT BUILD_SHARED_LIBS)
-    set(archives $<TARGET_FILE:evecs::mods> $<TARGET_FILE:evecs::json> $<TARGET_FILE:evecs::evecs>)
-    list(JOIN archives , archives)
     target_link_options(evecs_mods INTERFACE
-      -Wl,--whole-archive,${archives},--no-whole-archive
       $<BUILD_INTERFACE:-Wl,--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/exports.list>
       $<INSTALL_INTERFACE:-Wl,--dynamic-list=$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/evecs/exports.list>)
   endif()

@@ -1,9 +1,8 @@
 // The language of shared libraries.
+#include "fingerprint.h"
 #include "loader.h"
 
 #include "addons/system/library.h"
-
-#include <inttypes.h>
 
 typedef struct library {
     open_library *handle;
@@ -30,14 +29,15 @@ static open_library *open_entry(const evecs_mod *mod) {
 // Returns NULL after reporting why.
 static const evecs_native_mod *entry_of(const evecs_mod *mod, open_library *handle) {
     const evecs_native_mod *entry = evecs__library_find(handle, "evecs_mod_entry");
-    if (!entry || (entry->abi == EVECS_MOD_ABI && !entry->load))
+    const char *misfit = entry ? evecs__first_misfit(entry) : NULL;
+    if (misfit)
+        evecs_report(mod->world, EVECS_LAYOUT,
+                     "mod %s was built for evecs %s, but this host runs %s, in which %s differs: "
+                     "build it again with this host's headers",
+                     mod->name, entry->built_for, EVECS_VERSION, misfit);
+    else if (!entry || !entry->load)
         evecs_report(mod->world, EVECS_INVALID, "%s has no entry: add EVECS_MOD(load, NULL);",
                      mod->entry);
-    else if (entry->abi != EVECS_MOD_ABI)
-        evecs_report(mod->world, EVECS_LAYOUT,
-                     "mod %s was built for evecs %s (ABI %" PRIu32 "), but this host runs %s "
-                     "(ABI %d): build it again",
-                     mod->name, entry->built_for, entry->abi, EVECS_VERSION, EVECS_MOD_ABI);
     else if (evecs__library_has_own_engine(handle))
         evecs_report(mod->world, EVECS_INVALID,
                      "%s links its own copy of evecs: build it with the headers alone", mod->entry);

@@ -29,3 +29,5 @@ EVECS_API evecs_world *evecs_world_new(const evecs_world_desc *desc);
 
 // Raises no lifecycle events. Not inside callbacks.
 EVECS_API void evecs_world_free(evecs_world *world);
+
+#include <evecs/descriptors.h>

@@ -88,6 +88,9 @@ check_cmake_consumer() {
 check_pkg_config_consumers() {
     build by_pkg_config by_cmake
     check_host by_cmake/host
+    meson setup by_meson by_pkg_config >build.log
+    ninja -C by_meson >build.log || { cat build.log && false; }
+    check_host by_meson/host
 }
 
 # The add-ons that a configuration leaves out, with only those modules: NAME=REAL_NAME[=VERSION].

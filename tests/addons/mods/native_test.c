@@ -236,6 +236,27 @@ static evecs_status load_odd(const char *library) {
     return load_mods();
 }
 
+MODS_TEST(native, a_library_that_was_built_for_another_layout_never_runs) {
+    static const char *const misfits[][2] = {
+        {"SWAPPED", "evecs_ctx.source"},  {"CONSTANT", "EVECS_FETCHES"},
+        {"ENUM", "EVECS_EDIT"},           {"OUTCOME", "evecs_outcome.ran"},
+        {"INLINE", "an inline function"}, {"RETYPED", "evecs_ctx.dt"},
+        {"PROTOTYPE", "evecs_cancel"},    {"PADDING", "evecs_listener_desc.handles"}};
+    for (size_t i = 0; i < COUNT(misfits); i++) {
+        expect_eq(load_odd(misfits[i][0]), EVECS_FAILED);
+        expect_error(EVECS_LAYOUT, text_of("in which %s differs", misfits[i][1]));
+        expect_eq(evecs_lookup(world, "Dated"), 0);
+    }
+}
+
+MODS_TEST(native, a_library_that_was_built_with_a_shorter_descriptor_runs) {
+    expect_ok(load_odd("SHORTER"));
+    int32_t amount = 21;
+    evecs_event event = {.with = {{evecs_lookup(world, "Dated"), &amount}}};
+    expect_eq(evecs_fire(world, &event).ran, 1);
+    expect_eq(amount, 42);
+}
+
 MODS_TEST(native, a_library_that_does_not_fit_is_refused_by_name) {
     expect_eq(load_odd("WRONG_ABI"), EVECS_FAILED);
     expect_error(EVECS_LAYOUT, "mod odd was built for evecs 9.8.7", EVECS_VERSION);

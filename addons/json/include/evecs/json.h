@@ -144,3 +144,13 @@ EVECS_API json_t *evecs_json_read_config(evecs_world *world, const char *path, s
 // For errors about a file that one of these two has read: the line of a key, or 0. `keys` leads
 // to it through nested objects, as in EVECS_NAMES("settings", "speed").
 EVECS_API size_t evecs_json_line_of(const char *path, const char *const *keys);
+
+// Private: see <evecs/descriptors.h> and <evecs/fingerprint.h>.
+#ifndef EVECS_BUILDING
+EVECS_WITH_ROOM(evecs_status, evecs_migrate, evecs_migration_desc)
+EVECS_WITH_ROOM(evecs_status, evecs_add_save_section, evecs_save_section)
+#define evecs_migrate evecs_migrate_with_room
+#define evecs_add_save_section evecs_add_save_section_with_room
+#endif
+#undef EVECS_IF_JSON
+#define EVECS_IF_JSON(...) __VA_ARGS__

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <evecs.h>
+#include <evecs/fingerprint.h>
 #include <stdio.h>
 
 // Past any of these, the mod or the file is refused with EVECS_LIMIT.
@@ -132,21 +133,25 @@ EVECS_API const evecs_setting *evecs_setting_table(const evecs_mod *mod, const c
 EVECS_API evecs_status evecs_mod_read(const evecs_mod *mod, const char *owner, const char *path,
                                       const char **bytes, size_t *size);
 
-// Rises whenever a library built against older headers could misread the engine's structs.
-#define EVECS_MOD_ABI 2
-
 // What a native mod's mod.so exports, as `evecs_mod_entry`. It links no evecs library: the host
 // supplies the engine. Each version of it starts with fresh statics.
 typedef struct evecs_native_mod {
     uint32_t abi;          // these two come first in every version of evecs
     const char *built_for; // EVECS_VERSION
+    const evecs_fact *facts;
+    uint64_t (*sample)(void);
     bool (*load)(evecs_world *world, const evecs_mod *mod); // as evecs_mod_desc.load
     void (*release)(void); // optional; follows each `load`, as evecs_mod_desc.release
 } evecs_native_mod;
 
+#define EVECS_MOD_ABI ((uint32_t)sizeof(evecs_native_mod))
+
+// It records the layouts that the mod is built for, and a host with others refuses the mod. In a
+// mod that uses <evecs/json.h>, its file includes that too.
 #define EVECS_MOD(load, release)                                                                   \
-    EVECS_EXPORT const evecs_native_mod evecs_mod_entry = {EVECS_MOD_ABI, EVECS_VERSION, load,     \
-                                                           release}
+    static const evecs_fact evecs_mod_facts[] = EVECS_FINGERPRINT;                                 \
+    EVECS_EXPORT const evecs_native_mod evecs_mod_entry = {                                        \
+        EVECS_MOD_ABI, EVECS_VERSION, evecs_mod_facts, evecs_inline_sample, load, release}
 
 // A way to run mods. Native libraries ("mod.so") are the one that every world has.
 typedef struct evecs_language {

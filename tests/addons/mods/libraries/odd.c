@@ -16,7 +16,7 @@ __attribute__((unused)) static bool load(evecs_world *world, const evecs_mod *mo
 }
 
 #if defined(WRONG_ABI)
-EVECS_API const evecs_native_mod evecs_mod_entry = {EVECS_MOD_ABI + 1, "9.8.7", load, NULL};
+EVECS_API const evecs_native_mod evecs_mod_entry = {.abi = 1, .built_for = "9.8.7"};
 #elif !defined(NO_ENTRY)
 EVECS_MOD(load, NULL);
 #endif
