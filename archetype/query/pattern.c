@@ -167,7 +167,7 @@ static bool end_changed(Parser *parser, const char *start, const Term *term, con
     else if (parser->test_count > term->first_test)
         fault = "Changed takes no tests; give them a term of their own";
     else if (component->reserved) fault = "Changed is not for the engine's own components";
-    else if (component->info.has_hooks && !component->info.type && !component->hooks.equal)
+    else if (component->info.has_hooks && !component->info.type && !component->info.hooks.equal)
         fault = "Changed needs a component with hooks to have members or an `equal` hook";
     if (fault) return evecs__misread(parser, start, EVECS_SYNTAX, "%s", fault);
     return accept(parser, ')') || evecs__misread(parser, parser->at, EVECS_SYNTAX, "expected ')'");
