@@ -117,6 +117,7 @@ evecs_world *evecs_world_new(const evecs_world_desc *desc) {
     evecs__queues_init(&world->queues, desc->queue_limit);
     evecs__timers_init(&world->timers);
     evecs__fires_init(&world->fires);
+    evecs__copies_init(&world->copies);
     add_component(&store->core, NULL);
     evecs__add_host(world);
     evecs__core_init(&store->core, &core_hooks, desc->on_error, desc->user);
@@ -162,11 +163,18 @@ void evecs_world_free(evecs_world *world) {
     // Which also refuses this call to the add-ons that are being destroyed.
     evecs_mod_changes_begin(world);
     world->store.quiet = true;
+    evecs__sweep_copies(world);
     evecs__destroy_addons(&world->mods, NULL);
     evecs__watch_begin(world, NULL);
+    evecs__outdate_copies(world);
     evecs__unload_all(world);
     evecs__free_routes(world);
     drop_values(world);
+    if (!evecs__leave_to_copies(world)) evecs__free_remains(world);
+}
+
+void evecs__free_remains(evecs_world *world) {
+    evecs__copies_free(world);
     evecs__free_mods(world);
     evecs__store_free(&world->store);
     free_containers(world);

@@ -1,6 +1,7 @@
 // The whole world: the sum of what each folder owns.
 #pragma once
 
+#include "listeners/copies/copies.h"
 #include "listeners/fire/fire.h"
 #include "listeners/inspect/inspect.h"
 #include "listeners/mods/prefabs.h"
@@ -17,12 +18,14 @@ struct evecs_world {
     Mods mods;
     Inspection inspection;
     Timers timers;
+    Copies copies;
 };
 
 _Static_assert(offsetof(evecs_world, store.core) == 0,
                "the lower layers cast a world to its start");
 
 const Rule *evecs__running_rule(const evecs_world *world);
+void evecs__free_remains(evecs_world *world); // all that its copies needed
 
 // Makes the event an entity.
 INLINE void enter_fire(evecs_world *world, Fire *fire, evecs_id event) {

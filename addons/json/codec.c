@@ -157,14 +157,6 @@ json_t *evecs__json_parse(const char *text) {
     return evecs__json_made(json_loads(text, JSON_DECODE_ANY, NULL));
 }
 
-void evecs__json_list_ids(evecs_id **ids, list_ids_fn *list, const evecs_world *world,
-                          evecs_id entity) {
-    arrsetcap(*ids, 16);
-    size_t room = arrcap(*ids), count = list(world, entity, *ids, room);
-    arrsetlen(*ids, count);
-    if (count > room) list(world, entity, *ids, count);
-}
-
 const evecs_type *evecs__json_type_of(const Codec *job, const evecs_component_info *info,
                                       StandIn *room) {
     if (evecs_flat_type_of(info)) return evecs_flat_type_of(info);

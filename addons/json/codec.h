@@ -31,12 +31,13 @@ static inline json_t *unwrapped(const json_t *json) {
 // The state of one job. It keeps the first failure, to be reported once its place is known.
 typedef struct Codec {
     evecs_world *world;
-    evecs_json_pool *pool; // for decoding
-    uint64_t decoded;      // bytes taken for the value being decoded
-    bool for_save;         // components and prefabs go by route
-    bool quiet;            // a failure needs no message
-    bool lenient;          // a part that does not fit is left as it was
-    bool unresolved;       // a route has led to nothing
+    const evecs_copy *copy; // for encoding a save, in place of the world
+    evecs_json_pool *pool;  // for decoding
+    uint64_t decoded;       // bytes taken for the value being decoded
+    bool for_save;          // components and prefabs go by route
+    bool quiet;             // a failure needs no message
+    bool lenient;           // a part that does not fit is left as it was
+    bool unresolved;        // a route has led to nothing
     struct {
         evecs_id key;
         evecs_id *value;
@@ -137,9 +138,3 @@ void *evecs__json_flatten(Codec *job, const evecs_component_info *info, const vo
 
 // Whether a part of a saved value would decode as that type, leaving aside what is inside objects.
 bool evecs__json_suits(Codec *job, const json_t *json, const evecs_type *type);
-
-// Fills an stb_ds array by evecs_components_of or evecs_kept_components_of.
-typedef size_t list_ids_fn(const evecs_world *world, evecs_id entity, evecs_id *out,
-                           size_t capacity);
-void evecs__json_list_ids(evecs_id **ids, list_ids_fn *list, const evecs_world *world,
-                          evecs_id entity);

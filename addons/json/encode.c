@@ -99,7 +99,9 @@ json_t *evecs_json_entity(evecs_world *world, evecs_id entity) {
         return NULL;
     }
     evecs_id *ids = NULL;
-    evecs__json_list_ids(&ids, evecs_components_of, world, entity);
+    size_t count = evecs_components_of(world, entity, NULL, 0);
+    arrsetlen(ids, count);
+    evecs_components_of(world, entity, ids, count);
     json_t *components = json_object();
     for (size_t i = 0; i < arrlenu(ids); i++)
         evecs__json_put(components, evecs_component_of(world, ids[i])->name,

@@ -16,13 +16,18 @@ static bool is_registered(evecs_id id) {
     return range == EVECS_COMPONENT_ID || range == EVECS_PREFAB_ID;
 }
 
+static evecs_prefab_key key_in(const Codec *job, evecs_id id) {
+    return job->copy ? evecs_copy_key_of(job->copy, id) : evecs_key_of(job->world, id);
+}
+
 // An id that names nothing now could name something in another run, so it is saved as none.
 static json_t *route_to(const Codec *job, evecs_id id) {
     enum { MOST_STEPS = 1 << 20 };
-    const evecs_component_info *info = evecs_component_of(job->world, id);
+    const evecs_component_info *info =
+        job->copy ? evecs_copy_component_of(job->copy, id) : evecs_component_of(job->world, id);
     if (info) return PACK("[s]", info->full_name);
-    evecs_prefab_key *steps = NULL, key = evecs_key_of(job->world, id);
-    for (; key.nameless && arrlenu(steps) < MOST_STEPS; key = evecs_key_of(job->world, key.parent))
+    evecs_prefab_key *steps = NULL, key = key_in(job, id);
+    for (; key.nameless && arrlenu(steps) < MOST_STEPS; key = key_in(job, key.parent))
         arrput(steps, key);
     json_t *route = json_null();
     if (key.name ? !key.nameless : steps && !arrlast(steps).parent) route = PACK("[s?]", key.name);

@@ -93,9 +93,23 @@ bool evecs__reader_open(Reader *in, Codec *job, const char *path, uint64_t file_
     return skip_byte_order_mark(in);
 }
 
+bool evecs__reader_open_text(Reader *in, Codec *job, const char *text, size_t size,
+                             uint64_t text_limit, uint64_t value_limit) {
+    *in = (Reader){.job = job,
+                   .buffer = (char *)(text ? text : ""),
+                   .borrowed = true,
+                   .end = text ? size : 0,
+                   .path = "the buffer",
+                   .is_file = true,
+                   .file_limit = text_limit,
+                   .value_limit = value_limit,
+                   .at = {1, 0}};
+    return size > text_limit ? fail_as_too_large(in) : skip_byte_order_mark(in);
+}
+
 void evecs__reader_close(Reader *in) {
     if (in->file) fclose(in->file);
-    evecs_free(in->buffer);
+    if (!in->borrowed) evecs_free(in->buffer);
 }
 
 // When jansson asks for more, it has used all that it was lent.

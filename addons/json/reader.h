@@ -12,6 +12,7 @@ typedef struct Reader {
     Codec *job; // gets the failure
     FILE *file;
     char *buffer;
+    bool borrowed;    // it is the caller's text, and there is no file
     size_t next, end; // in the buffer
     size_t lent;      // from `next` on, to jansson
     const char *path;
@@ -26,6 +27,8 @@ typedef struct Reader {
 // Close it even if this fails.
 bool evecs__reader_open(Reader *in, Codec *job, const char *path, uint64_t file_limit,
                         uint64_t value_limit);
+bool evecs__reader_open_text(Reader *in, Codec *job, const char *text, size_t size,
+                             uint64_t text_limit, uint64_t value_limit);
 void evecs__reader_close(Reader *in);
 
 json_t *evecs__reader_value(Reader *in);

@@ -1,6 +1,7 @@
 // evecs: an archetype ECS whose events are entities.
 #pragma once
 
+#include <evecs/copies.h>
 #include <evecs/events.h>
 #include <evecs/hosting.h>
 #include <evecs/insight.h>

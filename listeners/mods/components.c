@@ -271,15 +271,3 @@ evecs_id evecs_kept_component(evecs_world *world, const char *name) {
     evecs__fit_queue(world->queues.by_component[component->info.id]);
     return component->info.id;
 }
-
-size_t evecs_kept_components_of(const evecs_world *world, evecs_id entity, evecs_id *out,
-                                size_t capacity) {
-    const Archetype *archetype = locate(&world->store, entity).archetype;
-    size_t count = 0;
-    for (uint32_t i = 0; archetype->managed && i < archetype->component_count; i++) {
-        if (!world->store.core.components[archetype->components[i]]->kept) continue;
-        if (out && count < capacity) out[count] = archetype->components[i];
-        count++;
-    }
-    return count;
-}

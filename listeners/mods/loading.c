@@ -105,6 +105,7 @@ static void reserve_seats(evecs_world *world, char **names) {
 
 static void take_over(evecs_world *world, Mod *old, Mod *mod, Handover *change) {
     Mods *mods = &world->mods;
+    evecs__outdate_copies(world);
     if (old) {
         evecs__stow_readers(world, old);
         evecs__stow_sights(world, old);
@@ -181,6 +182,7 @@ const char *evecs_mod_in_the_way(const evecs_world *world) { return world->mods.
 
 void evecs__unload(evecs_world *world, Mod *mod) {
     Mods *mods = &world->mods;
+    evecs__outdate_copies(world);
     unseat(mods, mod);
     shput(mods->by_name, mod->name, NULL);
     evecs__stow_readers(world, mod);

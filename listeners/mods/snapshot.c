@@ -1,43 +1,5 @@
-// Taking and restoring the state that a save holds besides names and components.
+// Putting a snapshot in the place of the world, as a load does.
 #include "listeners/world.h"
-
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-evecs_status evecs_snapshot_take(evecs_world *world,
-                                 void (*use)(const evecs_snapshot *snapshot, void *user),
-                                 void *user) {
-    Store *store = &world->store;
-    evecs_status status = evecs__outside_callbacks(&store->core, "save");
-    if (status) return status;
-    if (!use) return evecs__error(&store->core, EVECS_INVALID, "a snapshot needs a callback");
-
-    evecs__catch_up(world);
-    evecs__key_the_rest(world);
-    evecs__mend_links(store);
-    evecs__prepare_timers_for_snapshot(world);
-    settle_if_due(store);
-    evecs_id *entities = NULL;
-    evecs__list_entities(store, &entities);
-    const char **setups = NULL;
-    for (size_t i = 0; i < shlenu(world->systems.setups_done); i++)
-        arrput(setups, world->systems.setups_done[i].key);
-    evecs_sort(setups, arrlenu(setups), sizeof *setups, by_text);
-    evecs_snapshot snapshot = {.tick = world->systems.clock.tick,
-                               .entities = entities,
-                               .entity_count = arrlenu(entities),
-                               .free_ids = store->entities.free_ids,
-                               .free_count = arrlenu(store->entities.free_ids),
-                               .setups = setups,
-                               .setup_count = arrlenu(setups)};
-    Watch outer = evecs__watch_begin(world, NULL);
-    use(&snapshot, user);
-    evecs__watch_end(world, outer);
-    arrfree(entities);
-    arrfree(setups);
-    return EVECS_OK;
-}
 
 static void empty_world(evecs_world *world) {
     evecs__empty_queues(world);
@@ -63,10 +25,7 @@ static void restart_mods(evecs_world *world) {
 }
 
 static void restore_clock(Systems *systems, const evecs_snapshot *snapshot) {
-    shfree(systems->setups_done);
-    sh_new_strdup(systems->setups_done);
-    for (size_t i = 0; i < snapshot->setup_count; i++)
-        shput(systems->setups_done, snapshot->setups[i], true);
+    evecs__set_setups_done(systems, snapshot->setups, snapshot->setup_count);
     systems->started = true;
     systems->clock.tick = snapshot->tick;
     systems->clock.alpha = 0;
@@ -127,5 +86,6 @@ evecs_status evecs_snapshot_restore(evecs_world *world, const evecs_snapshot *sn
     settle_if_due(store);
     evecs_mod_changes_end(world);
     evecs__restore_order(store, snapshot->entities, snapshot->entity_count, true);
+    evecs__announce_restored(world);
     return EVECS_OK;
 }

@@ -113,6 +113,10 @@ void evecs__sweep_queues(evecs_world *world, uint64_t frame_turn);
 uint64_t evecs__first_sent_from(const Queue *queue, uint64_t turn);
 void evecs__empty_queues(evecs_world *world);
 
+// saving.c. As evecs_queues_take, with an stb_ds array of the readers.
+void evecs__show_queues(const Queues *queues, const Reader *readers, evecs_id component,
+                        void (*use)(const evecs_queue_state *queue, void *user), void *user);
+
 // positions.c
 Reader *evecs__reader_of(const Rule *rule);      // NULL unless it is a system that repeats
 void evecs__stow(Queues *queues, Stowed stowed); // copies the name

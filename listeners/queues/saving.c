@@ -6,46 +6,40 @@ typedef struct Listing {
     evecs_read_position *value;
 } Listing;
 
-static void list_position(const evecs_world *world, Listing **lists, const char *system,
+static void list_position(const Queues *queues, Listing **lists, const char *system,
                           ReadPosition position) {
-    uint64_t unread = queue_end(world->queues.by_component[position.key]) - position.value;
+    uint64_t unread = queue_end(queues->by_component[position.key]) - position.value;
     evecs_read_position *list = hmget(*lists, position.key);
     arrput(list, ((evecs_read_position){system, unread, position.unasked}));
     hmput(*lists, position.key, list);
 }
 
-static Listing *list_positions(const evecs_world *world, evecs_id component) {
-    const Queues *queues = &world->queues;
+static Listing *list_positions(const Queues *queues, const Reader *readers, evecs_id component) {
     Listing *lists = NULL;
-    for (size_t i = 0; i < arrlenu(world->mods.loaded); i++) {
-        FOR_RULES(rule, &world->mods.loaded[i]->rules) {
-            ReadPosition *all =
-                evecs__reader_of(rule) ? evecs__positions_of(queues, evecs__reader_of(rule)) : NULL;
-            for (size_t k = 0; k < arrlenu(all); k++)
-                if (!component || all[k].key == component)
-                    list_position(world, &lists, evecs__reader_of(rule)->name, all[k]);
-            arrfree(all);
-        }
+    for (const Reader *reader = readers; reader < arrend(readers); reader++) {
+        ReadPosition *all = evecs__positions_of(queues, reader);
+        for (size_t k = 0; k < arrlenu(all); k++)
+            if (!component || all[k].key == component)
+                list_position(queues, &lists, reader->name, all[k]);
+        arrfree(all);
     }
     for (size_t i = 0; i < shlenu(queues->stowed); i++) {
         const Stowed *stowed = queues->stowed[i].value;
         for (size_t k = 0; k < arrlenu(stowed); k++)
             if (!component || stowed[k].position.key == component)
-                list_position(world, &lists, stowed[k].system, stowed[k].position);
+                list_position(queues, &lists, stowed[k].system, stowed[k].position);
     }
     return lists;
 }
 
 static bool is_idle_queue(const Queue *queue) { return !queue->busy && !queue->read; }
 
-void evecs_queues_take(evecs_world *world, evecs_id component,
-                       void (*use)(const evecs_queue_state *queue, void *user), void *user) {
-    size_t end = arrlenu(world->queues.by_component);
-    if (component >= end || (component && is_idle_queue(world->queues.by_component[component])))
-        return;
-    Listing *lists = list_positions(world, component);
+void evecs__show_queues(const Queues *queues, const Reader *readers, evecs_id component,
+                        void (*use)(const evecs_queue_state *queue, void *user), void *user) {
+    size_t end = arrlenu(queues->by_component);
+    Listing *lists = list_positions(queues, readers, component);
     for (evecs_id id = MAX(component, 1); id < (component ? component + 1 : end); id++) {
-        const Queue *queue = world->queues.by_component[id];
+        const Queue *queue = queues->by_component[id];
         evecs_read_position *positions = hmget(lists, id);
         size_t count = (size_t)(queue_end(queue) - queue->first);
         if (count || positions)
@@ -55,6 +49,22 @@ void evecs_queues_take(evecs_world *world, evecs_id component,
         arrfree(positions);
     }
     hmfree(lists);
+}
+
+void evecs_queues_take(evecs_world *world, evecs_id component,
+                       void (*use)(const evecs_queue_state *queue, void *user), void *user) {
+    const Queues *queues = &world->queues;
+    if (component >= arrlenu(queues->by_component) ||
+        (component && is_idle_queue(queues->by_component[component])))
+        return;
+    Reader *readers = NULL;
+    for (size_t i = 0; i < arrlenu(world->mods.loaded); i++) {
+        FOR_RULES(rule, &world->mods.loaded[i]->rules) {
+            if (evecs__reader_of(rule)) arrput(readers, *evecs__reader_of(rule));
+        }
+    }
+    evecs__show_queues(queues, readers, component, use, user);
+    arrfree(readers);
 }
 
 static void forget_positions(evecs_world *world, evecs_id component) {

@@ -184,6 +184,8 @@ void evecs__rule_remove(evecs_world *world, Rule *rule) {
 void evecs__free_removed_rules(evecs_world *world) {
     while (arrlenu(world->rules.removed)) {
         Rule *rule = arrpop(world->rules.removed);
+        rule->retired = rule->copies && !rule->given_up;
+        if (rule->retired) continue;
         Mod *mod = world->mods.tidying = rule->mod;
         if (rule->free_user) rule->free_user(rule->user);
         world->mods.tidying = NULL;
@@ -203,6 +205,8 @@ evecs_status evecs_unregister(evecs_world *world, evecs_rule handle) {
     if (world->mods.loading && rule->mod != world->mods.loading)
         return evecs__error(core, EVECS_NOT_NOW,
                             "cannot remove %s while another mod loads: disable it", rule->name);
+    // No rollback undoes what the host does between frames, and lent data may go after this call.
+    rule->given_up = !core->depth || (rule->user && !rule->free_user);
     evecs__rule_remove(world, rule);
     settle_if_due(&world->store);
     return EVECS_OK;

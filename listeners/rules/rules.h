@@ -81,6 +81,12 @@ struct Rule {
     bool discarded;    // and waiting for its listings to go
     uint32_t listings; // in lists that may outlast its removal
 
+    // Of a bound listener, which a restore may bring back.
+    uint32_t copies; // of the world that have it
+    bool retired;    // it has been removed, and only they keep it
+    bool given_up;   // its removal is for good
+    bool wanted;     // scratch
+
     evecs_callback *run;
     void *user;
     void (*free_user)(void *user);

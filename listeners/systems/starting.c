@@ -29,11 +29,17 @@ void evecs__retry_setups(evecs_world *world) {
     }
 }
 
+void evecs__set_setups_done(Systems *systems, const char *const *names, size_t count) {
+    shfree(systems->setups_done);
+    sh_new_strdup(systems->setups_done);
+    for (size_t i = 0; i < count; i++) shput(systems->setups_done, names[i], true);
+}
+
 void evecs__rewind_starts(evecs_world *world) {
     for (size_t i = 0; i < arrlenu(world->mods.loaded); i++) {
         world->mods.loaded[i]->started_systems = 0;
         FOR_RULES(rule, &world->mods.loaded[i]->rules) {
-            if (rule->by_start) evecs__rule_remove(world, rule);
+            if (rule->by_start) evecs__remove_started_rule(world, rule);
             else if (is_system(rule) && rule->position.stage < STAGE_SIMULATION)
                 evecs__make_due(&world->systems, as_system(rule));
         }
@@ -124,6 +130,10 @@ static void run_in_order(evecs_world *world, evecs_rule **due) {
 void evecs__run_pending(evecs_world *world) {
     Systems *systems = &world->systems;
     systems->started = true;
+    if (UNLIKELY(arrlenu(world->copies.all))) {
+        evecs__sweep_copies(world);
+        settle_if_due(&world->store);
+    }
     evecs__catch_up(world);
     while (systems->due_setups || systems->due_starts)
         run_in_order(world, systems->due_setups ? &systems->due_setups : &systems->due_starts);

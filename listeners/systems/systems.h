@@ -57,6 +57,7 @@ const System *evecs__running_start(const evecs_world *world);
 System *evecs__running_setup(const evecs_world *world); // unless a listener is running within it
 void evecs__make_due(Systems *systems, System *system); // a setup or a start system
 void evecs__retry_setups(evecs_world *world);
+void evecs__set_setups_done(Systems *systems, const char *const *names, size_t count);
 void evecs__rewind_starts(evecs_world *world);
 void evecs__take_back_spawns(Store *store, size_t first_staged);
 void evecs__run_pending(evecs_world *world); // setup systems, and then start systems

@@ -88,22 +88,6 @@ static void mend(Store *store, const Timer *timer) {
                  timer->entity);
 }
 
-// Numbers them from 1, so that a save holds nothing of the events that have gone.
-void evecs__prepare_timers_for_snapshot(evecs_world *world) {
-    Timers *timers = &world->timers;
-    arrclear(timers->due);
-    FOR_TIMERS(timer, timers) {
-        mend(&world->store, timer);
-        arrput(timers->due, ((Due){timer->order, index_of_timer(timers, timer)}));
-    }
-    timers->last_order = arrlenu(timers->due);
-    evecs__sort_due(timers->due, arrlenu(timers->due));
-    for (size_t i = 0; i < arrlenu(timers->due); i++)
-        timers->all[timers->due[i].timer].order = i + 1;
-}
-
-uint64_t evecs_scheduled_order(const evecs_world *world, evecs_id entity) {
-    const Store *store = &world->store;
-    bool known = record_of(store, entity) && is_scheduled(store, entity);
-    return known ? timer_of(&world->timers, entity)->order : 0;
+void evecs__mend_timers(evecs_world *world) {
+    FOR_TIMERS(timer, &world->timers) mend(&world->store, timer);
 }

@@ -99,7 +99,7 @@ void evecs__timers_init(Timers *timers);
 void evecs__timers_free(Timers *timers);
 const char *evecs__timer_owner(Timers *timers, const char *mod); // lasts as long as the world
 void evecs__review_timers(evecs_world *world);                   // after mods have changed
-void evecs__prepare_timers_for_snapshot(evecs_world *world);
+void evecs__mend_timers(evecs_world *world); // whose Scheduled was written through a pointer
 
 // schedule.c
 void evecs__unschedule(Store *store, evecs_id entity); // which is about to go

@@ -20,6 +20,7 @@ ENGINE = [
     "listeners/systems",
     "listeners/timers",
     "listeners/mods",
+    "listeners/copies",
     "listeners/inspect",
     "listeners",
 ]

@@ -1,5 +1,5 @@
 // The keeper's part in a change of mods: gather, migrate, place, and take it all back if need be.
-#include "addons/json/keeping/keeper.h"
+#include "addons/json/keeping/copies.h"
 
 static Batch *copy_batches(const Batch *batches) {
     Batch *copies = NULL;
@@ -249,5 +249,13 @@ static void undo(evecs_world *world, const char *mod, void *user) {
 }
 
 evecs_keeper evecs__keeper_hooks(Keeper *keeper) {
-    return (evecs_keeper){prepare, apply, finish, undo, keeper};
+    return (evecs_keeper){prepare,
+                          apply,
+                          finish,
+                          undo,
+                          keeper,
+                          evecs__capture_kept,
+                          evecs__restore_kept,
+                          evecs__release_kept,
+                          evecs__load_copy};
 }

@@ -22,9 +22,7 @@ void evecs__keeper_empty(Keeper *keeper) {
     }
 }
 
-static void destroy(void *state) {
-    Keeper *keeper = state;
-    evecs_keeper_set(keeper->world, NULL);
+void evecs__keeper_free(Keeper *keeper) {
     evecs__keeper_empty(keeper);
     for (size_t i = 0; i < shlenu(keeper->shelves); i++) evecs_free(keeper->shelves[i].value);
     for (size_t i = 0; i < arrlenu(keeper->sections); i++)
@@ -34,11 +32,18 @@ static void destroy(void *state) {
     shfree(keeper->befores);
     arrfree(keeper->by_id);
     arrfree(keeper->sections);
+}
+
+static void destroy(void *state) {
+    Keeper *keeper = state;
+    evecs_keeper_set(keeper->world, NULL);
+    evecs__keeper_free(keeper);
     evecs_free(keeper);
 }
 
-static void record_running_mods(void *user) {
+void evecs__record_running_mods(void *user) {
     Keeper *keeper = user;
+    keeper->mods = json_object();
     evecs_mod_info mod;
     for (size_t i = 0; (mod = evecs_mod_at(keeper->world, i)).name; i++)
         evecs__json_put(keeper->mods, mod.name,
@@ -51,11 +56,11 @@ Keeper *evecs__keeper(evecs_world *world) {
     Keeper *keeper = evecs__keeper_if_any(world);
     if (keeper) return keeper;
     keeper = evecs_zalloc(sizeof *keeper);
-    *keeper = (Keeper){.world = world, .mods = json_object()};
+    *keeper = (Keeper){.world = world};
     sh_new_strdup(keeper->shelves);
     sh_new_strdup(keeper->befores);
     // As a watcher, so that a mod that is loading does not seem to have asked.
-    evecs_watch(world, record_running_mods, keeper);
+    evecs_watch(world, evecs__record_running_mods, keeper);
     evecs_actor outer = evecs_act_as(world, "host");
     evecs_addon_set(world, addon_key, keeper, destroy);
     evecs_act_end(world, outer);

@@ -65,6 +65,7 @@ typedef struct Before {
 
 typedef struct Keeper {
     evecs_world *world;
+    const evecs_copy *copy; // in its place, while that is being saved
     struct {
         char *key;
         Shelf *value;
@@ -83,7 +84,7 @@ typedef struct Keeper {
     const char *starting; // the mod of the change under way
     Batch *batches;
     Before *befores;
-    uint64_t befores_made;
+    uint64_t befores_made, copies_made;
 } Keeper;
 
 static inline const char *text_in(const json_t *object, const char *key) {
@@ -129,6 +130,8 @@ static inline Codec value_codec(const Keeper *keeper, evecs_json_pool *pool) {
 Keeper *evecs__keeper(evecs_world *world); // made if need be
 Keeper *evecs__keeper_if_any(const evecs_world *world);
 void evecs__keeper_empty(Keeper *keeper); // of what is not on entities
+void evecs__keeper_free(Keeper *keeper);  // all but the struct
+void evecs__record_running_mods(void *keeper);
 json_t *evecs__record_in(const evecs_world *world, const json_t *records, const char *mod);
 bool evecs__has_started(const Keeper *keeper, const char *mod); // or is the one that is starting
 Prefix evecs__owner_of(const Keeper *keeper, const evecs_component_info *info);

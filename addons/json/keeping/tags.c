@@ -11,7 +11,9 @@ static json_t *shape_of_member(const Keeper *keeper, json_t *shapes, const evecs
     int depth = 0;
     for (; type->item; type = type->item) depth++;
     const evecs_component_info *nested =
-        type->kind == EVECS_STRUCT ? evecs_component_of(keeper->world, type->component) : NULL;
+        type->kind != EVECS_STRUCT ? NULL
+        : keeper->copy             ? evecs_copy_component_of(keeper->copy, type->component)
+                                   : evecs_component_of(keeper->world, type->component);
     if (nested) add_struct(keeper, shapes, nested, type);
     const char *name = nested                                               ? nested->full_name
                        : type->kind == EVECS_ENTITY                         ? entity_shape

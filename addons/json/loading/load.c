@@ -161,7 +161,21 @@ static void free_load(Load *load) {
     evecs_json_release(&load->pool);
 }
 
-static evecs_status load_once(evecs_world *world, const char *path, bool again, bool *is_file) {
+// A file, or else text in memory.
+typedef struct Source {
+    bool in_memory;
+    const char *path_or_text;
+    size_t size;
+} Source;
+
+static bool open_source(Load *load, Source from) {
+    return from.in_memory ? evecs__reader_open_text(&load->in, &load->job, from.path_or_text,
+                                                    from.size, EVECS_MAX_SAVE, EVECS_MAX_SAVE_ENTRY)
+                          : evecs__reader_open(&load->in, &load->job, from.path_or_text,
+                                               EVECS_MAX_SAVE, EVECS_MAX_SAVE_ENTRY);
+}
+
+static evecs_status load_once(evecs_world *world, Source from, bool again, bool *is_file) {
     Load load = {.keeper = evecs__keeper(world),
                  .job = {.world = world, .pool = &load.pool, .for_save = true},
                  .mods = json_object(),
@@ -170,8 +184,8 @@ static evecs_status load_once(evecs_world *world, const char *path, bool again, 
     load.values_job = value_codec(load.keeper, &load.pool);
     load.values_job.counted_mods = load.mods;
     sh_new_strdup(load.kinds);
-    if (evecs__reader_open(&load.in, &load.job, path, EVECS_MAX_SAVE, EVECS_MAX_SAVE_ENTRY) &&
-        evecs__read_save(&load) && evecs__check_links(&load) && check_room(&load))
+    if (open_source(&load, from) && evecs__read_save(&load) && evecs__check_links(&load) &&
+        check_room(&load))
         restore(&load, again);
     *is_file = load.in.is_file;
     free_load(&load);
@@ -189,17 +203,25 @@ static bool tell_sections(const Keeper *keeper, bool again) {
 
 // A mod that fails on its data has by then left its mark on others', so the load is done again
 // without it.
-evecs_status evecs_load(evecs_world *world, const char *path) {
+static evecs_status load_from(evecs_world *world, Source from) {
     if (evecs_in_callback(world))
         return evecs_report(world, EVECS_NOT_NOW, "cannot load inside a callback");
     enum { MOST_PASSES = 8 };
     for (int pass = 1;; pass++) {
         size_t mods = count_mods(world);
         bool is_file;
-        evecs_status status = load_once(world, path, pass > 1, &is_file);
+        evecs_status status = load_once(world, from, pass > 1, &is_file);
         if (status) return status;
         bool changed = count_mods(world) < mods;
         changed |= tell_sections(evecs__keeper(world), pass > 1);
         if (!changed || !is_file || pass == MOST_PASSES) return EVECS_OK;
     }
+}
+
+evecs_status evecs_load(evecs_world *world, const char *path) {
+    return load_from(world, (Source){false, path, 0});
+}
+
+evecs_status evecs_load_buffer(evecs_world *world, const char *text, size_t size) {
+    return load_from(world, (Source){true, text, size});
 }

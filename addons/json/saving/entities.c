@@ -19,74 +19,83 @@ static void append_key(Saving *save, evecs_id component, const char *name) {
 }
 
 // The host's own stop the save, since the host can mend them. A mod's must not cost the rest.
-static void append_live(Saving *save, evecs_id entity, const evecs_component_info *info) {
-    if (info->transient) return;
+static void append_live(Saving *save, evecs_id entity, const evecs_shown_column *column,
+                        size_t row) {
+    const evecs_component_info *info = column->info;
+    if (info->transient || column->kept || column->dormant) return;
     if (!is_described(info) && !is_host(info->mod)) {
         evecs__json_put(save->left_out, info->name, json_true());
         return;
     }
     Shelf *shelf = evecs__shelf_by_id(save->keeper, info->id);
     append_key(save, info->id, info->full_name);
-    evecs__append_value(save, evecs__encode_with_aside(&save->job, info,
-                                                       evecs_get(save->job.world, entity, info->id),
+    const char *value = info->size ? (const char *)column->values + row * info->size : NULL;
+    evecs__append_value(save, evecs__encode_with_aside(&save->job, info, value,
                                                        shelf ? &shelf->aside : NULL, entity));
 }
 
 // A link goes with its target.
-static bool is_broken_link(const evecs_world *world, const char *text) {
+static bool is_broken_link(const evecs_copy *copy, const char *text) {
     static const char wrapper[] = "{\"" ID_KEY "\":";
     if (!strncmp(text, wrapper, strlen(wrapper))) text += strlen(wrapper);
-    return text[0] == '"' && !evecs_alive(world, strtoull(text + 1, NULL, 10)) && text[1] >= '0' &&
-           text[1] <= '9';
+    return text[0] == '"' && !evecs_copy_alive(copy, strtoull(text + 1, NULL, 10)) &&
+           text[1] >= '0' && text[1] <= '9';
 }
 
-static bool is_hidden(const Saving *save, evecs_id entity, const Shelf *shelf) {
-    const evecs_component_info *info = evecs_component_of(save->job.world, shelf->live);
-    return info && evecs_has(save->job.world, entity, info->id);
+static int by_name_of_shelf(const void *a, const void *b) {
+    return strcmp(((const Shelved *)a)->shelf->name, ((const Shelved *)b)->shelf->name);
 }
 
-static int by_name(const void *a, const void *b) {
-    return strcmp((*(const Shelf *const *)a)->name, (*(const Shelf *const *)b)->name);
+static void list_shelved(Saving *save, const evecs_shown_table *table) {
+    const evecs_shown_column *columns = table->columns, *end = columns + table->column_count;
+    arrclear(save->shelved);
+    for (const evecs_shown_column *column = columns; column < end; column++) {
+        Shelved shelved = {evecs__shelf_by_id(save->keeper, column->info->id), column->values,
+                           false};
+        if (!column->kept || !shelved.shelf) continue;
+        for (const evecs_shown_column *other = columns; other < end; other++)
+            shelved.hidden |= other->info->id == shelved.shelf->live && !other->dormant;
+        arrput(save->shelved, shelved);
+    }
+    evecs_sort(save->shelved, arrlenu(save->shelved), sizeof(Shelved), by_name_of_shelf);
 }
 
 // One whose name a live value has goes under "kept".
-static void append_shelved(Saving *save, evecs_id entity) {
-    const evecs_world *world = save->job.world;
-    evecs__json_list_ids(&save->ids, evecs_kept_components_of, world, entity);
-    const Shelf **shelves = NULL;
-    for (size_t i = 0; i < arrlenu(save->ids); i++)
-        arrput(shelves, evecs__shelf_by_id(save->keeper, save->ids[i]));
-    evecs_sort((void *)shelves, arrlenu(shelves), sizeof(Shelf *), by_name);
-    for (size_t hidden = 0, left = arrlenu(shelves); left; hidden++) {
+static void append_shelved(Saving *save, size_t row) {
+    for (size_t hidden = 0, left = arrlenu(save->shelved); left; hidden++) {
         if (hidden) append(save, "},\"kept\":{");
-        for (size_t i = 0; i < arrlenu(shelves); i++) {
-            if (is_hidden(save, entity, shelves[i]) != hidden) continue;
-            const char *text = LOAD(const char *, evecs_get(world, entity, shelves[i]->holder));
-            append_key(save, shelves[i]->holder, shelves[i]->name);
-            append(save, is_broken_link(world, text) ? "null" : text);
+        for (const Shelved *each = save->shelved; each < arrend(save->shelved); each++) {
+            if (each->hidden != hidden) continue;
+            const char *text = each->texts[row];
+            append_key(save, each->shelf->holder, each->shelf->name);
+            append(save, is_broken_link(save->job.copy, text) ? "null" : text);
             left--;
         }
     }
-    arrfree(shelves);
 }
 
-void evecs__write_entity(Saving *save, evecs_id entity) {
+static void write_entity(Saving *save, const evecs_shown_table *table, size_t row) {
     Codec *job = &save->job;
-    const char *name = evecs_name(job->world, entity);
+    evecs_id entity = table->entities[row];
+    const char *name = table->names ? table->names[row] : NULL;
     append(save, "{\"id\":");
     evecs__append_value(save, evecs_json_id(entity));
     if (name) append(save, ",\"name\":");
     if (name) evecs__append_value(save, json_string(name));
-    uint64_t order = evecs_scheduled_order(job->world, entity);
-    if (order) append(save, ",\"order\":");
-    if (order) evecs__append_value(save, json_integer((json_int_t)order));
+    if (table->orders) append(save, ",\"order\":");
+    if (table->orders) evecs__append_value(save, json_integer((json_int_t)table->orders[row]));
     append(save, ",\"components\":{");
-    evecs__json_list_ids(&save->ids, evecs_components_of, job->world, entity);
-    for (size_t i = 0; i < arrlenu(save->ids) && !job->status; i++)
-        append_live(save, entity, evecs_component_of(job->world, save->ids[i]));
+    for (size_t i = 0; i < table->column_count && !job->status; i++)
+        append_live(save, entity, &table->columns[i], row);
     if (job->status) evecs__json_within(job, ": ");
-    if (save->keeper->by_id) append_shelved(save, entity);
+    append_shelved(save, row);
     append(save, "}}");
     evecs__write_entry(save, NULL);
     if (job->status && job->status != EVECS_IO) evecs__json_within_entity(job, entity, name);
+}
+
+void evecs__write_table(Saving *save, const evecs_shown_table *table) {
+    list_shelved(save, table);
+    for (size_t row = 0; row < table->count && !save->job.status; row++)
+        write_entity(save, table, row);
 }

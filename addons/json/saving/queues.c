@@ -1,18 +1,18 @@
 // Queued events, live and shelved, and how far each system has read them.
 #include "addons/json/saving/saving.h"
 
-static void note_queue(const evecs_queue_state *queue, void *user) {
-    Saving *save = user;
-    const evecs_component_info *info = evecs_component_of(save->job.world, queue->component);
+static void note_queue(Saving *save, size_t index) {
+    const evecs_queue_state *queue = &save->snapshot->queues[index];
+    const evecs_component_info *info = evecs_copy_component_of(save->job.copy, queue->component);
     if (!info || info->transient) return;
     if (is_described(info))
-        evecs__json_put(save->queues, info->full_name, json_integer((json_int_t)info->id));
+        evecs__json_put(save->queues, info->full_name, json_integer(1 + (json_int_t)index));
     else if (queue->count) evecs__json_put(save->left_out, info->name, json_true());
 }
 
 void evecs__find_queues(Saving *save) {
     const Keeper *keeper = save->keeper;
-    evecs_queues_take(save->job.world, 0, note_queue, save);
+    for (size_t i = 0; i < save->snapshot->queue_count; i++) note_queue(save, i);
     for (size_t i = 0; i < shlenu(keeper->shelves); i++) {
         const Shelf *shelf = keeper->shelves[i].value;
         if ((shelf->queue.events || shelf->queue.readers) &&
@@ -21,9 +21,8 @@ void evecs__find_queues(Saving *save) {
     }
 }
 
-static void write_events(const evecs_queue_state *queue, void *user) {
-    Saving *save = user;
-    const evecs_component_info *info = evecs_component_of(save->job.world, queue->component);
+static void write_events(Saving *save, const evecs_queue_state *queue) {
+    const evecs_component_info *info = evecs_copy_component_of(save->job.copy, queue->component);
     Shelf *shelf = evecs__shelf_by_id(save->keeper, info->id);
     for (size_t i = 0; i < queue->count && !save->job.status; i++) {
         const char *item = info->size ? (const char *)queue->items + i * info->size : NULL;
@@ -42,22 +41,19 @@ static void add_readers(json_t *readers, const evecs_read_position *positions, s
     }
 }
 
-static void collect_readers(const evecs_queue_state *queue, void *readers) {
-    add_readers(readers, queue->positions, queue->position_count);
-}
-
 static void write_queue(Saving *save, Section section, const char *name) {
-    evecs_id live = (evecs_id)json_integer_value(json_object_get(save->queues, name));
+    json_int_t number = json_integer_value(json_object_get(save->queues, name));
+    const evecs_queue_state *live = number ? &save->snapshot->queues[number - 1] : NULL;
     const KeptQueue *kept = &evecs__shelf(save->keeper, name)->queue;
     if (section == EVENTS) {
         for (size_t i = 0; i < arrlenu(kept->events); i++)
             evecs__write_entry(save, PACK("{s:o}", name, evecs__json_parse(kept->events[i])));
-        if (live) evecs_queues_take(save->job.world, live, write_events, save);
+        if (live) write_events(save, live);
         return;
     }
     json_t *readers = json_object();
     add_readers(readers, kept->readers, arrlenu(kept->readers));
-    if (live) evecs_queues_take(save->job.world, live, collect_readers, readers);
+    if (live) add_readers(readers, live->positions, live->position_count);
     if (json_object_size(readers))
         evecs__write_entry(save, PACK("{s:o}", name, evecs__sorted(readers)));
     else json_decref(readers);

@@ -27,10 +27,10 @@ bool evecs__replace_begin(Replacement *out, Codec *job, const char *path) {
 }
 
 // The new file is in place either way, so a failure here is only a warning.
-static void sync_folder(Codec *job, const char *path) {
-    char *folder = evecs__disk_parent(path);
+static void sync_folder(Replacement *out) {
+    char *folder = evecs__disk_parent(out->path);
     if (!evecs__disk_sync_folder(folder))
-        evecs_report(job->world, EVECS_WARNING, "a power cut could undo the save in %s: %s", folder,
+        evecs_printf(&out->warning, "a power cut could undo the save in %s: %s", folder,
                      strerror(errno));
     evecs_free(folder);
 }
@@ -38,8 +38,7 @@ static void sync_folder(Codec *job, const char *path) {
 void evecs__replace_end(Replacement *out, Codec *job) {
     if (out->file) {
         if (job->status) evecs__disk_discard(out->file, out->temporary);
-        else if (evecs__disk_commit(out->file, out->temporary, out->path))
-            sync_folder(job, out->path);
+        else if (evecs__disk_commit(out->file, out->temporary, out->path)) sync_folder(out);
         else evecs__replace_fail(job);
     }
     evecs_free(out->path);

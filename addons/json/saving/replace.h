@@ -6,6 +6,7 @@
 typedef struct Replacement {
     FILE *file; // write the new contents here
     char *path, *temporary;
+    char *warning; // an stb_ds array, for the caller to free
 } Replacement;
 
 // Call both, whatever the first returns. The second gives the file up if the job has failed.

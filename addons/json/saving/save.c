@@ -11,51 +11,59 @@ static void write_mod(Saving *save, const char *name, const char *version) {
 
 static void write_mods(Saving *save) {
     evecs__begin_list(save, MODS);
-    evecs_mod_info mod;
-    for (size_t i = 0; (mod = evecs_mod_at(save->job.world, i)).name; i++)
-        write_mod(save, mod.name, mod.version);
-    const char **names = evecs__json_sorted_keys(save->keeper->mods);
-    for (size_t i = 0; i < arrlenu(names); i++)
-        if (!evecs_mod_named(save->job.world, names[i]).name) write_mod(save, names[i], NULL);
+    json_t *absent = json_copy(save->keeper->mods);
+    for (size_t i = 0; i < save->snapshot->mod_count; i++) {
+        const evecs_mod_info *mod = &save->snapshot->mods[i];
+        write_mod(save, mod->name, mod->version);
+        json_object_del(absent, mod->name);
+    }
+    const char **names = evecs__json_sorted_keys(absent);
+    for (size_t i = 0; i < arrlenu(names); i++) write_mod(save, names[i], NULL);
     arrfree(names);
+    json_decref(absent);
     evecs__end_list(save);
 }
 
-// What was set aside for values that have gone goes too.
-static void tidy_shelves(const Keeper *keeper) {
-    for (size_t i = 0; i < shlenu(keeper->shelves); i++) {
-        Shelf *shelf = keeper->shelves[i].value;
-        for (size_t k = hmlenu(shelf->aside); k--;) {
-            evecs_id entity = shelf->aside[k].key;
-            if (evecs_component_of(keeper->world, shelf->live) &&
-                evecs_has(keeper->world, entity, shelf->live))
-                continue;
-            evecs_free(shelf->aside[k].value);
-            (void)hmdel(shelf->aside, entity);
+// By id, those that have any values or queued events to save.
+static const evecs_component_info **components_in_use(const Saving *save) {
+    const evecs_snapshot *snapshot = save->snapshot;
+    const evecs_component_info **used = NULL;
+    for (size_t i = 0; i < snapshot->table_count; i++) {
+        for (size_t k = 0; k < snapshot->tables[i].column_count; k++) {
+            evecs_id id = snapshot->tables[i].columns[k].info->id;
+            arrreach(used, id);
+            used[id] = evecs_copy_component_of(snapshot->copy, id);
         }
     }
+    for (size_t i = 0; i < snapshot->queue_count; i++) {
+        const evecs_component_info *info =
+            evecs_copy_component_of(snapshot->copy, snapshot->queues[i].component);
+        if (!info || !is_described(info)) continue;
+        arrreach(used, info->id);
+        used[info->id] = info;
+    }
+    return used;
 }
 
 static json_t *shapes_in_use(const Saving *save) {
     const Keeper *keeper = save->keeper;
     json_t *shapes = json_object(), *shape;
-    for (evecs_id id = 1; id <= evecs_last_component(keeper->world); id++) {
-        const evecs_component_info *info = evecs_component_of(keeper->world, id);
-        if (!info || info->transient || info->lifecycle || is_built_in(id)) continue;
+    const evecs_component_info **used = components_in_use(save);
+    for (size_t id = 1; id < arrlenu(used); id++) {
+        if (!used[id] || used[id]->transient || is_built_in(id)) continue;
         json_t *own = json_object();
-        evecs__add_shape(keeper, own, info);
-        if (json_object_size(json_object_get(own, info->full_name)) &&
-            (json_integer_value(json_object_get(save->queues, info->full_name)) ||
-             evecs__count_values(keeper->world, id)))
+        evecs__add_shape(keeper, own, used[id]);
+        if (json_object_size(json_object_get(own, used[id]->full_name)))
             json_object_update(shapes, own);
         json_decref(own);
     }
+    arrfree(used);
     const char *name;
     void *next;
     json_object_foreach_safe(shapes, next, name, shape) {
         if (!json_object_size(shape)) json_object_del(shapes, name);
     }
-    if (evecs__needs_format_1(keeper)) {
+    if (save->needs_format_1) {
         size_t size = json_dumpb(keeper->format_1, NULL, 0, JSON_SORT_KEYS);
         char *sorted = evecs_zalloc(size + 1);
         if (json_dumpb(keeper->format_1, sorted, size, JSON_SORT_KEYS))
@@ -66,23 +74,17 @@ static json_t *shapes_in_use(const Saving *save) {
 }
 
 static void write_other_sections(Saving *save) {
-    const Keeper *keeper = save->keeper;
-    json_t *sections = json_object();
-    json_object_update(sections, keeper->other_sections);
-    for (const evecs_save_section *each = keeper->sections; each < arrend(keeper->sections); each++)
-        json_object_set_new(sections, each->key, each->save(keeper->world, each->user));
-    const char **keys = evecs__json_sorted_keys(sections);
+    const char **keys = evecs__json_sorted_keys(save->sections);
     for (size_t i = 0; i < arrlenu(keys); i++)
-        evecs__write_section(save, keys[i], json_incref(json_object_get(sections, keys[i])));
+        evecs__write_section(save, keys[i], json_incref(json_object_get(save->sections, keys[i])));
     arrfree(keys);
-    json_decref(sections);
 }
 
-static void write_snapshot(const evecs_snapshot *snapshot, void *user) {
-    Saving *save = user;
-    if (!evecs__replace_begin(&save->out, &save->job, save->path)) return;
+void evecs__write_save(Saving *save, const evecs_snapshot *snapshot) {
+    if (save->path && !evecs__replace_begin(&save->out, &save->job, save->path)) return;
+    save->snapshot = snapshot;
+    save->job.copy = snapshot->copy;
     evecs__find_queues(save);
-    tidy_shelves(save->keeper);
 
     evecs__write_section(save, section_keys[FORMAT], json_integer(EVECS_SAVE_FORMAT));
     evecs__write_section(save, section_keys[TICK],
@@ -97,8 +99,8 @@ static void write_snapshot(const evecs_snapshot *snapshot, void *user) {
     evecs__write_section(save, section_keys[SHAPES], shapes_in_use(save));
 
     evecs__begin_list(save, ENTITIES);
-    for (size_t i = 0; i < snapshot->entity_count && !save->job.status; i++)
-        evecs__write_entity(save, snapshot->entities[i]);
+    for (size_t i = 0; i < snapshot->table_count; i++)
+        evecs__write_table(save, &snapshot->tables[i]);
     evecs__end_list(save);
 
     evecs__begin_list(save, FREE);
@@ -109,29 +111,4 @@ static void write_snapshot(const evecs_snapshot *snapshot, void *user) {
     evecs__write_queues(save);
     write_other_sections(save);
     evecs__write_text(save, "\n}\n");
-}
-
-evecs_status evecs_save(evecs_world *world, const char *path) {
-    Saving save = {.job = {.world = world, .for_save = true},
-                   .path = path ? path : "",
-                   .keeper = evecs_in_callback(world) ? NULL : evecs__keeper(world),
-                   .left_out = json_object(),
-                   .queues = json_object()};
-    evecs_status refusal = evecs_snapshot_take(world, write_snapshot, &save);
-    if (!refusal) evecs__replace_end(&save.out, &save.job);
-    const char *name;
-    json_t *unused;
-    json_object_foreach(save.job.status ? NULL : save.left_out, name, unused)
-        evecs_report(world, EVECS_WARNING,
-                     "%s is not saved, since it has data but no members; declare them, or mark it "
-                     "plain or transient",
-                     name);
-    arrfree(save.text);
-    arrfree(save.ids);
-    for (size_t i = 0; i < arrlenu(save.keys); i++) evecs_free(save.keys[i]);
-    arrfree(save.keys);
-    json_decref(save.left_out);
-    json_decref(save.queues);
-    if (save.job.status) evecs__json_within(&save.job, "cannot save %s", save.path);
-    return refusal ? refusal : evecs__json_finish(&save.job);
 }

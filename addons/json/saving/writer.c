@@ -3,12 +3,25 @@
 
 #include <inttypes.h>
 
+// `written` counts them already.
+static void write_to_buffer(Saving *save, const char *bytes, size_t size) {
+    if (save->written >= SIZE_MAX / 2) {
+        evecs__json_fail(&save->job, EVECS_LIMIT, "it would not fit in memory");
+        return;
+    }
+    size_t end = (size_t)save->written;
+    if (end >= save->room) save->buffer = evecs_realloc(save->buffer, save->room = 2 * end + 1);
+    if (size) memcpy(save->buffer + end - size, bytes, size);
+    save->buffer[end] = '\0';
+}
+
 static void write_bytes(Saving *save, const char *bytes, size_t size) {
     if (save->job.status) return;
     save->written += size;
     if (save->written > EVECS_MAX_SAVE)
         evecs__json_fail(&save->job, EVECS_LIMIT, "it would be larger than %" PRIu64 " bytes",
                          EVECS_MAX_SAVE);
+    else if (!save->path) write_to_buffer(save, bytes, size);
     else if (fwrite(bytes, 1, size, save->out.file) != size) evecs__replace_fail(&save->job);
 }
 

@@ -125,6 +125,7 @@ typedef struct script {
     record *storage;             // its mod's
     record *inherited;           // where its data came from: the same, or that of a former name
     const char *const *formerly; // while it loads
+    bool warned_of_storage;      // at a capture
     bool is_heir;                // it has former names
 } script;
 

@@ -26,6 +26,8 @@ typedef struct packer {
     shared_value *found;
     entry *entries;
     size_t left_out;
+    int anchors;
+    bool quiet;
 } packer;
 
 static bool is_plain(lua_State *L, int index) {
@@ -137,7 +139,7 @@ static void print_path(char **path, const packer *job, size_t place, int steps) 
 // `key` is 0 for a fault of the table itself.
 static void warn(packer *job, size_t table, int key, const char *fault, const char *what) {
     const script *self = script_of(job->L);
-    if (++job->left_out > MOST_WARNINGS) return;
+    if (++job->left_out > MOST_WARNINGS || job->quiet) return;
     char *path = NULL;
     print_path(&path, job, table, PATH_STEPS);
     if (key) print_key(&path, job->L, key);
@@ -191,6 +193,23 @@ static void append(json_t *list, json_t *value) {
     if (json_array_append_new(list, value)) abort();
 }
 
+// The table, its key and its value are on top of the stack.
+static void anchor_entry(const packer *job) {
+    lua_State *L = job->L;
+    lua_rawgeti(L, job->anchors, 0);
+    for (int i = 0; i < 3; i++) {
+        lua_pushvalue(L, i - 4);
+        lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+    }
+    lua_pop(L, 1);
+}
+
+static void anchor_table(const packer *job, lua_Integer position) {
+    lua_pushvalue(job->L, -1);
+    lua_rawseti(job->L, job->anchors, position);
+    if (lua_getmetatable(job->L, -1)) lua_rawseti(job->L, job->anchors, -position);
+}
+
 // Of the table on top of the stack.
 static json_t *from_table(packer *job, size_t place) {
     lua_State *L = job->L;
@@ -208,6 +227,7 @@ static json_t *from_table(packer *job, size_t place) {
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
         lua_Integer position = lua_isinteger(L, key) ? lua_tointeger(L, key) : 0;
         if (position > 0 && position <= count) continue;
+        if (job->anchors && !(is_plain(L, key) && is_plain(L, value))) anchor_entry(job);
         if (!is_plain(L, key)) warn(job, place, 0, "has a key that is a", kind_of(L, key));
         else if (!is_plain(L, value)) warn(job, place, key, "is a", kind_of(L, value));
         else
@@ -223,17 +243,26 @@ static json_t *from_table(packer *job, size_t place) {
     return json;
 }
 
-json_t *evecs__lua_pack(lua_State *L, int root) {
+json_t *evecs__lua_pack(lua_State *L, int root, int anchors) {
     packer job = find_shared(L, root);
+    job.anchors = anchors;
+    job.quiet = anchors && script_of(L)->warned_of_storage;
+    if (anchors) {
+        lua_newtable(L);
+        lua_rawseti(L, anchors, 0);
+    }
     ordered_key *order = saved_order(&job);
     for (size_t i = 0; i < arrlenu(order); i++)
         job.found[order[i].slot].reference = json_sprintf("@%zu", i);
     json_t *packed = json_array();
-    for (const ordered_key *each = order; each < arrend(order); each++, lua_pop(L, 1))
-        append(packed, push_found(&job, each->slot) == LUA_TTABLE
-                           ? from_table(&job, each->slot)
-                           : from_text(each->text, each->length));
-    if (job.left_out > MOST_WARNINGS)
+    for (const ordered_key *each = order; each < arrend(order); each++, lua_pop(L, 1)) {
+        bool is_table = push_found(&job, each->slot) == LUA_TTABLE;
+        if (is_table && anchors) anchor_table(&job, each - order + 1);
+        append(packed,
+               is_table ? from_table(&job, each->slot) : from_text(each->text, each->length));
+    }
+    if (anchors) script_of(L)->warned_of_storage |= job.left_out > 0;
+    if (job.left_out > MOST_WARNINGS && !job.quiet)
         evecs_report(world_of(L), EVECS_WARNING,
                      "%s: %zu more things in evecs.storage are not saved", script_of(L)->name,
                      job.left_out - MOST_WARNINGS);

@@ -5,6 +5,7 @@
 #include "addons/lua/storage/storage.h"
 
 static const char table_key;
+static const char anchors_key; // of a table of them, by the number of their copy of the world
 
 static void replace(record *place, script *holder, json_t *packed) {
     json_decref(place->packed);
@@ -22,14 +23,33 @@ static bool is_empty(const script *self) {
     return empty;
 }
 
+static void push_all_anchors(lua_State *L) {
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &anchors_key) == LUA_TTABLE) return;
+    lua_pop(L, 1);
+    lua_newtable(L);
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &anchors_key);
+}
+
+// Returns where they are on the stack.
+static int push_new_anchors(lua_State *L, uint64_t copy) {
+    push_all_anchors(L);
+    lua_newtable(L);
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, -3, (lua_Integer)copy);
+    return lua_gettop(L);
+}
+
 // A new reference, or NULL. An heir's counts even if empty, so that it inherits only once.
-static json_t *contents(const record *place) {
+static json_t *contents_for(const record *place, uint64_t copy) {
     script *holder = place->holder;
     if (!holder) return json_incref(place->packed);
     int64_t steps = lift_limits(holder);
-    lua_rawgetp(holder->L, LUA_REGISTRYINDEX, &table_key);
-    json_t *packed = evecs__lua_pack(holder->L, lua_gettop(holder->L));
-    lua_pop(holder->L, 1);
+    lua_State *L = holder->L;
+    int top = lua_gettop(L);
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &table_key);
+    json_t *packed = evecs__lua_pack(L, top + 1, copy ? push_new_anchors(L, copy) : 0);
+    lua_settop(L, top);
     restore_limits(holder, steps);
     const json_t *root = json_array_get(packed, 0);
     if (holder->is_heir || json_array_size(root) > 1 || json_array_size(json_array_get(root, 0)))
@@ -38,13 +58,15 @@ static json_t *contents(const record *place) {
     return NULL;
 }
 
+static json_t *contents(const record *place) { return contents_for(place, 0); }
+
 // Steals `packed`, which may be NULL.
 static void push_unpacked(lua_State *L, json_t *packed) {
     script *self = script_of(L);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     int64_t steps = lift_limits(self);
     lua_newtable(L);
-    if (packed) evecs__lua_unpack(L, lua_gettop(L), packed);
+    if (packed) evecs__lua_unpack(L, lua_gettop(L), packed, 0);
     restore_limits(self, steps);
     json_decref(packed);
 }
@@ -117,26 +139,69 @@ void evecs__lua_leave_storage(script *self) {
     replace(self->storage, NULL, evecs__lua_runtime(self->world) ? contents(self->storage) : NULL);
 }
 
-json_t *evecs__lua_by_mod(runtime *shared, json_t *describe(const record *)) {
+json_t *evecs__lua_by_mod(runtime *shared, describe_fn *describe, uint64_t copy) {
     const char **mods = NULL;
     for (size_t i = 0; shared && i < shlenu(shared->records); i++)
         arrput(mods, shared->records[i].key);
     evecs_sort((void *)mods, arrlenu(mods), sizeof *mods, by_text);
     json_t *all = json_object();
     for (size_t i = 0; i < arrlenu(mods); i++) {
-        json_t *one = describe(evecs__lua_record(shared, mods[i]));
+        json_t *one = describe(evecs__lua_record(shared, mods[i]), copy);
         if (one && json_object_set_new(all, mods[i], one)) abort();
     }
     arrfree(mods);
     return all;
 }
 
-static json_t *save_section(evecs_world *world, void *user) {
+static json_t *capture_section(evecs_world *world, uint64_t copy, void *user) {
     (void)user;
-    json_t *section = evecs__lua_by_mod(evecs__lua_runtime(world), contents);
+    json_t *section = evecs__lua_by_mod(evecs__lua_runtime(world), contents_for, copy);
     if (json_object_size(section)) return section;
     json_decref(section);
     return NULL;
+}
+
+static json_t *save_section(evecs_world *world, void *user) {
+    return capture_section(world, 0, user);
+}
+
+// Every table keeps its identity, since the mod runs on and its variables may refer to any.
+static void refill(script *self, json_t *packed, uint64_t copy) {
+    lua_State *L = self->L;
+    int64_t steps = lift_limits(self);
+    int top = lua_gettop(L);
+    packed = packed ? json_incref(packed) : json_pack("[[[]]]");
+    push_all_anchors(L);
+    if (lua_rawgeti(L, -1, (lua_Integer)copy) == LUA_TTABLE)
+        evecs__lua_unpack(L, 0, packed, top + 2);
+    json_decref(packed);
+    lua_settop(L, top);
+    restore_limits(self, steps);
+}
+
+static void rewind_section(evecs_world *world, const json_t *section, uint64_t copy, void *user) {
+    (void)user;
+    const runtime *shared = evecs__lua_runtime(world);
+    for (size_t i = 0; shared && i < shlenu(shared->records); i++) {
+        record *each = shared->records[i].value;
+        json_t *packed = json_object_get(section, shared->records[i].key);
+        if (each->holder) refill(each->holder, packed, copy);
+        else replace(each, NULL, json_incref(packed));
+    }
+}
+
+static void forget_anchors(evecs_world *world, uint64_t copy, void *user) {
+    (void)user;
+    const runtime *shared = evecs__lua_runtime(world);
+    for (size_t i = 0; shared && i < hmlenu(shared->scripts); i++) {
+        script *self = shared->scripts[i].value;
+        int64_t steps = lift_limits(self);
+        push_all_anchors(self->L);
+        lua_pushnil(self->L);
+        lua_rawseti(self->L, -2, (lua_Integer)copy);
+        lua_pop(self->L, 1);
+        restore_limits(self, steps);
+    }
 }
 
 static const char *check_section(const json_t *section) {
@@ -186,6 +251,12 @@ static bool drop_absent(evecs_world *world, const char *mod, void *user) {
     return any;
 }
 
-const evecs_save_section evecs__lua_storage_section = {
-    "storage",          save_section, check_section, restore_section, .started = start_holding,
-    .drop = drop_absent};
+const evecs_save_section evecs__lua_storage_section = {"storage",
+                                                       save_section,
+                                                       check_section,
+                                                       restore_section,
+                                                       .started = start_holding,
+                                                       .drop = drop_absent,
+                                                       .capture = capture_section,
+                                                       .rewind = rewind_section,
+                                                       .forget = forget_anchors};

@@ -22,7 +22,8 @@
 extern const evecs_save_section evecs__lua_storage_section, evecs__lua_random_section;
 
 // An object of what `describe` gives for each mod, unless that is NULL. `shared` may be NULL.
-json_t *evecs__lua_by_mod(runtime *shared, json_t *describe(const record *));
+typedef json_t *describe_fn(const record *of, uint64_t copy);
+json_t *evecs__lua_by_mod(runtime *shared, describe_fn *describe, uint64_t copy);
 
 // In a script's life: before its code runs, after that has, and before its state is closed.
 void evecs__lua_take_storage(lua_State *L);
@@ -35,11 +36,15 @@ void evecs__lua_push_storage(lua_State *L); // for a test, a copy of the mod's
 
 // Both work on a state that is between lift_limits and restore_limits, so neither raises.
 
-// Warns of what it leaves out.
-json_t *evecs__lua_pack(lua_State *L, int root);
+// For a rollback, a table of *anchors* has what the JSON cannot. At 1 + its place in the list is
+// each table itself, and at minus that its metatable. At 0 is a list of the entries that were left
+// out: a table, a key and a value in turn. Where `anchors` is 0, there are none.
 
-// Adds to the table at `root`. `packed` has passed the check.
-void evecs__lua_unpack(lua_State *L, int root, const json_t *packed);
+// Warns of what it leaves out; with anchors, only until it has once.
+json_t *evecs__lua_pack(lua_State *L, int root, int anchors);
+
+// Adds to the table at `root`, or refills the anchors. `packed` has passed the check.
+void evecs__lua_unpack(lua_State *L, int root, const json_t *packed, int anchors);
 
 // What is wrong with it, or NULL.
 const char *evecs__lua_check_packed(const json_t *packed);
@@ -49,7 +54,7 @@ void evecs__lua_renew_tables(lua_State *L, int root);
 
 // The limits must not cost a mod its data, and a collection would take entries from weak tables.
 static inline int64_t lift_limits(script *self) {
-    enum { SLOTS = 16 };
+    enum { SLOTS = 24 };
     self->unlimited = true;
     lua_gc(self->L, LUA_GCSTOP);
     if (!lua_checkstack(self->L, SLOTS)) abort();

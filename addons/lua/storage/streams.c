@@ -7,7 +7,8 @@
 
 static json_t *digits(uint64_t number) { return json_sprintf("%" PRIu64, number); }
 
-static json_t *describe_stream(const record *of) {
+static json_t *describe_stream(const record *of, uint64_t copy) {
+    (void)copy;
     if (!of->draws) return NULL;
     return json_pack("{so,so,so}", "seed", digits(of->seed), "state", digits(of->state), "moment",
                      digits(of->moment));
@@ -18,7 +19,7 @@ static json_t *save_section(evecs_world *world, void *user) {
     runtime *shared = evecs__lua_runtime(world);
     if (!shared) return NULL;
     return json_pack("{so,so}", "seed", digits(shared->seed), "mods",
-                     evecs__lua_by_mod(shared, describe_stream));
+                     evecs__lua_by_mod(shared, describe_stream, 0));
 }
 
 static bool read_number(const json_t *object, const char *key, uint64_t *number) {

@@ -107,13 +107,37 @@ static void fill_table(lua_State *L, int shared, const json_t *table) {
     }
 }
 
-void evecs__lua_unpack(lua_State *L, int root, const json_t *packed) {
+// Empties it, and gives it the metatable that it had.
+static void push_anchor(lua_State *L, int anchors, lua_Integer position) {
+    lua_rawgeti(L, anchors, position);
+    for (lua_pushnil(L); lua_next(L, -2);) {
+        lua_copy(L, -2, -1);
+        lua_pushnil(L);
+        lua_rawset(L, -4);
+    }
+    lua_rawgeti(L, anchors, -position);
+    lua_setmetatable(L, -2);
+}
+
+static void put_back_entries(lua_State *L, int anchors) {
+    lua_rawgeti(L, anchors, 0);
+    int list = lua_gettop(L);
+    for (lua_Integer i = 1; lua_rawgeti(L, list, i) == LUA_TTABLE; i += 3, lua_pop(L, 1)) {
+        lua_rawgeti(L, list, i + 1);
+        lua_rawgeti(L, list, i + 2);
+        lua_rawset(L, -3);
+    }
+    lua_pop(L, 2);
+}
+
+void evecs__lua_unpack(lua_State *L, int root, const json_t *packed, int anchors) {
     size_t count = json_array_size(packed);
     lua_createtable(L, (int)count, 0);
     int shared = lua_gettop(L);
     for (size_t i = 0; i < count; i++) {
         const json_t *each = json_array_get(packed, i);
-        if (!i) lua_pushvalue(L, root);
+        if (anchors && json_is_array(each)) push_anchor(L, anchors, (lua_Integer)i + 1);
+        else if (!i) lua_pushvalue(L, root);
         else if (!json_is_array(each)) push_value(L, shared, each);
         else
             lua_createtable(L, (int)json_array_size(json_array_get(each, 0)),
@@ -124,4 +148,5 @@ void evecs__lua_unpack(lua_State *L, int root, const json_t *packed) {
         if (lua_rawgeti(L, shared, (lua_Integer)i + 1) == LUA_TTABLE)
             fill_table(L, shared, json_array_get(packed, i));
     lua_pop(L, 1);
+    if (anchors) put_back_entries(L, anchors);
 }

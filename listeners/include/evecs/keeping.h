@@ -2,39 +2,11 @@
 // programs use the json add-on instead. Include <evecs.h> rather than this file.
 #pragma once
 
+#include <evecs/copies.h>
+#include <evecs/hosting.h>
 #include <evecs/timers.h>
 
 // ---- Snapshots.
-
-// All that a save needs besides the queues and the entities' names and components.
-typedef struct evecs_snapshot {
-    uint64_t tick;
-    const evecs_id *entities; // every ordinary entity, in an order that reproduces iteration
-    size_t entity_count;
-    const evecs_id *free_ids; // that the next spawns get, last first
-    size_t free_count;
-    const char *const *setups; // full names of the setup systems that have run
-    size_t setup_count;
-
-    // For a restore, and optional: called once the snapshot is known to be sound. Returns whether
-    // the mods must restart even if nothing has run yet.
-    bool (*accepted)(evecs_world *world, void *user);
-    bool again; // it has just been restored, so evecs_clock.restores stays as it is
-} evecs_snapshot;
-
-// Calls `use` with a snapshot; it may read the world but not change it. Not inside callbacks.
-EVECS_API evecs_status evecs_snapshot_take(evecs_world *world,
-                                           void (*use)(const evecs_snapshot *snapshot, void *user),
-                                           void *user);
-
-// Checks the snapshot's ids, and changes nothing if they are unsound. Otherwise empties the world
-// of entities, queued events and bound listeners, restarts the mods, and makes the snapshot's
-// entities, bare. `fill` then names them, sets their components and puts queues back; it must not
-// fail, spawn or despawn, and raises no lifecycle events. Last, each mod is handed its data, and
-// start systems run. Not inside callbacks.
-EVECS_API evecs_status evecs_snapshot_restore(evecs_world *world, const evecs_snapshot *snapshot,
-                                              void (*fill)(evecs_world *world, void *user),
-                                              void *user);
 
 typedef struct evecs_read_position {
     const char *system;
@@ -52,6 +24,67 @@ typedef struct evecs_queue_state {
     const void *const *scattered; // for evecs_queue_put, in place of `items`: where each one is
 } evecs_queue_state;
 
+typedef struct evecs_shown_column {
+    const evecs_component_info *info; // with no default
+    const void *values;               // NULL for a tag
+    bool kept, dormant;               // it is a keeper's, or its mod is absent
+} evecs_shown_column;
+
+// The entities that have one set of components, in the order of a snapshot's `entities`.
+typedef struct evecs_shown_table {
+    const evecs_id *entities;
+    size_t count;
+    const evecs_shown_column *columns; // in the order of evecs_components_of, and then the rest
+    size_t column_count;
+    const char *const *names; // or NULL; also NULL for one that has none
+    const uint64_t *orders;   // of scheduling, from 1; NULL unless they are scheduled events
+} evecs_shown_table;
+
+// All that a save needs.
+typedef struct evecs_snapshot {
+    uint64_t tick;
+    const evecs_id *entities; // every ordinary entity, in an order that reproduces iteration
+    size_t entity_count;
+    const evecs_id *free_ids; // that the next spawns get, last first
+    size_t free_count;
+    const char *const *setups; // full names of the setup systems that have run
+    size_t setup_count;
+
+    // For a restore, and optional: called once the snapshot is known to be sound. Returns whether
+    // the mods must restart even if nothing has run yet.
+    bool (*accepted)(evecs_world *world, void *user);
+    bool again; // it has just been restored, so evecs_clock.restores stays as it is
+
+    // The rest is only shown, and a restore does not read it.
+    const evecs_copy *copy; // for the calls below
+    const evecs_shown_table *tables;
+    const evecs_queue_state *queues; // that have any events or readers
+    const evecs_mod_info *mods;      // without `formerly`
+    size_t table_count, queue_count, mod_count;
+} evecs_snapshot;
+
+typedef void evecs_snapshot_fn(const evecs_snapshot *snapshot, void *user);
+
+// Calls `use` with a snapshot; it may read the world but not change it. Not inside callbacks.
+EVECS_API evecs_status evecs_snapshot_take(evecs_world *world, evecs_snapshot_fn *use, void *user);
+
+// The same for the world as it was captured. On any thread, as are all calls that only read a copy.
+EVECS_API void evecs_copy_show(const evecs_copy *copy, evecs_snapshot_fn *use, void *user);
+
+// What evecs_component_of (but for the default) and evecs_alive (for no prefab) gave at the
+// capture.
+EVECS_API const evecs_component_info *evecs_copy_component_of(const evecs_copy *copy, evecs_id id);
+EVECS_API bool evecs_copy_alive(const evecs_copy *copy, evecs_id entity);
+
+// Checks the snapshot's ids, and changes nothing if they are unsound. Otherwise empties the world
+// of entities, queued events and bound listeners, restarts the mods, and makes the snapshot's
+// entities, bare. `fill` then names them, sets their components and puts queues back; it must not
+// fail, spawn or despawn, and raises no lifecycle events. Last, each mod is handed its data, and
+// start systems run. Not inside callbacks.
+EVECS_API evecs_status evecs_snapshot_restore(evecs_world *world, const evecs_snapshot *snapshot,
+                                              void (*fill)(evecs_world *world, void *user),
+                                              void *user);
+
 // Shows the queue of one component, or with 0 of each, if it has any events or readers.
 EVECS_API void evecs_queues_take(evecs_world *world, evecs_id component,
                                  void (*use)(const evecs_queue_state *queue, void *user),
@@ -60,9 +93,6 @@ EVECS_API void evecs_queues_take(evecs_world *world, evecs_id component,
 // Replaces a queue's events, which are copied, and its read positions. Returns the number that the
 // oldest has now. For `fill` and a keeper's `apply`.
 EVECS_API uint64_t evecs_queue_put(evecs_world *world, const evecs_queue_state *queue);
-
-// In `use`: a scheduled event's place in the order of scheduling, from 1. For other entities, 0.
-EVECS_API uint64_t evecs_scheduled_order(const evecs_world *world, evecs_id entity);
 
 // For `fill`, in place of evecs_set of EVECS_SCHEDULED. An `order` of 0 is after all so far.
 EVECS_API evecs_status evecs_scheduled_put(evecs_world *world, evecs_id entity,
@@ -88,19 +118,16 @@ typedef struct evecs_prefab_key {
 } evecs_prefab_key;
 
 EVECS_API evecs_prefab_key evecs_key_of(const evecs_world *world, evecs_id prefab);
+EVECS_API evecs_prefab_key evecs_copy_key_of(const evecs_copy *copy, evecs_id prefab);
 EVECS_API evecs_id evecs_nameless_prefab(const evecs_world *world, evecs_id parent,
                                          const char *owner, uint32_t place);
 
 // ---- Keepers.
 
 // The component in which a keeper stores, as a `const char *`, an entity's value of the one with
-// that name. It is invisible but to the calls that are given its id, and to the next. Returns 0
+// that name. It is invisible but to the calls that are given its id, and in snapshots. Returns 0
 // past the limit of components.
 EVECS_API evecs_id evecs_kept_component(evecs_world *world, const char *name);
-
-// As evecs_components_of, for those alone, and in no particular order.
-EVECS_API size_t evecs_kept_components_of(const evecs_world *world, evecs_id entity, evecs_id *out,
-                                          size_t capacity);
 
 // Shows each ordinary entity's value of any component, in the order of iteration. In `prepare`, a
 // value is still as it was before the change.
@@ -140,7 +167,20 @@ typedef struct evecs_keeper {
     bool (*finish)(evecs_world *world, const char *mod, void *user);
     void (*undo)(evecs_world *world, const char *mod, void *user);
     void *user;
+
+    // Optional: its own part of each copy of the world. These three may only read the world.
+    // `restore` gets NULL if the copy has no such part, and `release` no world once that is freed.
+    void *(*capture)(evecs_world *world, void *user);
+    void (*restore)(evecs_world *world, const void *kept, void *user);
+    void (*release)(evecs_world *world, void *kept);
+
+    // Optional. Does for evecs_restore when a copy no longer fits.
+    evecs_status (*load)(evecs_world *world, const evecs_copy *copy, void *user);
 } evecs_keeper;
+
+// The part that a keeper with that `release` gave the copy, or NULL.
+EVECS_API const void *evecs_copy_kept(const evecs_copy *copy,
+                                      void (*release)(evecs_world *world, void *kept));
 
 // Forgets which setups of an absent mod have run, and where its systems had read to.
 EVECS_API void evecs_forget_mod(evecs_world *world, const char *mod);

@@ -123,6 +123,24 @@ static void run_frame(uint64_t *quarters) {
     while (limited && errors_waiting()) expect_error(EVECS_EVENTS_LOST);
 }
 
+// Plays on from a copy, and then puts the world and the model back.
+static void roll_back(uint64_t quarters) {
+    actor actors_before[MOST];
+    int64_t sent_before[TYPES];
+    memcpy(actors_before, actors, sizeof actors);
+    memcpy(sent_before, sent, sizeof sent);
+    evecs_copy *copy = NULL;
+    expect_ok(evecs_capture(world, &copy));
+    for (int frames = roll(8); frames; frames--) {
+        if (one_in(3)) send_some(roll(TYPES));
+        run_frame(&quarters);
+    }
+    expect_ok(evecs_restore(world, copy));
+    evecs_copy_free(copy);
+    memcpy(actors, actors_before, sizeof actors);
+    memcpy(sent, sent_before, sizeof sent);
+}
+
 // Once nobody sends and the readers have caught up, nothing is kept.
 static void drain(uint64_t *quarters) {
     expect_ok(evecs_pause(world, false));
@@ -149,6 +167,7 @@ TEST(queue_property, each_reader_gets_each_event_once_or_is_told) {
             if (one_in(20)) change_actor(&actors[roll(actor_count)]);
             if (one_in(10)) expect_ok(evecs_pause(world, one_in(3)));
             if (one_in(5)) send_some(roll(TYPES));
+            if (one_in(15)) roll_back(quarters);
             run_frame(&quarters);
         }
         drain(&quarters);

@@ -122,6 +122,27 @@ static void compare(void) {
     }
 }
 
+// Plays on from a copy twice, and the model from where it was.
+static void roll_back(void) {
+    static waiting model_before[MOST];
+    evecs_id targets_before[TARGETS + 1];
+    memcpy(model_before, model, sizeof model);
+    memcpy(targets_before, targets, sizeof targets);
+    size_t count_before = count;
+    evecs_copy *copy = NULL;
+    expect_ok(evecs_capture(world, &copy));
+    for (int run = 0; run < 2; run++) {
+        for (int acts = roll(roll(10) ? 10 : 200); acts; acts--) act();
+        expect_ok(evecs_step(world, (uint64_t)roll(6)));
+        expect_ok(evecs_restore(world, copy));
+        memcpy(model, model_before, sizeof model);
+        memcpy(targets, targets_before, sizeof targets);
+        count = count_before;
+        compare();
+    }
+    evecs_copy_free(copy);
+}
+
 TEST(timer_property, each_fires_when_and_as_the_model_says) {
     for (uint64_t seed = 1; seed <= seed_count(60); seed++) {
         dice = seed;
@@ -140,6 +161,7 @@ TEST(timer_property, each_fires_when_and_as_the_model_says) {
             }
             expect_ok(evecs_step(world, (uint64_t)roll(6)));
             compare();
+            if (one_in(20)) roll_back();
         }
     }
     expect(fires > 10000);

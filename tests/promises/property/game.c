@@ -106,6 +106,21 @@ void load_game(Game *game, const char *path, const Ledger *ledger) {
     game->changing = false;
 }
 
+void save_copy(const evecs_copy *copy, const char *path) {
+    char *message;
+    require(evecs_save_copy(copy, path, &message) == EVECS_OK, "a copy: %s", message);
+    evecs_free(message);
+}
+
+void restore_game(Game *game, const evecs_copy *copy, const Ledger *ledger) {
+    game->saved = ledger;
+    game->changing = !evecs_copy_fits(game->world, copy);
+    evecs_status status = evecs_restore(game->world, copy);
+    require(status == EVECS_OK, "%s cannot restore a copy: %s", game->title,
+            evecs_last_error(game->world).message);
+    game->changing = false;
+}
+
 static void come_or_go(Game *game, int player) {
     evecs_id entity = evecs_find_entity(game->world, player_names[player]);
     tell("  %s: %s %s", game->title, player_names[player], entity ? "leaves" : "joins");

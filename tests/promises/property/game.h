@@ -18,6 +18,9 @@ void unload_mod(Game *game, const Edition *edition);
 void save_game(Game *game, const char *path);
 void load_game(Game *game, const char *path, const Ledger *ledger);
 
+void save_copy(const evecs_copy *copy, const char *path);
+void restore_game(Game *game, const evecs_copy *copy, const Ledger *ledger);
+
 // Does what a host does between ticks, and then runs a few.
 void play(Game *game, uint64_t dice);
 

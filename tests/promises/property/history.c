@@ -18,6 +18,7 @@ static unsigned unseen; // a bit for each author whose files the live world has 
 static struct {
     bool used;
     Ledger ledger;
+    evecs_copy *copy;
 } slots[SAVE_SLOTS];
 
 // ---- The folder.
@@ -127,6 +128,7 @@ static void unload(int author) {
 
 static void save(int slot) {
     tell("save %d", slot);
+    evecs_capture(live.world, &slots[slot].copy);
     save_game(&live, TEXT("%d.json", slot));
     slots[slot].used = true;
     slots[slot].ledger = live.ledger;
@@ -134,9 +136,35 @@ static void save(int slot) {
 
 static void load(int slot) {
     if (!slots[slot].used) save(slot);
-    tell("load %d", slot);
-    load_game(&live, TEXT("%d.json", slot), &slots[slot].ledger);
+    save_copy(slots[slot].copy, "copy.json");
+    require_same_files(TEXT("%d.json", slot), "copy.json", "a copy saves as its world did");
+    bool from_copy = one_in(2);
+    tell("%s %d", from_copy ? "restore" : "load", slot);
+    if (from_copy) restore_game(&live, slots[slot].copy, &slots[slot].ledger);
+    else load_game(&live, TEXT("%d.json", slot), &slots[slot].ledger);
     audit_game(&live);
+}
+
+// ---- Rollbacks.
+
+static void play_twice(void) {
+    tell("play, roll back and play again");
+    evecs_copy *copy = NULL;
+    Ledger ledger = live.ledger;
+    evecs_capture(live.world, &copy);
+    save_game(&live, "captured.json");
+    for (int run = 0; run < 2; run++) {
+        play(&live, dice);
+        play(&live, ~dice);
+        save_game(&live, TEXT("run %d.json", run));
+        if (run) break;
+        require(evecs_copy_fits(live.world, copy), "a copy does not fit after mere play");
+        restore_game(&live, copy, &ledger);
+        save_game(&live, "restored.json");
+        require_same_files("captured.json", "restored.json", "a restore gives what was captured");
+    }
+    require_same_files("run 0.json", "run 1.json", "running on from a copy equals the first run");
+    evecs_copy_free(copy);
 }
 
 // ---- The first promise.
@@ -193,6 +221,7 @@ static void take_step(void) {
     else if (kind == 11 && one_in(3)) unload(author);
     else if ((kind == 11 || kind == 12) && installed[author]) reload(author, true);
     else if (kind == 13 || kind == 14) compare_with_restart();
+    else if (kind > 17) play_twice();
     else if (kind > 14) play(&live, dice);
     audit_game(&live);
 }
@@ -212,6 +241,12 @@ static void end_history(void) {
     compare_with_restart();
     audit_game(&live);
     evecs_world_free(live.world);
+    for (int slot = 0; slot < SAVE_SLOTS; slot++) {
+        if (!slots[slot].used) continue;
+        save_copy(slots[slot].copy, "copy.json");
+        require_same_files(TEXT("%d.json", slot), "copy.json", "a copy outlives its world");
+        evecs_copy_free(slots[slot].copy);
+    }
 }
 
 void play_history(const History *history) {

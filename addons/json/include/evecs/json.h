@@ -19,6 +19,19 @@ EVECS_API evecs_status evecs_save(evecs_world *world, const char *path);
 // changes nothing. Data that no running code can take is kept until some can.
 EVECS_API evecs_status evecs_load(evecs_world *world, const char *path);
 
+// The same with text in memory. `*text` ends with a NUL that `*size` does not count, and is NULL
+// after a failure. Release it with evecs_free().
+EVECS_API evecs_status evecs_save_buffer(evecs_world *world, char **text, size_t *size);
+EVECS_API evecs_status evecs_load_buffer(evecs_world *world, const char *text, size_t size);
+
+// Write what evecs_save would have at the capture: on any thread, whatever the world does
+// meanwhile, and even once it is freed. So they report to no world. `*message` is the error, or the
+// warnings one to a line, or NULL; release it with evecs_free(). With no `message`, that is
+// printed.
+EVECS_API evecs_status evecs_save_copy(const evecs_copy *copy, const char *path, char **message);
+EVECS_API evecs_status evecs_save_copy_buffer(const evecs_copy *copy, char **text, size_t *size,
+                                              char **message);
+
 // From now on, the data of a mod that goes is kept, and a reload converts and migrates values. The
 // calls that save, load or migrate do this too, and so does the mods add-on.
 EVECS_API void evecs_keep_data(evecs_world *world);
@@ -71,6 +84,13 @@ typedef struct evecs_save_section {
 
     // Optional. Follows a load, and may load mods. If it returns true, the file is loaded `again`.
     bool (*loaded)(evecs_world *world, bool again, void *user);
+
+    // Copies of the world hold the section too, by `save` and `restore`, which may then only read
+    // the world. These optional three take their place. `copy` is a number that tells a copy from
+    // all others, and the last says that it has gone. Nothing may edit what `capture` returns.
+    json_t *(*capture)(evecs_world *world, uint64_t copy, void *user);
+    void (*rewind)(evecs_world *world, const json_t *section, uint64_t copy, void *user);
+    void (*forget)(evecs_world *world, uint64_t copy, void *user);
 } evecs_save_section;
 
 // `section` is copied, and its callbacks must last as long as the world. If the last loaded save

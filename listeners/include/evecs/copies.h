@@ -1,0 +1,25 @@
+// Copies of a world's state in memory, for rollbacks and for saves on another thread. Include
+// <evecs.h> rather than this file.
+#pragma once
+
+#include <evecs/base.h>
+
+typedef struct evecs_copy evecs_copy;
+
+// Captures all that running on depends on. `*copy` is NULL, or an earlier copy, whose memory is
+// used again and which no other thread may be saving. Not inside callbacks.
+EVECS_API evecs_status evecs_capture(evecs_world *world, evecs_copy **copy);
+
+// Makes the world what it was at the capture, and fires Restored. It restarts nothing and raises no
+// lifecycle events. A copy that no longer fits is loaded as its save would be, by the json add-on,
+// and without that is refused with EVECS_STALE. Not inside callbacks.
+EVECS_API evecs_status evecs_restore(evecs_world *world, const evecs_copy *copy);
+
+// Whether it is of this world, and no mod has come, gone or restarted since its capture.
+EVECS_API bool evecs_copy_fits(const evecs_world *world, const evecs_copy *copy);
+
+EVECS_API uint64_t evecs_copy_tick(const evecs_copy *copy);
+
+// On any thread, and also after its world has been freed. Until then the copy may call the hooks of
+// its values, and keeps the mods that they belong to from being released. NULL is fine.
+EVECS_API void evecs_copy_free(evecs_copy *copy);
