@@ -67,3 +67,7 @@ void evecs__cli_note_save(const char *path, const evecs_world *saved);
 
 // Prints a line of the tool's own to standard error, with control characters escaped.
 void evecs__cli_say(const char *format, ...) EVECS_PRINTF(1, 2);
+
+// input.c. The first gives an stb_ds array, or NULL at the end, and skips blank lines.
+char *evecs__cli_take_line(void);
+const char *evecs__cli_look_ahead(size_t index, void *user); // see evecs_remote_desc

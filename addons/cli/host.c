@@ -98,6 +98,7 @@ evecs_remote *evecs__cli_start_remote(cli_host *host, const cli_options *options
                               .inspect = options->inspect,
                               .attach = options->attach,
                               .on_save = note_save,
+                              .look_ahead = evecs__cli_look_ahead,
                               .user = host->world};
     evecs_remote *remote = evecs_remote_start(host->world, &desc);
     if (remote && endpoint_file) evecs__cli_note_endpoint(endpoint_file);

@@ -7,29 +7,16 @@
 
 #include <errno.h>
 
-// Keeps just enough of an overlong line to have it refused. Returns false at the end of input.
-static bool read_line(char **line) {
-    arrclear(*line);
-    for (int byte; (byte = getchar()) != EOF;) {
-        if (byte == '\n') return true;
-        bool leading_space = !arrlenu(*line) && (byte == ' ' || byte == '\t' || byte == '\r');
-        if (!leading_space && arrlenu(*line) <= EVECS_MAX_REQUEST) arrput(*line, (char)byte);
-    }
-    return arrlenu(*line);
-}
-
 static void serve(cli_host *host, evecs_remote *remote, bool watch, FILE *output) {
-    char *line = NULL;
-    while (!ferror(output) && read_line(&line)) {
-        if (!arrlenu(line)) continue;
+    for (char *line; !ferror(output) && (line = evecs__cli_take_line());) {
         // Not evecs_mods_poll: an agent's next request comes right after its edit.
         if (watch) evecs__cli_watch(host, evecs_mods_refresh);
         char *reply = evecs_remote_answer(remote, EVECS_MCP, line, arrlenu(line));
         if (reply) fprintf(output, "%s\n", reply);
         fflush(output);
         evecs_free(reply);
+        arrfree(line);
     }
-    arrfree(line);
 }
 
 static int open_world(cli_host *host, const cli_options *options) {

@@ -139,8 +139,11 @@ static bool to_special_bits(const char *text, FloatMasks masks, uint64_t *bits) 
 
 bool evecs__json_to_float(Codec *job, const json_t *json, evecs_kind kind, void *value) {
     uint64_t bits;
-    if (json_is_number(json)) {
-        double number = json_number_value(json);
+    // evecs_json_read_text gives such an integer as a string.
+    bool is_u64 =
+        json_is_string(json) && read_digits(json_string_value(json), &bits) && bits > INT64_MAX;
+    if (is_u64 || json_is_number(json)) {
+        double number = is_u64 ? (double)bits : json_number_value(json);
         if (kind == EVECS_F64) STORE(double, value, number);
         else if (isfinite((float)number)) STORE(float, value, number);
         else return evecs__json_expected(job, "a number that fits an f32", json);

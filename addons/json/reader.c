@@ -184,7 +184,7 @@ static bool tidy_up(Reader *in) {
         in->taken += count;
     }
     arrput(text, '\0');
-    char *tidy = evecs__json_tidy(text, arrlenu(text) - 1);
+    char *tidy = evecs__json_tidy(text, arrlenu(text) - 1, true);
     evecs__reader_close(in);
     *in = (Reader){.job = in->job,
                    .buffer = evecs_zalloc(arrlenu(tidy) + 1),

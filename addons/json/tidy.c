@@ -42,22 +42,40 @@ static const char *copy_string(char **out, const char *at, const char *end) {
     return at;
 }
 
-// An integer beyond 64 bits becomes a real.
-static const char *copy_number(char **out, const char *at) {
+static bool overflows(const char *at, const char *end) {
+    enum { ALWAYS_FITS = 18 };
+    if (end - at <= ALWAYS_FITS && strspn(at, "0123456789-.") == (size_t)(end - at)) return false;
+    json_error_t error;
+    json_t *number = json_loadb(at, (size_t)(end - at), JSON_DECODE_ANY, &error);
+    json_decref(number);
+    return !number && json_error_code(&error) == json_error_numeric_overflow;
+}
+
+// An integer that jansson cannot hold becomes a real. Outside typed text, a u64 becomes the string
+// that such a member takes, and so does what no real holds, for its member to refuse.
+static const char *copy_number(char **out, const char *at, bool typed) {
+    size_t start = arrlenu(*out);
     const char *end = at + strspn(at, "0123456789+-.eE");
     append(out, at, end);
+    if (!overflows(at, end)) return end;
     char *after_digits;
     errno = 0;
-    bool too_large = strtoll(at, &after_digits, 10) && errno == ERANGE;
-    if (too_large && after_digits == end) memcpy(arraddnptr(*out, 2), ".0", 2);
+    bool is_u64 = strtoull(at, &after_digits, 10) && !errno && *at != '-' && after_digits == end;
+    if (after_digits == end && (typed || !is_u64)) {
+        evecs_printf(out, ".0");
+        if (!overflows(*out + start, *out + arrlenu(*out))) return end;
+    }
+    if (typed) return end;
+    arrtrim(*out, start);
+    evecs_printf(out, "\"%.*s\"", (int)(end - at), at);
     return end;
 }
 
-char *evecs__json_tidy(const char *text, size_t size) {
+char *evecs__json_tidy(const char *text, size_t size, bool typed) {
     char *out = NULL, last = '['; // outside comments and white space
     size_t comma = 0;             // where `last` is, if it is a comma after a value
     for (const char *at = text, *end = text + size; at < end;) {
-        const char *after = past_comment(at, end);
+        const char *after = typed ? past_comment(at, end) : at;
         if (!after) {
             append(&out, at, end);
             break;
@@ -69,11 +87,21 @@ char *evecs__json_tidy(const char *text, size_t size) {
             continue;
         }
         if (comma && (*at == ']' || *at == '}')) out[comma] = ' ';
-        comma = *at == ',' && !strchr("[{,:", last) ? arrlenu(out) : 0;
+        comma = typed && *at == ',' && !strchr("[{,:", last) ? arrlenu(out) : 0;
         last = *at;
         if (*at == '"') at = copy_string(&out, at, end);
-        else if (strchr("-0123456789", *at)) at = copy_number(&out, at);
+        else if (strchr("-0123456789", *at)) at = copy_number(&out, at, typed);
         else arrput(out, *at++);
     }
     return out;
+}
+
+json_t *evecs_json_read_text(const char *text, size_t length, json_error_t *error) {
+    char *copy = memcpy(evecs_zalloc(length + 1), text, length);
+    char *tidy = evecs__json_tidy(copy, length, false);
+    json_t *json = json_loadb(tidy ? tidy : "", arrlenu(tidy),
+                              JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, error);
+    arrfree(tidy);
+    evecs_free(copy);
+    return json;
 }

@@ -8,6 +8,7 @@
 
 // The wait is longer than any run_ticks, and shorter than that of MCP's usual clients.
 enum { WAIT_SECONDS = 55, MAX_REPLY_BYTES = 256 << 20, READ_BYTES = 64 << 10 };
+enum { TURN_MILLISECONDS = 20 };
 
 static char *make_request(const rpc_call *call, const rpc_address *address) {
     json_t *message = json_pack("{ss,si,ss,sO*}", "jsonrpc", "2.0", "id", 1, "method",
@@ -23,13 +24,23 @@ static char *make_request(const rpc_call *call, const rpc_address *address) {
     return request;
 }
 
-// Sends the request and reads to the end of the response. Returns 0 or an errno.
-static int converse(net_socket socket, const char *request, char **response) {
-    for (size_t sent = 0; sent < arrlenu(request);) {
-        ptrdiff_t count = evecs__socket_send(socket, request + sent, arrlenu(request) - sent);
-        if (count < 0) return errno;
-        sent += (size_t)count;
+// These two return 0 or an errno.
+static int send_request(rpc_call *call, const rpc_address *address) {
+    call->socket = evecs__socket_connect(address->port, WAIT_SECONDS);
+    call->forwarded = call->socket != NO_SOCKET;
+    if (!call->forwarded) return errno;
+    char *request = make_request(call, address);
+    int failure = 0;
+    for (size_t sent = 0; sent < arrlenu(request) && !failure;) {
+        ptrdiff_t count = evecs__socket_send(call->socket, request + sent, arrlenu(request) - sent);
+        if (count < 0) failure = errno;
+        else sent += (size_t)count;
     }
+    arrfree(request);
+    return failure;
+}
+
+static int receive_response(net_socket socket, char **response) {
     while (arrlenu(*response) < MAX_REPLY_BYTES) {
         char piece[READ_BYTES];
         ptrdiff_t count = evecs__socket_receive(socket, piece, sizeof piece);
@@ -52,20 +63,28 @@ static evecs_status read_response(rpc_call *call, const char *response) {
     return status;
 }
 
+// It waits in short turns, so that a cancellation can hang up, which ends the call in the game.
 evecs_status evecs__rpc_forward(rpc_call *call) {
-    rpc_address address;
-    evecs_status status = evecs__rpc_read_address(call->world, call->remote->attach, &address);
-    if (status) return status;
-    char *request = make_request(call, &address), *response = NULL;
-    net_socket socket = evecs__socket_connect(address.port, WAIT_SECONDS);
-    int failure = socket == NO_SOCKET ? errno : converse(socket, request, &response);
-    if (socket != NO_SOCKET) evecs__socket_close(socket);
+    int failure = 0;
+    if (!call->forwarded) {
+        rpc_address address;
+        evecs_status status = evecs__rpc_read_address(call->world, call->remote->attach, &address);
+        if (status) return status;
+        failure = send_request(call, &address);
+    }
+    if (!failure && !evecs__socket_wait(call->socket, TURN_MILLISECONDS)) {
+        call->unfinished = evecs_seconds() < call->began + WAIT_SECONDS;
+        if (call->unfinished) return EVECS_OK;
+        failure = ETIMEDOUT;
+    }
+    char *response = NULL;
+    if (!failure) failure = receive_response(call->socket, &response);
     arrput(response, '\0');
-    status = failure ? evecs_report(call->world, EVECS_IO,
-                                    "The game that wrote %s does not answer (%s). Is it running?",
-                                    call->remote->attach, strerror(failure))
-                     : read_response(call, response);
-    arrfree(request);
+    evecs_status status =
+        failure ? evecs_report(call->world, EVECS_IO,
+                               "The game that wrote %s does not answer (%s). Is it running?",
+                               call->remote->attach, strerror(failure))
+                : read_response(call, response);
     arrfree(response);
     return status;
 }

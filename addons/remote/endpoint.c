@@ -110,6 +110,10 @@ static enum MHD_Result send_body(const request *asked, unsigned status, const ch
     struct MHD_Response *response =
         MHD_create_response_from_buffer(size, (void *)body, MHD_RESPMEM_MUST_COPY);
     if (type) MHD_add_response_header(response, "Content-Type", type);
+    // Clients count their ids alike, and this is what tells their cancellations apart.
+    rpc_secret session;
+    if (asked->exchange.greeted && evecs__rpc_make_secret(session))
+        MHD_add_response_header(response, "Mcp-Session-Id", session);
     if (status == 401) MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
     if (status == 405) MHD_add_response_header(response, "Allow", "POST");
     if (asked->route != METHODS)
@@ -174,7 +178,7 @@ static request *new_request(const rpc_endpoint *endpoint, struct MHD_Connection 
         .protocol = strcmp(path, "/mcp") == 0 ? EVECS_MCP : EVECS_JSON_RPC,
         .over_http = true,
         .headers = {header(connection, "MCP-Protocol-Version"), header(connection, "Mcp-Method"),
-                    header(connection, "Mcp-Name")}};
+                    header(connection, "Mcp-Name"), header(connection, "Mcp-Session-Id")}};
     return asked;
 }
 
@@ -257,6 +261,16 @@ static void serve_next(rpc_endpoint *endpoint, double deadline) {
         asked->state = ANSWERED;
     if (asked->state == RUNNING) arrput(endpoint->line, asked);
     else MHD_resume_connection(asked->connection);
+}
+
+void evecs__rpc_endpoint_cancel(rpc_endpoint *endpoint, const rpc_exchange *asker,
+                                const json_t *id) {
+    const char *session = asker->headers.session ? asker->headers.session : "";
+    for (size_t i = 0; i < arrlenu(endpoint->line); i++) {
+        rpc_exchange *other = &endpoint->line[i]->exchange;
+        if (strcmp(session, other->headers.session ? other->headers.session : "") == 0)
+            evecs__rpc_cancel(other, id);
+    }
 }
 
 // Moves bytes, and returns whether there may be more to move at once.

@@ -1,7 +1,9 @@
-// JSON-RPC 2.0: reads a message or a batch, runs its methods and writes the replies.
+// JSON-RPC 2.0: runs the methods of a message or a batch.
 #include "exchange.h"
 
-enum { MAX_BATCH = 32, MAX_ERRORS_SHOWN = 10 };
+#include "addons/system/sockets.h"
+
+enum { MAX_ERRORS_SHOWN = 10 };
 
 json_t *evecs__rpc_result(json_t *result) { return json_pack("{so}", "result", result); }
 
@@ -17,45 +19,6 @@ json_t *evecs__rpc_error(rpc_exchange *exchange, unsigned http_status, int code,
     arrfree(message);
     if (!exchange->batch) exchange->http_status = http_status;
     return json_pack("{so}", "error", error);
-}
-
-// Where the id is unknown, JSON-RPC asks for null and MCP for none.
-static void add_reply(rpc_exchange *exchange, json_t *id, json_t *body) {
-    if (!id && exchange->protocol == EVECS_JSON_RPC) id = json_null();
-    json_t *reply = json_pack("{ss,sO*}", "jsonrpc", "2.0", "id", id);
-    json_object_update_new(reply, body);
-    if (!exchange->replies) exchange->replies = json_array();
-    json_array_append_new(exchange->replies, reply);
-}
-
-void evecs__rpc_refuse(rpc_exchange *exchange, unsigned http_status, const char *why) {
-    add_reply(exchange, NULL,
-              evecs__rpc_error(exchange, http_status, RPC_INVALID_REQUEST, "%s", why));
-}
-
-void evecs__rpc_open(rpc_exchange *exchange, const char *message, size_t length) {
-    if (length > EVECS_MAX_REQUEST) {
-        evecs__rpc_refuse(exchange, 413, RPC_TOO_LARGE);
-        return;
-    }
-    size_t mark = length >= 3 && memcmp(message, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    json_error_t error;
-    json_t *json = json_loadb(length ? message + mark : "", length - mark,
-                              JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
-    if (!json) {
-        add_reply(exchange, NULL,
-                  evecs__rpc_error(exchange, 400, RPC_PARSE_ERROR,
-                                   "The message is not JSON: %s (line %d, column %d).", error.text,
-                                   error.line, error.column));
-    } else if (!json_is_array(json)) {
-        exchange->requests = json_pack("[o]", json);
-    } else if (json_array_size(json) && json_array_size(json) <= MAX_BATCH) {
-        exchange->requests = json;
-        exchange->batch = true;
-    } else {
-        evecs__rpc_refuse(exchange, 400, "A batch holds 1 to 32 requests.");
-        json_decref(json);
-    }
 }
 
 // The caller cannot see the host's log, so the errors that mods raise come back with the result.
@@ -88,6 +51,7 @@ static evecs_status run_handler(rpc_call *call) {
 }
 
 static void end_call(rpc_call *call) {
+    if (call->forwarded) evecs__socket_close(call->socket);
     json_decref(call->result);
     evecs_json_release(&call->pool);
     *call = (rpc_call){0};
@@ -101,6 +65,7 @@ json_t *evecs__rpc_run(rpc_exchange *exchange, const rpc_method *method, const j
                            .world = world,
                            .method = method,
                            .arguments = arguments,
+                           .in_pump = exchange->over_http,
                            .result = json_object(),
                            .began = evecs_seconds()};
     call->unfinished = false;
@@ -137,17 +102,22 @@ static bool answer(rpc_exchange *exchange, const json_t *request) {
     if (mcp && !method && (json_object_get(request, "result") || json_object_get(request, "error")))
         return true;
     if (!method || !sound_id || !version || strcmp(version, "2.0") != 0) {
-        add_reply(exchange, sound_id ? id : NULL,
-                  evecs__rpc_error(exchange, 400, RPC_INVALID_REQUEST,
-                                   "A request looks like {\"jsonrpc\": \"2.0\", \"id\": 1, "
-                                   "\"method\": \"%s\", \"params\": {}}.",
-                                   mcp ? "tools/list" : "describe_world"));
+        evecs__rpc_reply(exchange, sound_id ? id : NULL,
+                         evecs__rpc_error(exchange, 400, RPC_INVALID_REQUEST,
+                                          "A request looks like {\"jsonrpc\": \"2.0\", \"id\": 1, "
+                                          "\"method\": \"%s\", \"params\": {}}.",
+                                          mcp ? "tools/list" : "describe_world"));
         return true;
     }
-    if (mcp && !id) return true; // none of MCP's notifications calls for an action
+    if (mcp && !id) {
+        const json_t *cancelled = evecs__rpc_cancelled_by(request);
+        if (cancelled && exchange->over_http)
+            evecs__rpc_endpoint_cancel(exchange->remote->endpoint, exchange, cancelled);
+        return true;
+    }
     json_t *body = run_named(exchange, method, json_object_get(request, "params"));
     if (!body) return false;
-    if (id) add_reply(exchange, id, body);
+    if (id) evecs__rpc_reply(exchange, id, body);
     else json_decref(body);
     return true;
 }
@@ -166,12 +136,19 @@ bool evecs__rpc_work(rpc_exchange *exchange, double deadline) {
 }
 
 char *evecs__rpc_close(rpc_exchange *exchange) {
-    json_t *replies = exchange->replies;
-    char *text =
-        replies ? evecs_json_dump(exchange->batch ? replies : json_array_get(replies, 0)) : NULL;
     end_call(&exchange->call);
     json_decref(exchange->requests);
-    json_decref(replies);
-    exchange->requests = exchange->replies = NULL;
-    return text;
+    exchange->requests = NULL;
+    return evecs__rpc_take_replies(exchange);
+}
+
+// Without its id it is a notification, which MCP neither runs nor answers.
+void evecs__rpc_cancel(rpc_exchange *exchange, const json_t *id) {
+    if (exchange->protocol != EVECS_MCP) return;
+    for (size_t i = exchange->answered; i < json_array_size(exchange->requests); i++) {
+        json_t *request = json_array_get(exchange->requests, i);
+        if (!json_equal(json_object_get(request, "id"), id)) continue;
+        json_object_del(request, "id");
+        if (i == exchange->answered) end_call(&exchange->call);
+    }
 }

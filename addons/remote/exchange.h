@@ -16,7 +16,7 @@ enum {
 
 // MCP's HTTP headers. Each may be NULL.
 typedef struct rpc_headers {
-    const char *version, *method, *name;
+    const char *version, *method, *name, *session;
 } rpc_headers;
 
 // A transport sets the first four members, and zeroes the rest.
@@ -27,16 +27,28 @@ typedef struct rpc_exchange {
     rpc_headers headers;
 
     bool batch;
-    json_t *requests, *replies; // arrays, even for one message
+    json_t *requests; // an array, even for one message
+    char *replies;    // an stb_ds array of their text so far
+    bool greeted;     // it held MCP's `initialize`
     size_t answered;
     double deadline;
     rpc_call call;        // while it is unfinished
     unsigned http_status; // 0 for the usual one
 } rpc_exchange;
 
-// exchange.c
+// messages.c
 
 void evecs__rpc_open(rpc_exchange *exchange, const char *message, size_t length);
+
+// Turns the whole message down, in place of evecs__rpc_open.
+void evecs__rpc_refuse(rpc_exchange *exchange, unsigned http_status, const char *why);
+#define RPC_TOO_LARGE "The message is over the limit of 4 MiB."
+
+// Takes `body`. The id may be NULL.
+void evecs__rpc_reply(rpc_exchange *exchange, json_t *id, json_t *body);
+char *evecs__rpc_take_replies(rpc_exchange *exchange); // NULL if there are none
+
+// exchange.c
 
 // Does some work, and more until `deadline`. Returns whether all is answered.
 bool evecs__rpc_work(rpc_exchange *exchange, double deadline);
@@ -49,14 +61,18 @@ json_t *evecs__rpc_result(json_t *result);
 json_t *evecs__rpc_error(rpc_exchange *exchange, unsigned http_status, int code, const char *format,
                          ...) EVECS_PRINTF(4, 5);
 
-// Turns the whole message down, in place of evecs__rpc_open.
-void evecs__rpc_refuse(rpc_exchange *exchange, unsigned http_status, const char *why);
-#define RPC_TOO_LARGE "The message is over the limit of 4 MiB."
+// Drops the MCP request with that id, if it has one that is not answered yet.
+void evecs__rpc_cancel(rpc_exchange *exchange, const json_t *id);
 
 // Runs a method and returns its reply, or NULL if it has to be run again to finish.
 json_t *evecs__rpc_run(rpc_exchange *exchange, const rpc_method *method, const json_t *arguments);
 
-// mcp.c: as evecs__rpc_run, for one of MCP's methods.
+// mcp.c
+
+// The id of the request that a message cancels, or NULL if it is no such notification.
+const json_t *evecs__rpc_cancelled_by(const json_t *message);
+
+// As evecs__rpc_run, for one of MCP's methods.
 json_t *evecs__rpc_run_mcp(rpc_exchange *exchange, const char *method, const json_t *params);
 
 // endpoint.c
@@ -69,6 +85,9 @@ rpc_endpoint *evecs__rpc_endpoint_open(evecs_remote *remote, const evecs_remote_
 void evecs__rpc_endpoint_pump(rpc_endpoint *endpoint);
 const char *evecs__rpc_endpoint_url(const rpc_endpoint *endpoint);
 const char *evecs__rpc_endpoint_link(rpc_endpoint *endpoint);
+// Cancels the request with that id of the client that `asker` came from.
+void evecs__rpc_endpoint_cancel(rpc_endpoint *endpoint, const rpc_exchange *asker,
+                                const json_t *id);
 void evecs__rpc_endpoint_close(rpc_endpoint *endpoint);
 
 // address.c

@@ -17,6 +17,8 @@ static const char instructions[] =
 
 static bool same(const char *a, const char *b) { return a && b && strcmp(a, b) == 0; }
 
+static bool is_given(const json_t *json) { return json && !json_is_null(json); }
+
 // The index in `versions`, or -1.
 static int find_version(const char *version) {
     for (int i = 0; i < VERSION_COUNT; i++)
@@ -44,6 +46,7 @@ static json_t *initialize(rpc_exchange *exchange, const json_t *params) {
     if (!asked)
         return evecs__rpc_error(exchange, 0, RPC_INVALID_PARAMS,
                                 "initialize needs a protocolVersion, such as \"%s\".", versions[1]);
+    exchange->greeted = true;
     if (!exchange->over_http) exchange->remote->shook_hands = true;
     json_t *result =
         introduction("protocolVersion", json_string(find_version(asked) > 0 ? asked : versions[1]));
@@ -51,7 +54,11 @@ static json_t *initialize(rpc_exchange *exchange, const json_t *params) {
     return evecs__rpc_result(result);
 }
 
-static json_t *list_tools(const evecs_remote *remote) {
+static json_t *list_tools(rpc_exchange *exchange, const json_t *params) {
+    const evecs_remote *remote = exchange->remote;
+    if (is_given(json_object_get(params, "cursor")))
+        return evecs__rpc_error(exchange, 0, RPC_INVALID_PARAMS,
+                                "This is no cursor of ours. The tools are all on one page.");
     json_t *tools = json_array();
     for (const rpc_method *method = evecs__rpc_methods; method->name; method++) {
         if (remote->read_only && changes_world(method)) continue;
@@ -62,7 +69,7 @@ static json_t *list_tools(const evecs_remote *remote) {
                              "annotations", "readOnlyHint", method->effect == RPC_READS,
                              "destructiveHint", destroys, "openWorldHint", false));
     }
-    return json_pack("{so}", "tools", tools);
+    return evecs__rpc_result(json_pack("{so}", "tools", tools));
 }
 
 // A method's failure is a result, so that the model gets to read it.
@@ -88,7 +95,11 @@ static json_t *call_tool(rpc_exchange *exchange, const json_t *params) {
     if (!method)
         return evecs__rpc_error(exchange, 0, RPC_INVALID_PARAMS, "Unknown tool. %s",
                                 evecs_last_error(world).message);
-    json_t *reply = evecs__rpc_run(exchange, method, json_object_get(params, "arguments"));
+    const json_t *arguments = json_object_get(params, "arguments");
+    if (is_given(arguments) && !json_is_object(arguments))
+        return evecs__rpc_error(exchange, 0, RPC_INVALID_PARAMS,
+                                "\"arguments\" must be an object, by name.");
+    json_t *reply = evecs__rpc_run(exchange, method, arguments);
     return reply ? as_tool_result(reply) : NULL;
 }
 
@@ -143,7 +154,7 @@ static json_t *check_version(rpc_exchange *exchange, const char *method, const j
                             versions[0]);
 }
 
-// There are no sessions over HTTP, where the header tells of the handshake instead.
+// Nothing is kept about a client over HTTP, where the header tells of the handshake instead.
 static bool is_of_older_era(const rpc_exchange *exchange, const char *method,
                             const json_t *params) {
     if (same(method, "server/discover") ||
@@ -156,7 +167,7 @@ static bool is_of_older_era(const rpc_exchange *exchange, const char *method,
 static json_t *dispatch(rpc_exchange *exchange, const char *method, const json_t *params,
                         bool older) {
     if (same(method, "tools/call")) return call_tool(exchange, params);
-    if (same(method, "tools/list")) return evecs__rpc_result(list_tools(exchange->remote));
+    if (same(method, "tools/list")) return list_tools(exchange, params);
     if (older && same(method, "ping")) return evecs__rpc_result(json_object());
     if (same(method, "server/discover"))
         return evecs__rpc_result(introduction("supportedVersions", list_versions()));
@@ -167,7 +178,15 @@ static json_t *dispatch(rpc_exchange *exchange, const char *method, const json_t
                             method);
 }
 
+const json_t *evecs__rpc_cancelled_by(const json_t *message) {
+    if (!same(json_string_value(json_object_get(message, "method")), "notifications/cancelled"))
+        return NULL;
+    return json_object_get(json_object_get(message, "params"), "requestId");
+}
+
 json_t *evecs__rpc_run_mcp(rpc_exchange *exchange, const char *method, const json_t *params) {
+    if (is_given(params) && !json_is_object(params))
+        return evecs__rpc_error(exchange, 0, RPC_INVALID_PARAMS, "\"params\" must be an object.");
     if (same(method, "initialize")) return initialize(exchange, params);
     if (is_of_older_era(exchange, method, params)) return dispatch(exchange, method, params, true);
     json_t *reply = check_version(exchange, method, params);

@@ -27,6 +27,7 @@ struct evecs_remote {
     evecs_world *world;
     char *save_folder, *attach;
     void (*on_save)(const char *path, void *user);
+    const char *(*look_ahead)(size_t index, void *user);
     void *user;
     bool read_only;
     bool shook_hands; // evecs_remote_answer has seen MCP's `initialize`
@@ -57,7 +58,10 @@ typedef struct rpc_call {
     // A handler that has more to do at the deadline sets `unfinished`, and is called again.
     double began, deadline;
     bool unfinished;
+    bool in_pump; // a frame waits for it
     uint64_t ticks_run;
+    bool forwarded; // to another program, through `socket`
+    intptr_t socket;
 } rpc_call;
 
 typedef evecs_status rpc_handler(rpc_call *call);

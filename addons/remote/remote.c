@@ -1,9 +1,8 @@
 // The add-on's public calls.
 #include "exchange.h"
 
-#include <math.h>
-
 #define ADDON "remote"
+#define LOOK_AHEAD_SECONDS 0.01
 
 static bool between_frames(evecs_world *world, const char *function) {
     if (!evecs_in_callback(world)) return true;
@@ -47,6 +46,7 @@ evecs_remote *evecs_remote_start(evecs_world *world, const evecs_remote_desc *de
     remote->world = world;
     remote->read_only = desc->read_only;
     remote->on_save = desc->on_save;
+    remote->look_ahead = desc->look_ahead;
     remote->user = desc->user;
     remote->pump_seconds = desc->pump_seconds > 0 ? desc->pump_seconds : 0.004;
     if (desc->save_folder) remote->save_folder = evecs_strdup(desc->save_folder);
@@ -86,11 +86,24 @@ const char *evecs_remote_link(evecs_remote *remote) {
     return remote && remote->endpoint ? evecs__rpc_endpoint_link(remote->endpoint) : NULL;
 }
 
+static void heed_cancellations(rpc_exchange *exchange) {
+    const evecs_remote *remote = exchange->remote;
+    const char *text;
+    for (size_t i = 0; remote->look_ahead && (text = remote->look_ahead(i, remote->user)); i++) {
+        if (!strstr(text, "cancelled")) continue;
+        json_t *message = evecs_json_read_text(text, strlen(text), NULL);
+        const json_t *id = evecs__rpc_cancelled_by(message);
+        if (id) evecs__rpc_cancel(exchange, id);
+        json_decref(message);
+    }
+}
+
 char *evecs_remote_answer(evecs_remote *remote, evecs_protocol protocol, const char *message,
                           size_t length) {
     if (!between_frames(remote->world, __func__)) return NULL;
     rpc_exchange exchange = {.remote = remote, .protocol = protocol};
     evecs__rpc_open(&exchange, message, length);
-    evecs__rpc_work(&exchange, INFINITY);
+    while (!evecs__rpc_work(&exchange, evecs_seconds() + LOOK_AHEAD_SECONDS))
+        heed_cancellations(&exchange);
     return evecs__rpc_close(&exchange);
 }

@@ -199,7 +199,7 @@ static void take_samples(rpc_call *call, rpc_subscription *subscription) {
         take_oldest(call, subscription);
         now = evecs_seconds();
         evecs__rpc_sample_shown(share, now - began);
-        if (now >= call->deadline) break;
+        if (call->in_pump && now >= call->deadline) break;
     }
     json_t *by_type = json_object();
     uint64_t skipped = 0;

@@ -14,6 +14,10 @@ bool evecs__process_shows_colour(void); // on standard error
 // standard error, and writing to a closed pipe is only an error.
 FILE *evecs__process_take_output(void);
 
+// Reads some of standard input, without stdio's buffer. Returns 0 at its end.
+size_t evecs__process_read_input(char *bytes, size_t size);
+bool evecs__process_has_input(void); // so that reading would not block
+
 // From now on Ctrl-C and its like only ask. A second Ctrl-C ends a run that is stuck.
 void evecs__process_catch_stops(void);
 bool evecs__process_should_stop(void);

@@ -22,6 +22,9 @@ void evecs__socket_stop_reading(net_socket socket);
 ptrdiff_t evecs__socket_send(net_socket socket, const char *bytes, size_t size);
 ptrdiff_t evecs__socket_receive(net_socket socket, char *bytes, size_t size);
 
+// Whether receiving would not block, or comes not to within that time.
+bool evecs__socket_wait(net_socket socket, int milliseconds);
+
 // These never wait. The second throws away some of what has come.
 typedef enum socket_state { SOCKET_IDLE, SOCKET_READY, SOCKET_ENDED } socket_state;
 socket_state evecs__socket_peek(net_socket socket);

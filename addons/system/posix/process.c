@@ -1,7 +1,9 @@
 #define _GNU_SOURCE
 #include "addons/system/process.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -21,6 +23,17 @@ FILE *evecs__process_take_output(void) {
     if (descriptor < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) return NULL;
     signal(SIGPIPE, SIG_IGN);
     return fdopen(descriptor, "w");
+}
+
+size_t evecs__process_read_input(char *bytes, size_t size) {
+    ssize_t count;
+    do count = read(STDIN_FILENO, bytes, size);
+    while (count < 0 && errno == EINTR);
+    return count > 0 ? (size_t)count : 0;
+}
+
+bool evecs__process_has_input(void) {
+    return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
 }
 
 static volatile sig_atomic_t stopping;

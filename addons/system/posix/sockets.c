@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -82,6 +83,10 @@ ptrdiff_t evecs__socket_receive(net_socket socket, char *bytes, size_t size) {
     do count = recv((int)socket, bytes, size, 0);
     while (is_interrupted(count));
     return count;
+}
+
+bool evecs__socket_wait(net_socket socket, int milliseconds) {
+    return poll(&(struct pollfd){.fd = (int)socket, .events = POLLIN}, 1, milliseconds) > 0;
 }
 
 static socket_state state_after(ssize_t count) {

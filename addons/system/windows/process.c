@@ -43,6 +43,16 @@ FILE *evecs__process_take_output(void) {
     return _fdopen(descriptor, "wb");
 }
 
+size_t evecs__process_read_input(char *bytes, size_t size) {
+    int count = _read(_fileno(stdin), bytes, (unsigned)size);
+    return count > 0 ? (size_t)count : 0;
+}
+
+bool evecs__process_has_input(void) {
+    DWORD count;
+    return PeekNamedPipe(GetStdHandle(STD_INPUT_HANDLE), NULL, 0, NULL, &count, NULL) && count;
+}
+
 static LONG stops;
 
 // Runs on a thread of its own. When the console closes, the process ends as soon as this returns.

@@ -89,9 +89,14 @@ ptrdiff_t evecs__socket_receive(net_socket socket, char *bytes, size_t size) {
     return checked_count(recv((SOCKET)socket, bytes, capped(size), 0));
 }
 
-static socket_state receive_at_once(net_socket socket, char *bytes, int size, int flags) {
+bool evecs__socket_wait(net_socket socket, int milliseconds) {
     fd_set readable = {1, {(SOCKET)socket}};
-    if (!select(0, &readable, NULL, NULL, &(struct timeval){0})) return SOCKET_IDLE;
+    struct timeval wait = {milliseconds / 1000, milliseconds % 1000 * 1000L};
+    return select(0, &readable, NULL, NULL, &wait) != 0;
+}
+
+static socket_state receive_at_once(net_socket socket, char *bytes, int size, int flags) {
+    if (!evecs__socket_wait(socket, 0)) return SOCKET_IDLE;
     return recv((SOCKET)socket, bytes, size, flags) > 0 ? SOCKET_READY : SOCKET_ENDED;
 }
 

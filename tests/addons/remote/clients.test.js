@@ -2,12 +2,13 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as v2 from "@modelcontextprotocol/client";
 import { StdioClientTransport as Stdio2 } from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as Stdio1 } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { MODERN, evecs, scratch, startPausedGame } from "./support.js";
+import { MAX_REQUEST, MODERN, addMod, evecs, scratch, startPausedGame, until } from "./support.js";
 
 const me = { name: "test", version: "1" };
 const newer = (mode, version) => ({
@@ -31,15 +32,25 @@ const command = (kit, cwd, ...args) =>
     env: process.env,
     stderr: "ignore",
   });
+const overHttp = (kit, { url, token }) =>
+  new kit.Http(new URL(`${url}/mcp`), {
+    requestInit: { headers: { authorization: `Bearer ${token}` } },
+  });
 const transports = {
-  stdio: (_, kit) => command(kit, scratch(), "mods"),
-  attached: async (t, kit) => command(kit, scratch(), "--attach", (await startPausedGame(t)).file),
-  http: async (t, kit) => {
-    const { url, token } = await startPausedGame(t);
-    const headers = { authorization: `Bearer ${token}` };
-    return new kit.Http(new URL(`${url}/mcp`), { requestInit: { headers } });
-  },
+  stdio: (_, kit, folder = scratch()) => command(kit, folder, "mods"),
+  attached: async (t, kit, folder) =>
+    command(kit, scratch(), "--attach", (await startPausedGame(t, folder)).file),
+  http: async (t, kit, folder) => overHttp(kit, await startPausedGame(t, folder)),
 };
+
+// With members for odd values, and ticks so slow that a million take minutes.
+function oddMods() {
+  const folder = scratch();
+  const script = `evecs.component("Odd", "x: f64, n: u64, s: string")
+    evecs.system { run = function() for _ = 1, 100000 do end end }`;
+  addMod(folder, "odd", "init.lua", script);
+  return folder;
+}
 
 async function connect(t, kit, transport) {
   const client = kit.make();
@@ -117,6 +128,64 @@ for (const [who, kit] of Object.entries(kits))
       assert.match(await refusal("get_entity", { entity: "knight" }), /knight/);
       await assert.rejects(client.callTool({ name: "fly", arguments: {} }), { code: -32602 });
     });
+
+async function checkOddValues(call, refusal) {
+  const spawn = async (Odd) => (await call("spawn_entity", { components: { Odd } })).components.Odd;
+  assert.deepEqual(await spawn({ x: 1e20, n: 1e19, s: "a\0b\ud83d" }), {
+    x: 1e20,
+    n: "10000000000000000000",
+    s: "a\ufffdb\ufffd",
+  });
+  assert.match(await refusal("spawn_entity", { components: { Odd: { n: 1e20 } } }), /Odd\.n/);
+}
+
+async function checkCancelling(client, call, kit) {
+  const tick = async () => (await call("describe_world", { limit: 1 })).tick;
+  const stop = new AbortController();
+  const params = { name: "run_ticks", arguments: { count: 1000000, timeout: 50 } };
+  const options = { signal: stop.signal };
+  const running = kit.version
+    ? client.callTool(params, options)
+    : client.callTool(params, undefined, options);
+  await sleep(300);
+  stop.abort();
+  await assert.rejects(running);
+  // Left to run, it would outlast this wait.
+  const began = Date.now();
+  await until(async () => (await tick()) === (await sleep(100).then(tick)));
+  assert.ok(Date.now() - began < 25000);
+  assert.ok((await tick()) > 0);
+}
+
+for (const [who, kit] of Object.entries(kits))
+  for (const [over, open] of Object.entries(transports))
+    test(`${who}, ${over}: gets its own answer to odd requests, and can cancel`, async (t) => {
+      const { client, call, refusal } = await connect(t, kit, await open(t, kit, oddMods()));
+      await checkOddValues(call, refusal);
+      const wrong = { code: -32602 };
+      await assert.rejects(client.listTools({ cursor: "nonsense" }), wrong);
+      await assert.rejects(client.callTool({ name: "pause", arguments: [1] }), wrong);
+      if (over !== "http")
+        await assert.rejects(call("get_entity", { entity: "x".repeat(MAX_REQUEST) }), /4 MiB/);
+      await checkCancelling(client, call, kit);
+    });
+
+test("over HTTP, a client cancels its own request and not another's of the same id", async (t) => {
+  const kit = kits["sdk 1"];
+  const game = await startPausedGame(t, oddMods());
+  const [first, second] = [
+    await connect(t, kit, overHttp(kit, game)),
+    await connect(t, kit, overHttp(kit, game)),
+  ];
+  const stop = new AbortController();
+  const params = { name: "run_ticks", arguments: { count: 1000000, timeout: 2 } };
+  const cancelled = first.client.callTool(params, undefined, { signal: stop.signal });
+  const other = second.call(params.name, params.arguments);
+  await sleep(300);
+  stop.abort();
+  await assert.rejects(cancelled);
+  assert.equal((await other).timed_out, true);
+});
 
 test("an agent saves, edits a mod, reloads it and replays", async (t) => {
   const kit = kits["client 2 without one"];

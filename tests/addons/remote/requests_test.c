@@ -15,6 +15,69 @@ REMOTE_TEST(requests, the_id_comes_back_as_it_was_given) {
     }
 }
 
+// As text, since jansson could not read these replies.
+static const char *answer_to(const char *message) {
+    char *reply = evecs_remote_answer(remote, EVECS_JSON_RPC, message, strlen(message));
+    const char *text = text_of("%s", reply);
+    evecs_free(reply);
+    return text;
+}
+
+REMOTE_TEST(requests, so_does_an_id_that_jansson_cannot_hold) {
+    const char *const ids[] = {"18446744073709551615", "-100000000000000000001", "1e999",
+                               "\"a\\u0000\\\"\"", "\"\\ud83d\""};
+    for (size_t i = 0; i < COUNT(ids); i++) {
+        const char *request = text_of(
+            "{\"jsonrpc\":\"2.0\",\"method\":\"pause\",\"x\":{\"id\":5},\"id\" : %s}", ids[i]);
+        const char *reply = answer_to(request);
+        expect_contains(reply, text_of("{\"id\":%s,\"jsonrpc\":\"2.0\",\"result\":", ids[i]));
+        expect_contains(answer_to(text_of("[7,%s,%s]", request, request)),
+                        text_of("}},%s,%s]", reply, reply));
+    }
+}
+
+static json_t *spawned_with(const char *value) {
+    return part(call("spawn_entity", text_of("{'components':{'P':%s}}", value)), "components.P");
+}
+
+REMOTE_TEST(requests, any_valid_number_or_string_reaches_its_member) {
+    component_with("P", "x: f64, y: f32, n: u64, i: i64, s: string");
+    expect_json(part(spawned_with("{'n':18446744073709551615}"), "n"), "'18446744073709551615'");
+    expect_json(part(spawned_with("{'n':9223372036854775809}"), "n"), "'9223372036854775809'");
+    expect_json(part(spawned_with("{'i':-9223372036854775808,'x':1e-999}"), "i"),
+                "'-9223372036854775808'");
+    expect_json(part(spawned_with("{'x':100000000000000000000}"), "x"), "1e20");
+    expect_json(part(spawned_with("{'x':10000000000000000000}"), "x"), "1e19");
+    expect_json(part(spawned_with("{'x':-10000000000000000000}"), "x"), "-1e19");
+    expect_json(part(spawned_with("{'y':9223372036854775808}"), "y"), "9223372036854775808.0");
+    expect_text(text_at(spawned_with("{'s':'a\\u0000 \\ud83d \\ud83d\\ude00 // 1e999,]'}"), "s"),
+                "a\ufffd \ufffd \U0001f600 // 1e999,]");
+    const char *const unfit[] = {"'n':18446744073709551616", "'i':9223372036854775808",
+                                 "'i':-9223372036854775809", "'x':1e999",
+                                 text_of("'x':1%s", repeated("0", 400))};
+    for (size_t i = 0; i < COUNT(unfit); i++)
+        expect_contains(refusal("spawn_entity", text_of("{'components':{'P':{%s}}}", unfit[i])),
+                        text_of("P.%c", unfit[i][1]));
+    expect_contains(refusal("pause", "{'a\\u0000':1}"), "There is no argument");
+}
+
+REMOTE_TEST(requests, a_message_that_cannot_be_read_is_refused_under_its_id) {
+    const char *const faults[] = {"{'a':1,'a':2}",
+                                  "'\xff'",
+                                  "[1,]",
+                                  "/**/1",
+                                  text_of("%s%s", repeated("[", 3000), repeated("]", 3000)),
+                                  text_of("'%s'", repeated("x", EVECS_MAX_REQUEST))};
+    for (size_t i = 0; i < COUNT(faults); i++) {
+        const char *request = text_of("{'method':'pause','params':%s,'id':'mine'}", faults[i]);
+        json_t *reply = reply_to(EVECS_MCP, request);
+        expect(part(reply, "error"));
+        expect_text(text_at(reply, "id"), "mine");
+        reply = reply_to(EVECS_JSON_RPC, text_of("[{'id':'first'},{},%s]", request));
+        expect_text(texts_in(reply, "id"), "first mine");
+    }
+}
+
 REMOTE_TEST(requests, each_kind_of_fault_has_its_code) {
     expect_eq(error_code(""), -32700);
     expect_eq(error_code("{'jsonrpc':"), -32700);

@@ -106,8 +106,7 @@ export async function startGame(t, { folder = scratch(), args = [] } = {}) {
 }
 
 // A game that is paused at tick 0, just after its setup.
-export async function startPausedGame(t) {
-  const folder = scratch();
+export async function startPausedGame(t, folder = scratch()) {
   pipe(folder, ["mods"], [toolCall("save_world", { name: "start" })]);
   const game = await startGame(t, { folder });
   await game.call("pause");

@@ -161,7 +161,12 @@ EVECS_API json_t *evecs_json_read_file(evecs_world *world, const char *path, siz
 // integer beyond 64 bits becomes a real, and \u0000 or half a surrogate pair becomes U+FFFD.
 EVECS_API json_t *evecs_json_read_config(evecs_world *world, const char *path, size_t limit);
 
-// For errors about a file that one of these two has read: the line of a key, or 0. `keys` leads
+// Reads any valid JSON without a repeated key, up to 2,048 levels deep, or returns NULL. Strings
+// are treated as above. An integer from 2^63 that fits a u64, and a number that no double holds,
+// become strings of their text; other integers beyond 64 bits become reals. `error` may be NULL.
+EVECS_API json_t *evecs_json_read_text(const char *text, size_t length, json_error_t *error);
+
+// For errors about a file that has been read: the line of a key, or 0. `keys` leads
 // to it through nested objects, as in EVECS_NAMES("settings", "speed").
 EVECS_API size_t evecs_json_line_of(const char *path, const char *const *keys);
 

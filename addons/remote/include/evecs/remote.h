@@ -29,6 +29,10 @@ typedef struct evecs_remote_desc {
     // an open page finds the game again after a restart.
     bool inspect;
     double link_seconds; // for which an unused link works: 900
+
+    // Optional, and also gets `user`. While evecs_remote_answer is at a long call, it asks for the
+    // messages that wait behind it, from 0 until it gets NULL. One may be MCP's cancellation.
+    const char *(*look_ahead)(size_t index, void *user);
 } evecs_remote_desc;
 
 // Returns NULL on failure. A world has one remote at most, which lasts until it is stopped or the
