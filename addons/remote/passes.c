@@ -5,6 +5,8 @@
 // takes the port knows no names but those of runs that are over, whose keys open nothing.
 #include "inspector.h"
 
+#include "addons/system/browser.h"
+
 #include <errno.h>
 
 // How long a page that was open before the restart has to come back, before another is opened.
@@ -94,4 +96,5 @@ void evecs__rpc_invite(rpc_passes *passes) {
 void evecs__rpc_open_browser_when_due(rpc_passes *passes) {
     if (passes->open_at == 0 || evecs_seconds() < passes->open_at) return;
     passes->open_at = 0;
+    evecs__browser_open(evecs__rpc_new_link(passes));
 }

@@ -9,7 +9,7 @@ foreach(mod armor safe_zone)
     OUTPUT_NAME mod LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/mods/${mod})
 endforeach()
 
-evecs_program(arena host.c LINK evecs_lua DEPENDS arena_armor arena_safe_zone)
+evecs_program(arena host.c practice.c LINK evecs_lua evecs_remote DEPENDS arena_armor arena_safe_zone)
 add_custom_target(demo COMMAND arena USES_TERMINAL)
 if(EVECS_TESTS)
   evecs_output_test(demo ${CMAKE_CURRENT_SOURCE_DIR}/arena.out $<TARGET_FILE:arena>)

@@ -1,7 +1,9 @@
 // A headless arena. The host only deals blows and takes health: every other rule is a mod.
 #include "arena.h"
+#include "practice.h"
 
 #include <evecs/lua.h>
+#include <string.h>
 
 static const struct {
     const char *scene, *source, *target;
@@ -47,7 +49,7 @@ static void wound(evecs_ctx *ctx) {
     health->points -= evecs_field(ctx, Damage, 0)->amount;
     if (health->points > 0) return;
     evecs_event death = {.source = ctx->source, .target = ctx->target, .with = {{died_id, NULL}}};
-    evecs_fire(ctx->world, &death);
+    if (evecs_fire(ctx->world, &death).cancelled) return;
     evecs_despawn_later(ctx->world, ctx->target); // later listeners still see the victim
 }
 
@@ -56,7 +58,18 @@ static void print_mod(const evecs_mod_listing *mod, void *user) {
     printf(" %s", mod->name);
 }
 
+static void play_scenes(evecs_world *world) {
+    printf("Mods:");
+    evecs_mods_list(world, print_mod, NULL);
+    printf("\n");
+    evecs_observe(world, &(evecs_observer_desc){.trace = evecs_print_trace, .user = stdout});
+    evecs_step(world, BLOWS);
+}
+
+// arena [--inspect] [MODS]
 int main(int argc, char **argv) {
+    bool inspect = argc > 1 && strcmp(argv[1], "--inspect") == 0;
+    const char *mods = argc > 1 + inspect ? argv[1 + inspect] : "mods";
     evecs_world *world = evecs_world_new(NULL);
     damage_id = EVECS_REFLECT(world, Damage, EVECS_MEMBER(Damage, amount, "i32"));
     health_id = EVECS_REFLECT(world, Health, EVECS_MEMBER(Health, points, "i32"));
@@ -70,14 +83,13 @@ int main(int argc, char **argv) {
                                                .run = wound});
 
     evecs_lua_enable(world, NULL);
-    if (evecs_mods_load(world, argc > 1 ? argv[1] : "mods", NULL) == EVECS_OK) {
-        printf("Mods:");
-        evecs_mods_list(world, print_mod, NULL);
-        printf("\n");
-        evecs_observe(world, &(evecs_observer_desc){.trace = evecs_print_trace, .user = stdout});
-        evecs_step(world, BLOWS);
+    bool failed = evecs_mods_load(world, mods, NULL) != EVECS_OK;
+    if (!failed && inspect) {
+        failed = !practise(world);
+    } else if (!failed) {
+        play_scenes(world);
+        failed = evecs_last_error(world).status != EVECS_OK;
     }
-    bool failed = evecs_last_error(world).status != EVECS_OK;
     evecs_world_free(world);
     return failed;
 }

@@ -11,4 +11,11 @@ if(TARGET evecs_cli)
       EVECS=$<TARGET_FILE:evecs_cli> NOISY_MOD=$<TARGET_FILE:remote_noisy>
       ${EVECS_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.js)
   endforeach()
+
+  find_program(EVECS_CHROMIUM NAMES chromium chromium-browser google-chrome)
+  evecs_program(remote_crowd inspector/crowd.c LINK evecs_remote)
+  evecs_script_test(remote_inspector ${CMAKE_COMMAND} -E env CHROMIUM=${EVECS_CHROMIUM}
+    EVECS=$<TARGET_FILE:evecs_cli> CROWD=$<TARGET_FILE:remote_crowd> ARENA=$<TARGET_FILE:arena>
+    ${EVECS_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/inspector/all.test.js)
+  set_tests_properties(remote_inspector PROPERTIES TIMEOUT 900)
 endif()

@@ -89,3 +89,16 @@ REMOTE_TEST(saves, are_listed_by_the_names_that_load_them) {
     const char *const files[] = {"a/one.json", "a/two.1.json", "a/notes.txt", "a", ""};
     for (size_t i = 0; i < COUNT(files); i++) expect_eq(remove(text_of("%s/%s", top, files[i])), 0);
 }
+
+GAME_TEST(links, each_is_new_and_needs_an_endpoint) {
+    expect_none(evecs_remote_start(world, &(evecs_remote_desc){.inspect = true}), EVECS_INVALID,
+                "endpoint_file");
+    remote = evecs_remote_start(world, NULL);
+    expect(!evecs_remote_link(remote));
+    evecs_remote_stop(remote);
+    remote = evecs_remote_start(world, &(evecs_remote_desc){.endpoint_file = "links.json"});
+    const char *first = text_of("%s", evecs_remote_link(remote));
+    expect_contains(first, text_of("%s/#code=", evecs_remote_url(remote)));
+    expect(strcmp(first, evecs_remote_link(remote)) != 0);
+    expect(access("links.json.inspector", F_OK) != 0);
+}

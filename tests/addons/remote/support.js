@@ -26,10 +26,10 @@ export const toolCall = (name, args, id) =>
 const root = fs.mkdtempSync(path.join(os.tmpdir(), "evecs-remote-"));
 process.on("exit", () => fs.rmSync(root, { recursive: true }));
 
-// A new folder that holds the example mods as `mods`.
-export function scratch() {
+// A new folder that holds the example mods, or others, as `mods`.
+export function scratch(mods = new URL("../example_mods", import.meta.url)) {
   const folder = fs.mkdtempSync(`${root}/`);
-  fs.cpSync(new URL("../example_mods", import.meta.url), `${folder}/mods`, { recursive: true });
+  fs.cpSync(mods, `${folder}/mods`, { recursive: true });
   return folder;
 }
 
@@ -60,21 +60,23 @@ export function pipe(folder, args, lines) {
   return { replies, stderr, status };
 }
 
-// Starts `evecs run mods --serve`, which must stop cleanly when the test ends.
-export async function startGame(t, { folder = scratch(), args = [] } = {}) {
-  const child = spawn(evecs, ["run", "mods", "--serve", ...args], { cwd: folder });
+// Starts `evecs run mods --serve` or another `command`, which must end with `game.status` when the
+// test does.
+export async function startGame(t, { folder = scratch(), args = [], command, env } = {}) {
+  const [program, ...words] = command ?? [evecs, "run", "mods", "--serve", ...args];
+  const child = spawn(program, words, { cwd: folder, env });
   const closed = once(child, "close");
-  const game = { folder, file: `${folder}/evecs-endpoint.json`, log: "" };
+  const game = { folder, file: `${folder}/evecs-endpoint.json`, log: "", child, status: 0 };
   child.stdout.resume();
   child.stderr.on("data", (text) => {
     game.log += text;
   });
   game.stop = async () => {
-    if (!child.killed) child.kill("SIGINT");
-    assert.deepEqual(await closed, [0, null], game.log);
+    game.stopping ??= child.kill("SIGINT");
+    assert.deepEqual(await closed, [game.status, null], game.log);
   };
   t.after(game.stop);
-  await until(() => game.log.includes("serving") || child.exitCode !== null);
+  await until(() => /http:.*\n/.test(game.log) || child.exitCode !== null);
   Object.assign(game, JSON.parse(fs.readFileSync(game.file, "utf8")));
   game.port = Number(new URL(game.url).port);
 

@@ -1,0 +1,27 @@
+// Says so when the game is away.
+import { fill, h } from "./dom.js";
+import { stalled } from "./game.js";
+import { link } from "./rpc.js";
+
+/** @type {Record<string, [string, string]>} */
+const WORDS = {
+  stopped: ["The game has stopped.", "This page carries on when it is back."],
+  stalled: ["The game is not answering.", "It may be busy, or held in a debugger."],
+  locked: [
+    "This page needs a new link.",
+    "A link works once, and not for long. evecs run --inspect prints one as it starts.",
+  ],
+};
+
+export function awayBanner() {
+  const element = h("p", { className: "banner", role: "status" });
+  function draw() {
+    const state = link.value === "live" && stalled.value ? "stalled" : link.value;
+    const words = WORDS[state];
+    document.body.dataset.link = state;
+    fill(element, words && [h("strong", "", words[0]), " ", words[1]]);
+  }
+  link.watch(draw);
+  stalled.watch(draw);
+  return element;
+}
