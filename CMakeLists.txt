@@ -56,6 +56,9 @@ function(evecs_settings target)
   if(EVECS_STRICT)
     evecs_gnu_options(${target} -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Werror
       $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>)
+    if(MINGW) # whose own isnan and printf set these off
+      evecs_gnu_options(${target} -Wno-float-conversion -Wno-format)
+    endif()
   endif()
   if(EVECS_SANITIZE)
     target_compile_options(${target} PRIVATE

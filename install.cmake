@@ -4,6 +4,10 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/evecs)
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(origin $ORIGIN)
+if(APPLE)
+  set(origin @loader_path)
+endif()
 
 # evecs_install(TARGET DESCRIPTION REQUIRES LIBS [DEPENDENCY]), where LIBS is pkg-config's line.
 function(evecs_install target description requires libs)
@@ -11,7 +15,7 @@ function(evecs_install target description requires libs)
     return()
   endif()
   string(REPLACE evecs_ "" short_name ${target})
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${short_name} INSTALL_RPATH $ORIGIN
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${short_name} INSTALL_RPATH ${origin}
     VERSION ${evecs_VERSION} SOVERSION ${evecs_VERSION_MAJOR}.${evecs_VERSION_MINOR})
   install(TARGETS ${target} EXPORT evecs)
   if(NOT target STREQUAL evecs)
@@ -39,17 +43,22 @@ Libs: -L${libdir} @libs@
   install(FILES ${evecs_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
-if(NOT BUILD_SHARED_LIBS)
+# `host_libs` is what addons/CMakeLists.txt gives a host of native mods.
+if(WIN32 OR EMSCRIPTEN)
+  set(engine_libs "")
+elseif(NOT BUILD_SHARED_LIBS AND APPLE)
+  set(host_libs -Wl,-export_dynamic)
+elseif(NOT BUILD_SHARED_LIBS)
   set(engine_libs "-pthread -lm")
-  # What addons/CMakeLists.txt gives a static host of native mods.
   set(host_libs [[-Wl,--dynamic-list=${libdir}/evecs/exports.list]])
 elseif(NOT CMAKE_SKIP_INSTALL_RPATH)
   set(engine_libs [[-Wl,-rpath,${libdir}]])
 endif()
+list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE dl_libs)
 
 evecs_install(evecs "An archetype ECS whose events are entities" "" "-levecs ${engine_libs}")
 evecs_install(evecs_json "JSON values and saves for evecs" evecs -levecs_json evecs_jansson)
-evecs_install(evecs_mods "Mods for evecs" evecs-json "${host_libs} -levecs_mods -ldl")
+evecs_install(evecs_mods "Mods for evecs" evecs-json "${host_libs} -levecs_mods ${dl_libs}")
 evecs_install(evecs_lua "Lua mods for evecs" evecs-mods -levecs_lua evecs_lua54)
 evecs_install(evecs_remote "The control endpoint and MCP server for evecs" evecs-mods
   -levecs_remote evecs_microhttpd)
@@ -69,7 +78,7 @@ if(TARGET evecs_lua)
   install(FILES addons/lua/evecs.d.lua DESTINATION ${CMAKE_INSTALL_DATADIR}/evecs)
 endif()
 if(TARGET evecs_cli)
-  set_target_properties(evecs_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+  set_target_properties(evecs_cli PROPERTIES INSTALL_RPATH ${origin}/${bin_to_lib})
   install(TARGETS evecs_cli)
 endif()
 

@@ -75,7 +75,9 @@ if(TARGET evecs_mods)
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/json/include>
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/mods/include>)
   target_link_libraries(evecs_mods PRIVATE ${CMAKE_DL_LIBS})
-  if(NOT BUILD_SHARED_LIBS)
+  if(APPLE AND NOT BUILD_SHARED_LIBS)
+    target_link_options(evecs_mods INTERFACE LINKER:-export_dynamic)
+  elseif(NOT BUILD_SHARED_LIBS AND NOT WIN32 AND NOT EMSCRIPTEN)
     target_link_options(evecs_mods INTERFACE
       $<BUILD_INTERFACE:-Wl,--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/exports.list>
       $<INSTALL_INTERFACE:-Wl,--dynamic-list=$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/evecs/exports.list>)

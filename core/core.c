@@ -48,13 +48,8 @@ void evecs__core_init(Core *core, const CoreHooks *hooks, evecs_error_fn *on_err
     core->user = user;
     core->error.message = "";
 
-    pthread_mutexattr_t recursive;
-    pthread_mutexattr_init(&recursive);
-    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
-    pthread_mutex_init(&core->error_lock, &recursive);
-    pthread_mutexattr_destroy(&recursive);
-
-    pthread_mutex_init(&core->stored.lock, NULL);
+    core->error_lock = evecs_mutex_new();
+    core->stored.lock = evecs_mutex_new();
 
     sh_new_strdup(core->ids);
     arrput(core->components, NULL);
@@ -74,6 +69,6 @@ void evecs__core_free(Core *core) {
     arrfree(core->error_text);
     arrfree(core->culprit_text);
     hmfree(core->stored.by_cell);
-    pthread_mutex_destroy(&core->stored.lock);
-    pthread_mutex_destroy(&core->error_lock);
+    evecs_mutex_free(core->stored.lock);
+    evecs_mutex_free(core->error_lock);
 }

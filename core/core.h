@@ -134,7 +134,7 @@ struct Core {
 
     evecs_error_fn *on_error;
     void *user;
-    pthread_mutex_t error_lock; // parallel callbacks may fail at once
+    evecs_mutex *error_lock; // parallel callbacks may fail at once
     evecs_error error;
     Memo repeats; // of each error in a rule
     char *error_text, *culprit_text;

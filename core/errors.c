@@ -45,7 +45,7 @@ static void report(Core *core, evecs_status status, const char *format, va_list 
     char *message = NULL, *culprit = NULL;
     evecs_vprintf_safely(&message, true, format, arguments);
 
-    pthread_mutex_lock(&core->error_lock);
+    evecs_mutex_lock(core->error_lock);
     const char *running = core->hooks->culprit(core);
     if (running) evecs_printf(&culprit, "%s", running);
     evecs_error error = {status, message, culprit, .times = 1};
@@ -64,7 +64,7 @@ static void report(Core *core, evecs_status status, const char *format, va_list 
     arrfree(core->culprit_text);
     core->error_text = message;
     core->culprit_text = culprit;
-    pthread_mutex_unlock(&core->error_lock);
+    evecs_mutex_unlock(core->error_lock);
 }
 
 evecs_status evecs__error(const Core *core, evecs_status status, const char *format, ...) {
@@ -93,9 +93,9 @@ evecs_status evecs_report(evecs_world *world, evecs_status status, const char *f
 
 evecs_error evecs_last_error(const evecs_world *world) {
     Core *core = core_of(world);
-    pthread_mutex_lock(&core->error_lock);
+    evecs_mutex_lock(core->error_lock);
     evecs_error error = core->error;
-    pthread_mutex_unlock(&core->error_lock);
+    evecs_mutex_unlock(core->error_lock);
     return error;
 }
 

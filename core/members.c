@@ -73,7 +73,10 @@ static void print_real(char **text, double value, bool single) {
         snprintf(digits, sizeof digits, "%.*g", precision, value);
         if ((single ? (double)strtof(digits, NULL) : strtod(digits, NULL)) == value) break;
     }
-    evecs_printf(text, "%s", digits);
+    // The host's locale may have another decimal point, of any length.
+    size_t whole = strspn(digits, "-0123456789"), point = strcspn(digits + whole, "0123456789e");
+    if (!point || !digits[whole + point]) evecs_printf(text, "%s", digits);
+    else evecs_printf(text, "%.*s.%s", (int)whole, digits, digits + whole + point);
 }
 
 static void print_parts(const Core *core, char **text, const evecs_type *type, const void *value) {

@@ -1,9 +1,7 @@
 // What the engine needs of the compiler, by short names, and of the system.
 #pragma once
 
-#include <evecs/compiler.h>
 #include <evecs/threads.h>
-#include <pthread.h>
 
 #define LIKELY EVECS_LIKELY
 #define UNLIKELY EVECS_UNLIKELY

@@ -13,19 +13,19 @@ static uint64_t key_of(uintptr_t start, size_t size) {
 void evecs__add_range(Ranges *ranges, Range range) {
     if (!range.size) return;
     uint64_t key = key_of(range.start, range.size);
-    pthread_mutex_lock(&ranges->lock);
+    evecs_mutex_lock(ranges->lock);
     hmput(ranges->by_cell, key, range);
     ranges->scales |= (uint64_t)1 << highest_bit(range.size);
     if (ranges->end < range.start + range.size) ranges->end = range.start + range.size;
-    pthread_mutex_unlock(&ranges->lock);
+    evecs_mutex_unlock(ranges->lock);
 }
 
 void evecs__remove_range(Ranges *ranges, const void *start, size_t size) {
     if (!size) return;
     uint64_t key = key_of((uintptr_t)start, size);
-    pthread_mutex_lock(&ranges->lock);
+    evecs_mutex_lock(ranges->lock);
     (void)hmdel(ranges->by_cell, key);
-    pthread_mutex_unlock(&ranges->lock);
+    evecs_mutex_unlock(ranges->lock);
 }
 
 const Range *evecs__range_at(const Ranges *ranges, const void *address) {

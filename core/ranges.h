@@ -19,9 +19,9 @@ typedef struct Ranges {
         uint64_t key;
         Range value;
     } * by_cell;
-    uint64_t scales;      // a bit for each power of two that a size has been rounded down to
-    uintptr_t end;        // of the highest block there has been
-    pthread_mutex_t lock; // parallel callbacks copy the lists that they send
+    uint64_t scales;   // a bit for each power of two that a size has been rounded down to
+    uintptr_t end;     // of the highest block there has been
+    evecs_mutex *lock; // parallel callbacks copy the lists that they send
 } Ranges;
 
 // An empty block is ignored.

@@ -1,5 +1,9 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+if(EVECS_CROSS)
+  include(cross/cross.cmake)
+else()
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+endif()
 
 # Any command: evecs_script_test(NAME COMMAND ARGUMENTS...). It runs in the calling folder's build
 # folder. Without abort_on_error, Criterion would pass a test that leaks.
@@ -11,7 +15,16 @@ endfunction()
 
 # Passes if the command succeeds and prints exactly the file `expected`.
 function(evecs_output_test name expected)
-  evecs_script_test(${name} ${evecs_SOURCE_DIR}/tests/expect-output.sh ${expected} ${ARGN})
+  set(command ${ARGN})
+  if(EVECS_CROSS AND command MATCHES "\\$<TARGET_FILE:([^>]+)>")
+    set(target ${CMAKE_MATCH_1})
+    string(REPLACE ${CMAKE_MATCH_0} "${CMAKE_CROSSCOMPILING_EMULATOR};${CMAKE_MATCH_0}" command
+      "${command}")
+  endif()
+  evecs_script_test(${name} ${evecs_SOURCE_DIR}/tests/expect-output.sh ${expected} ${command})
+  if(EVECS_CROSS AND target)
+    evecs_also_across(${name} ${target})
+  endif()
 endfunction()
 
 # These three take the arguments of evecs_program and build the target test_NAME.
@@ -20,19 +33,28 @@ endfunction()
 function(evecs_plain_test name)
   evecs_program(test_${name} ${ARGN})
   evecs_script_test(${name} test_${name})
+  if(EVECS_CROSS)
+    evecs_test_across(${name})
+  endif()
 endfunction()
 
 # Criterion tests.
 function(evecs_test name)
   evecs_program(test_${name} ${ARGN} LINK PkgConfig::CRITERION)
-  evecs_script_test(${name} test_${name})
+  if(EVECS_CROSS)
+    evecs_script_test(${name} ${cross_folder}/each-test.sh "${left_out_tests}"
+      ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:test_${name}>)
+    evecs_test_across(${name})
+  else()
+    evecs_script_test(${name} test_${name})
+  endif()
 endfunction()
 
 # A plain test that is also run under ThreadSanitizer, where Criterion does not work.
 add_custom_target(thread_tests)
 function(evecs_thread_test name)
   evecs_plain_test(${name} ${ARGN})
-  set_tests_properties(${name} PROPERTIES LABELS threads)
+  set_property(TEST ${name} APPEND PROPERTY LABELS threads)
   add_dependencies(thread_tests test_${name})
 endfunction()
 

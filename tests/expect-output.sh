@@ -12,4 +12,4 @@ if [[ $1 == --in-copy-of ]]; then
     cd "$copy"
     shift 2
 fi
-"$@" | diff -u "$expected" -
+"$@" | diff -u --strip-trailing-cr "$expected" -

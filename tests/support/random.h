@@ -17,8 +17,9 @@ static inline int random_below(uint64_t *state, int bound) {
 #define roll(bound) random_below(&dice, bound)
 #define one_in(bound) (roll(bound) == 0)
 
-// EVECS_SEEDS=50 runs fifty times the usual number of seeds.
+// EVECS_SEEDS=50 runs fifty times the usual number of seeds, and 0.1 a tenth.
 static inline uint64_t seed_count(uint64_t usual) {
     const char *factor = getenv("EVECS_SEEDS");
-    return usual * (factor ? strtoull(factor, NULL, 10) : 1);
+    uint64_t count = factor ? (uint64_t)((double)usual * strtod(factor, NULL)) : usual;
+    return count ? count : 1;
 }

@@ -2,7 +2,7 @@
 #include "addons/lua/values/values.h"
 
 static const invocation *method_invocation(lua_State *L) {
-    uint64_t handle = (uintptr_t)lua_touserdata(L, 1);
+    uint64_t handle = handle_at(L, 1);
     if (!lua_islightuserdata(L, 1) || handle % SERIAL_STEP != CONTEXT)
         evecs__lua_raise(L, "call ctx's methods with a colon: ctx:cancel(reason)");
     return evecs__lua_invocation_of(L, handle);

@@ -4,8 +4,6 @@
 // address is good for as long as the handle's invocation runs.
 #include "addons/lua/values/values.h"
 
-_Static_assert(sizeof(void *) == sizeof(uint64_t), "a handle is a 64-bit light userdata");
-
 INLINE field part_value(const script *self, const view *part) {
     const view *outer = view_of(self->views, part->whole);
     field whole = outer && outer->value.data ? outer->value : evecs__lua_find_value(self, outer);
@@ -66,7 +64,7 @@ static view *view_for(lua_State *L, uint64_t handle) {
 }
 
 view *evecs__lua_view_at(lua_State *L, int index) {
-    return lua_islightuserdata(L, index) ? view_for(L, (uintptr_t)lua_touserdata(L, index)) : NULL;
+    return lua_islightuserdata(L, index) ? view_for(L, handle_at(L, index)) : NULL;
 }
 
 field evecs__lua_handle_data(lua_State *L, int index) {
@@ -141,7 +139,7 @@ NOINLINE int read_slowly(lua_State *L, uint64_t handle) {
 }
 
 static view *component_argument(lua_State *L) {
-    view *seen = view_for(L, (uintptr_t)lua_touserdata(L, 1));
+    view *seen = view_for(L, handle_at(L, 1));
     if (!seen)
         evecs__lua_raise(L, "ctx can only be read by name; the fields come after it, as in "
                             "function(ctx, damage), and ctx:cancel(reason) cancels");
@@ -174,7 +172,7 @@ static const evecs_member *member_of(const known_name *name) { return name->mean
 
 static int read_part(lua_State *L) {
     const void *key = lua_topointer(L, 2);
-    uint64_t handle = (uintptr_t)lua_touserdata(L, 1);
+    uint64_t handle = handle_at(L, 1);
     script *self = script_of(L);
     field of;
     const known_name *name = quick_member(self, handle, key, &of);
@@ -198,7 +196,7 @@ static int read_part(lua_State *L) {
 
 static int write_part(lua_State *L) {
     const void *key = lua_topointer(L, 2);
-    uint64_t handle = (uintptr_t)lua_touserdata(L, 1);
+    uint64_t handle = handle_at(L, 1);
     const script *self = script_of(L);
     field of;
     const known_name *name = quick_member(self, handle, key, &of);

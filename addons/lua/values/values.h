@@ -2,6 +2,7 @@
 #pragma once
 
 #include "addons/lua/runtime/runtime.h"
+#include "addons/lua/values/pointers.h"
 
 #define LOOKUP_HINT "; evecs.lookup(name) gives an id"
 
@@ -111,10 +112,6 @@ void evecs__lua_append_saved(lua_State *L, int index, json_t *into, const trail 
 
 // handles.c
 void evecs__lua_open_handles(lua_State *L);
-
-static inline void push_handle(lua_State *L, uint64_t handle) {
-    lua_pushlightuserdata(L, (void *)(uintptr_t)handle); // NOLINT(performance-no-int-to-ptr)
-}
 
 // Pushes what a script sees of a component: a handle, a link's entity, or true.
 static inline void push_component(lua_State *L, invocation *owner, field value) {

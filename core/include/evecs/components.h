@@ -26,8 +26,8 @@ typedef struct evecs_member_desc {
 #define EVECS_MEMBER(T, member, type)                                                              \
     {                                                                                              \
 #member, type, offsetof(T, member),                                                        \
-            sizeof(__typeof__(((T *)0)->member)) | EVECS_C_TYPE_OF(((T *)0)->member)               \
-                                                       << EVECS_C_TYPE_SHIFT                       \
+            sizeof(EVECS_TYPEOF(((T *)0)->member)) | EVECS_C_TYPE_OF(((T *)0)->member)             \
+                                                         << EVECS_C_TYPE_SHIFT                     \
     }
 
 typedef struct evecs_type evecs_type;

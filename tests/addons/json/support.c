@@ -1,29 +1,30 @@
 #include "support.h"
 
+#include "addons/system/disk.h"
 #include <evecs/containers.h>
 
-#include <glob.h>
 #include <unistd.h>
 
 evecs_id SAMPLE;
 evecs_json_pool pool;
 
-static char folder[] = P_tmpdir "/evecs json é XXXXXX";
+static char *folder;
 static json_t *documents;
 static char **texts;
 
 void begin_json_test(void) {
-    expect(mkdtemp(folder) && !chdir(folder));
+    folder = evecs__disk_make_scratch("json é");
+    expect(folder && !chdir(folder));
     documents = json_array();
     SAMPLE = register_sample(world);
 }
 
 void end_json_test(void) {
-    glob_t files;
-    if (!glob("*", 0, NULL, &files))
-        for (size_t i = 0; i < files.gl_pathc; i++) expect(!remove(files.gl_pathv[i]));
-    globfree(&files);
-    expect(!rmdir(folder));
+    folder_listing *files = evecs__disk_list(".");
+    for (const char *name; (name = evecs__disk_next(files));) expect(evecs__disk_remove(name));
+    evecs__disk_close(files);
+    expect(!chdir("..") && evecs__disk_remove(folder));
+    evecs_free(folder);
     json_decref(documents);
     for (size_t i = 0; i < arrlenu(texts); i++) free(texts[i]);
     arrfree(texts);

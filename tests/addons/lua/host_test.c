@@ -91,7 +91,7 @@ MODS_TEST(host, printed_text_cannot_drive_a_terminal) {
 
 static void note_widest_letter(evecs_ctx *ctx) {
     (void)ctx;
-    note("%zu", MB_CUR_MAX);
+    note("%zu", (size_t)MB_CUR_MAX);
 }
 
 static int widest_letter(lua_State *lua) {
@@ -99,10 +99,10 @@ static int widest_letter(lua_State *lua) {
     return 1;
 }
 
-// MB_CUR_MAX tells C.UTF-8, which every system has, from the plain locale.
+// MB_CUR_MAX tells a UTF-8 locale, which every system has, from the plain locale.
 MODS_TEST(host, keeps_its_locale_and_scripts_get_the_plain_one) {
-    expect(setlocale(LC_ALL, "C.UTF-8"));
-    size_t own = MB_CUR_MAX;
+    expect(setlocale(LC_ALL, "C.UTF-8") || setlocale(LC_ALL, ".UTF8"));
+    size_t own = (size_t)MB_CUR_MAX;
     evecs_lua_desc desc = {.functions = (evecs_lua_function[]){{"widest", widest_letter}, {0}}};
     expect_ok(run_lua(&desc, "evecs.system { run = function() print(host.widest())\n"
                              "  evecs.fire { Hit = true } print(host.widest()) error() end }"));
@@ -110,7 +110,7 @@ MODS_TEST(host, keeps_its_locale_and_scripts_get_the_plain_one) {
     evecs_step(world, 1);
     expect_error(EVECS_FAILED, "m/init.lua:2");
     expect_log(text_of("1 %zu 1", own));
-    expect(own > 1 && own == MB_CUR_MAX);
+    expect(own > 1 && own == (size_t)MB_CUR_MAX);
 }
 
 static evecs_query *hosts_query;

@@ -1,17 +1,17 @@
 #define _GNU_SOURCE
 #include "folder.h"
 
+#include "addons/system/disk.h"
 #include "libraries/probe.h"
 #include <evecs/containers.h>
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 int mapped;
 const evecs_mod *latest;
-static char scratch[] = "/tmp/evecs-test-XXXXXX";
+static char *scratch;
 
 static char *read_bytes(const char *path) {
     char *bytes = NULL;
@@ -58,13 +58,16 @@ void reopen(void) {
 }
 
 void enter_scratch(void) {
-    expect(mkdtemp(scratch) && chdir(scratch) == 0 && mkdir("mods", 0700) == 0);
+    scratch = evecs__disk_make_scratch("test");
+    expect(scratch && chdir(scratch) == 0 && mkdir("mods", 0700) == 0);
     reopen();
 }
 
 void leave_scratch(void) {
     close_world();
+    expect_eq(chdir(".."), 0);
     remove_all(scratch);
+    evecs_free(scratch);
     expect_eq(mapped, 0);
 }
 
@@ -86,22 +89,27 @@ void put(const char *path, const char *text) {
     free(quoted);
 }
 
-static int remove_one(const char *path, const struct stat *file, int kind, struct FTW *where) {
-    (void)file;
-    (void)kind;
-    (void)where;
-    return remove(path);
+// Tries before it looks inside, so that no link is followed.
+void remove_all(const char *path) {
+    if (evecs__disk_remove(path)) return;
+    folder_listing *inside = evecs__disk_list(path);
+    for (const char *name; (name = evecs__disk_next(inside));) {
+        char *inner = NULL;
+        evecs_printf(&inner, "%s/%s", path, name);
+        remove_all(inner);
+        arrfree(inner);
+    }
+    evecs__disk_close(inside);
+    expect(evecs__disk_remove(path));
 }
 
-void remove_all(const char *path) { expect_eq(nftw(path, remove_one, 8, FTW_DEPTH | FTW_PHYS), 0); }
-
 char *library_bytes(const char *library) {
-    return read_bytes(text_of("%s/mods_%s.so", LIBRARIES, library));
+    return read_bytes(text_of("%s/mods_%s" LIBRARY_ENDING, LIBRARIES, library));
 }
 
 void put_library(const char *mod, const char *library) {
     char *bytes = library_bytes(library);
-    put_bytes(text_of("mods/%s/mod.so", mod), bytes, arrlenu(bytes));
+    put_bytes(text_of("mods/%s/" MOD_LIBRARY, mod), bytes, arrlenu(bytes));
     arrfree(bytes);
 }
 

@@ -5,6 +5,13 @@
 
 #include <evecs/mods.h>
 
+#ifdef _WIN32
+#define LIBRARY_ENDING ".dll"
+#else
+#define LIBRARY_ENDING ".so"
+#endif
+#define MOD_LIBRARY "mod" LIBRARY_ENDING
+
 // A TEST in an empty working folder. It also checks that each version of each mod was released.
 #define MODS_TEST(suite, name)                                                                     \
     static void suite##_##name##_play(void);                                                       \

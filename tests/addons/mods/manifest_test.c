@@ -125,8 +125,8 @@ MODS_TEST(folder, a_mod_has_exactly_one_entry_file) {
     put("mods/none/mod.json", "{'name': 'none', 'version': '1.0.0'}");
     put("mods/orphan/init.txt", "");
     expect_eq(load_mods(), EVECS_FAILED);
-    expect_error(EVECS_INVALID, "mods/both has both mod.so and init.txt");
-    expect_error(EVECS_INVALID, "mods/none has no mod.so or init.txt");
+    expect_error(EVECS_INVALID, "mods/both has both " MOD_LIBRARY " and init.txt");
+    expect_error(EVECS_INVALID, "mods/none has no " MOD_LIBRARY " or init.txt");
     expect_error(EVECS_IO, "mods/orphan/mod.json");
 }
 

@@ -5,6 +5,27 @@
 #include <evecs/json.h>
 #include <unistd.h>
 
+#ifdef _WIN32
+#include <windows.h>
+
+#include <psapi.h>
+
+#define TEMPORARY "TMP"
+#define LACKS_A_FUNCTION "it calls a function that is not there"
+
+static size_t libraries_in_memory(void) {
+    HMODULE modules[256];
+    DWORD size;
+    expect(EnumProcessModules(GetCurrentProcess(), modules, sizeof modules, &size));
+    size_t count = 0;
+    for (size_t i = 0; i < size / sizeof *modules; i++)
+        count += GetProcAddress(modules[i], "evecs_mod_entry") != NULL;
+    return count;
+}
+#else
+#define TEMPORARY "TMPDIR"
+#define LACKS_A_FUNCTION "undefined symbol: evecs_from_the_future"
+
 static size_t libraries_in_memory(void) {
     FILE *maps = fopen("/proc/self/maps", "r");
     expect(maps);
@@ -14,6 +35,7 @@ static size_t libraries_in_memory(void) {
     fclose(maps);
     return count;
 }
+#endif
 
 MODS_TEST(native, a_reload_runs_the_new_code_in_the_old_place) {
     put_probe("first", "", "");
@@ -29,7 +51,7 @@ MODS_TEST(native, a_reload_runs_the_new_code_in_the_old_place) {
 
 MODS_TEST(native, after_a_thousand_reloads_a_listener_runs_once_and_one_library_is_mapped) {
     put_probe("probe", "", "");
-    expect_eq(setenv("TMPDIR", "copies", 1), 0);
+    expect_eq(setenv(TEMPORARY, "copies", 1), 0);
     put("copies/mark", "");
     expect_ok(load_mods());
     size_t match_bytes = 0;
@@ -93,10 +115,10 @@ MODS_TEST(native, a_reload_inside_a_listener_is_refused) {
 }
 
 static void expect_old_version_after(const char *bytes, size_t size) {
-    put_bytes("mods/probe/mod.so", bytes, size);
+    put_bytes("mods/probe/" MOD_LIBRARY, bytes, size);
     fire_hit();
     expect_eq(evecs_mods_reload(world, "probe"), EVECS_FAILED);
-    expect_error(EVECS_IO, "mods/probe/mod.so is half written");
+    expect_error(EVECS_IO, "mods/probe/" MOD_LIBRARY " is half written");
     expect_contains(evecs_last_error(world).message, "half written");
     fire_hit();
     expect_log("probe/1 probe/1");
@@ -261,14 +283,14 @@ MODS_TEST(native, a_library_that_does_not_fit_is_refused_by_name) {
     expect_eq(load_odd("WRONG_ABI"), EVECS_FAILED);
     expect_error(EVECS_LAYOUT, "mod odd was built for evecs 9.8.7", EVECS_VERSION);
     expect_eq(load_odd("NO_ENTRY"), EVECS_FAILED);
-    expect_error(EVECS_INVALID, "mods/odd/mod.so has no entry", "EVECS_MOD");
+    expect_error(EVECS_INVALID, "mods/odd/" MOD_LIBRARY " has no entry", "EVECS_MOD");
     expect_eq(load_odd("MISSING_FUNCTION"), EVECS_FAILED);
-    expect_error(EVECS_IO, "cannot load mods/odd/mod.so: undefined symbol: evecs_from_the_future");
+    expect_error(EVECS_IO, "cannot load mods/odd/" MOD_LIBRARY ": " LACKS_A_FUNCTION);
     expect_eq(load_odd("OWN_ENGINE"), EVECS_FAILED);
-    expect_error(EVECS_INVALID, "mods/odd/mod.so links its own copy of evecs");
-    expect_eq(setenv("TMPDIR", "absent", 1), 0);
+    expect_error(EVECS_INVALID, "mods/odd/" MOD_LIBRARY " links its own copy of evecs");
+    expect_eq(setenv(TEMPORARY, "absent", 1), 0);
     expect_eq(load_odd("NAMESAKE"), EVECS_FAILED);
-    expect_error(EVECS_IO, "absent (TMPDIR)");
+    expect_error(EVECS_IO, "absent (" TEMPORARY ")");
 }
 
 bool odd_namesake(void) __attribute__((visibility("default")));

@@ -209,6 +209,8 @@ MODS_TEST(seats, any_history_ends_in_the_order_of_a_fresh_start) {
     expect(compared > 300);
 }
 
+#ifdef __GLIBC__
+
 // AddressSanitizer brings its own allocator.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
@@ -242,3 +244,5 @@ MODS_TEST(seats, mods_that_keep_moving_take_no_more_memory) {
     }
     expect(heap_bytes() < early + 4096);
 }
+
+#endif

@@ -1,0 +1,5 @@
+set(left_out_programs promises allocator lua_allocator)
+set(left_out_tests none)
+if(WIN32 OR EMSCRIPTEN)
+set(left_out_files replacing_test.c)
+endif()
