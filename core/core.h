@@ -112,6 +112,7 @@ typedef struct CoreHooks {
     // The component or prefab that the current mod means, or 0. `rivals`, if given, then gets the
     // text of an error if that is because several have the name.
     evecs_id (*resolve)(const Core *core, const char *name, char **rivals);
+    evecs_id (*declared)(const Core *core, const char *name); // the same, but never a stranger's
     const char *(*name_of)(const Core *core, evecs_id id);
 
     void (*tell_error)(Core *core, evecs_error_fn *handler, const evecs_error *error);

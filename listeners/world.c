@@ -57,6 +57,7 @@ static const CoreHooks core_hooks = {
     .register_draft = evecs__register_draft,
     .nested = evecs__nested,
     .resolve = evecs__resolve,
+    .declared = evecs__declared,
     .name_of = evecs__name_of,
     .tell_error = evecs__tell_error,
 };

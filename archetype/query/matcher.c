@@ -98,18 +98,13 @@ void evecs__shield_fields(evecs_ctx *ctx, const Pattern *pattern, const Location
     }
 }
 
-// The origin is a query or a listener, and each starts with its pattern.
-static const Pattern *pattern_of(const evecs_ctx *ctx) { return *(Pattern *const *)ctx->origin; }
-
 size_t evecs_term_count(const evecs_ctx *ctx) { return pattern_of(ctx)->term_count; }
 
-static bool has_term(const evecs_ctx *ctx, size_t term) {
+void evecs__refuse_term(const evecs_ctx *ctx, size_t term) {
     const Pattern *pattern = pattern_of(ctx);
-    if (term < pattern->term_count) return true;
     evecs__error(core_of(ctx->world), EVECS_INVALID,
                  "pattern '%s' has %u terms, counted from 0, so no term %zu", pattern->text,
                  pattern->term_count, term);
-    return false;
 }
 
 static Location locate_path(const Store *store, const Pattern *pattern, size_t path,
@@ -142,26 +137,4 @@ evecs_term_info evecs_term(const evecs_ctx *ctx, size_t term) {
         .on_subject = !asked->path,
         .fixed = required,
         .original = asked->original};
-}
-
-void *evecs_field_checked(const evecs_ctx *ctx, size_t term, size_t size) {
-    if (!has_term(ctx, term) || !pattern_of(ctx)->sizes[term]) return NULL;
-    uint32_t known = pattern_of(ctx)->sizes[term];
-    evecs_fetch fetch = term < EVECS_FETCHES ? ctx->fetches[term] : 0;
-    char *field = fetch ? ctx->starts[base_of(fetch)][fetch & UINT16_MAX] : ctx->fields[term];
-    if (fetch && field) field += ctx->rows[base_of(fetch)] * known;
-    if (!size || size == known || (known == SIZE_VARIES && !ctx->components[term])) return field;
-    ComponentId id = known == SIZE_VARIES ? ctx->components[term]
-                                          : pattern_of(ctx)->terms[term].components.first;
-    const evecs_component_info *info = &core_of(ctx->world)->components[id]->info;
-    if (info->size == size || !info->size) return field;
-    evecs__error(core_of(ctx->world), EVECS_LAYOUT,
-                 "field %zu of pattern '%s' is %s, which has %u bytes, not %zu (fields are counted "
-                 "from 0 over all terms)",
-                 term, pattern_of(ctx)->text, info->name, info->size, size);
-    return NULL;
-}
-
-void *evecs_field_seldom(const evecs_ctx *ctx, size_t term, size_t size) {
-    return evecs_field_checked(ctx, term, size);
 }

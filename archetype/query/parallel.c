@@ -43,6 +43,8 @@ static void run_task(size_t index, void *data) {
     outbox = &own;
     Pass pass;
     evecs__pass_begin(&pass, query, job->model->callback, job->model->ctx.user, job->model->ctx.dt);
+    evecs_fetch fetches[EVECS_FETCHES]; // which evecs_field writes to
+    pass.ctx.fetches = memcpy(fetches, query->fetches, sizeof fetches);
     for (Share left = job->shares[index]; left.rows; left.skip = 0) {
         Span span = query->spans[left.span++];
         span.begin += (uint32_t)left.skip;

@@ -230,6 +230,7 @@ static uint32_t field_size(const Core *core, const Term *term) {
 static void measure_fields(const Core *core, Pattern *pattern) {
     for (size_t i = 0; i < pattern->term_count; i++) {
         uint32_t size = pattern->sizes[i] = field_size(core, &pattern->terms[i]);
+        atomic_store_explicit(&pattern->terms[i].trusted, 0, memory_order_relaxed);
         // A field that may be NULL takes the call, since adding even 0 to NULL is undefined.
         bool quick = size && size < EVECS_FETCH_SIZES && pattern->terms[i].wanted == MUST_HAVE;
         if (i < EVECS_FETCHES) pattern->resolved[i] = quick ? fetch_from(RESOLVED, i, size) : 0;

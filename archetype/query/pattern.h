@@ -4,6 +4,8 @@
 #include "archetype/query/tests.h"
 #include "archetype/storage/storage.h"
 
+#include <stdatomic.h>
+
 typedef enum Demand { MUST_HAVE, MUST_LACK, MAY_HAVE } Demand;
 
 // Alternatives.
@@ -28,7 +30,8 @@ typedef struct Term {
     bool crosses; // it names Entered or Leaving
     bool changed;
     uint8_t first_test, test_count;
-    uint16_t untested; // a bit for each component that is an alternative with no test
+    uint16_t untested;        // a bit for each component that is an alternative with no test
+    _Atomic uint32_t trusted; // the signature of the last type that read its field, or 0
 } Term;
 
 // In Pattern.sizes, where a tag or a `!` has 0.
@@ -52,6 +55,17 @@ typedef struct Pattern {
     const char *text;
 } Pattern;
 
+// The origin is a query or a listener, and each starts with its pattern.
+static inline const Pattern *pattern_of(const evecs_ctx *ctx) {
+    return *(Pattern *const *)ctx->origin;
+}
+
+void evecs__refuse_term(const evecs_ctx *ctx, size_t term);
+
+static inline bool has_term(const evecs_ctx *ctx, size_t term) {
+    return term < pattern_of(ctx)->term_count || (evecs__refuse_term(ctx, term), false);
+}
+
 // Returns NULL after reporting an error. Release with evecs_free().
 Pattern *evecs__compile(Store *store, const char *text, bool for_listener);
 
@@ -60,11 +74,21 @@ void evecs__measure_fields(const Core *core, Pattern *pattern); // again, after 
 // Appends a term's text.
 void evecs__print_term(char **text, const Pattern *pattern, size_t term);
 
+// The keys that no type has: of a field that always takes the call, and of one not yet read.
+enum { NO_KEY, UNREAD_KEY };
+
+// A size of 0 is for a field that may be NULL.
 static inline evecs_fetch fetch_from(size_t base, size_t start, size_t size) {
-    return (evecs_fetch)((size * EVECS_BASES + base) << 16 | start);
+    return (evecs_fetch)(((size ? UNREAD_KEY : NO_KEY) * (size_t)EVECS_BASES + base) << 16 | start);
 }
 
 static inline size_t base_of(evecs_fetch fetch) { return (fetch >> 16) % EVECS_BASES; }
+
+static inline size_t key_in(evecs_fetch fetch) { return (fetch >> 16) / EVECS_BASES; }
+
+static inline evecs_fetch with_key(evecs_fetch fetch, size_t key) {
+    return (evecs_fetch)((key * EVECS_BASES + base_of(fetch)) << 16 | (fetch & UINT16_MAX));
+}
 
 static inline void init_bases(evecs_ctx *ctx) {
     ctx->starts[RESOLVED] = ctx->fields;

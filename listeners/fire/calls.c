@@ -27,7 +27,7 @@ INLINE void test_and_run(evecs_ctx *ctx, bool numbers_alone) {
     for (const Test *test = pattern->tests, *end = test + pattern->test_count; test < end && holds;
          test++) {
         evecs_fetch fetch = ctx->fetches[test->term];
-        size_t base = base_of(fetch), size = (fetch >> 16) / EVECS_BASES;
+        size_t base = base_of(fetch), size = pattern->sizes[test->term];
         ASSUME(!numbers_alone || test->kind != EVECS_STRING);
         holds =
             passes(test, (char *)ctx->starts[base][fetch & UINT16_MAX] + ctx->rows[base] * size);

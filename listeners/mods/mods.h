@@ -268,6 +268,7 @@ evecs_id evecs__foreign_meaning(const evecs_world *world, Viewer viewer, const c
                                 char **rivals);
 Claim *evecs__foreign_owner(const evecs_world *world, Viewer viewer, const char *name);
 uint64_t evecs__answer(const evecs_world *world, Viewer viewer, Asking kind, const char *name);
+evecs_id evecs__declared(const Core *core, const char *name);
 const char *evecs__name_of(const Core *core, evecs_id id);
 Component *evecs__named_in_pattern(Store *store, const char *name);
 

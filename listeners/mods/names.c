@@ -168,6 +168,14 @@ evecs_id evecs__resolve(const Core *core, const char *name, char **rivals) {
     return id ? id : event_named(core, name);
 }
 
+evecs_id evecs__declared(const Core *core, const char *name) {
+    const evecs_world *world = (const evecs_world *)core;
+    Viewer viewer = evecs__viewer(world);
+    const Claim *claim = claim_named(viewer.mod, name);
+    if (!claim && !is_host(world, viewer.mod)) claim = evecs__foreign_owner(world, viewer, name);
+    return claim ? claim->id : 0;
+}
+
 const char *evecs__name_of(const Core *core, evecs_id id) {
     const evecs_world *world = (const evecs_world *)core;
     const evecs_component_info *info = evecs_component_of(world, id);

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <evecs/entities.h>
+#include <string.h>
 
 // Private: how evecs_field finds one of the first fields without a call. From the top, its bits are
-// a size (0 if it takes the call), a base and a start; the field is at starts[base][start] +
+// the key of the type that last read it, a base and a start; the field is at starts[base][start] +
 // rows[base] * size. It is one word because a callback's speed goes by its loads.
 typedef uint32_t evecs_fetch;
 
-enum { EVECS_FETCHES = 10, EVECS_FETCH_SIZES = 1 << 12, EVECS_BASES = 16 };
+enum { EVECS_FETCHES = 10, EVECS_FETCH_SIZES = (1 << 12) - 2, EVECS_BASES = 16 };
 
 // What a query, a system or a listener is handed. It lasts until the callback returns.
 typedef struct evecs_ctx {
@@ -34,21 +35,55 @@ typedef void evecs_callback(evecs_ctx *ctx);
 
 // The data of term `term`, counted from 0: a column of ctx->count values for a term on the subject,
 // one value for a term on a linked entity, NULL for a tag, a `!` or an absent `?`. A T of the wrong
-// size is an error and gives NULL.
-#define evecs_field(ctx, T, term) ((T *)evecs_field_sized(ctx, term, sizeof(T)))
+// size, or with the name of another component, is an error and gives NULL.
+#define evecs_field(ctx, T, term)                                                                  \
+    ((T *)evecs_field_as(ctx, term, sizeof(T), #T EVECS_TYPE_PADDING,                              \
+                         evecs_signature_of(#T EVECS_TYPE_PADDING, sizeof #T - 1, sizeof(T))))
 
 // For bindings: the same with a size of 0, which accepts any, or one not known at compile time.
 EVECS_API void *evecs_field_checked(const evecs_ctx *ctx, size_t term, size_t size);
 
-// Private: the same again, marked so that compilers keep it out of a callback's way.
-EVECS_API void *evecs_field_seldom(const evecs_ctx *ctx, size_t term, size_t size) EVECS_COLD;
+// Private, down to evecs_field_sized. A type's name is read in words, which compilers fold.
+#define EVECS_TYPE_PADDING "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
 
-static inline void *evecs_field_sized(const evecs_ctx *ctx, size_t term, size_t size) {
+EVECS_INLINE uint64_t evecs_mix_word(uint64_t hash, const char *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 32;
+}
+
+// Never 0, and the same for `const T` as for T.
+EVECS_INLINE uint32_t evecs_signature_of(const char *name, size_t length, size_t size) {
+    size_t first = memcmp(name, "const ", 6) ? 0 : 6;
+    uint64_t hash = evecs_mix_word((length - first) << 24 | size, name + first);
+    hash = evecs_mix_word(evecs_mix_word(hash, name + first + 8), name + first + 16);
+    hash = evecs_mix_word(hash, name + (length > first + 32 ? length - 8 : first + 24));
+    return (uint32_t)(hash >> 32) | UINT32_C(1) << 31;
+}
+
+// A size stands for the signature of a type without a name.
+EVECS_INLINE size_t evecs_fetch_key(uint32_t signature) {
+    return 2 + signature % EVECS_FETCH_SIZES;
+}
+
+// Marked so that compilers keep it out of a callback's way.
+EVECS_API EVECS_COLD void *evecs_field_seldom(const evecs_ctx *ctx, size_t term, size_t size,
+                                              const char *type, uint32_t signature);
+
+EVECS_INLINE void *evecs_field_as(const evecs_ctx *ctx, size_t term, size_t size, const char *type,
+                                  uint32_t signature) {
     if (term >= EVECS_FETCHES || !size || size >= EVECS_FETCH_SIZES)
-        return evecs_field_seldom(ctx, term, size);
-    size_t fetch = ctx->fetches[term], base = (fetch >> 16) - size * EVECS_BASES;
-    if (base >= EVECS_BASES) return evecs_field_seldom(ctx, term, size);
+        return evecs_field_seldom(ctx, term, size, type, signature);
+    size_t fetch = ctx->fetches[term],
+           base = (fetch >> 16) - evecs_fetch_key(signature) * EVECS_BASES;
+    if (base >= EVECS_BASES) return evecs_field_seldom(ctx, term, size, type, signature);
     return (char *)ctx->starts[base][fetch & UINT16_MAX] + ctx->rows[base] * size;
+}
+
+// As evecs_field_checked, and as quick as evecs_field.
+static inline void *evecs_field_sized(const evecs_ctx *ctx, size_t term, size_t size) {
+    return evecs_field_as(ctx, term, size, NULL, (uint32_t)size);
 }
 
 typedef struct evecs_term_info {

@@ -45,5 +45,6 @@ static inline uint64_t evecs_inline_sample(void) {
     event.target = 1;
     for (size_t i = 0; i < 3; i++) event.with[i].component = 100 + i;
     event.with[1].data = &event;
-    return evecs_shape_of(&event);
+    return evecs_shape_of(&event) +
+           evecs_fetch_key(evecs_signature_of("Sample" EVECS_TYPE_PADDING, 6, sizeof(int32_t)));
 }
