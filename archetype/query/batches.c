@@ -180,21 +180,10 @@ static uint32_t visit_families(Pass *pass, const Archetype *table, uint32_t row,
     return row;
 }
 
-// The commonest batch: a whole span of a table that is known to match, with no links to follow.
 INLINE void visit_whole(Pass *pass, Span span) {
-    const Pattern *pattern = pass->query->pattern;
-    for (size_t i = 0, count = pattern->term_count; i < count; i++) {
-        const AnyOf *any = &pattern->terms[i].components;
-        ComponentId id = LIKELY(any->count == 1) ? any->first : first_present(any, span.table);
-        pass->starts[i] = span.table->columns[slot_of(span.table, id)].data;
-    }
-    pass->tables[0] = NULL;
-    evecs_ctx *ctx = &pass->ctx;
-    ctx->starts[0] = pass->starts;
-    ctx->rows[0] = span.begin;
-    ctx->entities = span.table->ids + span.begin;
-    ctx->count = span.end - span.begin;
-    pass->run(ctx);
+    bind_whole(pass, span.table);
+    point_at_rows(&pass->ctx, span);
+    pass->run(&pass->ctx);
 }
 
 static uint32_t seek(const Test *test, const Archetype *table, uint32_t row, uint32_t end,
@@ -251,11 +240,8 @@ NOINLINE uint32_t visit_in_parts(Pass *pass, Span span) {
 }
 
 uint32_t evecs__visit(Pass *pass, Span span) {
-    const evecs_query *query = pass->query;
     pass->visited = span.table;
-    if (!span.table || span.table->staged_rows || query->pattern->path_count > 1 ||
-        query->unfetched || pass->ctx.dry_run || query->tests_subject)
-        return visit_in_parts(pass, span);
+    if (!visits_whole(pass, span.table)) return visit_in_parts(pass, span);
     visit_whole(pass, span);
     return span.end;
 }

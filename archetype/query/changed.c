@@ -65,18 +65,19 @@ static void mark_span(const evecs_query *query, Span span, uint64_t *bits) {
 
 // Each edge between a clear bit and a set one begins or ends a span.
 static void add_runs(evecs_query *query, Span span, const uint64_t *bits) {
-    uint32_t edges[MOST_COMPARED_ROWS + 2], count = 0;
-    uint64_t before = 0;
+    uint64_t before = 0, words[WORDS + 1];
+    uint32_t rows[WORDS + 1], filled = 0, edges[MOST_COMPARED_ROWS + 2], *past = edges;
     for (uint32_t row = span.begin; row < span.end; row += 64, bits++) {
-        for (uint64_t left = *bits ^ (*bits << 1 | before); left; left &= left - 1)
-            edges[count++] = row + lowest_bit(left);
+        rows[filled] = row;
+        words[filled] = *bits ^ (*bits << 1 | before);
+        filled += words[filled] != 0;
         before = *bits >> 63;
     }
-    if (before) edges[count++] = span.end;
-    if (!count) return;
-    Span *runs = arraddnptr(query->spans, count / 2);
-    for (uint32_t i = 0; i + 1 < count; i += 2)
-        *runs++ = (Span){span.table, edges[i], edges[i + 1]};
+    for (size_t i = 0; i < filled; i++) past = list_bits(past, words[i], rows[i], 4);
+    if (before) *past++ = span.end;
+    size_t count = (size_t)(past - edges) / 2;
+    Span *runs = count ? arraddnptr(query->spans, count) : NULL;
+    for (size_t i = 0; i < count; i++) runs[i] = (Span){span.table, edges[2 * i], edges[2 * i + 1]};
 }
 
 void evecs__keep_changed(evecs_query *query, size_t first) {
@@ -99,7 +100,8 @@ void evecs__keep_changed(evecs_query *query, size_t first) {
 }
 
 static bool remembers(const Pass *pass) {
-    return !(pass->query->store->core.mode & (MODE_DRY | MODE_LOADING));
+    return !(pass->query->store->core.mode & (MODE_DRY | MODE_LOADING)) &&
+           !pass->query->switched_off;
 }
 
 static void see_entity(const Pass *pass, evecs_id entity, bool seen) {
@@ -129,17 +131,55 @@ static void see_batch(const Pass *pass) {
     }
 }
 
-void evecs__see_and_run(evecs_ctx *ctx) {
-    Pass *pass = pass_of(ctx);
-    if (remembers(pass) && !pass->query->switched_off) see_batch(pass);
+INLINE void run_seen(Pass *pass) {
+    evecs_ctx *ctx = &pass->ctx;
     const evecs_id *end = pass->next_row = ctx->entities + ctx->count;
     pass->callback(ctx);
     // The rows that a callback which takes them one by one has not got to.
     while (UNLIKELY(pass->next_row < end)) evecs__take_turn(pass, pass->next_row, false);
 }
 
+void evecs__see_and_run(evecs_ctx *ctx) {
+    if (remembers(pass_of(ctx))) see_batch(pass_of(ctx));
+    run_seen(pass_of(ctx));
+}
+
 // Earlier rows may have changed it since its batch began, unless they run beside it.
 void evecs__take_turn(Pass *pass, const evecs_id *row, bool given) {
     pass->next_row = row + 1;
     if (!pass->query->parallel) see_entity(pass, *row, given);
+}
+
+// The commonest reader has one sight, of plain data, and many batches of one row.
+size_t evecs__visit_changed(Pass *pass, size_t first) {
+    enum { AHEAD = 8 };
+    const evecs_query *query = pass->query;
+    const Sight *sight = query->sights[0];
+    const Archetype *table = query->spans[first].table;
+    size_t end = arrlenu(query->spans);
+    if (arrlenu(query->sights) > 1 || sight->component->managed || !sight->component->info.size ||
+        !remembers(pass) || !visits_whole(pass, table)) {
+        evecs__visit(pass, query->spans[first]);
+        return first + 1;
+    }
+    bind_whole(pass, table);
+    evecs_ctx *ctx = &pass->ctx;
+    const Column column = *column_of(table, sight->component->info.id);
+    const Mirror mirror = *mirror_of(sight, table);
+    size_t i = first;
+    do {
+        const Span *span = &query->spans[i++];
+        size_t row = span->begin, count = span->end - row, offset = row * column.size;
+        if (i + AHEAD < end && span[AHEAD].table == table) {
+            prefetch(cell(&column, span[AHEAD].begin));
+            prefetch(mirror.values + (size_t)span[AHEAD].begin * column.size);
+        }
+        if (count == 1) copy_bytes(mirror.values + offset, column.data + offset, column.size);
+        else memcpy(mirror.values + offset, column.data + offset, count * column.size);
+        if (row + count > mirror.seen_below) memset(mirror.seen + row, true, count);
+        point_at_rows(ctx, *span);
+        run_seen(pass);
+    } while (i < end && query->spans[i].table == table && !ctx->stop && !table->staged_rows &&
+             !query->switched_off);
+    return i;
 }

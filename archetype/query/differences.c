@@ -1,32 +1,18 @@
 // Finding the rows whose values are not as a sight has them.
 #include "archetype/query/sights.h"
 
-enum { LANE = sizeof(uint32_t), LANES = CACHE_LINE / LANE, LINES_AT_ONCE = 256 };
+#include "core/lanes.h"
+
+// A word has a bit for each lane of a stretch.
+enum { STRETCH = 64 * LANE, STRETCHES_AT_ONCE = 32 };
 
 INLINE void mark_row(uint64_t *bits, size_t row) { bits[row / 64] |= (uint64_t)1 << row % 64; }
 
-INLINE uint32_t lane_at(const char *line, size_t lane) {
-    uint32_t word;
-    memcpy(&word, line + lane * LANE, LANE);
-    return word;
-}
-
-// These two are written for compilers to vectorize.
-INLINE bool line_differs(const char *a, const char *b) {
-    uint64_t first[CACHE_LINE / 8], second[CACHE_LINE / 8], any = 0;
-    memcpy(first, a, CACHE_LINE);
-    memcpy(second, b, CACHE_LINE);
-    for (size_t i = 0; i < CACHE_LINE / 8; i++) any |= first[i] ^ second[i];
-    return any;
-}
-
-INLINE uint32_t differing_lanes(const char *a, const char *b) {
-    static const uint32_t lane_bits[LANES] = {1,   2,   4,    8,    16,   32,   64,    128,
-                                              256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-    uint32_t lanes = 0;
-    for (size_t i = 0; i < LANES; i++)
-        lanes |= lane_bits[i] & -(uint32_t)(lane_at(a, i) != lane_at(b, i));
-    return lanes;
+INLINE uint64_t differing_lanes(const char *a, const char *b) {
+    uint64_t equal = 0;
+    for (size_t line = 0; line < STRETCH / CACHE_LINE; line++)
+        equal |= equal_lanes(a + line * CACHE_LINE, b + line * CACHE_LINE) << line * LANES;
+    return ~equal;
 }
 
 // Marks the rows that overlap those bytes, if they differ.
@@ -36,27 +22,41 @@ static void mark_overlapping(const char *now, const char *then, size_t size, siz
         if (memcmp(now + row * size, then + row * size, size) != 0) mark_row(bits, row);
 }
 
-// A branch on each line would be mispredicted at each change, and stall the reading. So the lines
-// that differ are listed without one, and then looked into while they are still in the cache.
+// A bit for each pair of bits that has either set.
+INLINE uint64_t halved(uint64_t word) {
+    word = (word | word >> 1) & 0x5555555555555555U;
+    word = (word | word >> 1) & 0x3333333333333333U;
+    word = (word | word >> 2) & 0x0f0f0f0f0f0f0f0fU;
+    word = (word | word >> 4) & 0x00ff00ff00ff00ffU;
+    word = (word | word >> 8) & 0x0000ffff0000ffffU;
+    return (uint32_t)(word | word >> 16);
+}
+
+// For rows of any size, in stretches from `at` up to `end`.
+static void mark_by_lanes(const char *now, const char *then, uint32_t size, size_t at, size_t end,
+                          uint64_t *bits) {
+    uint32_t lanes[STRETCHES_AT_ONCE * 64 + 1], *past = lanes;
+    for (; at < end; at += STRETCH) {
+        uint64_t word = differing_lanes(now + at, then + at);
+        past = list_bits(past, word, (uint32_t)(at / LANE), 2);
+    }
+    for (const uint32_t *lane = lanes; lane < past; lane++) {
+        uint32_t start = *lane * LANE;
+        if (size % LANE) mark_overlapping(now, then, size, start, (size_t)start + LANE, bits);
+        else mark_row(bits, start / size);
+    }
+}
+
 static void mark_other_bytes(const char *now, const char *then, uint32_t size, uint32_t count,
                              uint64_t *bits) {
-    size_t bytes = (size_t)count * size, whole = bytes - bytes % CACHE_LINE;
-    for (size_t at = 0; at < whole;) {
-        uint32_t differing[LINES_AT_ONCE + 1];
-        size_t found = 0;
-        for (size_t end = MIN(at + LINES_AT_ONCE * CACHE_LINE, whole); at < end; at += CACHE_LINE) {
-            differing[found] = (uint32_t)at;
-            found += line_differs(now + at, then + at);
-        }
-        for (size_t i = 0; i < found; i++) {
-            uint32_t line = differing[i], lanes = differing_lanes(now + line, then + line);
-            for (; lanes; lanes &= lanes - 1) {
-                uint32_t start = line + lowest_bit(lanes) * LANE;
-                if (size % LANE) mark_overlapping(now, then, size, start, start + LANE, bits);
-                else mark_row(bits, start / size);
-            }
-        }
-    }
+    size_t bytes = (size_t)count * size, whole = bytes - bytes % STRETCH, at = 0;
+    for (; size == LANE && at < whole; at += STRETCH)
+        bits[at / STRETCH] |= differing_lanes(now + at, then + at);
+    for (; size == 2 * LANE && at < whole; at += STRETCH)
+        bits[at / STRETCH / 2] |= halved(differing_lanes(now + at, then + at))
+                                  << at / STRETCH % 2 * 32;
+    for (size_t step = (size_t)STRETCHES_AT_ONCE * STRETCH; at < whole; at += step)
+        mark_by_lanes(now, then, size, at, MIN(at + step, whole), bits);
     if (whole < bytes) mark_overlapping(now, then, size, whole, bytes, bits);
 }
 

@@ -265,8 +265,10 @@ evecs_status evecs__query_run(evecs_query *query, evecs_callback *run, void *use
     Pass pass;
     evecs__pass_begin(&pass, query, run, user, dt);
     if (query->parallel) evecs__run_parallel(&pass, first);
-    for (size_t i = first; !query->parallel && !pass.ctx.stop && i < arrlenu(query->spans); i++)
-        evecs__visit(&pass, query->spans[i]);
+    for (size_t i = first; !query->parallel && !pass.ctx.stop && i < arrlenu(query->spans);) {
+        if (UNLIKELY(query->sights)) i = evecs__visit_changed(&pass, i);
+        else evecs__visit(&pass, query->spans[i++]);
+    }
     evecs__pass_end(&pass);
     arrtrim(query->spans, first);
     end(query);

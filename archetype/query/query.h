@@ -84,7 +84,32 @@ INLINE bool is_staged(const Store *store, const Archetype *table, uint32_t row) 
     return !record || record->table == LIMBO;
 }
 
+// The commonest batch: a whole span of a table that is known to match, with no links to follow.
+INLINE bool visits_whole(const Pass *pass, const Archetype *table) {
+    const evecs_query *query = pass->query;
+    return table && !table->staged_rows && query->pattern->path_count == 1 && !query->unfetched &&
+           !pass->ctx.dry_run && !query->tests_subject;
+}
+
+INLINE void bind_whole(Pass *pass, const Archetype *table) {
+    const Pattern *pattern = pass->query->pattern;
+    for (size_t i = 0, count = pattern->term_count; i < count; i++) {
+        const AnyOf *any = &pattern->terms[i].components;
+        ComponentId id = LIKELY(any->count == 1) ? any->first : first_present(any, table);
+        pass->starts[i] = table->columns[slot_of(table, id)].data;
+    }
+    pass->tables[0] = NULL;
+    pass->ctx.starts[0] = pass->starts;
+}
+
+INLINE void point_at_rows(evecs_ctx *ctx, Span span) {
+    ctx->rows[0] = span.begin;
+    ctx->entities = span.table->ids + span.begin;
+    ctx->count = span.end - span.begin;
+}
+
 // changed.c
+size_t evecs__visit_changed(Pass *pass, size_t first); // some spans; returns the next
 void evecs__open_sights(evecs_query *query);
 void evecs__keep_changed(evecs_query *query, size_t first); // of the spans from there on
 evecs_callback evecs__see_and_run;

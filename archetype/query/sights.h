@@ -63,6 +63,19 @@ void evecs__see(const Sight *sight, Glimpse glimpse,
 void evecs__see_rows(const Sight *sight, Mirror *mirror, const Column *column, uint32_t row,
                      uint32_t count);
 
+// Lists the numbers of a word's bits, counted from `first`, and returns the end of the list.
+// Changes are few and fall at random, so the first `usual` take no branch; they may write past that
+// end.
+INLINE uint32_t *list_bits(uint32_t *list, uint64_t word, uint32_t first, unsigned usual) {
+    for (unsigned i = 0; i < usual; i++) {
+        *list = first + lowest_bit(word | (uint64_t)1 << 63);
+        list += word != 0;
+        word &= word - 1;
+    }
+    for (; word; word &= word - 1) *list++ = first + lowest_bit(word);
+    return list;
+}
+
 // differences.c. The first sets a bit for each of `count` rows from `row` on that is not as seen.
 enum { MOST_COMPARED_ROWS = 4096 };
 void evecs__mark_changed(Sight *sight, const Archetype *table, uint32_t row, uint32_t count,
