@@ -14,8 +14,11 @@ if(TARGET evecs_cli)
 
   find_program(EVECS_CHROMIUM NAMES chromium chromium-browser google-chrome)
   evecs_program(remote_crowd inspector/crowd.c LINK evecs_remote)
-  evecs_script_test(remote_inspector ${CMAKE_COMMAND} -E env CHROMIUM=${EVECS_CHROMIUM}
-    EVECS=$<TARGET_FILE:evecs_cli> CROWD=$<TARGET_FILE:remote_crowd> ARENA=$<TARGET_FILE:arena>
-    ${EVECS_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/inspector/all.test.js)
+  set(browse ${CMAKE_COMMAND} -E env CHROMIUM=${EVECS_CHROMIUM} CROWD=$<TARGET_FILE:remote_crowd>)
+  add_custom_target(inspector_pace USES_TERMINAL
+    COMMAND ${browse} ${EVECS_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/inspector/pace.js)
+  add_dependencies(inspector_pace remote_crowd)
+  evecs_script_test(remote_inspector ${browse} EVECS=$<TARGET_FILE:evecs_cli>
+    ARENA=$<TARGET_FILE:arena> ${EVECS_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/inspector/all.test.js)
   set_tests_properties(remote_inspector PROPERTIES TIMEOUT 900)
 endif()

@@ -21,7 +21,8 @@ evecs.setup {
     }
     evecs.spawn { name = "monk", Health = { points = 5 }, parent = castle }
     evecs.spawn { name = "rogue", Health = true }
-    evecs.schedule({ target = knight, Poison = { strength = 2 } }, { after = 900000, key = "venom" })
+    local bite = { target = knight, Poison = { strength = 2 } }
+    evecs.schedule(bite, { after = 900000, key = "venom" })
   end,
 }
 
