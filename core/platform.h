@@ -1,6 +1,11 @@
 // What the engine needs of the compiler, by short names, and of the system.
 #pragma once
 
+// So that the engine's sources need no flags.
+#ifndef EVECS_BUILDING
+#define EVECS_BUILDING
+#endif
+
 #include <evecs/threads.h>
 
 #define LIKELY EVECS_LIKELY

@@ -1,6 +1,8 @@
 // What encoding and decoding share: failures, the pool, and building JSON.
 #include "addons/json/codec.h"
 
+#include "addons/common/plain_json.h"
+
 #include <inttypes.h>
 
 enum { BLOCK_SIZE = 16 << 10, QUOTED_BYTES = 60 };
@@ -140,7 +142,16 @@ static int append_piece(const char *piece, size_t size, void *user) {
 void evecs__json_append(char **text, const json_t *json) {
     size_t digits = (size_t)evecs__json_precision(json);
     size_t flags = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits);
-    if (json_dump_callback(json, append_piece, text, flags)) out_of_memory();
+    if (plain_dump_to(json, append_piece, text, flags)) out_of_memory();
+}
+
+json_t *evecs__json_sorted(const json_t *json) {
+    char *text = NULL;
+    if (plain_dump_to(json, append_piece, &text, JSON_ENCODE_ANY | JSON_SORT_KEYS)) out_of_memory();
+    arrput(text, '\0');
+    json_t *sorted = evecs__json_parse(text);
+    arrfree(text);
+    return sorted;
 }
 
 char *evecs_json_dump(const json_t *json) {
@@ -154,7 +165,7 @@ char *evecs_json_dump(const json_t *json) {
 }
 
 json_t *evecs__json_parse(const char *text) {
-    return evecs__json_made(json_loads(text, JSON_DECODE_ANY, NULL));
+    return evecs__json_made(plain_load(text, strlen(text), JSON_DECODE_ANY, NULL));
 }
 
 const evecs_type *evecs__json_type_of(const Codec *job, const evecs_component_info *info,

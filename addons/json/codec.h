@@ -84,6 +84,8 @@ void evecs__json_append(char **text, const json_t *json);
 // An stb_ds array.
 const char **evecs__json_sorted_keys(json_t *object);
 
+json_t *evecs__json_sorted(const json_t *json); // a copy, with its keys in order
+
 // Reads text that evecs_json_dump wrote.
 json_t *evecs__json_parse(const char *text);
 

@@ -1,5 +1,6 @@
 #include "addons/json/reader.h"
 
+#include "addons/common/plain_json.h"
 #include "addons/json/tidy.h"
 #include "addons/system/disk.h"
 #include <errno.h>
@@ -137,7 +138,7 @@ json_t *evecs__reader_value(Reader *in) {
     in->value_start = in->taken;
     json_error_t error;
     size_t flags = JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES;
-    json_t *json = json_load_callback(feed, in, flags, &error);
+    json_t *json = plain_load_from(feed, in, flags, &error);
     // Its count is an int, which may have wrapped around.
     uint32_t used = (uint32_t)error.position - (uint32_t)(in->taken - in->value_start);
     if (used <= in->lent) advance(in, used);

@@ -1,5 +1,6 @@
 #include "addons/json/tidy.h"
 
+#include "addons/common/plain_json.h"
 #include "addons/json/codec.h"
 
 static void append(char **out, const char *from, const char *to) {
@@ -46,7 +47,7 @@ static bool overflows(const char *at, const char *end) {
     enum { ALWAYS_FITS = 18 };
     if (end - at <= ALWAYS_FITS && strspn(at, "0123456789-.") == (size_t)(end - at)) return false;
     json_error_t error;
-    json_t *number = json_loadb(at, (size_t)(end - at), JSON_DECODE_ANY, &error);
+    json_t *number = plain_load(at, (size_t)(end - at), JSON_DECODE_ANY, &error);
     json_decref(number);
     return !number && json_error_code(&error) == json_error_numeric_overflow;
 }
@@ -99,7 +100,7 @@ char *evecs__json_tidy(const char *text, size_t size, bool typed) {
 json_t *evecs_json_read_text(const char *text, size_t length, json_error_t *error) {
     char *copy = memcpy(evecs_zalloc(length + 1), text, length);
     char *tidy = evecs__json_tidy(copy, length, false);
-    json_t *json = json_loadb(tidy ? tidy : "", arrlenu(tidy),
+    json_t *json = plain_load(tidy ? tidy : "", arrlenu(tidy),
                               JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, error);
     arrfree(tidy);
     evecs_free(copy);

@@ -2,6 +2,7 @@
 // that a client outlives a restart of the game.
 #include "exchange.h"
 
+#include "addons/common/plain_json.h"
 #include "addons/system/sockets.h"
 
 #include <errno.h>
@@ -52,7 +53,7 @@ static int receive_response(net_socket socket, char **response) {
 
 static evecs_status read_response(rpc_call *call, const char *response) {
     const char *body = strstr(response, "\r\n\r\n");
-    json_t *reply = body ? json_loads(body, 0, NULL) : NULL;
+    json_t *reply = body ? plain_load(body, strlen(body), 0, NULL) : NULL;
     const char *refusal =
         json_string_value(json_object_get(json_object_get(reply, "error"), "message"));
     evecs_status status = EVECS_OK;

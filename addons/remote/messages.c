@@ -2,6 +2,8 @@
 // message that cannot be read is answered with that.
 #include "exchange.h"
 
+#include "addons/common/plain_json.h"
+
 enum { MAX_BATCH = 32 };
 
 static const char *past_space(const char *at, const char *end) {
@@ -22,7 +24,7 @@ static const char *past_token(const char *at, const char *end) {
 
 // An id that jansson cannot hold is kept as its own text behind a zero, which no client's has.
 static json_t *id_written_as(const char *text, size_t length) {
-    json_t *id = json_loadb(text, length, JSON_DECODE_ANY, NULL);
+    json_t *id = plain_load(text, length, JSON_DECODE_ANY, NULL);
     if (id) return id;
     json_t *sound = evecs_json_read_text(text, length, NULL);
     if (!sound) return NULL;
@@ -127,7 +129,7 @@ void evecs__rpc_open(rpc_exchange *exchange, const char *message, size_t length)
     length -= mark;
     json_t *json = length > EVECS_MAX_REQUEST
                        ? NULL
-                       : json_loadb(text, length, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
+                       : plain_load(text, length, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
     if (!json) json = read_with_care(exchange, text, length);
     if (!json) return;
     if (!json_is_array(json)) {

@@ -63,13 +63,8 @@ static json_t *shapes_in_use(const Saving *save) {
     json_object_foreach_safe(shapes, next, name, shape) {
         if (!json_object_size(shape)) json_object_del(shapes, name);
     }
-    if (save->needs_format_1) {
-        size_t size = json_dumpb(keeper->format_1, NULL, 0, JSON_SORT_KEYS);
-        char *sorted = evecs_zalloc(size + 1);
-        if (json_dumpb(keeper->format_1, sorted, size, JSON_SORT_KEYS))
-            evecs__json_put(shapes, FORMAT_1_KEY, evecs__json_parse(sorted));
-        evecs_free(sorted);
-    }
+    if (save->needs_format_1)
+        evecs__json_put(shapes, FORMAT_1_KEY, evecs__json_sorted(keeper->format_1));
     return evecs__sorted(shapes);
 }
 
