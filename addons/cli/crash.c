@@ -14,7 +14,7 @@ typedef struct file_start {
 } file_start;
 
 static const evecs_world **worlds; // `evecs test` has two during a restart
-static char latest_save[4096];
+static char latest_save[4096], autosave[64];
 static const char *endpoint_file;
 static file_start endpoint_start;
 
@@ -46,7 +46,7 @@ static void last_words(const char *cause) {
     // Another game may have written its own address there since.
     if (endpoint_file && !strcmp(start_of(endpoint_file).bytes, endpoint_start.bytes))
         evecs__disk_remove(endpoint_file);
-    say(EVECS_NAMES("evecs: crashed with ", cause, latest_save, "\n"));
+    say(EVECS_NAMES("evecs: crashed with ", cause, latest_save, autosave, "\n"));
     say_who_ran();
 }
 
@@ -67,9 +67,16 @@ void evecs__cli_note_endpoint(const char *file) {
     endpoint_file = file;
 }
 
-void evecs__cli_note_save(const char *path, const evecs_world *saved) {
+void evecs__cli_note_save(const char *path, const uint64_t *saved) {
     char tick[32] = "";
-    if (saved) snprintf(tick, sizeof tick, ", of tick %" PRIu64, evecs_clock_of(saved).tick);
+    if (saved) snprintf(tick, sizeof tick, ", of tick %" PRIu64, *saved);
     if (path) snprintf(latest_save, sizeof latest_save, "; the latest save is %s%s", path, tick);
     else strcpy(latest_save, "; this world has not been saved");
+}
+
+void evecs__cli_note_autosave(const evecs_copy *under_way) {
+    if (!under_way) *autosave = '\0';
+    else
+        snprintf(autosave, sizeof autosave, "; an autosave of tick %" PRIu64 " had begun",
+                 evecs_copy_tick(under_way));
 }

@@ -88,7 +88,9 @@ int evecs__cli_open(cli_host *host, const cli_options *options) {
     return CLI_OK;
 }
 
-static void note_save(const char *path, void *world) { evecs__cli_note_save(path, world); }
+static void note_save(const char *path, void *world) {
+    evecs__cli_note_save(path, &(uint64_t){evecs_clock_of(world).tick});
+}
 
 evecs_remote *evecs__cli_start_remote(cli_host *host, const cli_options *options,
                                       const char *endpoint_file) {

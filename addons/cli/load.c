@@ -62,7 +62,7 @@ bool evecs__cli_load_save(cli_host *host, const cli_options *options) {
         return true;
     }
     if (evecs_load(host->world, options->load) != EVECS_OK) return false;
-    evecs__cli_note_save(options->load, host->world);
+    evecs__cli_note_save(options->load, &(uint64_t){evecs_clock_of(host->world).tick});
     for (size_t i = 0; i < arrlenu(options->drop_kept); i++)
         if (!drop_kept(host->world, options->drop_kept[i])) return false;
 

@@ -1,5 +1,5 @@
 // evecs run
-#include "cli.h"
+#include "autosave.h"
 
 #include "addons/system/disk.h"
 #include "addons/system/process.h"
@@ -28,28 +28,14 @@ typedef struct game {
     const cli_options *options;
     cli_host host;
     evecs_remote *remote;
-    double saved_at; // or last tried to, or began
+    cli_autosave autosave;
 } game;
-
-static void save(game *running) {
-    evecs_world *world = running->host.world;
-    const char *path = running->options->save;
-    if (evecs_save(world, path) == EVECS_OK) {
-        evecs__cli_note_save(path, world);
-        evecs__cli_say("saved tick %" PRIu64 " to %s", evecs_clock_of(world).tick, path);
-    } else {
-        running->host.failed = true;
-    }
-    // From its end, so that a slow save leaves time to play.
-    running->saved_at = evecs_seconds();
-}
 
 static void between_frames(game *running) {
     const cli_options *options = running->options;
     if (options->watch) evecs__cli_watch(&running->host, evecs_mods_poll);
     evecs_remote_pump(running->remote);
-    if (options->autosave > 0 && evecs_seconds() - running->saved_at >= options->autosave)
-        save(running);
+    evecs__cli_autosave_poll(&running->autosave);
 }
 
 static void run_ticks(game *running, uint64_t ticks) {
@@ -86,12 +72,16 @@ static void play(game *running) {
         evecs_observe(world, &(evecs_observer_desc){.trace = evecs_print_trace, .user = stderr});
     evecs_step(world, 0); // setup and start systems, which are no part of any tick's time
     if (options->profile) evecs_profile(world, true);
-    running->saved_at = evecs_seconds();
+    running->autosave =
+        (cli_autosave){&running->host, options->save, options->autosave, .since = evecs_seconds()};
 
     if (options->has_ticks) run_ticks(running, options->ticks);
     else run_in_real_time(running);
 
-    if (options->save) save(running);
+    evecs__cli_autosave_finish(&running->autosave);
+    if (options->save)
+        evecs__cli_after_save(&running->host, options->save, evecs_save(world, options->save),
+                              evecs_clock_of(world).tick);
     if (options->profile) evecs_print_profile(world, stderr);
 }
 

@@ -338,6 +338,14 @@ function test:step(ticks) end
 ---Saves, and goes on in a new world that has loaded the save.
 function test:restart() end
 
+---Copies the world's state, as a game does for a rollback.
+---@return userdata copy
+function test:capture() end
+
+---Rolls the world back to a copy. Mods do not restart, so their variables stay as they are.
+---@param copy userdata
+function test:restore(copy) end
+
 ---Adds a test for `evecs test`. Only in the files of a mod's tests folder.
 ---@param name string
 ---@param run fun(t: evecs.Test)

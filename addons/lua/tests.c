@@ -94,6 +94,42 @@ static int restart(lua_State *L) {
     return 0;
 }
 
+static int free_copy(lua_State *L) {
+    evecs_copy **copy = lua_touserdata(L, 1);
+    evecs_copy_free(*copy);
+    *copy = NULL;
+    return 0;
+}
+
+static const luaL_Reg copy_methods[] = {{"__gc", free_copy}, {0}};
+
+static int capture(lua_State *L) {
+    script *self = script_of(L);
+    evecs_copy **copy = lua_newuserdatauv(L, sizeof(evecs_copy *), 0);
+    *copy = NULL;
+    evecs__lua_set_methods(L, "copy", copy_methods);
+    int64_t steps = hand_to_host(L, "capture()");
+    evecs_capture(self->world, copy);
+    take_from_host(self, steps);
+    return 1;
+}
+
+static bool is_copy(lua_State *L, int index) {
+    lua_rawgetp(L, LUA_REGISTRYINDEX, copy_methods);
+    return lua_getmetatable(L, index) && lua_rawequal(L, -1, -2);
+}
+
+static int restore(lua_State *L) {
+    script *self = script_of(L);
+    lua_settop(L, 2);
+    if (!is_copy(L, 2)) evecs__lua_raise(L, "t:restore takes what t:capture returned");
+    int64_t steps = hand_to_host(L, "restore(copy)");
+    evecs_status status = evecs_restore(self->world, *(evecs_copy **)lua_touserdata(L, 2));
+    take_from_host(self, steps);
+    if (status) evecs__lua_raise(L, "the restore failed");
+    return 0;
+}
+
 static int add_test(lua_State *L) {
     enum { NAME = 1, RUN, NAMES = lua_upvalueindex(1) };
     test *job = script_of(L)->test;
@@ -112,7 +148,8 @@ static int add_test(lua_State *L) {
 }
 
 static int run_body(lua_State *L) {
-    static const luaL_Reg methods[] = {{"step", step}, {"restart", restart}, {0}};
+    static const luaL_Reg methods[] = {
+        {"step", step}, {"restart", restart}, {"capture", capture}, {"restore", restore}, {0}};
     script *self = script_of(L);
     test *job = self->test;
     // Its draws are from a stream that the simulation does not use.

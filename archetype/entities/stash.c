@@ -19,7 +19,16 @@ static void *stash_owned(void *stash, const evecs_type *type, const void *bytes,
 // A member at a time, so that its type is looked at once for all the rows.
 static void stash_parts(Stash *stash, const evecs_type *type, char *first, size_t stride,
                         size_t count) {
-    if (type->kind == EVECS_STRING || type->kind == EVECS_LIST_OF) {
+    if (type->kind == EVECS_STRING) {
+        for (char *part = first; count--; part += stride) {
+            const char *text = evecs_text_at(type, part);
+            size_t size = strlen(text) + 1;
+            *(const char **)(void *)part =
+                size > 1 ? memcpy(evecs__arena_take(&stash->arena, size), text, size) : "";
+        }
+        return;
+    }
+    if (type->kind == EVECS_LIST_OF) {
         for (char *part = first; count--; part += stride)
             evecs_copy_owned(type, part, part, stash_owned, stash);
         return;
@@ -41,35 +50,41 @@ void *evecs__stash_values(Stash *stash, evecs_id id, const void *values, size_t 
     return copies;
 }
 
-// Whether evecs_equal looks at every byte that a string or a list owns.
-static bool compares_whole(const evecs_type *type) { return !type->item || !type->item->padded; }
+// evecs_equal would miss the bytes of a list's items that are no member's.
+INLINE bool is_identical(const evecs_type *type, const void *a, const void *b) {
+    if (type->kind == EVECS_STRING) return !strcmp(evecs_text_at(type, a), evecs_text_at(type, b));
+    return !type->item->padded && evecs_equal(type, a, b);
+}
 
-// Gives `next`, whose strings and lists are borrowed, those of `old`, after making them the same.
-// Few change between a capture and its restore, so few are allocated.
-static void pass_on_parts(const evecs_type *type, char *next, char *old) {
+// Gives the values at `next`, whose strings and lists are borrowed, those of the values at `old`,
+// after making them the same. Few change between a capture and its restore, so few are allocated.
+static void pass_on_parts(const evecs_type *type, char *next, char *old, size_t stride,
+                          size_t count) {
     if (type->kind == EVECS_STRING || type->kind == EVECS_LIST_OF) {
-        if (!compares_whole(type) || !evecs_equal(type, old, next))
-            evecs__assign(type, old, next, NULL);
-        copy_bytes(next, old, type->size);
+        for (size_t at = 0; count--; at += stride) {
+            if (!is_identical(type, old + at, next + at))
+                evecs__assign(type, old + at, next + at, NULL);
+            copy_bytes(next + at, old + at, type->size);
+        }
         return;
     }
-    for (uint32_t i = 0; i < type->count; i++) {
+    for (uint32_t i = 0; type->owns_memory && i < type->count; i++) {
         evecs_part part = evecs_part_at(type, next, i);
-        if (part.type->owns_memory) pass_on_parts(part.type, part.value, old + (part.value - next));
+        pass_on_parts(part.type, part.value, old + (part.value - next), stride, count);
     }
 }
 
 static void overwrite_values(const evecs_type *type, char *to, const char *from, size_t count) {
     enum { BLOCK = 4096 };
     size_t size = type->size, most = BLOCK / size + 1;
-    char *old = evecs_malloc(most * size);
+    char *old = evecs_aligned_new(MIN(most, count) * size);
     for (size_t rows; count; count -= rows, to += rows * size, from += rows * size) {
         rows = MIN(most, count);
         memcpy(old, to, rows * size);
         memcpy(to, from, rows * size);
-        for (size_t at = 0; at < rows * size; at += size) pass_on_parts(type, to + at, old + at);
+        pass_on_parts(type, to, old, size, rows);
     }
-    evecs_free(old);
+    evecs_aligned_free(old);
 }
 
 void evecs__unstash_values(const Component *component, char *to, size_t live, const char *from,

@@ -1,9 +1,26 @@
-// What was registered at a capture: all that it takes to read a copy without its world. Types and
-// the names of components and mods are not copied, since a world frees those last.
+// What was registered at a capture: all that it takes to read a copy without its world. Most types,
+// and the names of components and mods, are not copied, since a world frees those last.
 #include "listeners/world.h"
 
 static int by_birth_of_component(const void *a, const void *b) {
     return compare_births(&(*(Component *const *)a)->birth, &(*(Component *const *)b)->birth);
+}
+
+// A reload points a type at the new version's containers, so a type that has any is copied.
+static const evecs_type *fix_type(Stash *stash, Memo *fixed, const evecs_type *type) {
+    if (!type || !type->flat) return type;
+    const evecs_type *known = memo_entry(fixed, (uintptr_t)type)->answer.pointer;
+    if (known) return known;
+    evecs_type *copy =
+        evecs__stash(stash, type, type->kind == EVECS_LIST_OF ? sizeof(ListType) : sizeof *type);
+    evecs__memo_put(fixed, (uintptr_t)type, (Answer){.pointer = copy});
+    copy->item = fix_type(stash, fixed, type->item);
+    if (type->kind != EVECS_STRUCT) return copy;
+    evecs_member *members = evecs__stash(stash, type->members, type->count * sizeof *members);
+    for (uint32_t i = 0; i < type->count; i++)
+        members[i].type = fix_type(stash, fixed, members[i].type);
+    copy->members = members;
+    return copy;
 }
 
 static void list_components_in(evecs_world *world, Catalog *catalog) {
@@ -15,10 +32,13 @@ static void list_components_in(evecs_world *world, Catalog *catalog) {
     catalog->shown = evecs__arena_take(arena, count * sizeof(evecs_component_info *));
     catalog->ranks = evecs__arena_take(arena, count * sizeof *catalog->ranks);
     catalog->shown[0] = NULL;
+    Memo fixed = {0};
+    evecs__memo_clear(&fixed);
     for (size_t id = 1; id < count; id++) {
         Component *component = &catalog->components.items[id];
         *component = *live[id];
         component->info.default_value = NULL;
+        component->info.type = fix_type(&catalog->stash, &fixed, component->info.type);
         catalog->shown[id] = evecs_component_of(world, id) ? &component->info : NULL;
         catalog->ranks[id] = UINT32_MAX;
         if (catalog->shown[id]) arrput(born, component);
@@ -30,6 +50,7 @@ static void list_components_in(evecs_world *world, Catalog *catalog) {
     evecs_sort((void *)born, arrlenu(born), sizeof(Component *), by_birth_of_component);
     for (uint32_t i = 0; i < arrlenu(born); i++) catalog->ranks[born[i]->info.id] = i;
     arrfree(born);
+    evecs_free(fixed.entries);
 }
 
 static Catalog *new_catalog(evecs_world *world) {
@@ -76,10 +97,11 @@ bool evecs__catalog_holds(const evecs_world *world, const Catalog *catalog) {
     for (size_t id = 1; id < catalog->components.count; id++) {
         const Component *was = &catalog->components.items[id],
                         *now = world->store.core.components[id];
+        const evecs_type *members = evecs_flat_type_of(&was->info);
         bool had_values = was->birth.seat;
         if (had_values && (was->info.size != now->info.size || was->managed != now->managed ||
                            was->dormant != now->dormant || was->info.link != now->info.link ||
-                           (was->info.type && was->info.type != now->info.type)))
+                           (members && members != evecs_flat_type_of(&now->info))))
             return false;
     }
     return true;

@@ -409,13 +409,23 @@ test_every_kind_of_draw_follows_the_seed_of_a_save() {
 test_autosaves_change_nothing_and_outlast_a_kill() {
     exits 0 run "$examples" --ticks 10 --save game.json --autosave 1e-9
     diff out "$examples/mods.out"
-    has err "saved tick 3 to game.json"
+    has err "saved tick 1 to game.json"
+    [[ $(tail -n 1 err) == "evecs: saved tick 10 to game.json" ]] || fail "the last save is not last"
     exits 0 run "$examples" --ticks 10 --save game.json --autosave 3600
     is err "evecs: saved tick 10 to game.json"
     start run "$examples" --save killed.json --autosave 0.05
     await err "to killed.json"
     stop KILL 137 2>/dev/null
     exits 0 run "$examples" --ticks 0 --load killed.json
+}
+
+# Its 20,000 entities take far longer to save than the ticks take to run.
+test_play_goes_on_during_an_autosave() {
+    lua_mod crowd 'evecs.component("Spot", "x: f64")
+        evecs.setup { run = function() for i = 1, 20000 do evecs.spawn { Spot = { x = i } } end end }'
+    exits 0 run mods --ticks 20 --save game.json --autosave 1e-9
+    has err "saved tick 1 to game.json"
+    (($(grep -c "saved tick" err) < 15)) || fail "the ticks waited for the saves"
 }
 
 test_play_goes_on_after_an_autosave_fails() {
@@ -481,7 +491,8 @@ test_a_crash_keeps_the_latest_save_and_removes_the_endpoint_file() {
     has err "this world has not been saved"
     [[ ! -e game.json && ! -e evecs-endpoint.json ]] || fail "a file is left"
     crashes pointer system SIGSEGV "in crashy:tick" --save game.json --autosave 1e-9
-    has err "the latest save is game.json, of tick 4"
+    has err "; an autosave of tick "
+    WHERE=nowhere exits 0 run mods --ticks 4 --save game.json
     cp game.json before.json
     crashes pointer system SIGSEGV "in crashy:tick" --load game.json --save game.json
     has err "the latest save is game.json, of tick 4"

@@ -38,7 +38,7 @@ test_a_test_sees_the_world_as_its_mod_does() {
     echo '{"m": {"greeting": "yo"}}' >settings.json
     mkdir temporary
     TMPDIR=$PWD/temporary exits 0 test mods --settings settings.json
-    has out "10 passed, 0 failed"
+    has out "11 passed, 0 failed"
     is err ""
     rmdir temporary
 }

@@ -29,6 +29,23 @@ evecs.test("reads the mod's storage, and loses its variables in a restart", func
   assert(evecs.storage.seen == 1)
 end)
 
+evecs.test("rolls the world back, but not the mod's variables", function(t)
+  t:step(2)
+  local copy, ann = t:capture(), evecs.lookup("ann")
+  local mana = evecs.get(ann, "Mana")
+  local points = mana.points
+  t:step(3)
+  evecs.despawn(ann)
+  t:restore(copy)
+  assert(evecs.tick() == 2 and evecs.storage.seen == 2 and mana.points == points)
+  t:step(1)
+  assert(evecs.storage.seen == 6)
+  t:restart()
+  t:restore(copy)
+  assert(evecs.tick() == 2 and evecs.storage.seen == 2)
+  fails(function() t:restore({}) end, "takes what t:capture returned")
+end)
+
 evecs.test("has handles that follow their entities", function(t)
   local ann = evecs.lookup("ann")
   local mana = evecs.get(ann, "Mana")
