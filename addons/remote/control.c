@@ -1,4 +1,4 @@
-// The methods for the clock, saves and reloading.
+// The methods for the clock, saves, copies and reloading.
 #include "methods.h"
 
 #include "addons/system/disk.h"
@@ -105,6 +105,25 @@ static evecs_status with_save(rpc_call *call, evecs_status (*action)(evecs_world
 evecs_status evecs__rpc_save_world(rpc_call *call) { return with_save(call, evecs_save); }
 
 evecs_status evecs__rpc_load_world(rpc_call *call) { return with_save(call, evecs_load); }
+
+static evecs_copy **copy_slot(const rpc_call *call) {
+    return &call->remote->copies[(size_t)evecs__rpc_number(call, "slot") - 1];
+}
+
+evecs_status evecs__rpc_capture_world(rpc_call *call) {
+    evecs__rpc_put_count(call, "tick", evecs_clock_of(call->world).tick);
+    return evecs_capture(call->world, copy_slot(call));
+}
+
+evecs_status evecs__rpc_restore_world(rpc_call *call) {
+    const evecs_copy *copy = *copy_slot(call);
+    if (!copy)
+        return evecs_report(call->world, EVECS_UNKNOWN,
+                            "That slot is empty: call capture_world first.");
+    evecs__rpc_put_count(call, "tick", evecs_copy_tick(copy));
+    evecs__rpc_put(call, "loaded", json_boolean(!evecs_copy_fits(call->world, copy)));
+    return evecs_restore(call->world, copy);
+}
 
 evecs_status evecs__rpc_reload_mod(rpc_call *call) {
     const char *name = evecs__rpc_string(call, "name");

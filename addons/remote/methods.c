@@ -9,6 +9,7 @@
 #define COMPONENT REQUIRED("component", RPC_STRING, "The component's name.")
 #define SUBSCRIPTION REQUIRED("subscription", RPC_STRING, "What subscribe_events or subscribe_traces returned.")
 #define SAVE_NAME REQUIRED("name", RPC_STRING, "A plain name such as \"boss\", with no path.")
+#define SLOT {"slot", RPC_INTEGER, "Which of the copies.", .least = 1, .most = RPC_COPY_SLOTS, .usual = 1}
 #define SHOWN {"components", RPC_STRINGS, "Show only these components.", .least = 1, .most = 256}
 #define FILTER OPTIONAL("filter", RPC_STRING, "List only what has this in its name or pattern.")
 #define CURSOR OPTIONAL("cursor", RPC_STRING, "The previous page's next_cursor.")
@@ -175,6 +176,14 @@ const rpc_method evecs__rpc_methods[] = {
      "Replaces the entities, the queued events and the tick with a save's. The mods restart "
      "from the code that they were running, and their start systems run. Subscriptions go on.",
      {SAVE_NAME}},
+    {"capture_world", evecs__rpc_capture_world, RPC_DESTROYS,
+     "Copies the world's state in memory, over any copy in that slot. It is quick and writes no "
+     "file: call it before an experiment, and restore_world after.",
+     {SLOT}},
+    {"restore_world", evecs__rpc_restore_world, RPC_DESTROYS,
+     "Rolls the world back to a copy, which stays in its slot. Mods run on, unless they have changed "
+     "since the capture: it is then `loaded` as a save would be.",
+     {SLOT}},
     {"reload_mod", evecs__rpc_reload_mod, RPC_DESTROYS,
      "Reads a mod's files again and keeps the world, converting values whose members changed. If "
      "that fails, the old version runs on.",

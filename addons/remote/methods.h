@@ -23,12 +23,15 @@ typedef struct rpc_error_log {
     uint64_t count;                   // of all that came, repeats included
 } rpc_error_log;
 
+enum { RPC_COPY_SLOTS = 8 };
+
 struct evecs_remote {
     evecs_world *world;
     char *save_folder, *attach;
     void (*on_save)(const char *path, void *user);
     const char *(*look_ahead)(size_t index, void *user);
     void *user;
+    evecs_copy *copies[RPC_COPY_SLOTS];
     bool read_only;
     bool shook_hands; // evecs_remote_answer has seen MCP's `initialize`
     double pump_seconds;
@@ -199,7 +202,8 @@ rpc_handler evecs__rpc_query_entities, evecs__rpc_get_entity, evecs__rpc_get_hol
     evecs__rpc_spawn_entity, evecs__rpc_despawn_entity, evecs__rpc_set_component,
     evecs__rpc_remove_component;
 rpc_handler evecs__rpc_run_ticks, evecs__rpc_pause, evecs__rpc_resume, evecs__rpc_set_speed,
-    evecs__rpc_list_saves, evecs__rpc_save_world, evecs__rpc_load_world, evecs__rpc_reload_mod;
+    evecs__rpc_list_saves, evecs__rpc_save_world, evecs__rpc_load_world, evecs__rpc_capture_world,
+    evecs__rpc_restore_world, evecs__rpc_reload_mod;
 rpc_handler evecs__rpc_subscribe_events, evecs__rpc_subscribe_traces, evecs__rpc_take_events,
     evecs__rpc_unsubscribe_events;
 rpc_handler evecs__rpc_fire_event, evecs__rpc_send_event, evecs__rpc_explain_event;

@@ -16,6 +16,7 @@ static void destroy(void *state) {
     evecs__rpc_drop_subscriptions(remote);
     evecs__rpc_expire_measuring(remote, true);
     evecs__rpc_end_error_log(remote);
+    for (size_t i = 0; i < RPC_COPY_SLOTS; i++) evecs_copy_free(remote->copies[i]);
     evecs_free(remote->save_folder);
     evecs_free(remote->attach);
     evecs_free(remote);

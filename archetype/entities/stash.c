@@ -19,16 +19,7 @@ static void *stash_owned(void *stash, const evecs_type *type, const void *bytes,
 // A member at a time, so that its type is looked at once for all the rows.
 static void stash_parts(Stash *stash, const evecs_type *type, char *first, size_t stride,
                         size_t count) {
-    if (type->kind == EVECS_STRING) {
-        for (char *part = first; count--; part += stride) {
-            const char *text = evecs_text_at(type, part);
-            size_t size = strlen(text) + 1;
-            *(const char **)(void *)part =
-                size > 1 ? memcpy(evecs__arena_take(&stash->arena, size), text, size) : "";
-        }
-        return;
-    }
-    if (type->kind == EVECS_LIST_OF) {
+    if (type->kind == EVECS_STRING || type->kind == EVECS_LIST_OF) {
         for (char *part = first; count--; part += stride)
             evecs_copy_owned(type, part, part, stash_owned, stash);
         return;

@@ -105,3 +105,21 @@ REMOTE_TEST(reloads, dormant_components_are_left_out_of_every_listing) {
     expect_eq(number_at(call("get_entity", "{'entity':'ann'}"), "components.Mana.n"), 3);
     expect_log("added");
 }
+
+static void register_nothing(void) {}
+
+REMOTE_TEST(changes, roll_back_to_a_copy) {
+    evecs_keep_data(world);
+    evecs_id knight = with_number(SPAWN(), HEALTH, 1);
+    expect_contains(refusal("restore_world", "{}"), "call capture_world first");
+    expect_contains(refusal("capture_world", "{'slot': 9}"), "slot");
+    expect_json(call("capture_world", "{}"), "{'tick': 0}");
+    with_number(knight, HEALTH, 2);
+    expect_ok(evecs_step(world, 4));
+    expect_json(call("capture_world", "{'slot': 8}"), "{'tick': 4}");
+    expect_json(call("restore_world", "{}"), "{'tick': 0, 'loaded': false}");
+    expect_eq(number_of(knight, HEALTH), 1);
+    expect_ok(load_mod("late", register_nothing));
+    expect_json(call("restore_world", "{'slot': 8}"), "{'tick': 4, 'loaded': true}");
+    expect_eq(number_of(knight, HEALTH), 2);
+}

@@ -73,7 +73,7 @@ async function connect(t, kit, transport) {
 async function checkTools(client) {
   const { tools } = await client.listTools();
   const having = (hint) => tools.filter((tool) => tool.annotations[hint]).map((tool) => tool.name);
-  assert.equal(tools.length, 25);
+  assert.equal(tools.length, 27);
   assert.equal(
     having("readOnlyHint").join(" "),
     "describe_world query_entities get_entity get_holders get_errors list_saves explain_event",

@@ -159,6 +159,8 @@ guardTest(
       send_event: { type: "Died", data: { who: entity } },
       save_world: { name: "a" },
       load_world: { name: "a" },
+      capture_world: {},
+      restore_world: {},
       reload_mod: { name: "duel" },
     };
     for (const [method, params] of Object.entries(writes))
