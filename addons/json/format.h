@@ -11,11 +11,13 @@ typedef enum Section {
     FREE,
     EVENTS,
     READERS,
+    SEEN,
     SECTION_COUNT // also stands for an add-on's
 } Section;
 
-static const char *const section_keys[SECTION_COUNT] = {
-    "evecs_save", "tick", "mods", "setups", "shapes", "entities", "free", "events", "readers"};
+static const char *const section_keys[SECTION_COUNT] = {"evecs_save", "tick",     "mods", "setups",
+                                                        "shapes",     "entities", "free", "events",
+                                                        "readers",    "seen"};
 
 // Among the shapes, while data of format 1 is kept.
 #define FORMAT_1_KEY "@format_1"

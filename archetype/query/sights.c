@@ -198,11 +198,12 @@ static void house_strays(Sight *sight) {
     evecs__arena_free(&values);
 }
 
-// One that has been given the component again is new.
+// One that is given the component again is new. Until the world settles, it keeps its old row.
 static void forget_losers(Sight *sight) {
     for (size_t i = 0; i <= sight->losers.mask; i++) {
         evecs_id entity = sight->losers.entries[i].answer.number;
-        if (entity && has_component(sight, entity))
+        const Record *record = record_of(sight->store, entity);
+        if (record && (record->table == LIMBO || has_component(sight, entity)))
             evecs__see(sight, evecs__glimpse(sight, entity), NULL);
     }
     evecs__memo_clear(&sight->losers);
@@ -219,9 +220,9 @@ static void line_up(Sight *sight, bool doubted) {
 
 void evecs__line_up(Sight *sight) { line_up(sight, false); }
 
-void evecs__line_up_all(Store *store) {
+void evecs__line_up_all(Store *store, bool doubted) {
     for (size_t id = 1; id < arrlenu(store->core.components); id++) {
         Sight **sights = store->core.components[id]->sights;
-        for (size_t i = 0; i < arrlenu(sights); i++) line_up(sights[i], true);
+        for (size_t i = 0; i < arrlenu(sights); i++) line_up(sights[i], doubted);
     }
 }

@@ -53,7 +53,8 @@ void evecs__line_up(Sight *sight);
 
 // Before and after all entities are replaced, so that none that has gone counts as seen if it
 // returns.
-void evecs__line_up_all(Store *store);
+// They are `doubted` if rows have been written over with no departure.
+void evecs__line_up_all(Store *store, bool doubted);
 
 // The rest need the sight lined up, and a table or an entity that has its component.
 Mirror *evecs__mirror_for(Sight *sight, const Archetype *table);

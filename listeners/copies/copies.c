@@ -18,6 +18,7 @@ void evecs__capture(evecs_world *world, evecs_copy *copy) {
     evecs__capture_queues(world, stash, &copy->queues);
     evecs__capture_timers(&world->timers, stash, &copy->timers);
     evecs__capture_systems(world, stash, &copy->systems);
+    evecs__capture_seen(world, stash, &copy->seen);
 }
 
 // It keeps its memory and its catalog.
@@ -89,11 +90,14 @@ void evecs__announce_restored(evecs_world *world) {
 static void restore_parts(evecs_world *world, const evecs_copy *copy) {
     evecs__unbind_all_but(world, copy->bound);
     evecs__restore_timers(&world->timers, &copy->timers);
+    evecs__line_up_all(&world->store, false);
     evecs__restore_store(&world->store, &copy->store);
+    evecs__line_up_all(&world->store, true);
     evecs__show_timers_again(world);
     evecs__bind_again(world, copy->bound);
     evecs__restore_systems(world, &copy->systems);
     evecs__restore_queues(world, &copy->queues);
+    evecs__restore_seen(world, &copy->seen);
     const evecs_keeper *keeper = &world->mods.keeper;
     if (!keeper->restore) return;
     Watch outer = evecs__watch_begin(world, NULL);

@@ -67,6 +67,10 @@ typedef struct SystemsCopy {
     evecs_rule last_rule;
 } SystemsCopy;
 
+typedef struct SeenCopy {
+    STASHED(evecs_seen) all;
+} SeenCopy;
+
 struct evecs_copy {
     Stash stash;
     Catalog *catalog;
@@ -74,6 +78,7 @@ struct evecs_copy {
     QueuesCopy queues;
     TimersCopy timers;
     SystemsCopy systems;
+    SeenCopy seen;
     void *kept; // the keeper's part
 
     // Only the world's thread may touch the next three.
@@ -115,6 +120,10 @@ bool evecs__catalog_holds(const evecs_world *world, const Catalog *catalog);
 void evecs__capture_queues(evecs_world *world, Stash *stash, QueuesCopy *copy);
 void evecs__restore_queues(evecs_world *world, const QueuesCopy *copy);
 void evecs__show_queues_of(const evecs_copy *copy, Arena *arena, evecs_snapshot *snapshot);
+
+// seen.c. With no copy, a restore leaves every entity new to every simulation system.
+void evecs__capture_seen(evecs_world *world, Stash *stash, SeenCopy *copy);
+void evecs__restore_seen(evecs_world *world, const SeenCopy *copy);
 
 // timers.c. A restore comes before that of the store, and evecs__show_timers_again after it.
 void evecs__capture_timers(const Timers *timers, Stash *stash, TimersCopy *copy);

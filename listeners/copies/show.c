@@ -110,6 +110,8 @@ void evecs_copy_show(const evecs_copy *copy, evecs_snapshot_fn *use, void *user)
                                .setups = setups,
                                .setup_count = arrlenu(setups),
                                .copy = copy,
+                               .seen = copy->seen.all.items,
+                               .seen_count = copy->seen.all.count,
                                .mods = copy->catalog->mods.items,
                                .mod_count = copy->catalog->mods.count};
     Show show = {.copy = copy};

@@ -65,6 +65,7 @@ evecs_status evecs_snapshot_restore(evecs_world *world, const evecs_snapshot *sn
     evecs_mod_changes_begin(world);
     bool has_run = world->systems.started || evecs_latest_event(world);
     store->quiet = true;
+    evecs__line_up_all(store, false);
     empty_world(world);
     bool must_restart = snapshot->accepted && snapshot->accepted(world, user);
     // Mods load as they do in a new process.
@@ -74,6 +75,7 @@ evecs_status evecs_snapshot_restore(evecs_world *world, const evecs_snapshot *sn
     restore_clock(&world->systems, snapshot);
     evecs__restore_ids(store, snapshot->entities, snapshot->entity_count, snapshot->free_ids,
                        snapshot->free_count);
+    evecs__restore_seen(world, NULL);
     world->mods.admitting = true;
     if (fill) fill(world, user);
     admit_mods(world);
@@ -86,6 +88,7 @@ evecs_status evecs_snapshot_restore(evecs_world *world, const evecs_snapshot *sn
     settle_if_due(store);
     evecs_mod_changes_end(world);
     evecs__restore_order(store, snapshot->entities, snapshot->entity_count, true);
+    evecs__line_up_all(store, false);
     evecs__announce_restored(world);
     return EVECS_OK;
 }

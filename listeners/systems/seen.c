@@ -73,9 +73,7 @@ Sight *evecs__sight_for(evecs_world *world, const char *system, const char *matc
                         Component *component) {
     Systems *systems = &world->systems;
     for (Viewing *each = systems->stowed_sights; each < arrend(systems->stowed_sights); each++)
-        if (each->sight->component == component && !strcmp(each->system, system) &&
-            !strcmp(each->match, match))
-            return each->sight;
+        if (is_viewing(each, system, match, component->info.id)) return each->sight;
     Sight **place = place_in_system(world, system, match, component);
     if (place) return *place;
     stow_sight(systems, (Viewing){system, match, evecs__sight_new(&world->store, component)});

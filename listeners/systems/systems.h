@@ -27,6 +27,12 @@ typedef struct Viewing {
     Sight *sight;
 } Viewing;
 
+static inline bool is_viewing(const Viewing *viewing, const char *system, const char *match,
+                              evecs_id component) {
+    return viewing->sight->component->info.id == component && !strcmp(viewing->system, system) &&
+           !strcmp(viewing->match, match);
+}
+
 typedef struct Systems {
     RuleList phases[PHASE_COUNT];
     System *running;

@@ -121,9 +121,24 @@ GAME_TEST(changed, an_equal_hook_decides_and_small_steps_add_up) {
 
 static void count_rows(evecs_ctx *ctx) { *(size_t *)ctx->user += ctx->count; }
 
+GAME_TEST(changed, sorting_rows_by_parent_changes_nothing) {
+    enum { CHILDREN = 400 };
+    evecs_id parents[] = {evecs_spawn(world), evecs_spawn(world)}, children[CHILDREN];
+    for (int32_t i = 0; i < CHILDREN; i++)
+        children[i] = with_number(child_of(parents[0]), HEALTH, i);
+    evecs_query *query = reader_of("Changed(Health)");
+    size_t rows = 0;
+    evecs_query_each(query, count_rows, &rows);
+    const int32_t *first = number_in(children[0], HEALTH);
+    for (size_t i = 0; i < CHILDREN; i += 2) with_link(children[i], EVECS_PARENT, parents[1]);
+    expect_eq(*first, 1);
+    evecs_query_each(query, count_rows, &rows);
+    expect_eq(rows, CHILDREN);
+}
+
 GAME_TEST(changed, every_byte_of_every_size_counts) {
-    enum { ROWS = 67 };
-    static const size_t sizes[] = {1, 2, 3, 4, 6, 8, 12, 20, 64, 100};
+    enum { ROWS = 131 };
+    static const size_t sizes[] = {1, 2, 3, 4, 6, 8, 12, 20, 68};
     for (size_t k = 0; k < COUNT(sizes); k++) {
         evecs_id ids[ROWS],
             component = evecs_struct(world, text_of("Bytes%zu", k), sizes[k], 1, NULL);

@@ -210,6 +210,7 @@ bool evecs__take_entry(Load *load, Section section, json_t *json, Place place) {
     case SHAPES: return take_shapes(load, json);
     case ENTITIES: return take_entity(load, json, place);
     case FREE: return to_own_id(job, json, arraddnptr(load->free_ids, 1));
+    case SEEN: return evecs__take_seen(load, json);
     default: return take_queue_entry(load, section, json);
     }
 }

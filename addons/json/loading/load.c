@@ -84,7 +84,8 @@ static void stock_shelf(Keeper *keeper, Kind *kind) {
 static void fill(evecs_world *world, void *user) {
     const Restoring *restoring = user;
     Load *load = restoring->load;
-    if (!decoding_holds(restoring)) shelve_decoded(load);
+    bool decoded = decoding_holds(restoring);
+    if (!decoded) shelve_decoded(load);
     for (size_t i = 0, at = 0; i < arrlenu(load->records); i++) {
         if (load->records[i].name) evecs_set_name(world, load->ids[i], load->records[i].name);
         for (; at < load->records[i].values_end; at++) {
@@ -94,6 +95,7 @@ static void fill(evecs_world *world, void *user) {
             else if (value.component) evecs_set(world, load->ids[i], value.component, value.data);
         }
     }
+    if (decoded) evecs__put_seen(load);
     for (size_t i = 0; i < shlenu(load->kinds); i++)
         stock_shelf(load->keeper, load->kinds[i].value);
     load->keeper->waiting = json_object();
@@ -156,6 +158,11 @@ static void free_load(Load *load) {
     arrfree(load->free_ids);
     arrfree(load->records);
     arrfree(load->values);
+    for (size_t i = 0; i < arrlenu(load->seen); i++) {
+        arrfree(load->seen[i].entities);
+        arrfree(load->seen[i].values);
+    }
+    arrfree(load->seen);
     shfree(load->names);
     evecs__json_finish(&load->values_job);
     evecs_json_release(&load->pool);

@@ -22,6 +22,14 @@ typedef struct Kind {
     KeptQueue queue;
 } Kind;
 
+// What one system has seen of one component.
+typedef struct Seen {
+    const char *system, *match;
+    const Kind *kind;
+    evecs_id *entities;
+    const void **values;
+} Seen;
+
 typedef struct Load {
     Keeper *keeper;
     Codec job, values_job;
@@ -35,6 +43,7 @@ typedef struct Load {
     evecs_id *ids, *free_ids;
     Record *records; // one for each of `ids`
     evecs_value *values;
+    Seen *seen;
     struct {
         const char *key;
     } * names;
@@ -46,6 +55,10 @@ typedef struct Load {
 
 // entries.c. The values' sections need those before them to have been taken.
 bool evecs__take_entry(Load *load, Section section, json_t *json, Place place);
+
+// seen.c
+bool evecs__take_seen(Load *load, json_t *json);
+void evecs__put_seen(const Load *load);
 
 // kinds.c
 Kind *evecs__kind(Load *load, const char *name);

@@ -22,7 +22,7 @@ static bool is_list(Section section) {
 }
 
 static bool has_values(Section section) {
-    return section == ENTITIES || section == EVENTS || section == READERS;
+    return section == ENTITIES || (section >= EVENTS && section <= SEEN);
 }
 
 static bool must_wait(const Walk *walk, Section section) {

@@ -104,6 +104,7 @@ void evecs__write_save(Saving *save, const evecs_snapshot *snapshot) {
     evecs__end_list(save);
 
     evecs__write_queues(save);
+    evecs__write_seen(save);
     write_other_sections(save);
     evecs__write_text(save, "\n}\n");
 }

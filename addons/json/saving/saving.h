@@ -45,8 +45,9 @@ void evecs__end_list(Saving *save);
 void evecs__append_value(Saving *save, json_t *json); // to `text`
 json_t *evecs__sorted(json_t *object);
 
-// save.c, entities.c and queues.c
+// save.c, entities.c, queues.c and seen.c
 void evecs__write_save(Saving *save, const evecs_snapshot *snapshot);
 void evecs__write_table(Saving *save, const evecs_shown_table *table);
 void evecs__find_queues(Saving *save);
 void evecs__write_queues(Saving *save);
+void evecs__write_seen(Saving *save);

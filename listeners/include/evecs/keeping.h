@@ -24,6 +24,16 @@ typedef struct evecs_queue_state {
     const void *const *scattered; // for evecs_queue_put, in place of `items`: where each one is
 } evecs_queue_state;
 
+// What a simulation system with Changed has seen of one component. Of each entity that is not
+// listed, it has seen the value as it is.
+typedef struct evecs_seen {
+    const char *system, *match;
+    evecs_id component;
+    const evecs_id *entities;
+    const void *const *values; // as it last saw them; NULL for one that is new to it
+    size_t count;
+} evecs_seen;
+
 typedef struct evecs_shown_column {
     const evecs_component_info *info; // with no default
     const void *values;               // NULL for a tag
@@ -60,7 +70,8 @@ typedef struct evecs_snapshot {
     const evecs_shown_table *tables;
     const evecs_queue_state *queues; // that have any events or readers
     const evecs_mod_info *mods;      // without `formerly`
-    size_t table_count, queue_count, mod_count;
+    const evecs_seen *seen;
+    size_t table_count, queue_count, mod_count, seen_count;
 } evecs_snapshot;
 
 typedef void evecs_snapshot_fn(const evecs_snapshot *snapshot, void *user);
@@ -97,6 +108,9 @@ EVECS_API uint64_t evecs_queue_put(evecs_world *world, const evecs_queue_state *
 // For `fill`, in place of evecs_set of EVECS_SCHEDULED. An `order` of 0 is after all so far.
 EVECS_API evecs_status evecs_scheduled_put(evecs_world *world, evecs_id entity,
                                            const evecs_scheduled *value, uint64_t order);
+
+// For `fill`, after the values are in place. A system that gets none finds every entity new.
+EVECS_API evecs_status evecs_seen_put(evecs_world *world, const evecs_seen *seen);
 
 // ---- Names that hold from run to run.
 

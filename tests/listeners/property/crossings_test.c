@@ -1,6 +1,7 @@
 // Entered and Leaving against a model: for each pattern, the set of entities that it has been told
 // of. They must take turns, whatever listeners do meanwhile, and end up as a query has them.
 #include "tests/support/game.h"
+#include "tests/support/random.h"
 
 enum { TAGS = 4, PATTERNS = 8, SLOTS = 6, STEPS = 400, SEEDS = 150, MOST_ENTITIES = 4096 };
 
@@ -9,25 +10,22 @@ typedef struct Watcher {
     evecs_id inside[MOST_ENTITIES]; // by index
 } Watcher;
 
+static uint64_t dice;
+
 static struct {
-    uint64_t state;
     evecs_id tags[TAGS], slots[SLOTS];
     Watcher watchers[PATTERNS];
-    unsigned meddling, budget; // in 8 calls; for one step
+    int meddling, budget; // in 8 calls; for one step
     size_t told;
 } game;
-
-static uint32_t roll(uint32_t sides) {
-    game.state = game.state * 6364136223846793005U + 1442695040888963407U;
-    return (uint32_t)(game.state >> 33) % sides;
-}
 
 static void spawn_some(evecs_id *slot) {
     evecs_value values[TAGS];
     size_t count = 0;
     for (size_t i = 0; i < TAGS; i++)
         if (roll(2)) values[count++] = (evecs_value){game.tags[i], NULL};
-    evecs_spawn_many(world, slot + 1 < game.slots + SLOTS ? 1 + roll(2) : 1, values, count, slot);
+    evecs_spawn_many(world, slot + 1 < game.slots + SLOTS ? 1 + (size_t)roll(2) : 1, values, count,
+                     slot);
 }
 
 static void change(evecs_id entity) {
@@ -69,11 +67,11 @@ static void add_term(Watcher *watcher, const char *sign, const char *names) {
 }
 
 static void add_watcher(Watcher *watcher) {
-    for (uint32_t i = 0; i < TAGS; i++) {
-        uint32_t form = roll(8);
-        if (form < 4) add_term(watcher, form % 2 ? "!" : "", text_of("T%u", i));
+    for (int i = 0; i < TAGS; i++) {
+        int form = roll(8);
+        if (form < 4) add_term(watcher, form % 2 ? "!" : "", text_of("T%d", i));
         else if (form == 4)
-            add_term(watcher, roll(2) ? "!" : "", text_of("T%u|T%u", i, (i + 1) % TAGS));
+            add_term(watcher, roll(2) ? "!" : "", text_of("T%d|T%d", i, (i + 1) % TAGS));
     }
     for (int kind = 0; kind < 2; kind++)
         evecs_listen(world,
@@ -81,7 +79,7 @@ static void add_watcher(Watcher *watcher) {
                          .match = text_of("%s%s", kind ? "Leaving" : "Entered", watcher->terms),
                          .run = kind ? leave : enter,
                          .user = watcher,
-                         .order = (int32_t)roll(4)});
+                         .order = roll(4)});
 }
 
 static void check_inside(evecs_ctx *ctx) {
@@ -101,8 +99,8 @@ static void play(uint64_t seed) {
                                          "Removing(T1)|Removing(T2)"};
     open_world(NULL);
     memset(&game, 0, sizeof game);
-    game.state = seed;
-    game.meddling = seed % 4;
+    dice = seed;
+    game.meddling = (int)(seed % 4);
     for (size_t i = 0; i < TAGS; i++) game.tags[i] = evecs_tag(world, text_of("T%zu", i));
     for (size_t i = 0; i < PATTERNS; i++) add_watcher(&game.watchers[i]);
     for (size_t i = 0; i < COUNT(others); i++)
@@ -116,5 +114,5 @@ static void play(uint64_t seed) {
 }
 
 TEST(crossings, take_turns_and_agree_with_queries) {
-    for (uint64_t seed = 1; seed <= SEEDS; seed++) play(seed);
+    for (uint64_t seed = 1; seed <= seed_count(SEEDS); seed++) play(seed);
 }
