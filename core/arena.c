@@ -33,7 +33,7 @@ void evecs__arena_defer(Arena *arena, const Component *component, void *memory) 
     arrput(arena->cleanups, ((Cleanup){component, memory}));
 }
 
-static void clean_up(Arena *arena) {
+void evecs__arena_clean_up(Arena *arena) {
     for (size_t i = 0; i < arrlenu(arena->cleanups); i++) {
         Cleanup cleanup = arena->cleanups[i];
         if (cleanup.component) evecs__value_drop(cleanup.component, cleanup.memory);
@@ -54,13 +54,13 @@ static size_t free_blocks(Arena *arena) {
 }
 
 void evecs__arena_reset(Arena *arena) {
-    clean_up(arena);
+    evecs__arena_clean_up(arena);
     if (arrlenu(arena->full)) evecs__arena_grow(arena, free_blocks(arena));
     arena->used = 0;
 }
 
 void evecs__arena_free(Arena *arena) {
-    clean_up(arena);
+    evecs__arena_clean_up(arena);
     free_blocks(arena);
     arrfree(arena->full);
     arrfree(arena->cleanups);

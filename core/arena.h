@@ -43,6 +43,7 @@ const char *evecs__arena_string(Arena *arena, const char *text); // NULL stays N
 bool evecs__arena_holds(const Arena *arena, const void *address);
 
 void evecs__arena_defer(Arena *arena, const Component *component, void *memory);
+void evecs__arena_clean_up(Arena *arena); // runs those now, and keeps the memory
 
 // Runs the clean-ups. Keeps room for as much again, so that a steady state allocates nothing.
 void evecs__arena_reset(Arena *arena);

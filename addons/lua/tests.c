@@ -31,10 +31,15 @@ static void note_error(const evecs_error *error, void *user) {
         add_cause(job, error->culprit, error->message);
 }
 
+// A traced fire reports an effect or a monitor that writes to its event.
+static void ignore_trace(const evecs_trace *trace, void *user) { (void)trace, (void)user; }
+
 static evecs_world *open_world(test *job) {
     evecs_world *world = job->desc->open(job->desc->user);
     if (world && evecs__lua_runtime(world)) {
-        evecs_observe(world, &(evecs_observer_desc){.error = note_error, .user = job});
+        evecs_observe(
+            world, &(evecs_observer_desc){
+                       .trace = ignore_trace, .unworded = true, .error = note_error, .user = job});
         return world;
     }
     add_cause(job, NULL, world ? "the world has no Lua" : "the mods did not load");

@@ -89,32 +89,46 @@ static bool is_key_of_another(const Core *core, const Pattern *pattern, size_t t
     return false;
 }
 
+INLINE bool is_trusted(const Pattern *pattern, size_t term, uint32_t signature) {
+    for (size_t i = 0; i < TRUSTED_TYPES; i++)
+        if (atomic_load_explicit(&pattern->trusted[term][i], memory_order_relaxed) == signature)
+            return true;
+    return false;
+}
+
+// Threads that race here can only forget a type.
+static void trust(const Pattern *pattern, size_t term, uint32_t signature) {
+    for (size_t i = 0; i < TRUSTED_TYPES; i++)
+        signature =
+            atomic_exchange_explicit(&pattern->trusted[term][i], signature, memory_order_relaxed);
+}
+
 // No other thread has these fetches: each task of a parallel pass has a copy.
-INLINE void learn_key(const evecs_ctx *ctx, size_t term, uint32_t signature) {
+INLINE void *learn_and_read(const evecs_ctx *ctx, size_t term, uint32_t signature) {
     evecs_fetch *fetches = (evecs_fetch *)ctx->fetches;
-    if (term < EVECS_FETCHES && UNLIKELY(key_in(fetches[term]) != NO_KEY))
+    if (term < EVECS_FETCHES && key_in(fetches[term]) != NO_KEY)
         fetches[term] = with_key(fetches[term], evecs_fetch_key(signature));
+    return field_of(ctx, term);
 }
 
 NOINLINE void *judge_and_read(const evecs_ctx *ctx, size_t term, size_t size, const char *type,
                               uint32_t signature) {
-    if (!can_be_read(ctx, term, size) || (type && !may_stand_for_term(ctx, term, size, type)))
-        return NULL;
+    if (!can_be_read(ctx, term, size)) return NULL;
     const Pattern *pattern = pattern_of(ctx);
-    if (size == pattern->sizes[term] &&
-        !(type && is_key_of_another(core_of(ctx->world), pattern, term, signature))) {
-        atomic_store_explicit(&pattern->terms[term].trusted, signature, memory_order_relaxed);
-        learn_key(ctx, term, signature);
+    if (type && !is_trusted(pattern, term, signature)) {
+        if (!may_stand_for_term(ctx, term, size, type)) return NULL;
+        if (is_key_of_another(core_of(ctx->world), pattern, term, signature))
+            return field_of(ctx, term);
+        trust(pattern, term, signature);
     }
-    return field_of(ctx, term);
+    return size ? learn_and_read(ctx, term, signature) : field_of(ctx, term);
 }
 
 void *evecs_field_seldom(const evecs_ctx *ctx, size_t term, size_t size, const char *type,
                          uint32_t signature) {
     const Pattern *pattern = pattern_of(ctx);
-    if (term >= pattern->term_count || !size ||
-        atomic_load_explicit(&pattern->terms[term].trusted, memory_order_relaxed) != signature)
-        return judge_and_read(ctx, term, size, type, signature);
-    learn_key(ctx, term, signature);
-    return field_of(ctx, term);
+    if (LIKELY(term < pattern->term_count && size && size == pattern->sizes[term] &&
+               (!type || is_trusted(pattern, term, signature))))
+        return learn_and_read(ctx, term, signature);
+    return judge_and_read(ctx, term, size, type, signature);
 }

@@ -230,7 +230,6 @@ static uint32_t field_size(const Core *core, const Term *term) {
 static void measure_fields(const Core *core, Pattern *pattern) {
     for (size_t i = 0; i < pattern->term_count; i++) {
         uint32_t size = pattern->sizes[i] = field_size(core, &pattern->terms[i]);
-        atomic_store_explicit(&pattern->terms[i].trusted, 0, memory_order_relaxed);
         // A field that may be NULL takes the call, since adding even 0 to NULL is undefined.
         bool quick = size && size < EVECS_FETCH_SIZES && pattern->terms[i].wanted == MUST_HAVE;
         if (i < EVECS_FETCHES) pattern->resolved[i] = quick ? fetch_from(RESOLVED, i, size) : 0;
@@ -255,7 +254,7 @@ static void *append(char **end, const void *data, size_t size) {
 static Pattern *pack(const Parser *parser) {
     size_t terms = parser->term_count * sizeof(Term), paths = parser->path_count * sizeof(Path);
     size_t ids = parser->id_count * sizeof(ComponentId), text = strlen(parser->text) + 1;
-    size_t sizes = parser->term_count * sizeof(uint32_t);
+    size_t sizes = parser->term_count * (sizeof(uint32_t) + sizeof(Trusted));
     size_t tests = parser->test_count * sizeof(Test), words = arrlenu(parser->words);
     Pattern *pattern =
         evecs_zalloc(sizeof *pattern + terms + paths + tests + sizes + ids + text + words);
@@ -267,6 +266,7 @@ static Pattern *pack(const Parser *parser) {
     pattern->test_count = parser->test_count;
     pattern->tests = append(&end, parser->tests, tests);
     pattern->sizes = (uint32_t *)(void *)end;
+    pattern->trusted = (Trusted *)(pattern->sizes + parser->term_count);
     end += sizes;
     const ComponentId *kept = append(&end, parser->ids, ids);
     pattern->text = append(&end, parser->text, text);

@@ -30,8 +30,7 @@ typedef struct Term {
     bool crosses; // it names Entered or Leaving
     bool changed;
     uint8_t first_test, test_count;
-    uint16_t untested;        // a bit for each component that is an alternative with no test
-    _Atomic uint32_t trusted; // the signature of the last type that read its field, or 0
+    uint16_t untested; // a bit for each component that is an alternative with no test
 } Term;
 
 // In Pattern.sizes, where a tag or a `!` has 0.
@@ -39,6 +38,10 @@ typedef struct Term {
 
 // The base, in a context, of fields that are worked out beforehand: evecs_ctx.fields.
 enum { RESOLVED = EVECS_BASES - 1 };
+
+// The signatures of the last few types that were allowed to read a term's field, or 0.
+enum { TRUSTED_TYPES = 4 };
+typedef _Atomic uint32_t Trusted[TRUSTED_TYPES];
 
 typedef struct Pattern {
     evecs_fetch resolved[EVECS_FETCHES]; // fetches from there
@@ -53,6 +56,7 @@ typedef struct Pattern {
     Test *tests; // by term and then group
     Path *paths;
     const char *text;
+    Trusted *trusted; // by term
 } Pattern;
 
 // The origin is a query or a listener, and each starts with its pattern.

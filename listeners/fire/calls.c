@@ -105,6 +105,8 @@ static void run_watched(evecs_ctx *ctx) {
         skip(fire);
         return;
     }
+    bool sealed = fire->tracing && rule->position.stage != EVECS_EDIT;
+    if (sealed) evecs__seal_event(world, fire);
     if (fire->tracing) evecs__trace_before(world, fire);
     if (ctx->dry_run) evecs__memo_clear(&world->fires.scratch_copies);
     bool timed = world->inspection.profiling;
@@ -112,6 +114,7 @@ static void run_watched(evecs_ctx *ctx) {
     run(ctx);
     if (timed) stop_timing(&world->inspection.profile, watch, rule);
     if (ctx->dry_run) evecs__memo_clear(&world->fires.scratch_copies);
+    if (sealed) evecs__check_seals(world, fire);
     if (fire->tracing) evecs__trace_after(world, fire);
 }
 

@@ -22,6 +22,8 @@ typedef struct DryLoan {
     void *firers, *before, *edited;
 } DryLoan;
 
+typedef struct Attic Attic;
+
 // These are kept between fires, one for each depth of callback, so that an outcome can point into
 // its own and a fire has little to set up.
 typedef struct Fire {
@@ -62,6 +64,10 @@ typedef struct Fire {
     evecs_id *links;      // scratch
     evecs_id nobody;      // the value of NO_LINK
     evecs_id own_entity;  // and that of `world`
+    bool lent_storage;    // the firer's values may point into `storage`
+    Attic *attic;
+    evecs_value *seals; // copies of the event's values, from before an effect or a monitor ran
+    Arena sealed_values;
 } Fire;
 
 _Static_assert(offsetof(Fire, ctx) == 0, "a listener's context is cast to its fire");
@@ -187,7 +193,16 @@ void evecs__clear_leftovers(evecs_world *world, Fire *fire, const evecs_event *n
 Arena *evecs__storage_for(evecs_world *world, Fire *fire, const Component *component);
 void *evecs__lend_to_dry_run(evecs_world *world, Fire *fire, const Component *component,
                              void *value);
+bool evecs__is_the_worlds(const evecs_world *world, const void *value);
 void evecs__return_dry_loans(Fire *fire);
+
+// attic.c. The first takes all that is in `arena`, and leaves it empty.
+void evecs__put_in_attic(Fire *fire, Arena *arena);
+void evecs__free_attic(Attic *attic);
+
+// tampering.c
+void evecs__seal_event(evecs_world *world, Fire *fire);
+void evecs__check_seals(evecs_world *world, const Fire *fire);
 
 // outcome.c
 const evecs_outcome *evecs__conclude(evecs_world *world, Fire *fire, uint32_t ran);

@@ -38,10 +38,12 @@ static bool carry_over(evecs_world *world, Fire *fire, const evecs_event *next) 
 
 void evecs__clear_leftovers(evecs_world *world, Fire *fire, const evecs_event *next) {
     // A fire that is refused after it has begun comes here twice.
-    if (!lends_from(&world->store.core, next, &fire->last_storage))
-        evecs__arena_reset(&fire->last_storage);
+    if (fire->last_storage.used && !lends_from(&world->store.core, next, &fire->last_storage))
+        evecs__put_in_attic(fire, &fire->last_storage);
     fire->leftovers = carry_over(world, fire, next) ? LEFT_VALUES : 0;
-    if (!fire->leftovers) evecs__arena_reset(&fire->storage);
+    if (!fire->leftovers && fire->lent_storage) evecs__put_in_attic(fire, &fire->storage);
+    else if (!fire->leftovers) evecs__arena_reset(&fire->storage);
+    fire->lent_storage = fire->leftovers;
 }
 
 // A lent value, which may be a whole component or a part of one.
@@ -123,15 +125,19 @@ Arena *evecs__storage_for(evecs_world *world, Fire *fire, const Component *compo
     for (Fire *outer = fire->outer; outer; outer = outer->outer)
         if (carries(&world->store.core, outer, loan)) owner = outer;
     owner->leftovers |= LEFT_VALUES;
+    owner->lent_storage = true;
     return &owner->storage;
+}
+
+bool evecs__is_the_worlds(const evecs_world *world, const void *value) {
+    return evecs__arena_holds(&world->store.owning_values, value) || holder_of(world, value).found;
 }
 
 // Whether it belongs to the world, or to an event that is really happening.
 static bool is_real(const evecs_world *world, Loan loan) {
     for (const Fire *fire = world->fires.current; fire; fire = fire->outer)
         if (!fire->ctx.dry_run && carries(&world->store.core, fire, loan)) return true;
-    return evecs__arena_holds(&world->store.owning_values, loan.value) ||
-           holder_of(world, loan.value).found;
+    return evecs__is_the_worlds(world, loan.value);
 }
 
 void *evecs__lend_to_dry_run(evecs_world *world, Fire *fire, const Component *component,

@@ -36,6 +36,9 @@ Fire *evecs__new_fire(evecs_world *world) {
 void evecs__free_fire(Fire *fire) {
     evecs__arena_free(&fire->storage);
     evecs__arena_free(&fire->last_storage);
+    evecs__free_attic(fire->attic);
+    evecs__arena_free(&fire->sealed_values);
+    arrfree(fire->seals);
     evecs_free(fire->values);
     arrfree(fire->attached);
     arrfree(fire->removed);

@@ -42,6 +42,17 @@
 #define EVECS_API EVECS_EXPORT
 #endif
 
+#if defined(__SANITIZE_ADDRESS__)
+#define EVECS_ADDRESS_SANITIZER 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define EVECS_ADDRESS_SANITIZER 1
+#endif
+#endif
+#ifndef EVECS_ADDRESS_SANITIZER
+#define EVECS_ADDRESS_SANITIZER 0
+#endif
+
 #if defined(__GNUC__) && !defined(EVECS_PLAIN_C)
 
 #if defined(__MINGW32__) && !defined(__clang__)

@@ -33,6 +33,15 @@ test_new_mods_pass_their_tests() {
     has out "ok      native/tests/greeting.lua: a greeting gains an exclamation mark"
 }
 
+test_an_effect_that_writes_to_its_event_fails_the_test() {
+    exits 0 new native --c
+    sed -i 's/\.match = /.stage = EVECS_EFFECT, &/; /^static void exclaim/a\
+    evecs_field(ctx, Greeting, 0)->text = "overwritten"; return;' native/mod.c
+    make -s -C native
+    exits 1 test native
+    has out "an effect listener wrote to its event's Greeting"
+}
+
 test_a_test_sees_the_world_as_its_mod_does() {
     cp -R "$here/tested" mods
     echo '{"m": {"greeting": "yo"}}' >settings.json
