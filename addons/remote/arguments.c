@@ -175,6 +175,7 @@ static evecs_status read_id(const rpc_call *call, const char *name, bool entity_
     if (by_name && !*id && evecs_resolve(call->world, given, id))
         return evecs_report(call->world, EVECS_UNKNOWN, "%s: %s", name,
                             evecs_last_error(call->world).message);
+    if (by_name && *id == EVECS_WORLD) *id = EVECS_WORLD_ENTITY;
     bool component = evecs_range_of(*id) == EVECS_COMPONENT_ID;
     if (!component && evecs_alive(call->world, *id)) return EVECS_OK;
     return evecs_report(call->world, EVECS_STALE,

@@ -9,7 +9,7 @@ const WORDS = {
   stalled: ["The game is not answering.", "It may be busy, or held in a debugger."],
   locked: [
     "This page needs a new link.",
-    "A link works once, and not for long. evecs run --inspect prints one as it starts.",
+    "Each works once, and not for long. The game prints one when it starts.",
   ],
 };
 

@@ -1,7 +1,7 @@
 // One component of an entity: its live value, which can be edited.
 import { button, fill, h, problem, redraw } from "./dom.js";
 import { difference, editor } from "./editors.js";
-import { scheduledName } from "./game.js";
+import { isEnginesOwn } from "./game.js";
 import { attempt } from "./notices.js";
 import { call } from "./rpc.js";
 import { isOmitted, isTag, schemaOf } from "./schemas.js";
@@ -52,8 +52,7 @@ export function componentCard(entity, component, changed) {
   const remove = () => attempt(call("remove_component", { entity, component })).then(changed);
   const editButton = button("Edit", edit, { className: "quiet", ariaLabel: `Edit ${component}` });
   const remover = button("×", remove, { className: "quiet", ariaLabel: `Remove ${component}` });
-  const enginesOwn = component === scheduledName() || component === "Prefab";
-  const tools = h("div", "tools writes", !enginesOwn && [editButton, remover]);
+  const tools = h("div", "tools writes", !isEnginesOwn(component) && [editButton, remover]);
   return {
     element: h("li", "component", h("b", "", component), h("div", "", view, editing), tools),
     edit,

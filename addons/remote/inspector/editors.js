@@ -1,6 +1,6 @@
 // Makes a form from a schema. The game checks the values, and says what is wrong with them.
 import { button, fill, h, option, textInput } from "./dom.js";
-import { components, scheduledName } from "./game.js";
+import { components, isEnginesOwn } from "./game.js";
 import { defaultOf, isObject, kindOf, resolved } from "./schemas.js";
 
 // A longer list is edited as JSON.
@@ -141,12 +141,12 @@ export function difference(schema, before, after) {
 export function componentAdder(add) {
   const choice = h("select", { ariaLabel: "Component to add" });
   components.watch((known) => {
-    const enginesOwn = ["source", "target", "Prefab", scheduledName()];
     const chosen = choice.value;
     /** @type {Map<string, HTMLOptGroupElement>} */
     const byMod = new Map();
     for (const { name, mod, kind } of known.values()) {
-      if (kind === "lifecycle event" || enginesOwn.includes(name)) continue;
+      if (kind === "lifecycle event" || isEnginesOwn(name) || ["source", "target"].includes(name))
+        continue;
       const group = byMod.get(mod) ?? h("optgroup", { label: mod });
       byMod.set(mod, group);
       group.append(option(name));

@@ -4,7 +4,7 @@ import { button, empty, fill, h, redraw, region } from "./dom.js";
 import { componentAdder } from "./editors.js";
 import { poll } from "./game.js";
 import { holdersView } from "./holders.js";
-import { handleOf, titleOf } from "./names.js";
+import { entityLink, handleOf, titleOf } from "./names.js";
 import { attempt } from "./notices.js";
 import { href } from "./place.js";
 import { call, Refusal } from "./rpc.js";
@@ -78,11 +78,11 @@ export function entityPane(found, despawned) {
   const adder = componentAdder((component) => view?.add(component));
   adder.classList.add("writes");
 
-  /** @param {string} title @param {string} text */
-  function showNone(title, text) {
+  /** @param {string} title @param {...import("./dom.js").Child} text */
+  function showNone(title, ...text) {
     view = undefined;
     found("");
-    fill(element, empty(title, text));
+    fill(element, empty(title, ...text));
   }
 
   /** @param {Entity} entity */
@@ -115,7 +115,12 @@ export function entityPane(found, despawned) {
     show(entity) {
       wanted = entity;
       if (entity) readNow();
-      else showNone("Choose an entity", "to see its values, its links and what waits for it.");
+      else
+        showNone(
+          "Choose an entity",
+          "to see its values, its links and what waits for it. ",
+          entityLink("evecs:world", "The world has one too."),
+        );
     },
   };
 }

@@ -56,6 +56,9 @@ export function poll(element, milliseconds, task) {
   return now;
 }
 
-/** The host or a mod may have taken the short name. */
-export const scheduledName = () =>
-  components.value.has("evecs:Scheduled") ? "evecs:Scheduled" : "Scheduled";
+/** The host or a mod may have taken the short name. @param {string} name */
+export const builtIn = (name) => (components.value.has(`evecs:${name}`) ? `evecs:${name}` : name);
+
+/** Whether it is the engine's to add and remove. @param {string} component */
+export const isEnginesOwn = (component) =>
+  ["Prefab", builtIn("Scheduled"), builtIn("world")].includes(component);

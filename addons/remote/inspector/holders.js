@@ -1,6 +1,6 @@
 // What links to an entity: the events that wait for it, its children, and the rest.
 import { badge, button, counted, digits, h, hint, redraw, region } from "./dom.js";
-import { scheduledName } from "./game.js";
+import { builtIn } from "./game.js";
 import { entityLink, ruleName, titleOf } from "./names.js";
 import { call, unlessAway } from "./rpc.js";
 import { isObject } from "./schemas.js";
@@ -15,7 +15,7 @@ const MOST_POLLED = 1000;
 
 /** @param {Holder} holder */
 function timingOf(holder) {
-  const timing = holder.components[scheduledName()];
+  const timing = holder.components[builtIn("Scheduled")];
   return isObject(timing) ? timing : undefined;
 }
 
@@ -23,7 +23,7 @@ function timingOf(holder) {
 function waitingView(holder) {
   const { due, every, key, mod } = timingOf(holder) ?? {};
   const gist = Object.entries(holder.components)
-    .filter(([name]) => ![scheduledName(), "source", "target"].includes(name))
+    .filter(([name]) => ![builtIn("Scheduled"), "source", "target"].includes(name))
     .map(([name, value]) => `${name} ${summary(value)}`.trim());
   return h(
     "li",

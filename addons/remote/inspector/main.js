@@ -57,7 +57,7 @@ status.watch((now) => {
 });
 
 place.watch(({ screen: name, settings }) => {
-  const chosen = screens.find((screen) => screen.name === name) ?? screens[0];
+  const chosen = screens.find((screen) => screen.name === name);
   for (const screen of screens) {
     const arriving = screen.element.hidden === true;
     screen.element.hidden = screen !== chosen;

@@ -52,8 +52,12 @@ export function nameOf(id) {
 
 /** Without a `title`, it finds out the name. @param {string} id @param {string} [title] */
 export function entityLink(id, title) {
-  const address = href("entities", { entity: id });
-  const anchor = h("a", { className: "entity", href: address }, title ?? `#${id}`);
+  const anchor = h("a", "entity", title ?? `#${id}`);
+  // Again on a click, since the search may have changed by then.
+  anchor.onclick = () => {
+    anchor.href = href("entities", { entity: id });
+  };
+  anchor.href = href("entities", { entity: id });
   if (!title) nameOf(id).then((name) => name && anchor.replaceChildren(name));
   return anchor;
 }

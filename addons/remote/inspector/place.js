@@ -26,9 +26,18 @@ export function href(screen, changes = {}, base = lastSettings.get(screen)) {
  * @param {string} screen @param {Settings} changes
  */
 export function adjust(screen, changes) {
-  if (place.value.screen !== screen) return;
-  history.replaceState(null, "", href(screen, changes));
+  // A link may have been followed, with its hashchange still to come.
+  const now = parseAddress();
+  if (now.screen !== screen) return;
+  history.replaceState(null, "", href(screen, changes, now.settings));
   readAddress();
+}
+
+/** @returns {Place} */
+function parseAddress() {
+  const [, screen = "events", query] =
+    /^#\/(try|entities|mods|events)(?:\?(.*))?$/.exec(location.hash) ?? [];
+  return { screen, settings: Object.fromEntries(new URLSearchParams(query)) };
 }
 
 function readAddress() {
@@ -37,10 +46,9 @@ function readAddress() {
     history.replaceState(null, "", href(place.value.screen));
     offerCode(code);
   }
-  const [, screen = "events", query] = /^#\/(\w+)(?:\?(.*))?$/.exec(location.hash) ?? [];
-  const settings = Object.fromEntries(new URLSearchParams(query));
-  lastSettings.set(screen, settings);
-  place.set({ screen, settings });
+  const now = parseAddress();
+  lastSettings.set(now.screen, now.settings);
+  place.set(now);
 }
 
 addEventListener("hashchange", readAddress);

@@ -17,6 +17,8 @@ test("entities are found by name and by pattern, and lead to each other", async 
   const titles = foundRows(page).locator("bdi");
   const title = region(page, "Entity").locator("h2 bdi");
   await follow(page, "Entities");
+  await follow(page, "The world has one too.");
+  await shows(region(page, "Entity").locator(".component > b"), "world");
   await control(page, "Pattern").fill("Health(points < 10)");
   await shows(titles, "monk");
   await control(page, "Pattern").fill("Health, parent.Helth, !Armor");
@@ -37,8 +39,11 @@ test("entities are found by name and by pattern, and lead to each other", async 
   await page.goBack();
   await follow(page, "castle");
   await shows(region(page, "Children").getByRole("link"), ["knight", "monk"]);
+  await control(page, "Name").fill("swo");
+  await shows(titles, "sword");
   await follow(page, "monk");
   await shows(title, "monk");
+  assert.equal(await control(page, "Name").inputValue(), "swo");
 });
 
 test("an edit changes only what was edited, and values follow the game", async (t) => {
