@@ -10,7 +10,7 @@ void evecs_vprintf(char **text, const char *format, va_list arguments) {
     size_t length = measured > 0 ? (size_t)measured : 0;
     char *end = arraddnptr(*text, length + 1);
     vsnprintf(end, length + 1, format, arguments);
-    arrpop(*text);
+    (void)arrpop(*text);
 }
 
 void evecs_printf(char **text, const char *format, ...) {
@@ -41,7 +41,7 @@ void evecs_print_safely(char **text, const char *raw, bool keep_newlines) {
         at += length ? length : 1;
     }
     arrput(*text, '\0');
-    arrpop(*text);
+    (void)arrpop(*text);
 }
 
 void evecs_vprintf_safely(char **text, bool keep_newlines, const char *format, va_list arguments) {

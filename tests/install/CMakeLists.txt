@@ -9,3 +9,7 @@ if(TARGET evecs_cli)
   evecs_settings(install_consumer)
   target_link_libraries(install_consumer PRIVATE evecs_lua)
 endif()
+
+set(amalgamation ${CMAKE_CURRENT_SOURCE_DIR}/amalgamation.sh ${EVECS_STB_DIR}/stb_ds.h)
+evecs_script_test(amalgamation_gcc ${amalgamation} gcc -O2)
+evecs_script_test(amalgamation_clang ${amalgamation} clang)

@@ -60,10 +60,8 @@ EVECS_API void evecs_vprintf_safely(char **text, bool keep_newlines, const char 
 #define stbds_stralloc evecs__ds_stralloc
 #define stbds_strreset evecs__ds_strreset
 #define stbds_unit_tests evecs__ds_unit_tests
-#ifndef STB_DS_IMPLEMENTATION
 #define stbds_hmput_key evecs__ds_hmput_key
 #define stbds_shmode_func evecs__ds_shmode_func
-#endif
 
 // Declared here first, so that a shared engine exports them.
 EVECS_API void stbds_arrfreef(void *array);
@@ -81,11 +79,14 @@ EVECS_API void *evecs__ds_hmput_key(void *map, size_t entry_size, void *key, siz
                                     int mode);
 EVECS_API void *evecs__ds_shmode_func(size_t entry_size, int mode);
 
-#if EVECS_HAS_INCLUDE(<stb / stb_ds.h>) && !EVECS_HAS_INCLUDE(<stb_ds.h>)
-#include <stb/stb_ds.h>
+// clang-format off
+#if EVECS_HAS_INCLUDE(<stb/stb_ds.h>) && !EVECS_HAS_INCLUDE(<stb_ds.h>)
+#define EVECS_STB_DS <stb/stb_ds.h>
 #else
-#include <stb_ds.h>
+#define EVECS_STB_DS <stb_ds.h>
 #endif
+// clang-format on
+#include EVECS_STB_DS
 
 // Its own needs GNU C, or else takes nothing but a variable.
 #undef STBDS_ADDRESSOF
