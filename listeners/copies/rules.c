@@ -39,17 +39,20 @@ void evecs__remove_started_rule(evecs_world *world, Rule *rule) {
     evecs__rule_remove(world, rule);
 }
 
-// What they did has been undone, so they run again, and add their rules again.
+// Just those that had yet to run at the capture are due, and they add their rules again.
 static void undo_starts(evecs_world *world, const SystemsCopy *copy) {
     bool any = copy->pending.count;
-    FOR_STASHED(const evecs_rule, handle, copy->pending) {
-        const Rule *system = evecs__rule_at(world, *handle);
-        if (system && as_system(system)->waits) evecs__make_due(&world->systems, as_system(system));
-    }
+    arrfree(world->systems.due_setups);
+    arrfree(world->systems.due_starts);
     FOR_STARTING_SYSTEMS(system, world) {
-        if (system->handle <= copy->last_rule || !as_system(system)->waits) continue;
+        as_system(system)->waits = true;
+        if (system->handle <= copy->last_rule) continue;
         evecs__make_due(&world->systems, as_system(system));
         any = true;
+    }
+    FOR_STASHED(const evecs_rule, handle, copy->pending) {
+        const Rule *system = evecs__rule_at(world, *handle);
+        if (system) evecs__make_due(&world->systems, as_system(system));
     }
     for (size_t i = 0; any && i < arrlenu(world->mods.loaded); i++) {
         if (!copy->started) world->mods.loaded[i]->started_systems = 0;

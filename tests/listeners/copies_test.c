@@ -301,6 +301,36 @@ COPY_TEST(setup_and_start_systems_run_again_only_if_they_had_yet_to) {
     }
 }
 
+COPY_TEST(a_later_copy_undoes_the_restore_of_an_earlier_one) {
+    SYSTEM("start", "", .phase = EVECS_START);
+    evecs_copy *later = NULL;
+    capture();
+    expect_ok(evecs_step(world, 1));
+    expect_ok(evecs_capture(world, &later));
+    restore();
+    expect_ok(evecs_restore(world, later));
+    expect_ok(evecs_step(world, 1));
+    expect_log("start");
+    evecs_copy_free(later);
+}
+
+static void add_a_listener(evecs_ctx *ctx) {
+    (void)ctx;
+    LISTEN("added", "Damage");
+}
+
+COPY_TEST(no_longer_fits_once_a_rule_of_its_start_systems_has_gone) {
+    SYSTEM("start", "", .phase = EVECS_START, .run = add_a_listener);
+    evecs_copy *later = NULL;
+    capture();
+    expect_ok(evecs_step(world, 1));
+    expect_ok(evecs_capture(world, &later));
+    restore();
+    expect(evecs_copy_fits(world, copy) && !evecs_copy_fits(world, later));
+    evecs_copy_free(later);
+    forget_log();
+}
+
 // ---- Mods and other worlds.
 
 static evecs_id mana;

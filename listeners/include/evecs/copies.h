@@ -15,7 +15,8 @@ EVECS_API evecs_status evecs_capture(evecs_world *world, evecs_copy **copy);
 // and without that is refused with EVECS_STALE. Not inside callbacks.
 EVECS_API evecs_status evecs_restore(evecs_world *world, const evecs_copy *copy);
 
-// Whether it is of this world, and no mod has come, gone or restarted since its capture.
+// Whether it is of this world, and since its capture no mod has come, gone or restarted, and no
+// load or restore has taken away an unbound rule that a start system had added.
 EVECS_API bool evecs_copy_fits(const evecs_world *world, const evecs_copy *copy);
 
 EVECS_API uint64_t evecs_copy_tick(const evecs_copy *copy);

@@ -40,7 +40,7 @@ typedef struct evecs_clock {
     bool paused;
     bool ticking;      // a tick's simulation systems are running
     bool starting;     // a start system or a keeper's `finish` is running, or what that set off
-    uint64_t restores; // times that a load has set the tick
+    uint64_t restores; // times that a load or a restore has set the tick
 } evecs_clock;
 
 EVECS_API evecs_clock evecs_clock_of(const evecs_world *world);
