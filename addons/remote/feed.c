@@ -21,13 +21,14 @@ static evecs_value value_in(const evecs_event *event, size_t index) {
     return index < WITH ? event->with[index] : event->more[index - WITH];
 }
 
-static bool concerns(const evecs_world *world, const evecs_event *event, evecs_id entity) {
+// The values of a trace are `flat`.
+static bool concerns(const evecs_world *world, const evecs_event *event, bool flat, evecs_id entity) {
     if (event->source == entity || event->target == entity) return true;
     for (size_t i = 0; i < WITH + (size_t)event->more_count; i++) {
         evecs_value value = value_in(event, i);
         const evecs_component_info *info = evecs_component_of(world, value.component);
-        if (info && info->type && value.data && mentions(info->type, value.data, entity))
-            return true;
+        if (!info || !info->type || !value.data) continue;
+        if (mentions(flat ? evecs_flat_type(info->type) : info->type, value.data, entity)) return true;
     }
     return false;
 }
@@ -35,7 +36,7 @@ static bool concerns(const evecs_world *world, const evecs_event *event, evecs_i
 // Whether the event passes the filters that need no trace. `type` becomes the first of the
 // subscription's that it has.
 static bool is_asked_for(const rpc_subscription *subscription, const evecs_event *event,
-                         evecs_id *type) {
+ bool flat, evecs_id *type) {
     evecs_id entity = subscription->feed->entity;
     bool found = !subscription->types;
     for (size_t k = 0; k < arrlenu(subscription->types) && !found; k++) {
@@ -44,12 +45,12 @@ static bool is_asked_for(const rpc_subscription *subscription, const evecs_event
             found |= value_in(event, i).component == subscription->types[k];
         if (found) *type = subscription->types[k];
     }
-    return found && !event->dry_run && (!entity || concerns(subscription->world, event, entity));
+    return found && !event->dry_run && (!entity || concerns(subscription->world, event, flat, entity));
 }
 
 static bool wants_fire(const evecs_event *event, evecs_id type, void *user) {
     rpc_subscription *subscription = user;
-    if (!is_asked_for(subscription, event, &type)) return false;
+    if (!is_asked_for(subscription, event, false, &type)) return false;
     subscription->feed->chosen = type;
     return evecs__rpc_admit(&subscription->feed->sampler, type);
 }
@@ -57,7 +58,7 @@ static bool wants_fire(const evecs_event *event, evecs_id type, void *user) {
 static bool wants_send(const evecs_event *event, evecs_id type, void *user) {
     rpc_subscription *subscription = user;
     rpc_feed *feed = subscription->feed;
-    if (feed->entity && !concerns(subscription->world, event, feed->entity)) return false;
+    if (feed->entity && !concerns(subscription->world, event, false, feed->entity)) return false;
     if (feed->mod && strcmp(evecs_who_runs(subscription->world).mod, feed->mod) != 0) return false;
     if (!evecs__rpc_admit(&feed->sampler, type)) return false;
     evecs_runner sender = evecs_who_runs(subscription->world);
@@ -93,7 +94,7 @@ static bool was_asked_for(const rpc_subscription *subscription, const evecs_trac
                          .more = values,
                          .more_count = (uint32_t)trace->value_count,
                          .dry_run = trace->dry_run};
-    bool asked = is_asked_for(subscription, &event, type);
+    bool asked = is_asked_for(subscription, &event, true, type);
     arrfree(values);
     return asked;
 }

@@ -128,15 +128,20 @@ static evecs_trace_value *record_heading(evecs_world *world, evecs_trace *trace,
     return room;
 }
 
+static void *record_part(void *recording, const evecs_type *type, const void *bytes, size_t size) {
+    (void)type;
+    return memcpy(evecs__arena_take(&((Recording *)recording)->storage, size), bytes, size);
+}
+
 // Returns whether the value has to be worded now.
 static bool record_value(evecs_trace *trace, evecs_trace_value *values, evecs_value given) {
     const Component *component = component_at(trace->recording->core, given.component);
     if (!component || given.component <= EVECS_TARGET) return false;
     evecs_trace_value *value = &values[trace->value_count++];
-    *value = (evecs_trace_value){&component->info, component->info.type, NULL};
-    if (value->type && component->info.size && given.data)
-        value->data = copy_of_value(&trace->recording->storage, value->type, given.data);
-    if (value->type) value->type = evecs_flat_type(value->type);
+    const evecs_component_info *info = &component->info;
+    *value = (evecs_trace_value){info, evecs_flat_type_of(info), NULL};
+    if (value->type && info->size && given.data)
+        value->data = evecs_flatten(info, given.data, record_part, trace->recording);
     return evecs__holds_entities(value->type);
 }
 

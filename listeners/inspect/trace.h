@@ -24,7 +24,9 @@ typedef struct evecs_trace_edit {
 // A component as it was before the running listener.
 typedef struct Fact {
     const evecs_component_info *component;
-    const void *value; // for one with nothing to show, anything but NULL
+    const void *value; // for one with nothing to show, `component` again
+    const void *live;  // where the entity had it
+    uint32_t words;    // of four bytes, if comparing those is all it takes; or else 0
 } Fact;
 
 // An entity whose components are compared before and after a listener.
@@ -32,6 +34,7 @@ typedef struct Witness {
     evecs_id id;
     Path path;                  // that leads to it; `from` is one of the listener's
     const Archetype *archetype; // that `facts` are of, or NULL if they are out of date
+    bool in_row;                // its values were all in its table
     Fact *facts;
     Arena values;
 } Witness;

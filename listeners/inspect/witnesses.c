@@ -13,38 +13,54 @@ INLINE const void *witnessed_value(const Store *store, const Fire *fire, const L
     return value_at(store, location, component);
 }
 
-INLINE const void *fact_of(Arena *arena, const Store *store, const Fire *fire,
-                           const Location *location, const evecs_component_info *component) {
-    if (!component->type || !component->size) return component;
-    return copy_of_value(arena, component->type,
-                         witnessed_value(store, fire, location, component->id));
+// Most values are a few words, for which a call would cost more than copying or comparing them.
+INLINE Fact fact_of(Arena *arena, const evecs_component_info *component, const void *live) {
+    enum { MOST_FACT_WORDS = 8 };
+    const evecs_type *type = component->type;
+    if (!type || !component->size) return (Fact){component, component, NULL, 0};
+    bool simple = !type->owns_memory && type->size % 4 == 0 && type->size <= 4 * MOST_FACT_WORDS;
+    return (Fact){component, copy_of_value(arena, type, live), live, simple ? type->size / 4 : 0};
 }
 
 static void gather_facts(evecs_world *world, const Fire *fire, Witness *witness) {
     Location location = locate_witness(&world->store, fire, witness->id);
-    witness->archetype = location.archetype;
-    arrclear(witness->facts);
+    const Archetype *archetype = witness->archetype = location.archetype;
+    witness->in_row = location.table == archetype;
     evecs__arena_reset(&witness->values);
-    for (uint32_t i = 0; i < location.archetype->component_count; i++) {
-        Fact fact = {evecs_component_of(world, location.archetype->components[i]), NULL};
-        if (!fact.component) continue;
-        fact.value = fact_of(&witness->values, &world->store, fire, &location, fact.component);
-        arrput(witness->facts, fact);
+    arrsetlen(witness->facts, archetype->component_count);
+    size_t count = 0;
+    for (uint32_t i = 0; i < archetype->component_count; i++) {
+        const evecs_component_info *component = evecs_component_of(world, archetype->components[i]);
+        if (component)
+            witness->facts[count++] =
+                fact_of(&witness->values, component,
+                        witnessed_value(&world->store, fire, &location, component->id));
     }
+    arrtrim(witness->facts, count);
 }
 
-// One that the last listener had in this place, and left alone, keeps its facts.
-static void call_witness(evecs_world *world, Fire *fire, size_t *count, evecs_id id, Path path) {
+// One that the last listener had too keeps its facts, unless they are out of date.
+static void call_witness(evecs_world *world, Fire *fire, size_t *count, evecs_id id,
+                         const Path *path) {
     Tracing *tracing = fire->tracing;
-    for (size_t i = 0; i < *count; i++)
-        if (tracing->witnesses[i].id == id) return;
-    size_t place = (*count)++;
-    arrreach(tracing->witnesses, place);
+    size_t place = *count, found = 0, known = MAX(place, tracing->witness_count);
+    while (found < known && tracing->witnesses[found].id != id) found++;
+    if (found < place) return;
+    if (found == known) {
+        arrreach(tracing->witnesses, found);
+        tracing->witnesses[found].id = id;
+        tracing->witnesses[found].archetype = NULL;
+        tracing->witness_count = known + 1;
+    }
     Witness *witness = &tracing->witnesses[place];
-    bool known = place < tracing->witness_count && witness->id == id && witness->archetype;
-    witness->id = id;
-    witness->path = path;
-    if (!known) gather_facts(world, fire, witness);
+    if (found != place) {
+        Witness displaced = *witness;
+        *witness = tracing->witnesses[found];
+        tracing->witnesses[found] = displaced;
+    }
+    witness->path = *path;
+    if (!witness->archetype) gather_facts(world, fire, witness);
+    ++*count;
 }
 
 // The event, the entities that the listener's pattern names, and the others that the event links
@@ -56,13 +72,13 @@ void evecs__call_witnesses(evecs_world *world, Fire *fire) {
     locations[0] = locate_event(store, fire);
     locate_paths(store, fire, pattern, locations);
     size_t count = 0;
-    call_witness(world, fire, &count, fire->ctx.event, (Path){0});
+    call_witness(world, fire, &count, fire->ctx.event, &(Path){0});
     for (size_t i = 1; i < pattern->path_count; i++)
-        call_witness(world, fire, &count, locations[i].id, pattern->paths[i]);
+        call_witness(world, fire, &count, locations[i].id, &pattern->paths[i]);
     FOR_COLUMNS(column, locations[0].archetype) {
         if (store->core.components[column->component]->info.link)
             call_witness(world, fire, &count, own_link(fire, column->component),
-                         (Path){.link = column->component});
+                         &(Path){.link = column->component});
     }
     fire->tracing->witness_count = count;
 }
@@ -82,52 +98,70 @@ static char *spell_path(Recording *recording, const Pattern *pattern, const Path
     return text;
 }
 
-// `before` is among the witness's facts, and the component is gone if `now` is NULL.
-static void note_edit(const Store *store, const Fire *fire, Witness *witness,
+// `before` is among the witness's facts and `after` in the recording. NULL is absent.
+static void note_edit(const Fire *fire, const Witness *witness,
                       const evecs_component_info *component, const void *before,
-                      const Location *now) {
+                      const void *after) {
     Recording *recording = fire->tracing->recording;
-    Arena *storage = &recording->storage;
-    TraceEdit edit = {
-        "", component, component && component->type ? evecs_flat_type(component->type) : NULL,
-        before, now && component ? fact_of(storage, store, fire, now, component) : NULL};
+    bool shown = component && component->type && component->size;
+    TraceEdit edit = {"", component, shown ? evecs_flat_type(component->type) : NULL, before, after};
     if (witness->path.link)
         edit.path = spell_path(recording, listener_in(fire)->rule.pattern, &witness->path, 0);
-    if (before && edit.type) edit.before = copy_of_value(storage, edit.type, before);
+    if (before && shown) edit.before = copy_of_value(&recording->storage, edit.type, before);
     arrput(fire->tracing->edits, edit);
-    witness->archetype = NULL;
 }
 
-// Most values are a few words, for which a call of memcmp would cost more than the comparison.
-INLINE bool is_unchanged(const evecs_type *type, const char *before, const char *after) {
-    if (type->owns_memory || type->size % 4 || type->size > 32)
-        return evecs_equal_to_flat(type, after, before);
-    for (size_t at = 0; at < type->size; at += 4)
-        if (memcmp(before + at, after + at, 4) != 0) return false;
+INLINE bool is_unchanged(const Fact *fact, const char *live) {
+    if (UNLIKELY(!fact->words))
+        return fact->value == fact->component ||
+               evecs_equal_to_flat(fact->component->type, live, fact->value);
+    for (size_t i = 0; i < fact->words; i++)
+        if (memcmp((const char *)fact->value + 4 * i, live + 4 * i, 4) != 0) return false;
     return true;
 }
 
-static void question(evecs_world *world, const Fire *fire, Witness *witness) {
-    const Store *store = &world->store;
+// The recording's copy of the new value is the next listener's fact too.
+static void note_write(const Fire *fire, const Witness *witness, Fact *fact, const void *live) {
+    Fact now = fact_of(&fire->tracing->recording->storage, fact->component, live);
+    note_edit(fire, witness, fact->component, fact->value, now.value);
+    *fact = now;
+}
+
+// For one whose values may be elsewhere by now.
+static void question_closely(evecs_world *world, const Fire *fire, Witness *witness,
+                             const Location *now) {
     const Archetype *was = witness->archetype;
-    Location now = locate_witness(store, fire, witness->id);
-    bool moved = now.archetype != was;
-    if (moved && now.archetype->index == NOWHERE) note_edit(store, fire, witness, NULL, "", NULL);
-    for (size_t i = 0, count = arrlenu(witness->facts); i < count; i++) {
-        Fact fact = witness->facts[i];
-        if (moved && !archetype_has(now.archetype, fact.component->id))
-            note_edit(store, fire, witness, fact.component, fact.value, NULL);
-        else if (fact.value != fact.component &&
-                 !is_unchanged(fact.component->type, fact.value,
-                               witnessed_value(store, fire, &now, fact.component->id)))
-            note_edit(store, fire, witness, fact.component, fact.value, &now);
+    bool moved = now->archetype != was;
+    if (moved && now->archetype->index == NOWHERE) note_edit(fire, witness, NULL, "", NULL);
+    for (size_t i = 0; i < arrlenu(witness->facts); i++) {
+        Fact *fact = &witness->facts[i];
+        if (moved && !archetype_has(now->archetype, fact->component->id)) {
+            note_edit(fire, witness, fact->component, fact->value, NULL);
+            continue;
+        }
+        const void *live = witnessed_value(&world->store, fire, now, fact->component->id);
+        if (!is_unchanged(fact, live)) note_write(fire, witness, fact, live);
     }
-    for (uint32_t i = 0; moved && i < now.archetype->component_count; i++) {
-        const evecs_component_info *added = evecs_component_of(world, now.archetype->components[i]);
-        if (added && !archetype_has(was, added->id))
-            note_edit(store, fire, witness, added, NULL, &now);
+    for (uint32_t i = 0; moved && i < now->archetype->component_count; i++) {
+        const evecs_component_info *added = evecs_component_of(world, now->archetype->components[i]);
+        if (!added || archetype_has(was, added->id)) continue;
+        Fact fact = fact_of(&fire->tracing->recording->storage, added,
+                            witnessed_value(&world->store, fire, now, added->id));
+        note_edit(fire, witness, added, NULL, fact.value);
     }
     if (moved) witness->archetype = NULL;
+}
+
+// Inside a callback no row moves, so the values of one that is not staged are where they were.
+static void question(evecs_world *world, const Fire *fire, Witness *witness) {
+    Location now = locate_witness(&world->store, fire, witness->id);
+    witness->in_row &= now.table == witness->archetype;
+    if (!witness->in_row) {
+        question_closely(world, fire, witness, &now);
+        return;
+    }
+    for (Fact *fact = witness->facts, *end = arrend(witness->facts); fact != end; fact++)
+        if (UNLIKELY(!is_unchanged(fact, fact->live))) note_write(fire, witness, fact, fact->live);
 }
 
 void evecs__question_witnesses(evecs_world *world, Fire *fire) {
