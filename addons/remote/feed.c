@@ -22,21 +22,23 @@ static evecs_value value_in(const evecs_event *event, size_t index) {
 }
 
 // The values of a trace are `flat`.
-static bool concerns(const evecs_world *world, const evecs_event *event, bool flat, evecs_id entity) {
+static bool concerns(const evecs_world *world, const evecs_event *event, bool flat,
+                     evecs_id entity) {
     if (event->source == entity || event->target == entity) return true;
     for (size_t i = 0; i < WITH + (size_t)event->more_count; i++) {
         evecs_value value = value_in(event, i);
         const evecs_component_info *info = evecs_component_of(world, value.component);
         if (!info || !info->type || !value.data) continue;
-        if (mentions(flat ? evecs_flat_type(info->type) : info->type, value.data, entity)) return true;
+        if (mentions(flat ? evecs_flat_type(info->type) : info->type, value.data, entity))
+            return true;
     }
     return false;
 }
 
 // Whether the event passes the filters that need no trace. `type` becomes the first of the
 // subscription's that it has.
-static bool is_asked_for(const rpc_subscription *subscription, const evecs_event *event,
- bool flat, evecs_id *type) {
+static bool is_asked_for(const rpc_subscription *subscription, const evecs_event *event, bool flat,
+                         evecs_id *type) {
     evecs_id entity = subscription->feed->entity;
     bool found = !subscription->types;
     for (size_t k = 0; k < arrlenu(subscription->types) && !found; k++) {
@@ -45,7 +47,8 @@ static bool is_asked_for(const rpc_subscription *subscription, const evecs_event
             found |= value_in(event, i).component == subscription->types[k];
         if (found) *type = subscription->types[k];
     }
-    return found && !event->dry_run && (!entity || concerns(subscription->world, event, flat, entity));
+    return found && !event->dry_run &&
+           (!entity || concerns(subscription->world, event, flat, entity));
 }
 
 static bool wants_fire(const evecs_event *event, evecs_id type, void *user) {

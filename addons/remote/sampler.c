@@ -69,9 +69,11 @@ void evecs__rpc_sample_kept(rpc_share *share) {
     share->credit -= share->price;
 }
 
+// One event counts for little, since its thread may have been set aside meanwhile.
 void evecs__rpc_sample_shown(rpc_share *share, double seconds) {
-    enum { REMEMBERED = 16 };
-    share->price += (seconds * JSON_TO_REPLY - share->price) / REMEMBERED;
+    enum { REMEMBERED = 8, STEEPEST = 4 };
+    double price = fmin(seconds * JSON_TO_REPLY, share->price * STEEPEST);
+    share->price += (price - share->price) / REMEMBERED;
 }
 
 void evecs__rpc_free_sampler(rpc_sampler *sampler) {

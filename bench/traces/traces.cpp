@@ -97,6 +97,42 @@ void run_one_fire(Runner &runner) {
                 .bounds = {{"evecs", "untraced", 0, 150, 30}, {"skipped", "untraced", 0, 5}}});
 }
 
+std::string ask(evecs_remote *remote, const std::string &method, const std::string &params) {
+    std::string message =
+        R"({"jsonrpc":"2.0","id":1,"method":")" + method + R"(","params":{)" + params + "}}";
+    std::unique_ptr<char, decltype(&evecs_free)> reply(
+        evecs_remote_answer(remote, EVECS_JSON_RPC, message.data(), message.size()), evecs_free);
+    return reply.get();
+}
+
+// What a feed costs each event that it has no room for.
+void run_skipping(Runner &runner, const char *name, bool sending) {
+    constexpr size_t EVENTS = 10'000;
+    auto with_feed = [=](bool subscribed) {
+        return [=]() -> Round {
+            auto arena = std::make_shared<Arena>(100);
+            evecs_world *world = arena->world.get();
+            evecs_id died = declare(world, "Died", "who: entity");
+            evecs_remote *remote = evecs_remote_start(world, nullptr);
+            if (subscribed) ask(remote, "subscribe_traces", R"("capacity":1)");
+            return [=](Meter &meter) {
+                uint64_t done = 0;
+                meter.time([&] {
+                    for (size_t i = 0; i < EVENTS; i++)
+                        done += sending ? !evecs_send(world, died, arena->ids.data())
+                                        : arena->strike(arena->damage) == STRIKE;
+                });
+                evecs_step(world, 1);
+                return done;
+            };
+        };
+    };
+    runner.run({.name = name,
+                .operations = EVENTS,
+                .contenders = {{"evecs", with_feed(true)}, {"unwatched", with_feed(false)}},
+                .checksum = EVENTS});
+}
+
 constexpr size_t ENTITIES = 1'000'000, TICKS = 60, FIRES_A_TICK = 1667, TICKS_A_TAKE = 6;
 
 // One second of a game in real time, with a client that takes ten times in it.
@@ -104,7 +140,7 @@ struct BusyGame {
     explicit BusyGame(const char *filters) {
         add_system(arena.world.get(), {.match = "Position, Velocity", .run = move});
         add_system(arena.world.get(), {.match = "", .run = fight, .user = this});
-        if (filters) ask("subscribe_traces", filters);
+        if (filters) ask(remote, "subscribe_traces", filters);
         subscribed = filters;
     }
 
@@ -117,17 +153,9 @@ struct BusyGame {
 
     static void fight(evecs_ctx *ctx) {
         auto &game = *static_cast<BusyGame *>(ctx->user);
-        for (size_t i = 1; i < FIRES_A_TICK; i++) game.dealt += game.arena.strike(game.arena.damage);
+        for (size_t i = 1; i < FIRES_A_TICK; i++)
+            game.dealt += game.arena.strike(game.arena.damage);
         game.dealt += game.arena.strike(game.arena.snipe);
-    }
-
-    std::string ask(const std::string &method, const std::string &params) const {
-        std::string message =
-            R"({"jsonrpc":"2.0","id":1,"method":")" + method + R"(","params":{)" + params + "}}";
-        std::unique_ptr<char, decltype(&evecs_free)> reply(
-            evecs_remote_answer(remote, EVECS_JSON_RPC, message.data(), message.size()),
-            evecs_free);
-        return reply.get();
     }
 
     static void count_taken(const std::string &reply, Meter &meter) {
@@ -145,13 +173,13 @@ struct BusyGame {
     uint64_t play(Meter &meter) {
         using Clock = std::chrono::steady_clock;
         dealt = 0;
-                for (size_t tick = 1; tick <= TICKS; tick++) {
+        for (size_t tick = 1; tick <= TICKS; tick++) {
             std::string taken;
             Clock::time_point began = Clock::now();
             meter.time([&] {
                 evecs_step(arena.world.get(), 1);
                 if (subscribed && tick % TICKS_A_TAKE == 0)
-                    taken = ask("take_events", R"("subscription":"s1")");
+                    taken = ask(remote, "take_events", R"("subscription":"s1")");
                 evecs_remote_pump(remote);
             });
             double &longest = meter.figures["longest_frame_ms"];
@@ -185,6 +213,8 @@ void run_busy_game(Runner &runner, const char *name, const char *filters) {
 
 void run(Runner &runner) {
     run_one_fire(runner);
+    run_skipping(runner, "skipped-fire", false);
+    run_skipping(runner, "skipped-send", true);
     run_busy_game(runner, "busy-game", "");
     run_busy_game(runner, "busy-game-cancelled", R"("verdict":"cancelled")");
 }

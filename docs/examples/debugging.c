@@ -40,6 +40,18 @@ static void print_calls(const evecs_rule_info *rule, void *file) {
 
 static void count(evecs_ctx *ctx) { *(int *)ctx->user += evecs_verdict(ctx).cancelled; }
 
+static bool is_at(const evecs_event *event, evecs_id type, void *victim) {
+    (void)type;
+    return event->target == *(evecs_id *)victim;
+}
+
+static void print_if_cancelled(const evecs_trace *trace, void *victim) {
+    (void)victim;
+    if (!trace->cancelled) return;
+    evecs_word_trace(trace);
+    printf("%s: %s\n\n", trace->event, trace->reason);
+}
+
 int main(void) {
     evecs_world *world = evecs_world_new(NULL);
     evecs_id damage = EVECS_REFLECT(world, Damage, EVECS_MEMBER(Damage, amount, "i32"));
@@ -62,6 +74,13 @@ int main(void) {
     evecs_fire(world, &stab);
     evecs_unobserve(world, tracer);
     puts("");
+
+    evecs_observer_desc sampling = {
+        .wants = is_at, .trace = print_if_cancelled, .unworded = true, .user = &wizard};
+    evecs_observer sampler = evecs_observe(world, &sampling);
+    hit.amount = 10;
+    evecs_fire(world, &stab);
+    evecs_unobserve(world, sampler);
 
     int refused = 0;
     evecs_observer_desc counting = {.fired = count, .match = "Damage, Critical", .user = &refused};

@@ -104,7 +104,8 @@ static void note_edit(const Fire *fire, const Witness *witness,
                       const void *after) {
     Recording *recording = fire->tracing->recording;
     bool shown = component && component->type && component->size;
-    TraceEdit edit = {"", component, shown ? evecs_flat_type(component->type) : NULL, before, after};
+    TraceEdit edit = {"", component, shown ? evecs_flat_type(component->type) : NULL, before,
+                      after};
     if (witness->path.link)
         edit.path = spell_path(recording, listener_in(fire)->rule.pattern, &witness->path, 0);
     if (before && shown) edit.before = copy_of_value(&recording->storage, edit.type, before);
@@ -143,7 +144,8 @@ static void question_closely(evecs_world *world, const Fire *fire, Witness *witn
         if (!is_unchanged(fact, live)) note_write(fire, witness, fact, live);
     }
     for (uint32_t i = 0; moved && i < now->archetype->component_count; i++) {
-        const evecs_component_info *added = evecs_component_of(world, now->archetype->components[i]);
+        const evecs_component_info *added =
+            evecs_component_of(world, now->archetype->components[i]);
         if (!added || archetype_has(was, added->id)) continue;
         Fact fact = fact_of(&fire->tracing->recording->storage, added,
                             witnessed_value(&world->store, fire, now, added->id));

@@ -9,6 +9,7 @@ evecs_test(mods_property property/mods_test.c LINK evecs_test_support)
 evecs_test(timer_property property/timers_test.c LINK evecs_test_support)
 evecs_test(crossing_property property/crossings_test.c LINK evecs_test_support)
 evecs_test(copy_property property/copies_test.c LINK evecs_test_support)
+evecs_test(trace_property property/traces_test.c LINK evecs_test_support)
 evecs_thread_test(determinism threads/determinism.c)
 
 evecs_test(memory memory/memory_test.c LINK evecs_test_support)

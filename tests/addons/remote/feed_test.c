@@ -82,6 +82,28 @@ REMOTE_TEST(feed, again_repeats_the_fire) {
     json_decref(first);
 }
 
+static bool negate(void *to, const void *from, void *user) {
+    (void)user;
+    *(int32_t *)to = -*(const int32_t *)from;
+    return true;
+}
+
+static bool encode_negated(const void *value, void *encoded, evecs_scratch *scratch, void *user) {
+    (void)scratch;
+    return negate(encoded, value, user);
+}
+
+REMOTE_TEST(feed, shows_a_value_through_its_codec) {
+    evecs_id debt = evecs_component(world, &(evecs_component_desc){.name = "Debt",
+                                                                   .size = sizeof(int32_t),
+                                                                   .encoded = "balance: i32",
+                                                                   .encode = encode_negated,
+                                                                   .decode = negate});
+    feed("");
+    evecs_fire(world, &(evecs_event){.with = {{debt, &(int32_t){7}}}});
+    expect_json(part(take(), "events.0.trace.again"), "{'components':{'Debt':{'balance':-7}}}");
+}
+
 REMOTE_TEST(feed, filters_by_type_and_kind_inside_other_fires_too) {
     LISTEN("ignite", "Damage", .run = fire_tag, .user = &FIRE);
     LISTEN("cry", "Damage", .run = send_chat);
