@@ -1,6 +1,8 @@
 // Choosing the fires to trace, recording their steps, and handing the traces to observers.
 #include "listeners/inspect/trace.h"
 
+#include "listeners/world.h"
+
 enum { USUAL_RECORDING = 2048 }; // bytes
 
 static Recording *new_recording(evecs_world *world) {

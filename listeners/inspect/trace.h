@@ -1,7 +1,7 @@
 // A trace is recorded as copies of values, and worded only when somebody reads it.
 #pragma once
 
-#include "listeners/world.h"
+#include "listeners/inspect/inspect.h"
 
 // Holds a fire's trace and those of the fires inside it.
 typedef struct evecs_recording {

@@ -1,6 +1,8 @@
 // Finds what a listener changed, by comparing the entities that it concerns with copies.
 #include "listeners/inspect/trace.h"
 
+#include "listeners/world.h"
+
 // Those of an event's components that are not in a row are quicker to find through its fire.
 static Location locate_witness(const Store *store, const Fire *fire, evecs_id id) {
     if (id != fire->ctx.event) return locate(store, id);

@@ -37,10 +37,10 @@ static evecs_world *new_world(void) {
 // Whatever was asked, an answer is one line of JSON.
 static void check_answer(char *answer) {
     if (!answer) return;
-    json_t *json = json_loads(answer, JSON_REJECT_DUPLICATES, NULL);
+    json_t *json = evecs_json_read_text(answer, strlen(answer), NULL);
     if (!json || strchr(answer, '\n')) abort();
     json_decref(json);
-    free(answer);
+    evecs_free(answer);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
