@@ -4,7 +4,7 @@ import { button, empty, fill, h, redraw, region } from "./dom.js";
 import { componentAdder } from "./editors.js";
 import { poll } from "./game.js";
 import { holdersView } from "./holders.js";
-import { entityLink, handleOf, titleOf } from "./names.js";
+import { entityLink, handleOf, titleOf, WORLD } from "./names.js";
 import { attempt } from "./notices.js";
 import { href } from "./place.js";
 import { call, Refusal } from "./rpc.js";
@@ -39,7 +39,7 @@ function entityView(id, adder, changed, despawned) {
     "div",
     "actions",
     watcher,
-    button("Despawn", despawn, { className: "danger writes" }),
+    id !== WORLD && button("Despawn", despawn, { className: "danger writes" }),
   );
   return {
     id,
@@ -119,7 +119,7 @@ export function entityPane(found, despawned) {
         showNone(
           "Choose an entity",
           "to see its values, its links and what waits for it. ",
-          entityLink("evecs:world", "The world has one too."),
+          entityLink(WORLD, "The world has one too."),
         );
     },
   };

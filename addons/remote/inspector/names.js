@@ -3,6 +3,8 @@ import { h } from "./dom.js";
 import { href } from "./place.js";
 import { call } from "./rpc.js";
 
+export const WORLD = "4294967296"; // EVECS_WORLD_ENTITY
+
 const FRESH_MILLISECONDS = 5000;
 
 /** @param {string} rule "mod:name", "mod (scheduled)" or a mod */
@@ -28,7 +30,8 @@ export function ruleName(rule) {
 }
 
 /** @param {{id: string, name?: string}} entity */
-export const titleOf = (entity) => entity.name ?? `#${entity.id}`;
+export const titleOf = (entity) =>
+  entity.name ?? (entity.id === WORLD ? "The world" : `#${entity.id}`);
 
 /** For a field: its name, unless the game would read that as an id. @param {string} id @param {string} [name] */
 export const handleOf = (id, name) => (name && !/^#?\d+$/.test(name) ? name : id);

@@ -13,12 +13,13 @@ import {
 } from "./browser.js";
 
 test("entities are found by name and by pattern, and lead to each other", async (t) => {
-  const { page } = await inspect(t);
+  const { game, page } = await inspect(t);
   const titles = foundRows(page).locator("bdi");
   const title = region(page, "Entity").locator("h2 bdi");
   await follow(page, "Entities");
   await follow(page, "The world has one too.");
-  await shows(region(page, "Entity").locator(".component > b"), "world");
+  await game.call("set_component", { entity: "world", component: "Noise", value: { loudness: 2 } });
+  await shows(region(page, "Entity"), /^The world .* Noise loudness: 2/);
   await control(page, "Pattern").fill("Health(points < 10)");
   await shows(titles, "monk");
   await control(page, "Pattern").fill("Health, parent.Helth, !Armor");
