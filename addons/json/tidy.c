@@ -49,7 +49,8 @@ static bool overflows(const char *at, const char *end) {
     json_error_t error;
     json_t *number = plain_load(at, (size_t)(end - at), JSON_DECODE_ANY, &error);
     json_decref(number);
-    return !number && json_error_code(&error) == json_error_numeric_overflow;
+    return !number && json_error_code(&error) == json_error_numeric_overflow &&
+           error.position == end - at;
 }
 
 // An integer that jansson cannot hold becomes a real. Outside typed text, a u64 becomes the string

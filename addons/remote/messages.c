@@ -50,7 +50,8 @@ static json_t *find_ids(const char *at, const char *end, bool batch) {
         if (depth + 1 == inside && !strchr(",]", *token))
             json_array_append_new(requests, request = json_object());
         if (*token == '[' || *token == '{') depth++;
-        if ((*token == ']' || *token == '}') && depth) depth--;
+        if (*token == ']' || *token == '}') depth -= depth > 0;
+        if (!depth) break;
         if (depth != inside || at - token != 4 || memcmp(token, "\"id\"", 4) != 0) continue;
         const char *colon = past_space(at, end);
         if (colon == end || *colon != ':') continue;

@@ -83,6 +83,8 @@ REMOTE_TEST(requests, each_kind_of_fault_has_its_code) {
     expect_eq(error_code("{'jsonrpc':"), -32700);
     expect_eq(error_code("{'id':1,'id':2}"), -32700);
     expect_eq(error_code("'\xff'"), -32700);
+    expect_eq(error_code("{'jsonrpc':'2.0','id':1e999-5,'method':'pause'}"), -32700);
+    expect_eq(error_code("{'id':1} {'id':2}"), -32700);
     expect_eq(error_code("3"), -32600);
     expect_eq(error_code("[]"), -32600);
     expect_eq(error_code("{'id':1,'method':'pause'}"), -32600);
