@@ -6,6 +6,7 @@
 #include <evecs/hosting.h>
 #include <evecs/insight.h>
 #include <evecs/keeping.h>
+#include <evecs/parameters.h>
 #include <evecs/systems.h>
 #include <evecs/timers.h>
 #include <evecs/values.h>

@@ -194,6 +194,10 @@ void evecs__free_removed_rules(evecs_world *world) {
     }
 }
 
+bool evecs_is_registered(const evecs_world *world, evecs_rule rule) {
+    return evecs__rule_at(world, rule);
+}
+
 evecs_status evecs_unregister(evecs_world *world, evecs_rule handle) {
     static const char call[] = "remove a listener or a system";
     const Core *core = &world->store.core;

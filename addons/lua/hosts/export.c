@@ -41,6 +41,7 @@ static json_t *name_id(const json_t *json, void *user) {
 }
 
 static json_t *describe_value(exporter *job, const evecs_component_info *info, const void *value) {
+    if (info->encoded) return json_null(); // only the game has its codec
     if (!info->plain)
         return with_ids(evecs_json_encode(job->world, info->id, value), info->type, name_id, job);
     json_t *bytes = json_array();
@@ -79,11 +80,28 @@ static json_t *describe_members(const evecs_world *world, const evecs_type *type
     return members;
 }
 
+// Containers take other room than strings and lists do, so the importer lays these out itself.
+static json_t *declare_members(const evecs_world *world, const evecs_type *type) {
+    char *text = NULL;
+    for (uint32_t i = 0; i < type->count; i++) {
+        evecs_printf(&text, "%s%s: ", i ? ", " : "", type->members[i].name);
+        print_type(&text, world, type->members[i].type);
+    }
+    json_t *declaration = json_string(text);
+    arrfree(text);
+    return declaration;
+}
+
 static json_t *flag(bool set) { return set ? json_true() : NULL; }
 
 static json_t *describe_component(exporter *job, const evecs_component_info *info) {
     const char *name = without_host(info->full_name);
     if (info->link) return json_pack("{ss,ss}", "name", name, "link", CLEANUP_NAMES[info->cleanup]);
+    if (info->has_hooks && info->type && info->type->owns_memory)
+        return json_pack("{ss,so,so*,so*,so*}", "name", name, "declaration",
+                         declare_members(job->world, info->type), "default",
+                         describe_value(job, info, info->default_value), "transient",
+                         flag(info->transient), "request", flag(info->request));
     bool known = info->type || info->plain;
     return json_pack("{ss,si,si,so*,so*,so*,so*,so*}", "name", name, "size", (int)info->size,
                      "alignment", (int)info->alignment, "members",

@@ -106,9 +106,10 @@ static bool add_component(importer *job, json_t *entry) {
     json_t *list = NULL, *initial = NULL;
     int transient = false, plain = false, request = false;
     evecs_member_desc *members = NULL;
-    bool added = unpack(job, entry, "{ss,s?I,s?I,s?o,s?o,s?b,s?b,s?b}", "name", &desc.name, "size",
-                        &size, "alignment", &alignment, "members", &list, "default", &initial,
-                        "transient", &transient, "plain", &plain, "request", &request) &&
+    bool added = unpack(job, entry, "{ss,s?s,s?I,s?I,s?o,s?o,s?b,s?b,s?b}", "name", &desc.name,
+                        "declaration", &desc.declaration, "size", &size, "alignment", &alignment,
+                        "members", &list, "default", &initial, "transient", &transient, "plain",
+                        &plain, "request", &request) &&
                  read_members(job, list, &members);
     desc.size = (size_t)size;
     desc.alignment = (size_t)alignment;

@@ -35,6 +35,13 @@
 #define EVECS_EXPORT EVECS_EXTERN
 #endif
 
+// For what each library must have its own of.
+#if defined(__GNUC__) && !defined(_WIN32) && !defined(EVECS_PLAIN_C)
+#define EVECS_HIDDEN __attribute__((visibility("hidden")))
+#else
+#define EVECS_HIDDEN
+#endif
+
 // The API is all functions, and a call into a DLL needs no mark.
 #if defined(_WIN32) && !defined(EVECS_BUILDING)
 #define EVECS_API EVECS_EXTERN
@@ -61,6 +68,7 @@
 #define EVECS_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #endif
 #define EVECS_COLD __attribute__((cold))
+#define EVECS_FUNCTION_NAME __PRETTY_FUNCTION__
 #define EVECS_NEVER_NULL __attribute__((returns_nonnull))
 #define EVECS_INLINE static inline __attribute__((always_inline))
 #define EVECS_NOINLINE __attribute__((noinline))
@@ -85,9 +93,11 @@ EVECS_INLINE unsigned evecs_highest_bit(uint64_t word) {
 #ifdef _MSC_VER
 #define EVECS_INLINE static __forceinline
 #define EVECS_NOINLINE __declspec(noinline)
+#define EVECS_FUNCTION_NAME __FUNCSIG__
 #else
 #define EVECS_INLINE static inline
 #define EVECS_NOINLINE
+#define EVECS_FUNCTION_NAME __func__
 #endif
 #define EVECS_PRINTF(text, first)
 #define EVECS_COLD

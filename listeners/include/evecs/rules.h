@@ -29,6 +29,9 @@ typedef enum evecs_phase {
 // The rule with that name, or 0 and no error.
 EVECS_API evecs_rule evecs_find_rule(const evecs_world *world, const char *name);
 
+// False once it has been unregistered, or has gone with its entity or its mod.
+EVECS_API bool evecs_is_registered(const evecs_world *world, evecs_rule rule);
+
 // The rule does not run again. Its `free_user` is called once no callback is running, and may not
 // change the world.
 EVECS_API evecs_status evecs_unregister(evecs_world *world, evecs_rule rule);

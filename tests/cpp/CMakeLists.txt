@@ -1,0 +1,35 @@
+if(EVECS_CROSS)
+  return()
+endif()
+enable_language(CXX)
+set(CMAKE_CXX_STANDARD 17)
+
+evecs_test(cpp components_test.cpp rules_test.cpp)
+
+evecs_plain_test(cpp_bare bare.cpp)
+target_compile_options(test_cpp_bare PRIVATE -fno-exceptions -fno-rtti)
+
+if(TARGET evecs_lua AND TARGET evecs_remote)
+  # With the default visibility, as a modder would build it.
+  foreach(edition 1 2)
+    evecs_native_mod(cpp_mod${edition} mod.cpp)
+    target_compile_definitions(cpp_mod${edition} PRIVATE EDITION=${edition})
+    target_include_directories(cpp_mod${edition} PRIVATE ${evecs_SOURCE_DIR}/addons/mods/include)
+    set_target_properties(cpp_mod${edition} PROPERTIES CXX_VISIBILITY_PRESET default)
+  endforeach()
+  evecs_test(cpp_addons addons_test.cpp LINK evecs_lua evecs_remote DEPENDS cpp_mod1 cpp_mod2
+    DEFINES MOD1="$<TARGET_FILE:cpp_mod1>" MOD2="$<TARGET_FILE:cpp_mod2>")
+endif()
+
+# As the examples in C.
+set(examples_folder ${evecs_SOURCE_DIR}/docs/examples)
+file(GLOB examples CONFIGURE_DEPENDS ${examples_folder}/*.cpp)
+foreach(example IN LISTS examples)
+  cmake_path(GET example STEM name)
+  evecs_included_addons(addons ${example})
+  if(NOT addons STREQUAL NOTFOUND)
+    evecs_program(example_${name} ${example} LINK ${addons})
+    evecs_output_test(example_${name} ${examples_folder}/${name}.out
+      --in-copy-of ${examples_folder} $<TARGET_FILE:example_${name}>)
+  endif()
+endforeach()

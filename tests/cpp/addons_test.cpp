@@ -1,0 +1,261 @@
+// C++ components in saves, Lua, the endpoint and native mods.
+#include "game.hpp"
+
+#include <evecs/json.h>
+#include <evecs/lua.h>
+#include <evecs/remote.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <unistd.h>
+
+namespace fs = std::filesystem;
+
+namespace {
+
+struct Folder {
+    Folder() { fs::create_directory(root), fs::current_path(root); }
+    ~Folder() { fs::remove_all(root); }
+    fs::path root = fs::temp_directory_path() / ("evecs-cpp-" + std::to_string(getpid()));
+};
+
+// JSON is written with ' for ".
+std::string swapped(std::string text, char from, char to) {
+    std::replace(text.begin(), text.end(), from, to);
+    return text;
+}
+
+void put(const fs::path &path, const std::string &text) {
+    fs::create_directories(path.parent_path());
+    std::ofstream(path) << swapped(text, '\'', '"');
+}
+
+std::string taken(char *text) {
+    std::string copy = swapped(text, '"', '\'');
+    evecs_free(text);
+    return copy;
+}
+
+std::string shown(evecs::Entity entity, const char *component) {
+    evecs::WorldRef world = entity.world();
+    evecs_id id = world.lookup(component);
+    json_t *json = evecs_json_encode(world, id, evecs_get(world, entity, id));
+    std::string text = taken(evecs_json_dump(json));
+    json_decref(json);
+    return text;
+}
+
+void expect_part(const std::string &text, const std::string &part) {
+    cr_assert(text.find(part) != std::string::npos, "%s\nlacks\n%s", text.c_str(), part.c_str());
+}
+
+Bag full_bag() {
+    return {
+        "mine", {{"gem", 2}, {long_text(), 3}}, {{"a", "b"}, {}}, {"left", ""}, {0.5F}, {"axe", 4},
+        9};
+}
+
+std::string full_bag_as_json() {
+    return "{'label':'mine','items':[{'name':'gem','count':2},{'name':'" + long_text() +
+           "','count':3}],'pages':[['a','b'],[]],'hands':['left',''],'weights':[0.5],'best':{'name'"
+           ":'axe','count':4}}";
+}
+
+struct Tally {
+    std::map<char, int> counts;
+
+    std::string to_text() const {
+        std::string text;
+        for (auto [letter, count] : counts) text.append(static_cast<size_t>(count), letter);
+        return text;
+    }
+    bool from_text(const char *text) {
+        for (counts.clear(); *text; text++) {
+            if (*text == '!') throw std::invalid_argument("no letter");
+            counts[*text]++;
+        }
+        return true;
+    }
+};
+
+void add_tally(Game &world) {
+    world.component<Tally>("Tally", evecs::AsText<&Tally::to_text, &Tally::from_text>());
+}
+
+void load_lua(Game &world, const std::string &source) {
+    put("mods/m/mod.json", "{'name': 'm', 'version': '1.0.0'}");
+    put("mods/m/init.lua", source);
+    evecs_lua_enable(world, nullptr);
+    evecs_mods_load(world, "mods", nullptr);
+    expect_text(world.take_errors(), "");
+}
+
+void install(const char *library, bool throws) {
+    put("mods/diary/mod.json",
+        std::string("{'name': 'diary', 'version': '1.0.0', 'settings': {'throws': ") +
+            (throws ? "true}}" : "false}}"));
+    fs::copy_file(library, "mods/diary/mod.so", fs::copy_options::overwrite_existing);
+}
+
+} // namespace
+
+Test(addons, containers_and_codecs_are_saved) {
+    Folder folder;
+    {
+        Game world;
+        add_tally(world);
+        world.spawn_as(0, "ann", full_bag(), Tally{{{'a', 2}, {'b', 1}}});
+        world.send(Item{"sent", 1});
+        world.send(Item{long_text(), 2});
+        world.schedule(evecs::after(2), Item{"later", 1});
+        EXPECT(evecs_save(world, "save.json") == EVECS_OK);
+    }
+    Game world;
+    add_tally(world);
+    EXPECT(evecs_load(world, "save.json") == EVECS_OK);
+    evecs::Entity ann = world.find_entity("ann");
+    expect_text(shown(ann, "Bag"), full_bag_as_json());
+    EXPECT(ann.get<Bag>()->items[1].name == long_text() && ann.get<Bag>()->unlisted == 0);
+    EXPECT(ann.get<Tally>()->counts == std::map<char, int>{{'a', 2}, {'b', 1}});
+    EXPECT(world.peek<Item>().size() == 2 && world.peek<Item>()[0].name == "sent");
+    std::string heard;
+    world.listen("hear", "Item", [&](const Item &item) { heard += item.name; });
+    world.step(2);
+    expect_text(heard, "later");
+}
+
+Test(addons, lua_reads_and_writes_members) {
+    Folder folder;
+    Game world;
+    load_lua(world, R"(
+        evecs.component('Note', 'words: string[]')
+        evecs.listen { name = 'edit', match = 'Item, source.Bag, target.Bag', run = function(ctx, item, a, b)
+            assert(a.label == 'mine' and #a.items == 2 and a.pages[1][2] == 'b' and a.best.count == 4)
+            item.name = item.name .. ', with enough added to leave the string'
+            a.items[1], a.items[2] = a.items[2], a.items[1]
+            a.items[2].name = 'ruby'
+            a.items:append { count = 5 }
+            table.insert(a.pages[2], 'c')
+            a.hands = { 'x', 'y' }
+            a.best = a.items[2]
+            b.pages = a.pages
+            b.best = item
+            evecs.set(ctx.target, 'Note', { words = a.pages[1] })
+            b.pages[2] = evecs.get(ctx.target, 'Note').words
+            assert(not pcall(evecs.spawn, { Item = { name = string.rep('z', 99) }, Bag = { label = 1 } }))
+            evecs.spawn { name = 'copy', Bag = a, Item = { name = string.rep('z', 999) } }
+            evecs.send('Item', { name = 'sent' })
+            assert(evecs.fire { Bag = { items = { { name = 'fired' } } } }.Bag.label == 'fired')
+        end }
+    )");
+    world.listen("label", "Bag", [](Bag &bag) { bag.label = bag.items.at(0).name; });
+    evecs::Entity ann = world.spawn(full_bag()), bob = world.spawn(Bag{});
+    Item item{"key", 1};
+    world.fire(item, evecs::Source{ann}, evecs::Target{bob});
+    expect_text(world.take_errors(), "");
+    expect_text(item.name, "key, with enough added to leave the string");
+    expect_text(shown(ann, "Bag"),
+                "{'label':'mine','items':[{'name':'" + long_text() +
+                    "','count':3},{'name':'ruby','count':2},{'name':'stone','count':5}],'pages':[['"
+                    "a','b'],['c']],"
+                    "'hands':['x','y'],'weights':[0.5],'best':{'name':'ruby','count':2}}");
+    EXPECT(bob.get<Bag>()->pages == std::vector<std::vector<std::string>>{{"a", "b"}, {"a", "b"}});
+    expect_text(bob.get<Bag>()->best.name, item.name);
+    evecs::Entity copy = world.find_entity("copy");
+    expect_text(shown(copy, "Bag"), shown(ann, "Bag"));
+    EXPECT(copy.get<Bag>()->unlisted == 9 && copy.get<Item>()->name == std::string(999, 'z'));
+    expect_text(world.peek<Item>()[0].name, "sent");
+}
+
+Test(addons, lua_swaps_whole_values) {
+    Folder folder;
+    Game world;
+    load_lua(world, R"(
+        evecs.listen { name = 'swap', match = 'Dead, source.Item, target.Item', run = function(ctx, _, a, b)
+            evecs.set(ctx.source, 'Item', b)
+            evecs.set(ctx.target, 'Item', a)
+        end }
+    )");
+    evecs::Entity ann = world.spawn(Item{"short", 1}), bob = world.spawn(Item{long_text(), 2});
+    world.fire(Dead{}, evecs::Source{ann}, evecs::Target{bob});
+    EXPECT(ann.get<Item>()->name == long_text() && bob.get<Item>()->name == "short");
+}
+
+Test(addons, the_endpoint_reads_writes_fires_and_traces) {
+    Game world;
+    add_tally(world);
+    evecs_remote *remote = evecs_remote_start(world, nullptr);
+    auto call = [&](const std::string &method, const std::string &params) {
+        std::string message =
+            swapped("{'jsonrpc':'2.0','id':1,'method':'" + method + "','params':" + params + "}",
+                    '\'', '"');
+        return taken(evecs_remote_answer(remote, EVECS_JSON_RPC, message.c_str(), message.size()));
+    };
+    evecs::Entity ann = world.spawn_as(0, "ann", full_bag(), Tally{{{'a', 2}}});
+    expect_part(call("get_entity", "{'entity':'ann'}"),
+                full_bag_as_json() + ",'Tally':{'text':'aa'}");
+    call("set_component", "{'entity':'ann','component':'Bag','value':{'pages':[['new']]}}");
+    call("set_component", "{'entity':'ann','component':'Tally','value':{'text':'zzz'}}");
+    const Bag &bag = *ann.get<Bag>();
+    EXPECT(bag.pages == std::vector<std::vector<std::string>>{{"new"}} && bag.label == "mine" &&
+           bag.unlisted == 9);
+    expect_part(call("set_component", "{'entity':'ann','component':'Tally','value':{'text':'!'}}"),
+                "refused");
+    EXPECT(ann.get<Tally>()->counts == std::map<char, int>{{'z', 3}});
+
+    world.listen("grow", "Item, target.Bag",
+                 [](Item &item, Bag &held) { held.label = item.name += long_text(); });
+    std::string subscribed = call("subscribe_events", "{'types':['Item']}");
+    std::string fired = call(
+        "fire_event", "{'components':{'Item':{'name':'x'},'Tally':{'text':'q'}},'target':'ann'}");
+    expect_part(fired, "'Item':{'name':'x" + long_text());
+    expect_part(fired, "'what':'target.Bag.label','before':'\\'mine\\''");
+    size_t id = subscribed.find("'subscription':");
+    EXPECT(id != std::string::npos);
+    std::string polled = call(
+        "take_events", "{" + subscribed.substr(id, subscribed.find_first_of(",}", id) - id) + "}");
+    expect_part(polled, "'Item':{'name':'x" + long_text() + "','count':1},'Tally':{'text':'q'}");
+}
+
+Test(addons, a_host_is_exported_for_modders) {
+    Folder folder;
+    {
+        Game world;
+        add_tally(world);
+        world.prefab("Pack", full_bag(), Tally{{{'a', 2}}});
+        evecs_lua_enable(world, nullptr);
+        EXPECT(evecs_lua_export_host(world, "game.json", "game.d.lua") == EVECS_OK);
+    }
+    evecs::World stand_in;
+    evecs_lua_enable(stand_in, nullptr);
+    EXPECT(evecs_lua_import_host(stand_in, "game.json") == EVECS_OK);
+    expect_text(shown(stand_in.lookup("Pack"), "Bag"), full_bag_as_json());
+}
+
+Test(addons, a_native_mod_reloads_with_its_containers) {
+    Folder folder;
+    Game world;
+    install(MOD1, false);
+    EXPECT(evecs_mods_load(world, "mods", nullptr) == EVECS_OK);
+    evecs::Entity ann = world.spawn();
+    evecs_add(world, ann, world.lookup("Diary"));
+    world.fire(Damage{1});
+    EXPECT(evecs_mods_reload(world, "diary") == EVECS_OK);
+    world.fire(Damage{3});
+    EXPECT(evecs_save(world, "save.json") == EVECS_OK &&
+           evecs_load(world, "save.json") == EVECS_OK);
+    for (const char *library : {MOD1, MOD2}) {
+        install(library, true);
+        EXPECT(evecs_mods_reload(world, "diary") == EVECS_FAILED);
+        expect_part(world.take_errors(), "no ink");
+        expect_text(shown(ann, "Diary"), "{'lines':['1','3']}");
+    }
+    install(MOD2, false);
+    EXPECT(evecs_mods_reload(world, "diary") == EVECS_OK);
+    world.fire(Damage{4});
+    evecs_mods_unload(world, "diary");
+    EXPECT(world.fire(Damage{5}).ran == 0 && evecs_mods_reload(world, "diary") == EVECS_OK);
+    expect_text(shown(ann, "Diary"), "{'title':'untitled','lines':['1','3','8']}");
+}
