@@ -216,7 +216,8 @@ Test(addons, the_endpoint_reads_writes_fires_and_traces) {
     EXPECT(id != std::string::npos);
     std::string polled = call(
         "take_events", "{" + subscribed.substr(id, subscribed.find_first_of(",}", id) - id) + "}");
-    expect_part(polled, "'Item':{'name':'x" + long_text() + "','count':1},'Tally':{'text':'q'}");
+    expect_part(polled,
+                "'data':{'name':'x" + long_text() + "','count':1},'with':{'Tally':{'text':'q'}}");
 }
 
 Test(addons, a_host_is_exported_for_modders) {

@@ -43,6 +43,9 @@ check_engine() {
     ./own_stb_ds
     c++ -std=c++11 -Wall -Wextra -Werror from_cxx.cpp $(pkg-config --cflags --libs evecs) -o from_cxx
     ./from_cxx
+    c++ -std=c++17 -Wall -Wextra -Wpedantic -Werror "$root/tests/cpp/bare.cpp" \
+        $(pkg-config --cflags --libs evecs) -o bare
+    ./bare
 }
 
 check_each_header_alone() {

@@ -266,3 +266,28 @@ GAME_TEST(moves, plain_values_have_the_widest_alignment_everywhere) {
     in_query(place_wide_values);
     in_listener(place_wide_values);
 }
+
+static void count_knots(evecs_ctx *ctx) { *(size_t *)ctx->user += ctx->count; }
+
+static bool same_parity(const void *a, const void *b, void *user) {
+    (void)user;
+    return untie(a) % 2 == untie(b) % 2;
+}
+
+GAME_TEST(moves, changed_compares_its_copies_by_the_equal_hook) {
+    evecs_component_desc desc = knot_desc("Knot");
+    desc.equal = same_parity;
+    KNOT = evecs_component(world, &desc);
+    evecs_query *query = evecs_query_new(world, &(evecs_query_desc){.match = "Changed(Knot)"});
+    evecs_id ids[300];
+    for (size_t i = 0; i < COUNT(ids); i++) {
+        ids[i] = with_knot(SPAWN(), 1);
+        with_knot(ids[i / 2], 3);
+        evecs_add(world, ids[i / 3], FIRE);
+        size_t changed = 0;
+        evecs_query_each(query, count_knots, &changed);
+        expect_eq(changed, 1);
+    }
+    close_world();
+    expect_eq(live_knots, 0);
+}

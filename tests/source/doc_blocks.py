@@ -1,11 +1,11 @@
-"""Each c, lua or json block of the manual stands, indentation aside, in a file that is tested."""
+"""Each block of code or JSON in the manual stands, indentation aside, in a tested file."""
 import os
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-BLOCK = re.compile(r"^ *```(?:c|lua|json) *\n(.*?)^ *```", re.M | re.S)
+BLOCK = re.compile(r"^ *```(?:c|cpp|lua|json) *\n(.*?)^ *```", re.M | re.S)
 
 
 def unindented(text: str) -> str:

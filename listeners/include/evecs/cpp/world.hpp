@@ -14,6 +14,19 @@ inline constexpr struct DryRun {
 inline evecs_timing after(uint64_t ticks, const char *key = nullptr) { return {ticks, 0, key}; }
 inline evecs_timing every(uint64_t ticks, const char *key = nullptr) { return {0, ticks, key}; }
 
+// Owns an evecs_copy, and may outlast its world.
+class Copy {
+  public:
+    operator const evecs_copy *() const { return copy.get(); }
+
+  private:
+    friend class WorldRef;
+    struct Free {
+        void operator()(evecs_copy *owned) const { evecs_copy_free(owned); }
+    };
+    std::unique_ptr<evecs_copy, Free> copy;
+};
+
 // A world that somebody else owns, cheap to copy. Each call is the C call of that name.
 class WorldRef {
   public:
@@ -144,6 +157,15 @@ class WorldRef {
     evecs_status frame(double seconds) const { return evecs_frame(*this, seconds); }
     evecs_status step(uint64_t ticks = 1) const { return evecs_step(*this, ticks); }
     evecs_clock clock() const { return evecs_clock_of(*this); }
+
+    // Capturing into an earlier copy uses its memory again.
+    evecs_status capture(Copy &into) const {
+        evecs_copy *copy = into.copy.release();
+        evecs_status status = evecs_capture(*this, &copy);
+        into.copy.reset(copy);
+        return status;
+    }
+    evecs_status restore(const Copy &copy) const { return evecs_restore(*this, copy); }
 
   protected:
     detail::State *state;
