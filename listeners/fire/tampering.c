@@ -27,8 +27,12 @@ void evecs__check_seals(evecs_world *world, const Fire *fire) {
                        : !memcmp(value, seal->data, info->size))
             continue;
         bool effect = listener_in(fire)->rule.position.stage == EVECS_EFFECT;
+        // A setup that set the event off must fare the same whether or not that is traced.
+        System *setup = evecs__running_setup(world);
+        bool failed = setup && setup->failed;
         evecs__error(core, EVECS_READ_ONLY,
                      "%s wrote to its event's %s; only an edit listener may change an event",
                      effect ? "an effect listener" : "a monitor", info->name);
+        if (setup) setup->failed = failed;
     }
 }

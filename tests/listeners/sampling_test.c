@@ -113,3 +113,18 @@ GAME_TEST(sampling, a_change_is_blamed_on_no_later_listener) {
                     "target (the entity):>- target.Armor.rating:0>- ");
     evecs_release_trace(trace);
 }
+
+static void populate(evecs_ctx *ctx) {
+    (void)ctx;
+    hit(0, SPAWN(PLAYER));
+}
+
+GAME_TEST(sampling, a_mistake_that_only_a_trace_finds_does_not_undo_a_setup) {
+    QUIETLY("meddle", "Damage", .run = double_it, .stage = EVECS_EFFECT);
+    evecs_system(world, &(evecs_system_desc){.phase = EVECS_SETUP, .match = "", .run = populate});
+    OBSERVE(.trace = note_event);
+    evecs_step(world, 1);
+    expect_error(EVECS_READ_ONLY, "wrote to its event");
+    expect_log("<Damage {amount: 10} 0>");
+    expect_eq(count_matches("Player"), 1);
+}
