@@ -8,8 +8,8 @@
 #define stbds_hmput_key evecs__ds_hmput_key_unlocked
 #define stbds_shmode_func evecs__ds_shmode_func_unlocked
 #define STB_DS_IMPLEMENTATION
-void *stbds_hmput_key(void *map, size_t entry_size, void *key, size_t key_size, int mode);
-void *stbds_shmode_func(size_t entry_size, int mode);
+void *stbds_hmput_key(void *a, size_t elemsize, void *key, size_t keysize, int mode);
+void *stbds_shmode_func(size_t elemsize, int mode);
 #include EVECS_STB_DS
 
 // A map's first insert advances a seed that stb_ds keeps for the whole process.

@@ -10,7 +10,8 @@ typedef struct Sorting {
     char *spare; // room for half of the items
 } Sorting;
 
-INLINE void merge_halves(const Sorting *sorting, size_t size, char *to, char *right, char *end) {
+INLINE void merge_halves(const Sorting *sorting, size_t size, char *to, char *right,
+                         const char *end) {
     char *left = memcpy(sorting->spare, to, (size_t)(right - to)), *left_end = left + (right - to);
     for (; left < left_end && right < end; to += size) {
         bool in_order = sorting->compare(left, right) <= 0;

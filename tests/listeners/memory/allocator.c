@@ -88,7 +88,11 @@ static void play(evecs_world *world) {
     Chat said = {"hello", 7};
     evecs_event event = {.target = root, .with = {{chat, &said}}};
     CHECK(evecs_fire(world, &event).ran > MANY);
+    CHECK(evecs_system(world, &(evecs_system_desc){.match = "Changed(Chat)", .run = send}));
     CHECK(!evecs_step(world, 3));
+    evecs_copy *copy = NULL;
+    CHECK(!evecs_capture(world, &copy) && !evecs_step(world, 1) && !evecs_restore(world, copy));
+    evecs_copy_free(copy);
     evecs_profile(world, true);
     CHECK(evecs_observe(world, &(evecs_observer_desc){.trace = count_trace}));
     CHECK(evecs_fire(world, &event).ran > MANY && traces == 1);
