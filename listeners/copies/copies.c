@@ -75,7 +75,8 @@ static evecs_status load_misfit(evecs_world *world, const evecs_copy *copy) {
     if (keeper->load) return keeper->load(world, copy, keeper->user);
     return evecs__error(&world->store.core, EVECS_STALE,
                         "cannot restore a copy %s: that takes the json add-on's evecs_keep_data",
-                        copy->world == world ? "from before mods changed or start systems ran again" : "of another world");
+                        copy->world == world ? "from before mods changed or start systems ran again"
+                                             : "of another world");
 }
 
 // What its listeners draw at random must shift no later draw, so they count as starting.

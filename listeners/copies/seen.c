@@ -104,6 +104,19 @@ evecs_status evecs_seen_put(evecs_world *world, const evecs_seen *seen) {
     return EVECS_OK;
 }
 
+void evecs_seen_forget(evecs_world *world, evecs_id component) {
+    if (world->store.passes->depth) {
+        evecs__error(&world->store.core, EVECS_NOT_NOW,
+                     "cannot forget what was seen during a pass");
+        return;
+    }
+    Viewing *viewings = evecs__list_viewings(world);
+    for (const Viewing *viewing = viewings; viewing < arrend(viewings); viewing++)
+        if (viewing->sight->component->info.id == component)
+            evecs__forget_seen(viewing->sight, viewing->sight->component);
+    arrfree(viewings);
+}
+
 void evecs__restore_seen(evecs_world *world, const SeenCopy *copy) {
     Viewing *viewings = evecs__list_viewings(world);
     for (const Viewing *viewing = viewings; viewing < arrend(viewings); viewing++) {

@@ -81,6 +81,7 @@ evecs_status evecs_snapshot_restore(evecs_world *world, const evecs_snapshot *sn
     admit_mods(world);
     evecs__catch_up_to(world, NULL, NULL);
     world->mods.admitting = false;
+    if (snapshot->filled) snapshot->filled(world, user);
     for (size_t i = 1; i < arrlenu(world->mods.loaded); i++)
         if (!world->mods.loaded[i]->arriving) evecs__settle_readers(world, world->mods.loaded[i]);
     evecs__restore_order(store, snapshot->entities, snapshot->entity_count, false);

@@ -185,12 +185,21 @@ static void apply(evecs_world *world, const evecs_handover *change, void *user) 
         tell_sections(keeper, change->mod);
 }
 
+// What a system saw before a migration is not in a save, so it counts for nothing after a reload.
+static void forget_what_was_seen(evecs_world *world, const Before *before) {
+    for (size_t i = 0; i < arrlenu(before->declared); i++)
+        evecs_seen_forget(world, before->declared[i].id);
+    for (const Batch *batch = before->batches; batch < arrend(before->batches); batch++)
+        evecs_seen_forget(world, evecs_heir_of(world, batch->shelf->name, 0).id);
+}
+
 static bool finish(evecs_world *world, const char *mod, void *user) {
     Keeper *keeper = user;
     const Before *before = shgetp_null(keeper->befores, mod);
     if (!before) return true;
     const char *from = text_in(evecs__record_in(world, before->records, mod), "version");
     if (from && !evecs__migrate_rest(world, mod, from)) return false;
+    if (evecs__must_migrate(world, before->records, mod)) forget_what_was_seen(world, before);
     evecs__forget_before(keeper, mod);
     tell_sections(keeper, mod);
     return true;

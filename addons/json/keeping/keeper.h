@@ -159,6 +159,7 @@ typedef struct Shapes {
     const json_t *records; // that give the versions; a mod with none has the one that is running
 } Shapes;
 
+json_t *evecs__members_digest(const evecs_component_info *info); // the same on every platform
 void evecs__add_shape(const Keeper *keeper, json_t *shapes, const evecs_component_info *info);
 void evecs__tag(Codec *job, Shapes shapes, const char *component, json_t *value);
 // Steals a whole value, which may be a link's, and returns text to free.

@@ -41,6 +41,26 @@ void evecs__add_shape(const Keeper *keeper, json_t *shapes, const evecs_componen
     if (!info->link) add_struct(keeper, shapes, info, evecs_flat_type_of(info));
 }
 
+static uint32_t digest_text(uint32_t digest, const char *text) {
+    do digest = (digest ^ (unsigned char)*text) * 0x01000193U;
+    while (*text++);
+    return digest;
+}
+
+static uint32_t digest_type(uint32_t digest, const evecs_type *type) {
+    digest = (digest ^ (type->count << 8 | type->kind)) * 0x01000193U;
+    for (uint32_t i = 0; type->labels && i < type->count; i++)
+        digest = digest_text(digest, type->labels[i]);
+    for (uint32_t i = 0; type->members && i < type->count; i++)
+        digest = digest_type(digest_text(digest, type->members[i].name), type->members[i].type);
+    return type->item ? digest_type(digest, type->item) : digest;
+}
+
+json_t *evecs__members_digest(const evecs_component_info *info) {
+    const evecs_type *type = evecs_flat_type_of(info);
+    return json_integer(type ? digest_type(0x811c9dc5U, type) : info->size);
+}
+
 static json_t *new_tag(const evecs_world *world, Shapes shapes, const char *component) {
     const char *sharer = text_in(json_object_get(shapes.by_name, component), "@mod");
     Prefix owner = prefix_of(sharer ? sharer : component);

@@ -84,8 +84,7 @@ static void stock_shelf(Keeper *keeper, Kind *kind) {
 static void fill(evecs_world *world, void *user) {
     const Restoring *restoring = user;
     Load *load = restoring->load;
-    bool decoded = decoding_holds(restoring);
-    if (!decoded) shelve_decoded(load);
+    if (!decoding_holds(restoring)) shelve_decoded(load);
     for (size_t i = 0, at = 0; i < arrlenu(load->records); i++) {
         if (load->records[i].name) evecs_set_name(world, load->ids[i], load->records[i].name);
         for (; at < load->records[i].values_end; at++) {
@@ -95,13 +94,17 @@ static void fill(evecs_world *world, void *user) {
             else if (value.component) evecs_set(world, load->ids[i], value.component, value.data);
         }
     }
-    if (decoded) evecs__put_seen(load);
     for (size_t i = 0; i < shlenu(load->kinds); i++)
         stock_shelf(load->keeper, load->kinds[i].value);
     load->keeper->waiting = json_object();
     evecs_mod_info mod;
     for (size_t i = 0; (mod = evecs_mod_at(world, i)).name; i++)
         evecs__json_put(load->keeper->waiting, mod.name, json_true());
+}
+
+static void filled(evecs_world *world, void *restoring) {
+    (void)world;
+    evecs__put_seen(((const Restoring *)restoring)->load);
 }
 
 // Each shelf takes a component's id, so room for them all has to be certain beforehand.
@@ -128,6 +131,7 @@ static void restore(Load *load, bool again) {
                                .setups = load->setups,
                                .setup_count = arrlenu(load->setups),
                                .accepted = accept,
+                               .filled = filled,
                                .again = again};
     Restoring restoring = {load, count_mods(world), evecs_catch_begin(world), false};
     evecs_status status = evecs_snapshot_restore(world, &snapshot, fill, &restoring);

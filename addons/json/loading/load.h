@@ -26,6 +26,7 @@ typedef struct Kind {
 typedef struct Seen {
     const char *system, *match;
     const Kind *kind;
+    json_int_t members; // a digest
     evecs_id *entities;
     const void **values;
 } Seen;

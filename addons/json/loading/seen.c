@@ -2,14 +2,15 @@
 #include "addons/json/loading/load.h"
 
 static bool take_reader(Load *load, const json_t *json) {
-    static const char *const keys[] = {"system", "match", "component"};
+    static const char *const keys[] = {"system", "match", "component", "members"};
     Codec *job = &load->job;
-    const char *texts[COUNT(keys)] = {0};
+    const char *texts[COUNT(keys) - 1] = {0};
     if (!evecs__json_only_keys(job, json, "key", keys, COUNT(keys))) return false;
-    for (size_t i = 0; i < COUNT(keys); i++)
+    for (size_t i = 0; i < COUNT(texts); i++)
         if (!evecs__json_to_string(job, json_object_get(json, keys[i]), &texts[i]))
             return evecs__json_within(job, ".%s", keys[i]);
-    arrput(load->seen, ((Seen){texts[0], texts[1], evecs__kind(load, texts[2]), NULL, NULL}));
+    arrput(load->seen, ((Seen){texts[0], texts[1], evecs__kind(load, texts[2]),
+                               json_integer_value(json_object_get(json, "members")), NULL, NULL}));
     return true;
 }
 
@@ -33,12 +34,20 @@ bool evecs__take_seen(Load *load, json_t *json) {
 }
 
 void evecs__put_seen(const Load *load) {
+    evecs_world *world = load->job.world;
     for (const Seen *seen = load->seen; seen < arrend(load->seen); seen++) {
-        const evecs_component_info *info = &seen->kind->info;
-        if (seen->kind->direct && (info->id < EVECS_PREFAB || !is_built_in(info->id)) &&
-            !info->lifecycle)
-            evecs_seen_put(load->job.world,
-                           &(evecs_seen){seen->system, seen->match, info->id, seen->entities,
-                                         seen->values, arrlenu(seen->entities)});
+        evecs_id id = evecs_heir_of(world, seen->kind->name, 0).id;
+        const evecs_component_info *info = evecs_component_of(world, id);
+        if (!info || strcmp(info->full_name, seen->kind->name) != 0 ||
+            (id >= EVECS_PREFAB && is_built_in(id)))
+            continue;
+        // A restart has given it another type than the values were decoded for.
+        if (info->type != seen->kind->info.type || info->size != seen->kind->info.size)
+            for (size_t i = 0; i < arrlenu(seen->values); i++) seen->values[i] = NULL;
+        json_t *members = evecs__members_digest(info);
+        if (json_integer_value(members) == seen->members)
+            evecs_seen_put(world, &(evecs_seen){seen->system, seen->match, id, seen->entities,
+                                                seen->values, arrlenu(seen->entities)});
+        json_decref(members);
     }
 }

@@ -10,9 +10,10 @@ void evecs__write_seen(Saving *save) {
         if (!info || info->transient || !is_described(info)) continue;
         if (!begun) evecs__begin_list(save, SEEN);
         begun = true;
-        evecs__write_entry(
-            save, PACK("{s:o, s:o, s:s}", "system", evecs__json_from_string(seen->system), "match",
-                       evecs__json_from_string(seen->match), "component", info->full_name));
+        evecs__write_entry(save, PACK("{s:o, s:o, s:s, s:o}", "system",
+                                      evecs__json_from_string(seen->system), "match",
+                                      evecs__json_from_string(seen->match), "component",
+                                      info->full_name, "members", evecs__members_digest(info)));
         for (size_t k = 0; k < seen->count && !save->job.status; k++) {
             json_t *id = evecs_json_id(seen->entities[k]);
             json_t *value = seen->values[k]

@@ -65,6 +65,9 @@ typedef struct evecs_snapshot {
     bool (*accepted)(evecs_world *world, void *user);
     bool again; // it has just been restored, so evecs_clock.restores stays as it is
 
+    // Likewise: called once each mod has been handed its data, before any of their code runs on it.
+    void (*filled)(evecs_world *world, void *user);
+
     // The rest is only shown, and a restore does not read it.
     const evecs_copy *copy; // for the calls below
     const evecs_shown_table *tables;
@@ -109,8 +112,11 @@ EVECS_API uint64_t evecs_queue_put(evecs_world *world, const evecs_queue_state *
 EVECS_API evecs_status evecs_scheduled_put(evecs_world *world, evecs_id entity,
                                            const evecs_scheduled *value, uint64_t order);
 
-// For `fill`, after the values are in place. A system that gets none finds every entity new.
+// For `filled`. A system that gets none finds every entity new.
 EVECS_API evecs_status evecs_seen_put(evecs_world *world, const evecs_seen *seen);
+
+// For a keeper's `finish`: makes every value of the component new to every simulation system.
+EVECS_API void evecs_seen_forget(evecs_world *world, evecs_id component);
 
 // ---- Names that hold from run to run.
 

@@ -82,6 +82,13 @@ static void land_blows(evecs_ctx *ctx) {
     }
 }
 
+// Its sends land in an order that no number of threads may change.
+static void brag(evecs_ctx *ctx) {
+    const game *it = ctx->user;
+    for (size_t i = 0; i < ctx->count; i++)
+        evecs_send(ctx->world, it->taunt, &(Taunt){ctx->entities[i] % 2 ? "still here" : "alive"});
+}
+
 static void watch(evecs_ctx *ctx) { evecs_read(ctx, ((game *)ctx->user)->blow); }
 
 static void hash_units(evecs_ctx *ctx) {
@@ -115,6 +122,7 @@ static void *play(void *user) {
         {.run = set_up, .phase = EVECS_SETUP},
         {.run = land_blows, .name = "land", .every = 3},
         {.run = brawl, .match = "Unit, parent.Bonus", .parallel = true},
+        {.run = brag, .match = "Changed(Wounded), Changed(Unit)", .parallel = true},
         {.run = finish, .every = TICKS},
         {.run = watch, .phase = EVECS_FRAME},
     };

@@ -72,6 +72,16 @@ static Text excerpt(const char *text) {
     return formatted("%.*s", length < EXCERPT ? (int)length : EXCERPT, text);
 }
 
+void drop_seen(const char *path) {
+    char *text = read_file(path), *start = strstr(text, ",\n\"seen\": [");
+    FILE *file = fopen(path, "wb");
+    require(file, "cannot write %s", path);
+    if (start) *start = '\0';
+    fprintf(file, "%s%s", text, start ? strstr(start + 1, "\n]") + 2 : "");
+    fclose(file);
+    arrfree(text);
+}
+
 void require_same_files(const char *path, const char *other, const char *promise) {
     char *left = read_file(path), *right = read_file(other);
     size_t at = 0, from = 0;

@@ -230,6 +230,15 @@ evecs.system {
   end,
 }
 
+local watched = { "Changed(Mark)|Changed(Player)", "Changed(" .. Coin .. ")", "Changed(Critter)" }
+for _, match in ipairs(watched) do
+  evecs.system {
+    match = match,
+    every = 2,
+    run = function(ctx) mix(evecs.get(evecs.lookup("ann"), "Trail"), ctx.entity & 0xffff) end,
+  }
+end
+
 if settings.starts then
   evecs.listen { match = "Added(Player)", run = function(ctx) open(ctx.target) end }
   evecs.system {
