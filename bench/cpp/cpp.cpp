@@ -44,16 +44,18 @@ template <size_t shield> void soak(evecs_ctx *ctx) {
     evecs_field(ctx, Damage, 0)->amount += evecs_field(ctx, Shield, shield)->rating;
 }
 
-// With `gap`, a term that has no parameter lies between the two that have one.
-Round set_up_fires(bool cpp, int listeners, bool gap) {
+// `gap` terms that have no parameter lie between the two that have one.
+template <size_t gap> Round set_up_fires(bool cpp, int listeners) {
     auto arena = std::make_shared<Arena>();
-    const char *match = gap ? "Damage, !target.Dead, target.Shield" : "Damage, target.Shield";
+    std::string pattern = "Damage";
+    for (size_t i = 0; i < gap; i++) pattern += ", !target.Dead";
+    const char *match = pattern.append(", target.Shield").c_str();
     for (int i = 0; i < listeners; i++) {
         if (cpp)
             arena->world.listen(nullptr, match, [](Damage &hit, const Shield &shield) {
                 hit.amount += shield.rating;
             });
-        else listen(arena->world, {.match = match, .run = gap ? soak<2> : soak<1>});
+        else listen(arena->world, {.match = match, .run = soak<1 + gap>});
     }
     for (uint32_t i = 0; i < targets; i++) arena->entities.push_back(arena->world.spawn(Shield{i}));
     if (cpp)
@@ -129,9 +131,10 @@ void compare(Runner &runner, const char *name, size_t operations,
 }
 
 void run(Runner &runner) {
-    compare(runner, "listener", fires, [](bool cpp) { return set_up_fires(cpp, 1, false); });
-    compare(runner, "listeners", fires, [](bool cpp) { return set_up_fires(cpp, 16, false); });
-    compare(runner, "listeners-gap", fires, [](bool cpp) { return set_up_fires(cpp, 16, true); });
+    compare(runner, "listener", fires, [](bool cpp) { return set_up_fires<0>(cpp, 1); });
+    compare(runner, "listeners", fires, [](bool cpp) { return set_up_fires<0>(cpp, 16); });
+    compare(runner, "listeners-gap", fires, [](bool cpp) { return set_up_fires<1>(cpp, 16); });
+    compare(runner, "listeners-long-gap", fires, [](bool cpp) { return set_up_fires<4>(cpp, 16); });
 
     auto moving = [](Position &at, const Velocity &step) { at.x += step.x, at.y += step.y; };
     compare(runner, "system", rows * ticks,

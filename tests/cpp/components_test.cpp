@@ -36,7 +36,7 @@ struct Touchy {
         if (other.throws) throw std::runtime_error("ouch");
     }
     bool operator==(const Touchy &other) const {
-        if (other.throws) throw std::runtime_error("no comparing");
+        if (throws || other.throws) throw std::runtime_error("no comparing");
         return number == other.number;
     }
 };
@@ -179,7 +179,14 @@ Test(components, a_hook_that_throws_is_reported_and_leaves_the_default) {
     entity.add<Dead>();
     EXPECT(world.take_errors().find("ouch") != std::string::npos);
     EXPECT(entity.get<Touchy>()->number == 7 && entity.has<Dead>());
-    EXPECT(world.step() == EVECS_OK);
+
+    int changes = 0;
+    world.system("watch", "Changed(Touchy)", [&] { changes++; });
+    world.step(2);
+    entity.get<Touchy>()->throws = true;
+    world.step();
+    EXPECT(changes == 2 && world.take_errors().find("no comparing") == 0);
+    entity.get<Touchy>()->throws = false;
 }
 
 Test(components, links_and_prefabs) {

@@ -197,3 +197,40 @@ Test(rules, a_handle_unregisters_and_may_go_in_any_order) {
     EXPECT(!late && !query && alive.use_count() == 1);
     EXPECT(query.each([] {}) == EVECS_STALE);
 }
+
+Test(rules, any_terms_may_lie_between_a_listeners_parameters) {
+    Game world;
+    std::string skipped;
+    for (int i = 0; i < 12; i++, skipped += "!Dead, ")
+        world.listen(nullptr, (skipped + "Damage, " + skipped + "target.Shield").c_str(),
+                     [](Damage &hit, Shield shield) { hit.amount += shield.rating; });
+    Damage hit{};
+    world.fire(hit, Target{world.spawn(Shield{})});
+    EXPECT(hit.amount == 36);
+}
+
+Test(rules, entering_leaving_changes_and_restores_reach_lambdas) {
+    Game world;
+    std::string log;
+    world.listen("in", "Entered, target.Item, !target.Dead",
+                 [&](const Item &item) { log += "+" + item.name; });
+    world.listen("out", "Leaving, target.Item, !target.Dead",
+                 [&](const Item &item) { log += "-" + item.name; });
+    world.listen("back", "Restored", [&] { log += " restored"; });
+    evecs::Query changed = world.query("Changed(Bag)");
+    auto look = [&] { changed.each([&](const Bag &bag) { log += " " + bag.pages[0][0]; }); };
+
+    Bag bag;
+    bag.pages = {{"old"}};
+    Entity ann = world.spawn(Item{"ann", 1}, bag);
+    look();
+    evecs::Copy copy;
+    EXPECT(world.capture(copy) == EVECS_OK);
+    ann.add<Dead>();
+    look();
+    ann.get<Bag>()->pages[0][0] = "new";
+    look();
+    EXPECT(world.restore(copy) == EVECS_OK);
+    look();
+    expect_text(log, "+ann old-ann new restored old");
+}

@@ -37,7 +37,14 @@ template <size_t count> struct Binding {
     }
 };
 
+constexpr size_t nth_bit(uint32_t bits, size_t n) {
+    size_t at = 0;
+    while (!(bits >> at & 1) || n--) at++;
+    return at;
+}
+
 // A callback is compiled in several forms, and its binding picks the one that knows the most.
+// `terms` has a bit for each term that it takes, or is 0 to leave that to the binding.
 template <class Indexes, class... Ps> struct Signature;
 template <size_t... at, class... Ps> struct Signature<std::index_sequence<at...>, Ps...> {
     static constexpr size_t count = (size_t{Parameter<Ps>::is_field} + ... + 0);
@@ -67,13 +74,16 @@ template <size_t... at, class... Ps> struct Signature<std::index_sequence<at...>
         return true;
     }
 
-    template <class P, size_t field, bool in_turn>
+    template <class P, size_t field, uint32_t terms>
     static auto *fetch([[maybe_unused]] evecs_ctx *ctx, [[maybe_unused]] const Bound &bound) {
         using Type = typename Parameter<P>::Type;
-        if constexpr (!Parameter<P>::is_field) return static_cast<Type *>(nullptr);
-        else
+        if constexpr (!Parameter<P>::is_field) {
+            return static_cast<Type *>(nullptr);
+        } else {
+            constexpr size_t known = terms ? nth_bit(terms, field) : 0;
             return static_cast<Type *>(
-                evecs_field_sized(ctx, in_turn ? field : bound.fields[field].term, sizeof(Type)));
+                evecs_field_sized(ctx, terms ? known : bound.fields[field].term, sizeof(Type)));
+        }
     }
 
     // The first `columns` fields are columns; with more than there are, the binding says which.
@@ -93,18 +103,25 @@ template <size_t... at, class... Ps> struct Signature<std::index_sequence<at...>
         }
     }
 
-    template <bool in_turn, class Closure> static void hear(evecs_ctx *ctx) noexcept {
+    template <uint32_t terms, class Closure> static void hear(evecs_ctx *ctx) noexcept {
         Closure &closure = *static_cast<Closure *>(ctx->user);
         [[maybe_unused]] Context context(closure.bound.state, ctx);
         guard(ctx, [&] {
             closure.run(argument<Ps, field_at(at), 0>(
-                context, closure.bound, fetch<Ps, field_at(at), in_turn>(ctx, closure.bound),
-                0)...);
+                context, closure.bound, fetch<Ps, field_at(at), terms>(ctx, closure.bound), 0)...);
         });
     }
 
-    template <class Closure> static evecs_callback *listener(const Bound &bound) {
-        return bound.takes_terms_in_turn() ? hear<true, Closure> : hear<false, Closure>;
+    // A call is so short that looking its terms up would show, so the usual ones are compiled in.
+    template <class Closure, uint32_t terms = 0, size_t field = 0, size_t term = 0>
+    static evecs_callback *listener([[maybe_unused]] const Bound &bound) {
+        constexpr size_t most_skipped = count == 1 ? 5 : count == 2 ? 3 : count == 3 ? 2 : 1;
+        if constexpr (field == count) return hear<terms, Closure>;
+        else if constexpr (term > field + most_skipped || term >= EVECS_FETCHES)
+            return hear<0, Closure>;
+        else if (bound.fields[field].term != term)
+            return listener<Closure, terms, field, term + 1>(bound);
+        else return listener<Closure, terms | 1U << term, field + 1, term + 1>(bound);
     }
 
     // A row that throws does not keep the others from their turns.
@@ -119,11 +136,11 @@ template <size_t... at, class... Ps> struct Signature<std::index_sequence<at...>
             });
     }
 
-    template <size_t columns, bool in_turn, class Closure>
+    template <size_t columns, uint32_t terms, class Closure>
     static void visit(evecs_ctx *ctx) noexcept {
         Closure &closure = *static_cast<Closure *>(ctx->user);
         visit_rows<columns>(ctx, closure.bound, closure.run,
-                            fetch<Ps, field_at(at), in_turn>(ctx, closure.bound)...);
+                            fetch<Ps, field_at(at), terms>(ctx, closure.bound)...);
     }
 
     template <class Closure, size_t columns = 0>
@@ -131,9 +148,10 @@ template <size_t... at, class... Ps> struct Signature<std::index_sequence<at...>
         if constexpr (columns <= count) {
             if (bound.leading_columns() != columns) return visitor<Closure, columns + 1>(bound);
             if constexpr (columns == count)
-                if (bound.takes_terms_in_turn()) return visit<columns, true, Closure>;
+                if (bound.takes_terms_in_turn())
+                    return visit<columns, (uint64_t{1} << count) - 1, Closure>;
         }
-        return visit<columns, false, Closure>;
+        return visit<columns, 0, Closure>;
     }
 };
 

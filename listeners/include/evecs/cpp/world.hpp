@@ -96,7 +96,7 @@ class WorldRef {
     }
 
     template <class... Ts> Entity schedule(const evecs_timing &timing, const Ts &...values) const {
-        Event<Ts...> event(*this, values...);
+        Event<Ts...> event(value_of(values)...);
         return entity(evecs_schedule(*this, &event, &timing));
     }
 
@@ -175,22 +175,25 @@ class WorldRef {
         return {id<T>(), std::is_empty_v<T> ? nullptr : const_cast<T *>(&value)};
     }
 
+    static evecs_value value_of(DryRun) { return {}; }
+
     template <class T> static T &lend(T &value) { return value; }
     template <class T> static T lend(const T &value) { return value; }
 
+    // The ids are found beforehand, so that the compiler knows all of the event's shape.
     template <class... Ts> struct Event : evecs_event {
-        explicit Event(const WorldRef &world, const Ts &...values) : evecs_event() {
+        template <class... Values> explicit Event(Values... values) : evecs_event() {
             [[maybe_unused]] size_t count = 0;
-            (put(world, values, count), ...);
+            (put<Ts>(values, count), ...);
         }
 
         template <class T>
-        void put(const WorldRef &world, const T &value, [[maybe_unused]] size_t &count) {
-            if constexpr (std::is_same_v<T, Source>) source = value.id;
-            else if constexpr (std::is_same_v<T, Target>) target = value.id;
+        void put([[maybe_unused]] evecs_value value, [[maybe_unused]] size_t &count) {
+            if constexpr (std::is_same_v<T, Source>) source = static_cast<T *>(value.data)->id;
+            else if constexpr (std::is_same_v<T, Target>) target = static_cast<T *>(value.data)->id;
             else if constexpr (std::is_same_v<T, DryRun>) this->dry_run = true;
-            else if (count < inline_values) with[count++] = world.value_of(value);
-            else more = rest, rest[more_count++] = world.value_of(value);
+            else if (count < inline_values) with[count++] = value;
+            else more = rest, rest[more_count++] = value;
         }
 
         static constexpr size_t inline_values = std::extent_v<decltype(evecs_event::with)>;
@@ -198,7 +201,7 @@ class WorldRef {
     };
 
     template <class... Ts> Outcome fire_these(Ts &&...values) const {
-        Event<detail::Bare<Ts>...> event(*this, values...);
+        Event<detail::Bare<Ts>...> event(value_of(values)...);
         return {state, evecs_fire(state->world, &event)};
     }
 
