@@ -10,7 +10,6 @@ foreach(mod armor safe_zone)
 endforeach()
 
 evecs_program(arena host.c practice.c LINK evecs_lua evecs_remote DEPENDS arena_armor arena_safe_zone)
-add_custom_target(demo COMMAND arena USES_TERMINAL)
 if(EVECS_TESTS)
   evecs_output_test(demo ${CMAKE_CURRENT_SOURCE_DIR}/arena.out $<TARGET_FILE:arena>)
 endif()
