@@ -127,7 +127,8 @@ static void search_inside(rpc_subscription *subscription, const evecs_trace *tra
 static void collect_trace(const evecs_trace *trace, void *user) {
     rpc_subscription *subscription = user;
     rpc_feed *feed = subscription->feed;
-    evecs__rpc_share(&feed->sampler, feed->chosen)->credit -= (double)trace->nanoseconds * 1e-9;
+    evecs__rpc_sample_recorded(evecs__rpc_share(&feed->sampler, feed->chosen),
+                               (double)trace->nanoseconds * 1e-9);
     if (turned_out_as_asked(feed, trace)) keep_trace(subscription, trace, feed->chosen);
     else search_inside(subscription, trace);
 }

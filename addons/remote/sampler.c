@@ -9,6 +9,7 @@ enum { OFFERS_PER_REFILL = 256, FEW_TYPES = 4, REFILL_ROUNDS = 3 };
 
 #define SAVED_SECONDS 0.25 // whose budget the types may save up between them, for a burst
 #define FIRST_PRICE 20e-6
+#define LONG_RECORDING 500e-6
 #define JSON_TO_REPLY 2 // writing an event's JSON out takes about as long as building it
 
 static double allowance(const rpc_sampler *sampler) {
@@ -62,6 +63,12 @@ bool evecs__rpc_admit(rpc_sampler *sampler, evecs_id type) {
     bool admitted = has_room && (share->credit > 0 || sampler->budget >= 1);
     share->skipped += !admitted;
     return admitted;
+}
+
+// A lone long one is more likely a thread that was set aside, which must not silence a rare type.
+void evecs__rpc_sample_recorded(rpc_share *share, double seconds) {
+    share->credit -= fmin(seconds, fmax(share->last_recording, LONG_RECORDING));
+    share->last_recording = seconds;
 }
 
 void evecs__rpc_sample_kept(rpc_share *share) {

@@ -6,8 +6,9 @@
 typedef struct rpc_share {
     const evecs_component_info *type; // NULL for events without components
     bool seen;
-    double credit; // seconds that it may still spend, or owes
-    double price;  // of showing one of its events, lately
+    double credit;         // seconds that it may still spend, or owes
+    double price;          // of showing one of its events, lately
+    double last_recording; // how long that took
     size_t waiting;
     uint64_t skipped; // since the last take
 } rpc_share;
@@ -32,6 +33,8 @@ bool evecs__rpc_admit(rpc_sampler *sampler, evecs_id type);
 
 // Hands out the time that has been earned since it was last called.
 void evecs__rpc_refill(rpc_sampler *sampler);
+
+void evecs__rpc_sample_recorded(rpc_share *share, double seconds);
 
 // An event pays for its JSON when it is kept, at the price that those shown lately have had.
 void evecs__rpc_sample_kept(rpc_share *share);
