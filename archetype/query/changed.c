@@ -133,9 +133,12 @@ static void see_batch(const Pass *pass) {
 
 INLINE void run_seen(Pass *pass) {
     evecs_ctx *ctx = &pass->ctx;
-    const evecs_id *end = pass->next_row = ctx->entities + ctx->count;
+    const evecs_id *first = ctx->entities, *end = pass->next_row = first + ctx->count;
     pass->callback(ctx);
-    // The rows that a callback which takes them one by one has not got to.
+    // The rows that it has not got to: it took them one by one, or says how many it took.
+    if (UNLIKELY(ctx->stop) && ctx->entities == first && pass->next_row == end &&
+        ctx->count < (size_t)(end - first))
+        pass->next_row = first + ctx->count;
     while (UNLIKELY(pass->next_row < end)) evecs__take_turn(pass, pass->next_row, false);
 }
 

@@ -182,6 +182,11 @@ static void take_one_row(evecs_ctx *ctx) {
     ctx->stop = true;
 }
 
+static void take_no_row(evecs_ctx *ctx) {
+    ctx->stop = true;
+    ctx->count = 0;
+}
+
 GAME_TEST(changed, rows_that_a_pass_did_not_get_to_are_still_new) {
     with_name(SPAWN(HEALTH), "a"), with_name(SPAWN(HEALTH), "b");
     evecs_query *query = reader_of("Changed(Health)");
@@ -190,6 +195,7 @@ GAME_TEST(changed, rows_that_a_pass_did_not_get_to_are_still_new) {
     expect_pass(query, "b");
 
     with_name(SPAWN(HEALTH), "c"), with_name(SPAWN(HEALTH), "d");
+    evecs_query_each(query, take_no_row, NULL);
     evecs_cursor cursor = {0};
     evecs_query_page(query, &cursor, 3, note_names, NULL);
     expect_log("c");

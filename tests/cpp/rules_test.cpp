@@ -234,3 +234,15 @@ Test(rules, entering_leaving_changes_and_restores_reach_lambdas) {
     look();
     expect_text(log, "+ann old-ann new restored old");
 }
+
+Test(rules, a_stop_leaves_the_later_rows_changed) {
+    Game world;
+    for (int rating = 1; rating <= 3; rating++) world.spawn(Shield{rating});
+    std::string log;
+    world.system("one", "Changed(Shield)", [&](evecs::Context ctx, const Shield &shield) {
+        log += std::to_string(shield.rating);
+        ctx.stop();
+    });
+    world.step(5);
+    expect_text(log, "123");
+}

@@ -21,7 +21,10 @@ typedef struct evecs_ctx {
     size_t count;
     double dt;    // for systems: the seconds that this run covers
     bool dry_run; // for listeners
-    bool stop;    // set it to end a query's or system's pass after this batch (not in parallel)
+
+    // Set it to end a query's or system's pass after this batch (not in parallel). Lower `count`
+    // too if the later rows of the batch are to stay new to Changed.
+    bool stop;
 
     // Private.
     const evecs_fetch *fetches;

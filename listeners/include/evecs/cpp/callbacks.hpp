@@ -130,10 +130,12 @@ template <size_t... at, class... Ps> struct Signature<std::index_sequence<at...>
         [[maybe_unused]] Context context(bound.state, ctx);
         // A system with the empty pattern runs once.
         size_t rows = count || takes_entity || ctx->entities ? ctx->count : 1;
-        for (size_t row = 0; row < rows && !(takes_context && ctx->stop); row++)
+        size_t row = 0;
+        for (; row < rows && !(takes_context && ctx->stop); row++)
             guard(ctx, [&] {
                 run(argument<Ps, field_at(at), columns>(context, bound, starts, row)...);
             });
+        if (takes_context && row < rows) ctx->count = row;
     }
 
     template <size_t columns, uint32_t terms, class Closure>
