@@ -75,22 +75,23 @@ template <size_t... at, class... Ps> struct Signature<std::index_sequence<at...>
     }
 
     template <class P, size_t field, uint32_t terms>
-    static auto *fetch([[maybe_unused]] evecs_ctx *ctx, [[maybe_unused]] const Bound &bound) {
+    EVECS_INLINE auto *fetch([[maybe_unused]] evecs_ctx *ctx, [[maybe_unused]] const Bound &bound) {
         using Type = typename Parameter<P>::Type;
         if constexpr (!Parameter<P>::is_field) {
             return static_cast<Type *>(nullptr);
         } else {
             constexpr size_t known = terms ? nth_bit(terms, field) : 0;
+            size_t term = terms ? known : bound.fields[field].term;
             return static_cast<Type *>(
-                evecs_field_sized(ctx, terms ? known : bound.fields[field].term, sizeof(Type)));
+                evecs_field_as(ctx, term, sizeof(Type), nullptr, uint32_t{sizeof(Type)}));
         }
     }
 
     // The first `columns` fields are columns; with more than there are, the binding says which.
     template <class P, size_t field, size_t columns, class Type>
-    static decltype(auto) argument([[maybe_unused]] Context &context,
-                                   [[maybe_unused]] const Bound &bound,
-                                   [[maybe_unused]] Type *start, [[maybe_unused]] size_t row) {
+    EVECS_INLINE decltype(auto)
+    argument([[maybe_unused]] Context &context, [[maybe_unused]] const Bound &bound,
+             [[maybe_unused]] Type *start, [[maybe_unused]] size_t row) {
         if constexpr (Parameter<P>::is_context) {
             return (context);
         } else if constexpr (Parameter<P>::is_entity) {
@@ -126,7 +127,7 @@ template <size_t... at, class... Ps> struct Signature<std::index_sequence<at...>
 
     // A row that throws does not keep the others from their turns.
     template <size_t columns, class Run, class... Types>
-    static void visit_rows(evecs_ctx *ctx, const Bound &bound, Run &run, Types *...starts) {
+    EVECS_INLINE void visit_rows(evecs_ctx *ctx, const Bound &bound, Run &run, Types *...starts) {
         [[maybe_unused]] Context context(bound.state, ctx);
         // A system with the empty pattern runs once.
         size_t rows = count || takes_entity || ctx->entities ? ctx->count : 1;

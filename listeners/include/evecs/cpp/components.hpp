@@ -172,10 +172,10 @@ template <class... Parts> struct EVECS_HIDDEN Containers {
     using All = std::array<const evecs_container *, sizeof...(Parts)>;
 
     static constexpr All of_members() {
-        All all = {};
+        All found = {};
         [[maybe_unused]] size_t count = 0;
-        ((all[count] = ContainerOf<Parts>::value, count += is_member<Parts>), ...);
-        return all;
+        ((found[count] = ContainerOf<Parts>::value, count += is_member<Parts>), ...);
+        return found;
     }
     static constexpr All all = of_members();
 };
