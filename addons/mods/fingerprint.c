@@ -44,14 +44,27 @@ static const char *member_in_padding(const evecs_fact *hosts, const fact_index *
     return NULL;
 }
 
-const char *evecs__first_misfit(const evecs_native_mod *entry) {
-    static const evecs_fact own[] = EVECS_FINGERPRINT;
-    if (entry->abi != EVECS_MOD_ABI) return "evecs_native_mod";
-    fact_index *hosts = index_facts(own), *mods = index_facts(entry->facts);
-    const evecs_fact *fact = entry->facts;
+// The usual case, which needs no index.
+static bool is_start_of(const evecs_fact *mods, const evecs_fact *hosts) {
+    for (; mods->name; mods++, hosts++)
+        if (!hosts->name || strcmp(mods->name, hosts->name) != 0 || !agrees(mods, hosts))
+            return false;
+    return !hosts->name || hosts->kind != EVECS_MEMBER_FACT;
+}
+
+static const char *misfit_among(const evecs_fact *fact, const evecs_fact *own) {
+    if (is_start_of(fact, own)) return NULL;
+    fact_index *hosts = index_facts(own), *mods = index_facts(fact);
     while (fact->name && agrees(fact, fact_named(hosts, fact->name))) fact++;
     const char *misfit = fact->name ? fact->name : member_in_padding(own, mods);
     shfree(hosts);
     shfree(mods);
+    return misfit;
+}
+
+const char *evecs__first_misfit(const evecs_native_mod *entry) {
+    static const evecs_fact own[] = EVECS_FINGERPRINT;
+    if (entry->abi != EVECS_MOD_ABI) return "evecs_native_mod";
+    const char *misfit = misfit_among(entry->facts, own);
     return misfit || entry->sample() == evecs_inline_sample() ? misfit : "an inline function";
 }
