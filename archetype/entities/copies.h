@@ -31,8 +31,10 @@ typedef struct Stash {
 #define stash_room(stash, to, most)                                                                \
     ((to).count = 0, (to).items = evecs__arena_take(&(stash)->arena, (most) * sizeof *(to).items))
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_STASHED(T, item, stashed)                                                              \
     for (T * (item) = (stashed).items; (item) < (stashed).items + (stashed).count; (item)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef struct TableCopy {
     uint64_t key;
@@ -69,7 +71,7 @@ typedef struct StoreCopy {
 // stash.c
 NEVER_NULL void *evecs__stash(Stash *stash, const void *bytes, size_t size);
 const char *evecs__stash_text(Stash *stash, const char *text);
-void *evecs__stash_values(Stash *stash, evecs_id component, const void *values, size_t count);
+void *evecs__stash_values(Stash *stash, evecs_id id, const void *values, size_t count);
 
 // Makes the `count` values at `to` copies of those at `from`. The first `live` are values already.
 void evecs__unstash_values(const Component *component, char *to, size_t live, const char *from,

@@ -147,8 +147,7 @@ static void note_state(const evecs_queue_state *state, void *user) {
         kept->positions = memcpy(evecs__arena_take(showing->arena, bytes), state->positions, bytes);
 }
 
-static void rebuild_queue(Queues *queues, const QueueCopy *copy) {
-    Queue *queue = queues->by_component[copy->component];
+static void rebuild_queue(Queues *queues, Queue *queue, const QueueCopy *copy) {
     queue->first = copy->first;
     queue->base = copy->first + (copy->items ? 0 : copy->count);
     queue->items = copy->items;
@@ -167,7 +166,8 @@ void evecs__show_queues_of(const evecs_copy *copy, Arena *arena, evecs_snapshot 
         all[id].component = &copy->catalog->components.items[id];
         arrput(queues.by_component, &all[id]);
     }
-    FOR_STASHED(const QueueCopy, each, copy->queues.queues) rebuild_queue(&queues, each);
+    FOR_STASHED(const QueueCopy, each, copy->queues.queues)
+    rebuild_queue(&queues, &all[each->component], each);
     Reader *readers = NULL;
     FOR_STASHED(const ReaderCopy, each, copy->queues.readers) {
         if (!each->reader.name) continue;

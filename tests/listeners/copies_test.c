@@ -214,7 +214,7 @@ COPY_TEST(restored_gives_way_to_a_component_of_that_name) {
 
 static void note_user(evecs_ctx *ctx) { note("%s", (const char *)ctx->user); }
 
-static evecs_rule bind(evecs_id entity, const char *word) {
+static evecs_rule bind_word(evecs_id entity, const char *word) {
     return evecs_listen(world, &(evecs_listener_desc){.match = "Damage",
                                                       .entity = entity,
                                                       .run = note_user,
@@ -228,15 +228,15 @@ static void unregister_doomed(evecs_ctx *ctx) { evecs_unregister(ctx->world, doo
 
 COPY_TEST(bound_listeners_come_and_go_with_their_entities) {
     evecs_id ann = SPAWN(), bob = SPAWN();
-    bind(ann, "first");
-    doomed_rule = bind(bob, "once");
-    bind(ann, "second");
+    bind_word(ann, "first");
+    doomed_rule = bind_word(bob, "once");
+    bind_word(ann, "second");
     capture();
     for (int round = 0; round < 2; round++) {
         expect_ok(evecs_despawn(world, ann));
         in_listener(unregister_doomed);
-        bind(SPAWN(), "newcomer");
-        bind(bob, "later");
+        bind_word(SPAWN(), "newcomer");
+        bind_word(bob, "later");
         expect_log("");
         restore();
         forget_log();
@@ -249,7 +249,7 @@ COPY_TEST(bound_listeners_come_and_go_with_their_entities) {
 
 COPY_TEST(a_removed_listener_is_freed_once_no_copy_has_it) {
     evecs_id ann = SPAWN();
-    bind(ann, "kept");
+    bind_word(ann, "kept");
     capture();
     expect_ok(evecs_despawn(world, ann));
     expect_ok(evecs_step(world, 1));
@@ -262,7 +262,7 @@ COPY_TEST(a_removed_listener_is_freed_once_no_copy_has_it) {
 
 COPY_TEST(a_listener_stays_away_if_the_host_removed_it_or_may_have_freed_its_data) {
     evecs_id ann = SPAWN();
-    evecs_rule owned = bind(ann, "owned");
+    evecs_rule owned = bind_word(ann, "owned");
     doomed_rule = evecs_listen(
         world,
         &(evecs_listener_desc){.match = "Damage", .entity = ann, .run = note_user, .user = "lent"});
