@@ -52,7 +52,7 @@ void *evecs__member(const Core *core, const Component *component, void *value, c
             if (arena && part.type->kind == EVECS_LIST_OF &&
                 !evecs__arena_holds(arena, evecs_list_at(part.value).items))
                 evecs__copy(part.type, part.value, part.value, arena);
-            part = evecs_part_at(part.type, part.value, index);
+            part = evecs_part_at(part.type, part.value, (size_t)index);
             at += digits + 2;
         } else {
             evecs__error(core, EVECS_SYNTAX,

@@ -5,14 +5,7 @@
 enum { DEFAULT_MEMORY = 64 << 20, DEFAULT_STEPS = 50 * 1000 * 1000, LEAST_MEMORY = 256 << 10 };
 
 // The default fits a thread of 1 MiB. AddressSanitizer's frames are much larger.
-#ifndef __has_feature
-#define __has_feature(feature) 0
-#endif
-#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
-enum { DEFAULT_STACK = 4 * 640 << 10 };
-#else
-enum { DEFAULT_STACK = 640 << 10 };
-#endif
+enum { DEFAULT_STACK = (EVECS_ADDRESS_SANITIZER ? 4 : 1) * 640 << 10 };
 
 static int start(lua_State *L) {
     evecs__lua_open_globals(L);

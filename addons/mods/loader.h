@@ -127,7 +127,7 @@ static inline bool is_native(const evecs_language *language) {
 // Replaces the text of an stb_ds array. The arguments must not point into it.
 #define set_text(text, ...) (arrclear(text), evecs_printf(&(text), __VA_ARGS__))
 
-static inline uint64_t hash_of_name(const char *name) { return stbds_hash_string((char *)name, 0); }
+static inline size_t hash_of_name(const char *name) { return stbds_hash_string((char *)name, 0); }
 
 static inline found_mod *mod_named(const mod_loader *loader, const char *name) {
     ptrdiff_t at = shfind(loader->by_name, name);

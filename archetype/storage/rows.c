@@ -15,13 +15,21 @@ void evecs__reserve_rows(Store *store, Archetype *table, size_t more) {
         evecs__repack(store, table, MAX(MAX(needed, 2 * (size_t)table->capacity), FIRST_CAPACITY));
 }
 
+// With 32-bit addresses the sum can wrap around, where it has to run out of memory instead.
+static bool fits_in_memory(Archetype *table, uint64_t capacity) {
+    if (SIZE_MAX > UINT32_MAX) return true;
+    uint64_t row = sizeof(evecs_id);
+    FOR_COLUMNS(column, table) row += column->size;
+    return row * capacity <= SIZE_MAX / 2;
+}
+
 // One block, so that a row of a small table is in few lines of the cache.
 void evecs__repack(Store *store, Archetype *table, size_t capacity) {
     size_t id_bytes = column_bytes(capacity, sizeof(evecs_id)), bytes = id_bytes;
     FOR_COLUMNS(column, table)
     bytes = evecs_align_for(bytes, column->size) + column_bytes(capacity, column->size);
 
-    char *block = evecs_aligned_new(bytes);
+    char *block = evecs_aligned_new(fits_in_memory(table, capacity) ? bytes : SIZE_MAX - 4096);
     size_t next = id_bytes;
     if (table->count) memcpy(block, table->ids, table->count * sizeof(evecs_id));
     for (Column *column = table->columns + FIRST_COLUMN; column->size; column++) {

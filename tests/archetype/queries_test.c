@@ -134,7 +134,8 @@ static void read_either(evecs_ctx *ctx) {
     if (evecs_term(ctx, 0).component == HEALTH)
         return (void)note("%d", *evecs_field(ctx, int32_t, 0));
     note("%s", evecs_field(ctx, Chat, 0)->text);
-    expect_none(evecs_field(ctx, int32_t, 0), EVECS_LAYOUT, "Chat");
+    if (sizeof(Chat) != sizeof(int32_t))
+        expect_none(evecs_field(ctx, int32_t, 0), EVECS_LAYOUT, "Chat");
 }
 
 GAME_TEST(queries, an_any_of_field_has_the_size_of_the_alternative_present) {

@@ -33,7 +33,7 @@ TEST(limits, size) {
     expect_ok(evecs_send(world, at, NULL));
     expect(REGISTER(.name = "Declared", .declaration = "bytes: u8[1048576]"));
     expect_none(REGISTER(.name = "Past", .size = EVECS_MAX_SIZE + 1), EVECS_LIMIT);
-    expect_none(REGISTER(.name = "Past", .size = ((size_t)1 << 32) + 4), EVECS_LIMIT);
+    expect_none(REGISTER(.name = "Past", .size = SIZE_MAX / 2 + 5), EVECS_LIMIT);
     const char *past[] = {
         "a: u8[1048577]",    "a: u8[1048576], b: u8",       "a: u64[65536][65536]",
         "a: u8[4294967297]", "a: u8[18446744073709551617]", "a: u8[][1048577]"};

@@ -90,8 +90,7 @@ TEST(reflection, members_must_fit_the_struct) {
     const evecs_member_desc outside[] = {{"amount", "i32", 8, 4}, {0}};
     const evecs_member_desc far_outside[] = {{"amount", "i32", SIZE_MAX - 3, 4}, {0}};
     const evecs_member_desc misaligned[] = {{"amount", "i32", 2, 4}, {0}};
-    const evecs_member_desc overlapping[] = {
-        {"text", "string", 0, 8}, {"amount", "i32", 4, 4}, {0}};
+    const evecs_member_desc overlapping[] = {{"total", "i64", 0, 8}, {"amount", "i32", 4, 4}, {0}};
     const evecs_member_desc *all[] = {wrong_type, outside, far_outside, misaligned, overlapping};
     for (size_t i = 0; i < COUNT(all); i++)
         expect_none(evecs_struct(world, "Bad", 8, 8, all[i]), EVECS_LAYOUT, "amount");
@@ -220,6 +219,6 @@ GAME_TEST(reflection, member_edits_need_the_component_and_the_right_kind) {
 
 GAME_TEST(reflection, a_list_count_must_fit_32_bits) {
     evecs_id chest = SPAWN(LOOT);
-    expect_refused(evecs_resize(world, chest, LOOT, "drops", (size_t)UINT32_MAX + 2), EVECS_LIMIT);
+    expect_refused(evecs_resize(world, chest, LOOT, "drops", SIZE_MAX / 2 + 2), EVECS_LIMIT);
     expect_eq(loot_of(chest)->drops.count, 0);
 }

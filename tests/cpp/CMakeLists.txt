@@ -1,6 +1,3 @@
-if(EVECS_CROSS)
-  return()
-endif()
 enable_language(CXX)
 set(CMAKE_CXX_STANDARD 17)
 
@@ -16,7 +13,6 @@ if(TARGET evecs_lua AND TARGET evecs_remote)
     target_compile_definitions(cpp_mod${edition} PRIVATE EDITION=${edition})
     target_include_directories(cpp_mod${edition} PRIVATE ${evecs_SOURCE_DIR}/addons/mods/include)
     set_target_properties(cpp_mod${edition} PROPERTIES CXX_VISIBILITY_PRESET default)
-    target_compile_options(cpp_mod${edition} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
   endforeach()
   evecs_test(cpp_addons addons_test.cpp LINK evecs_lua evecs_remote DEPENDS cpp_mod1 cpp_mod2
     DEFINES MOD1="$<TARGET_FILE:cpp_mod1>" MOD2="$<TARGET_FILE:cpp_mod2>")

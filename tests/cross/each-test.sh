@@ -8,13 +8,13 @@ shift
 mapfile -t names < <("$@" | tr -d '\r' | sort)
 passed=0 failed=0
 for name in "${names[@]}"; do
-    if [[ $name =~ ^($left_out)$ ]]; then continue; fi
+    if [[ $name =~ ^($left_out) ]]; then continue; fi
     started=$SECONDS
     if output=$(timeout 120 "$@" "$name" 2>&1 </dev/null) && [[ $output == *"passed $name"* ]]; then
         passed=$((passed + 1))
-    else
+    elif [[ $output != *$'\nskipped: '* ]]; then
         failed=$((failed + 1))
-        echo "FAILED $name: ${output: -3000}"
+        echo "FAILED $name: $(tail -c 3000 <<<"$output")"
     fi
     ((SECONDS - started < 3)) || echo "$name took $((SECONDS - started)) s"
 done

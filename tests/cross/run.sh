@@ -7,7 +7,7 @@ cd "$(dirname "$0")/../.."
 target=$1
 own=$2/$1
 here=$2/here
-export CROSS_TARGET=$target CROSS_LIBRARIES=$own/libraries EVECS_SEEDS=${EVECS_SEEDS:-0.1}
+export CROSS_TARGET=$target CROSS_LIBRARIES=$own/libraries
 
 # build FOLDER TARGETS CMAKE_OPTIONS...
 build() {

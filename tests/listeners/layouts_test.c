@@ -71,7 +71,9 @@ static void undo(evecs_world *changing, const char *mod, void *user) {
 #define KEEPER_TEST(name)                                                                          \
     static void name##_keeping(void);                                                              \
     GAME_TEST(layouts, name) {                                                                     \
-        evecs_keeper_set(world, &(evecs_keeper){prepare, apply, finish, undo, NULL});              \
+        evecs_keeper_set(                                                                          \
+            world,                                                                                 \
+            &(evecs_keeper){.prepare = prepare, .apply = apply, .finish = finish, .undo = undo});  \
         name##_keeping();                                                                          \
         arrfree(held);                                                                             \
     }                                                                                              \

@@ -81,7 +81,7 @@ GAME_TEST(snapshots, running_on_from_one_equals_running_on_without) {
 
 static void note_unread(evecs_ctx *ctx) {
     evecs_events events = evecs_read(ctx, HANDLE);
-    note("%zu", events.count + events.missed);
+    note("%zu", (size_t)(events.count + events.missed));
 }
 
 GAME_TEST(snapshots, a_restore_empties_the_queues_and_raises_nothing) {

@@ -5,7 +5,7 @@
 source "$(dirname "$0")/../addons/cli/harness.sh"
 
 read -ra evecs <<<"${EMULATOR:-}"
-evecs+=("$scratch"/prefix/bin/evecs*)
+evecs+=("$(find "$scratch/prefix/bin" -name evecs -o -name evecs.exe)")
 evecs() { "${evecs[@]}" "$@"; }
 
 # Starts a game that is killed when the test ends.

@@ -18,11 +18,12 @@ static void put_mod(const char *library) {
     put_library("m", library);
 }
 
-static void use_temporary_folder(void) {
-    expect(evecs__disk_make_folder("shared"));
-    char *path = evecs__disk_real_path("shared");
-    expect(setenv("TMPDIR", path, 1) == 0 && setenv("TMP", path, 1) == 0);
-    evecs_free(path);
+static const char *new_temporary_folder(void) {
+    char *made = evecs__disk_make_scratch("shared");
+    expect(made && setenv("TMPDIR", made, 1) == 0 && setenv("TMP", made, 1) == 0);
+    const char *path = text_of("%s", made);
+    evecs_free(made);
+    return path;
 }
 
 MODS_TEST(libraries, a_reloaded_cpp_mod_has_fresh_statics) {
@@ -33,14 +34,14 @@ MODS_TEST(libraries, a_reloaded_cpp_mod_has_fresh_statics) {
 }
 
 MODS_TEST(libraries, a_mod_finds_its_own_in_its_folder_and_leaves_no_copy_behind) {
-    use_temporary_folder();
+    const char *shared = new_temporary_folder();
     put_mod("helped");
     put_copy("mods/m/" HELPER, "helper");
     expect_ok(load_mods());
     expect_ok(evecs_mods_reload(world, "m"));
     expect_log("m/helper m/helper");
     close_world();
-    expect(evecs__disk_remove("shared"));
+    expect(evecs__disk_remove(shared));
     expect_eq(evecs__disk_facts("mods/m/" HELPER).kind, PLAIN_FILE);
 }
 
@@ -54,13 +55,15 @@ MODS_TEST(libraries, a_mod_finds_its_own_in_a_subfolder) {
 #endif
 
 MODS_TEST(libraries, none_is_taken_from_the_temporary_folder_or_the_working_one) {
-    use_temporary_folder();
+    const char *shared = new_temporary_folder();
     put_mod("helped");
-    put_copy("shared/" HELPER, "helper");
+    put_copy(text_of("%s/" HELPER, shared), "helper");
     put_copy(HELPER, "helper");
     expect_eq(load_mods(), EVECS_FAILED);
     expect_error(EVECS_IO, "cannot load mods/m/" MOD_LIBRARY, "folder");
     expect_log("");
+    expect(evecs__disk_remove(text_of("%s/" HELPER, shared)));
+    evecs__disk_remove(shared); // unless under wine, which holds on to a DLL that fails to load
 }
 
 MODS_TEST(libraries, a_folder_may_hold_one_for_each_platform) {

@@ -109,7 +109,7 @@ static void filled(evecs_world *world, void *restoring) {
 
 // Each shelf takes a component's id, so room for them all has to be certain beforehand.
 static bool check_room(Load *load) {
-    size_t needed = evecs_last_component(load->job.world);
+    size_t needed = (size_t)evecs_last_component(load->job.world);
     for (size_t i = 0; i < shlenu(load->kinds); i++) {
         const Shelf *shelf = shget(load->keeper->shelves, load->kinds[i].key);
         needed += load->kinds[i].value->shelved && !(shelf && shelf->holder);

@@ -131,7 +131,8 @@ void evecs__lua_compile(lua_State *L, const char *text, size_t length, const cha
     lua_pop(L, 1);
     push_counting_source(L, require ? require_opening : plain_opening, text, text + length,
                          chunk_name);
-    if (luaL_loadbufferx(L, lua_tostring(L, result), lua_rawlen(L, result), chunk_name, "t"))
+    if (luaL_loadbufferx(L, lua_tostring(L, result), (size_t)lua_rawlen(L, result), chunk_name,
+                         "t"))
         lua_error(L);
     if (globals) {
         lua_pushvalue(L, globals);

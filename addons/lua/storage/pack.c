@@ -185,7 +185,7 @@ static json_t *from_value(packer *job, int index) {
     }
     if (lua_isboolean(L, index)) return json_boolean(lua_toboolean(L, index));
     if (lua_type(L, index) == LUA_TNUMBER) return from_number(L, index);
-    return from_text(lua_tostring(L, index), lua_rawlen(L, index));
+    return from_text(lua_tostring(L, index), (size_t)lua_rawlen(L, index));
 }
 
 // jansson fails only when memory runs out, and would then leave a value out in silence.

@@ -33,7 +33,7 @@ static int next_event(lua_State *L) {
 static int index_batch(lua_State *L) {
     const batch *from = live_batch(L);
     if (lua_type(L, 2) == LUA_TNUMBER)
-        return push_event(L, from, (size_t)luaL_checkinteger(L, 2) - 1);
+        return push_event(L, from, as_size(luaL_checkinteger(L, 2)) - 1);
     evecs__lua_choice(L, 2, "key of queued events", EVECS_NAMES("missed"));
     lua_pushinteger(L, (lua_Integer)from->events.missed);
     return 1;

@@ -58,7 +58,7 @@ static view *view_for(lua_State *L, uint64_t handle) {
     view *seen = view_of(views, handle);
     if (seen) return seen;
     invocation *owner = evecs__lua_invocation_of(L, handle);
-    size_t term = handle - owner->serial;
+    size_t term = (size_t)(handle - owner->serial);
     if (term >= owner->count || !owner->fields[term].type) return NULL;
     return component_view(views, owner->fields[term], &owner->views);
 }
@@ -135,7 +135,7 @@ NOINLINE int read_slowly(lua_State *L, uint64_t handle) {
     if (!seen) return evecs__lua_index_context(L, evecs__lua_invocation_of(L, handle));
     if (!seen->value.type->item) return push_part(L, seen, member_index(L, seen));
     if (lua_type(L, 2) == LUA_TSTRING) return push_list_method(L);
-    return push_part(L, seen, (size_t)item_number(L, seen) - 1);
+    return push_part(L, seen, as_size(item_number(L, seen)) - 1);
 }
 
 static view *component_argument(lua_State *L) {
@@ -223,7 +223,7 @@ static int next_part(lua_State *L) {
     if (!seen) return luaL_typeerror(L, 1, "handle");
     const evecs_type *type = seen->value.type;
     size_t index = lua_isnoneornil(L, 2) ? 0
-                   : type->item          ? (size_t)item_number(L, seen)
+                   : type->item          ? as_size(item_number(L, seen))
                                          : member_index(L, seen) + 1;
     if (type->item) lua_pushinteger(L, (lua_Integer)index + 1);
     else if (index < type->count) lua_pushstring(L, type->members[index].name);

@@ -46,6 +46,11 @@ static inline uint64_t handle_for(const script *self, uintptr_t pointer) {
 
 #endif
 
+// What does not fit is past the end of any list, however wide size_t is.
+static inline size_t as_size(lua_Integer number) {
+    return (lua_Unsigned)(size_t)number == (lua_Unsigned)number ? (size_t)number : SIZE_MAX;
+}
+
 static inline void push_handle(lua_State *L, uint64_t handle) {
     lua_pushlightuserdata(L, (void *)pointer_for(handle)); // NOLINT(performance-no-int-to-ptr)
 }

@@ -179,7 +179,7 @@ static void write_value(writer *out, int index, json_t *into, const trail *at) {
     lua_State *L = out->L;
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     int type = lua_type(L, index);
-    size_t size = BYTES_PER_VALUE + (type == LUA_TSTRING ? lua_rawlen(L, index) : 0);
+    size_t size = BYTES_PER_VALUE + (type == LUA_TSTRING ? (size_t)lua_rawlen(L, index) : 0);
     if (size > out->room) refuse(L, at, "takes the value past the memory limit");
     out->room -= size;
     spend(L, 1 + size / BYTES_PER_STEP);

@@ -17,6 +17,8 @@
 #define st_mtim st_mtimespec
 #define st_ctim st_ctimespec
 #define secure_getenv(name) (issetugid() ? NULL : getenv(name))
+#elif defined(__EMSCRIPTEN__)
+#define secure_getenv getenv
 #endif
 
 static double seconds_of(struct timespec time) {

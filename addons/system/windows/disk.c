@@ -1,8 +1,8 @@
+#define _CRT_RAND_S
 #include "addons/system/stamps.h"
 #include "addons/system/windows/wide.h"
 
 #include <aclapi.h>
-#include <bcrypt.h>
 #include <fcntl.h>
 #include <io.h>
 #include <sddl.h>
@@ -313,7 +313,10 @@ void evecs__disk_close(folder_listing *listing) {
 }
 
 bool evecs__random_bytes(void *bytes, size_t count) {
-    if (!BCryptGenRandom(NULL, bytes, (ULONG)count, BCRYPT_USE_SYSTEM_PREFERRED_RNG)) return true;
-    errno = EIO;
-    return false;
+    for (size_t i = 0; i < count; i++) {
+        unsigned bits;
+        if (rand_s(&bits)) return false;
+        ((unsigned char *)bytes)[i] = (unsigned char)bits;
+    }
+    return true;
 }

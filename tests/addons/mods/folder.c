@@ -104,6 +104,9 @@ void remove_all(const char *path) {
 }
 
 char *library_bytes(const char *library) {
+#ifdef __EMSCRIPTEN__
+    cr_skip_test("the web has no native mods");
+#endif
     return read_bytes(text_of("%s/mods_%s" LIBRARY_ENDING, LIBRARIES, library));
 }
 

@@ -35,5 +35,6 @@ FILE *cr_get_redirected_stderr(void);
     }                                                                                              \
     static void stand_in_##suite##_##title(void)
 
+#define cr_skip_test(reason) (printf("\nskipped: %s\n", reason), exit(EXIT_SUCCESS))
 #define cr_assert_fail(...) (printf(__VA_ARGS__), puts(""), exit(EXIT_FAILURE))
 #define cr_assert(truth, ...) ((truth) ? (void)0 : cr_assert_fail(__VA_ARGS__))

@@ -31,8 +31,10 @@ int main(int count, char **arguments) {
         criterion_current_test = test;
         if (test->init) test->init();
         test->run();
-        // A crash does not reach the exit status under every emulator.
+        // A crash does not reach the exit status under every emulator. A test may have
+        // redirected either stream.
         printf("\npassed %s\n", test->full_name);
+        fprintf(stderr, "\npassed %s\n", test->full_name);
         return EXIT_SUCCESS;
     }
     return count < 2 ? EXIT_SUCCESS : EXIT_FAILURE;

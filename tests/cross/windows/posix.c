@@ -31,6 +31,10 @@ int test_rename(const char *from, const char *to) {
     return MoveFileExW(wide(from).units, wide(to).units, MOVEFILE_REPLACE_EXISTING) ? 0 : -1;
 }
 
+int test_remove(const char *path) {
+    return _wremove(wide(path).units) ? _wrmdir(wide(path).units) : 0;
+}
+
 int test_truncate(const char *path, long long size) {
     FILE *file = test_fopen(path, "r+");
     HANDLE handle = file ? (HANDLE)_get_osfhandle(_fileno(file)) : NULL;

@@ -17,6 +17,7 @@ FILE *test_fopen(const char *path, const char *mode);
 int test_chdir(const char *path);
 int test_mkdir(const char *path);
 int test_rename(const char *from, const char *to);
+int test_remove(const char *path);
 int test_truncate(const char *path, long long size);
 int test_fflush(FILE *file);
 int test_fclose(FILE *file);
@@ -25,6 +26,7 @@ int test_fclose(FILE *file);
 #define chdir test_chdir
 #define mkdir(path, mode) test_mkdir(path)
 #define rename test_rename
+#define remove test_remove
 #define truncate test_truncate
 #define fflush test_fflush
 #define fclose test_fclose

@@ -48,7 +48,7 @@ template <class T> constexpr evecs_id built_in() {
 // Calls `work`. If that throws, it calls `fail` with the message and returns false.
 template <class Work, class Fail>
 inline bool attempt(Work &&work, [[maybe_unused]] Fail &&fail) noexcept {
-#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#ifdef __cpp_exceptions
     try {
         work();
     } catch (const std::exception &thrown) {
