@@ -1,6 +1,6 @@
 # Checks on the source tree itself.
 find_package(Python3 REQUIRED)
-foreach(check allocations includes doc_blocks)
+foreach(check allocations includes doc_blocks doc_links)
   evecs_script_test(source_${check}
     Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${check}.py ${evecs_SOURCE_DIR})
 endforeach()

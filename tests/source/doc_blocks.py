@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-BLOCK = re.compile(r"^ *```(?:c|cpp|lua|json) *\n(.*?)^ *```", re.M | re.S)
+BLOCK = re.compile(r"^ *```(?:c|cpp|lua|json)(?: [^\n]*)?\n(.*?)^ *```", re.M | re.S)
 
 
 def unindented(text: str) -> str:
