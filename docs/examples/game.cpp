@@ -149,7 +149,7 @@ static void start(evecs::WorldRef world) {
     evecs_mods_load(world, "game_mods", nullptr);
 }
 
-int main() {
+int main() { // NOLINT(bugprone-exception-escape)
     evecs::World world;
     start(world);
     Grid grid(world);

@@ -12,6 +12,7 @@ void evecs__rules_init(Rules *rules) {
 void evecs__rules_free(Rules *rules) {
     shfree(rules->by_name);
     hmfree(rules->by_handle);
+    hmfree(rules->restorable);
     shfree(rules->disabled);
     evecs__graph_free(rules->graph);
     arrfree(rules->removed);
@@ -177,6 +178,7 @@ evecs_rule evecs__rule_add(evecs_world *world, Rule *rule) {
 void evecs__rule_remove(evecs_world *world, Rule *rule) {
     if (rule->enrolled) evecs__withdraw(world, rule);
     evecs__list_remove(&rule->mod->rules, IN_MOD, rule);
+    if (rule->copies) hmput(world->rules.restorable, rule->handle, rule);
     arrput(world->rules.removed, rule);
     unsettle(&world->store);
 }
@@ -186,6 +188,7 @@ void evecs__free_removed_rules(evecs_world *world) {
         Rule *rule = arrpop(world->rules.removed);
         rule->retired = rule->copies && !rule->given_up;
         if (rule->retired) continue;
+        if (world->rules.restorable) (void)hmdel(world->rules.restorable, rule->handle);
         Mod *mod = world->mods.tidying = rule->mod;
         if (rule->free_user) rule->free_user(rule->user);
         world->mods.tidying = NULL;
@@ -198,10 +201,10 @@ bool evecs_is_registered(const evecs_world *world, evecs_rule rule) {
     return evecs__rule_at(world, rule);
 }
 
-evecs_status evecs_unregister(evecs_world *world, evecs_rule handle) {
+static evecs_status unregister_rule(evecs_world *world, evecs_rule handle, bool for_good) {
     static const char call[] = "remove a listener or a system";
     const Core *core = &world->store.core;
-    if (!may_register(core)) return evecs__refuse(core, call);
+    if (!may_register(core) && !(for_good && world->mods.tidying)) return evecs__refuse(core, call);
     Rule *rule = evecs__rule_at(world, handle);
     if (!rule)
         return evecs__error(core, EVECS_STALE, "cannot %s: rule %" PRIu64 " is not registered",
@@ -210,8 +213,27 @@ evecs_status evecs_unregister(evecs_world *world, evecs_rule handle) {
         return evecs__error(core, EVECS_NOT_NOW,
                             "cannot remove %s while another mod loads: disable it", rule->name);
     // No rollback undoes what the host does between frames, and lent data may go after this call.
-    rule->given_up = !core->depth || (rule->user && !rule->free_user);
+    rule->given_up = for_good || !core->depth || (rule->user && !rule->free_user);
     evecs__rule_remove(world, rule);
+    settle_if_due(&world->store);
+    return EVECS_OK;
+}
+
+evecs_status evecs_unregister(evecs_world *world, evecs_rule rule) {
+    return unregister_rule(world, rule, false);
+}
+
+evecs_status evecs_unregister_for_good(evecs_world *world, evecs_rule handle) {
+    if (evecs__rule_at(world, handle)) return unregister_rule(world, handle, true);
+    ptrdiff_t found = hmfind(world->rules.restorable, handle);
+    if (found < 0) return EVECS_OK;
+    if (world->store.core.mode & MODE_PARALLEL)
+        return evecs__refuse(&world->store.core, "remove a listener");
+    Rule *rule = world->rules.restorable[found].value;
+    rule->given_up = true;
+    if (rule->retired) arrput(world->rules.removed, rule);
+    rule->retired = false;
+    unsettle(&world->store);
     settle_if_due(&world->store);
     return EVECS_OK;
 }

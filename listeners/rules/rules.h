@@ -110,7 +110,7 @@ typedef struct Rules {
     struct {
         evecs_rule key;
         Rule *value;
-    } * by_handle;
+    } * by_handle, *restorable; // the second: removed while a copy had them
     struct {
         char *key;
         const Mod **value;

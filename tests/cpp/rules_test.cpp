@@ -88,6 +88,7 @@ Test(rules, systems_visit_rows_with_columns_and_shared_fields_in_any_order) {
     Entity ann = world.spawn(Shield{10});
     world.own().set(Item{"sky", 1000});
     std::vector<Entity> pets;
+    pets.reserve(5);
     for (int i = 0; i < 5; i++) pets.push_back(world.spawn(Damage{i}, Owner{ann}));
     pets[3].set(Shield{100});
     pets[4].set(Shield{200});
@@ -202,7 +203,8 @@ Test(rules, any_terms_may_lie_between_a_listeners_parameters) {
     Game world;
     std::string skipped;
     for (int i = 0; i < 12; i++, skipped += "!Dead, ")
-        world.listen(nullptr, (skipped + "Damage, " + skipped + "target.Shield").c_str(),
+        world.listen(nullptr,
+                     (skipped + "Damage, ").append(skipped).append("target.Shield").c_str(),
                      [](Damage &hit, Shield shield) { hit.amount += shield.rating; });
     Damage hit{};
     world.fire(hit, Target{world.spawn(Shield{})});
@@ -245,4 +247,34 @@ Test(rules, a_stop_leaves_the_later_rows_changed) {
     });
     world.step(5);
     expect_text(log, "123");
+}
+
+Test(rules, a_handle_may_go_with_the_lambda_that_holds_it) {
+    Game world;
+    evecs::Handle holder = world.listen(
+        "holder", "Bag", [held = evecs::Handle(world.listen("held", "Damage", [] {}))] {});
+    EXPECT(world.fire(Damage{}).ran == 1);
+    holder.reset();
+    EXPECT(world.fire(Damage{}).ran == 0);
+}
+
+Test(rules, no_restore_brings_back_the_rule_of_a_handle_that_has_gone) {
+    Game world;
+    Entity ann = world.spawn(Shield{});
+    evecs::Handle handles[4];
+    for (evecs::Handle &handle : handles)
+        handle = world.listen(nullptr, "Damage", evecs::Listening().on(ann), [] {});
+    evecs::Copy copy;
+    world.capture(copy);
+    world.each("Shield", [&] {
+        handles[0].reset();
+        ann.despawn();
+        handles[1].reset();
+    });
+    handles[2].reset();
+    world.restore(copy);
+    EXPECT(handles[3] && world.fire(Damage{}, Target{ann}).ran == 1);
+    handles[3].reset();
+    world.restore(copy);
+    EXPECT(world.fire(Damage{}, Target{ann}).ran == 0);
 }

@@ -36,6 +36,10 @@ EVECS_API bool evecs_is_registered(const evecs_world *world, evecs_rule rule);
 // change the world.
 EVECS_API evecs_status evecs_unregister(evecs_world *world, evecs_rule rule);
 
+// The same for destructors. No restore brings the rule back, one that has gone already is no error,
+// and a `free_user` may call it.
+EVECS_API evecs_status evecs_unregister_for_good(evecs_world *world, evecs_rule rule);
+
 // A rule is off while any mod disables its name. That lasts until the same mod enables it or is
 // unloaded, and holds across reloads of the rule's own mod, which need not be loaded yet.
 EVECS_API evecs_status evecs_disable(evecs_world *world, const char *name);

@@ -33,9 +33,9 @@ template <auto to, auto from> struct AsText {};
 
 namespace detail {
 
-template <class T, class = void> constexpr bool has_equality = false;
+template <class T, class = void> inline constexpr bool has_equality = false;
 template <class T>
-constexpr bool
+inline constexpr bool
     has_equality<T, std::void_t<decltype(std::declval<const T &>() == std::declval<const T &>())>> =
         true;
 
@@ -158,8 +158,8 @@ template <class Item, class Allocator> struct EVECS_HIDDEN Form<std::vector<Item
     }
 };
 
-template <class Part> constexpr bool is_member = false;
-template <class Owner, class Type> constexpr bool is_member<Member<Owner, Type>> = true;
+template <class Part> inline constexpr bool is_member = false;
+template <class Owner, class Type> inline constexpr bool is_member<Member<Owner, Type>> = true;
 
 template <class Part> struct ContainerOf {
     static constexpr const evecs_container *value = nullptr;

@@ -77,7 +77,7 @@ class Rule {
     evecs_rule rule;
 };
 
-// Unregisters its rule when it goes, unless the rule, its mod or its world has gone first.
+// Unregisters its rule for good when it goes. The rule, its mod or its world may have gone first.
 class Handle {
   public:
     Handle() = default;
@@ -96,9 +96,8 @@ class Handle {
 
     // The rule's lambda may be what owns this handle.
     void reset() {
-        bool registered = static_cast<bool>(*this);
         std::shared_ptr<detail::State> taken = std::move(state);
-        if (registered) evecs_unregister(taken->world, rule);
+        if (taken && taken->is_running()) evecs_unregister_for_good(taken->world, rule);
     }
 
   private:
