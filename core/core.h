@@ -217,6 +217,10 @@ typedef struct ListType {
     Ranges *stored; // Core.stored, or NULL if no component can be among its items
 } ListType;
 
+// c_types.c. The sizes are known to agree.
+bool evecs__suits_c_type(const evecs_type *type, size_t c_type);
+extern const char *const evecs__c_type_names[];
+
 // types.c. The struct that a description's members make, or NULL after reporting an error.
 evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_component_desc *desc);
 bool evecs__same_type(const evecs_type *a, const evecs_type *b);

@@ -18,6 +18,10 @@ const evecs_type evecs__scalars[EVECS_STRING + 1] = {
 static const char *const scalar_names[EVECS_STRING + 1] = {
     "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f32", "f64", "entity", "string"};
 
+const char *evecs_scalar_name(evecs_kind kind) {
+    return kind <= EVECS_STRING ? scalar_names[kind] : NULL;
+}
+
 typedef struct Parser {
     const Core *core;
     Arena *arena;
@@ -249,37 +253,6 @@ static bool read_declaration(Parser *parser, evecs_type *whole, const evecs_comp
                 desc->size);
 }
 
-static const char *const c_type_names[] = {[EVECS_C_OTHER] = "a struct or the like",
-                                           [EVECS_C_BOOL] = "bool",
-                                           [EVECS_C_CHAR] = "char",
-                                           [EVECS_C_SIGNED] = "a signed integer",
-                                           [EVECS_C_UNSIGNED] = "an unsigned integer",
-                                           [EVECS_C_ENUM] = "an enum",
-                                           [EVECS_C_FLOAT] = "floating point",
-                                           [EVECS_C_TEXT] = "a pointer to char"};
-
-// The sizes are known to agree.
-static bool suits_c_type(const evecs_type *type, size_t c_type) {
-    bool is_array = type->kind == EVECS_ARRAY;
-    if (c_type % EVECS_C_ARRAY == EVECS_C_OTHER) return evecs_is_compound(type);
-    if (is_array != (c_type >= EVECS_C_ARRAY)) return false;
-    while (type->kind == EVECS_ARRAY) type = type->item;
-    evecs_kind kind = type->kind;
-    bool is_signed = kind >= EVECS_I8 && kind <= EVECS_I64;
-    bool is_unsigned = kind >= EVECS_U8 && kind <= EVECS_U64;
-    switch (c_type % EVECS_C_ARRAY) {
-    case EVECS_C_BOOL: return kind == EVECS_BOOL;
-    case EVECS_C_CHAR: return kind == EVECS_I8 || kind == EVECS_U8;
-    case EVECS_C_SIGNED: return is_signed || kind == EVECS_ENUM;
-    case EVECS_C_UNSIGNED: return is_unsigned || kind == EVECS_ENUM || kind == EVECS_ENTITY;
-    case EVECS_C_ENUM:
-        return is_signed || is_unsigned || kind == EVECS_ENUM || kind == EVECS_ENTITY;
-    case EVECS_C_FLOAT: return kind == EVECS_F32 || kind == EVECS_F64;
-    case EVECS_C_TEXT: return kind == EVECS_STRING;
-    default: return false;
-    }
-}
-
 static bool fits_in_c(const Parser *parser, const evecs_member_desc *member,
                       const evecs_type *type) {
     size_t size = member->size, c_type = size >> EVECS_C_TYPE_SHIFT, item = c_type % EVECS_C_ARRAY;
@@ -290,9 +263,10 @@ static bool fits_in_c(const Parser *parser, const evecs_member_desc *member,
     if (size != type->size)
         return fail(parser, EVECS_LAYOUT, "it has %zu bytes, but %s takes %u", size, member->type,
                     type->size);
-    return !told || suits_c_type(type, c_type) ||
+    return !told || evecs__suits_c_type(type, c_type) ||
            fail(parser, EVECS_LAYOUT, "it is declared as %s, but in C %s %s", member->type,
-                c_type == item ? "it is" : "it is an array whose item is", c_type_names[item]);
+                c_type == item ? "it is" : "it is an array whose item is",
+                evecs__c_type_names[item]);
 }
 
 static bool read_member(Parser *parser, evecs_type *whole, const evecs_member_desc *member) {

@@ -75,6 +75,21 @@ function(evecs_fuzz name corpus)
   endif()
 endfunction()
 
+# Each example links the add-ons that it includes, and runs in a fresh copy of its folder.
+set(examples_folder ${evecs_SOURCE_DIR}/docs/examples)
+function(evecs_test_examples ending)
+  file(GLOB examples CONFIGURE_DEPENDS ${examples_folder}/*.${ending})
+  foreach(example IN LISTS examples)
+    cmake_path(GET example STEM name)
+    evecs_included_addons(addons ${example})
+    if(NOT addons STREQUAL NOTFOUND)
+      evecs_program(example_${name} ${example} LINK ${addons})
+      evecs_output_test(example_${name} ${examples_folder}/${name}.out
+        --in-copy-of ${examples_folder} $<TARGET_FILE:example_${name}>)
+    endif()
+  endforeach()
+endfunction()
+
 # tests/addons/NAME is built when that add-on is.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   */CMakeLists.txt addons/*/CMakeLists.txt)
@@ -86,19 +101,7 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
-# Each example links the add-ons that it includes, and runs in a fresh copy of its folder.
-set(examples_folder ${evecs_SOURCE_DIR}/docs/examples)
-file(GLOB examples CONFIGURE_DEPENDS ${examples_folder}/*.c)
-foreach(example IN LISTS examples)
-  cmake_path(GET example STEM name)
-  evecs_included_addons(addons ${example})
-  if(NOT addons STREQUAL NOTFOUND)
-    evecs_program(example_${name} ${example} LINK ${addons})
-    evecs_output_test(example_${name} ${examples_folder}/${name}.out
-      --in-copy-of ${examples_folder} $<TARGET_FILE:example_${name}>)
-  endif()
-endforeach()
-
+evecs_test_examples(c)
 if(TARGET evecs_cli)
   evecs_output_test(example_recipes ${examples_folder}/recipes/recipes.out
     $<TARGET_FILE:evecs_cli> test ${examples_folder}/recipes)

@@ -28,11 +28,6 @@ static inline bool starts_in_any_case(const char *text, const char *lower) {
     return true;
 }
 
-// For qsort of an array of strings.
-static inline int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 // Holds no memory, so Lua may raise an error past it.
 typedef struct name_hint {
     char text[512];

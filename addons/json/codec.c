@@ -184,6 +184,6 @@ const char **evecs__json_sorted_keys(json_t *object) {
     const char **keys = NULL, *key;
     json_t *value;
     json_object_foreach(object, key, value) arrput(keys, key);
-    evecs_sort((void *)keys, arrlenu(keys), sizeof *keys, by_text);
+    evecs_sort((void *)keys, arrlenu(keys), sizeof *keys, evecs_by_text);
     return keys;
 }

@@ -1,17 +1,10 @@
 // C strings may hold any byte, but JSON strings only UTF-8.
 #include "addons/json/codec.h"
 
-static const char hex_digits[] = "0123456789abcdef";
+#include "addons/common/hex.h"
 
 json_t *evecs__json_from_bytes(const void *bytes, size_t size) {
-    char *hex = evecs_zalloc(2 * size + 1);
-    for (size_t i = 0; i < size; i++) {
-        hex[2 * i] = hex_digits[((const unsigned char *)bytes)[i] >> 4];
-        hex[2 * i + 1] = hex_digits[((const unsigned char *)bytes)[i] & 15];
-    }
-    json_t *json = evecs__json_made(json_string_nocheck(hex));
-    evecs_free(hex);
-    return json;
+    return evecs__json_made(json_of_hex("", bytes, size));
 }
 
 json_t *evecs__json_from_string(const char *text) {
@@ -22,10 +15,9 @@ json_t *evecs__json_from_string(const char *text) {
 
 bool evecs__json_to_bytes(Codec *job, const json_t *json, void *bytes, size_t size) {
     const char *hex = json_string_value(json);
-    if (!hex || json_string_length(json) != 2 * size || strspn(hex, hex_digits) != 2 * size)
+    if (!hex || json_string_length(json) != 2 * size || strspn(hex, HEX_DIGITS) != 2 * size)
         return evecs__json_expected(job, "pairs of lower-case hex digits", json);
-    for (size_t i = 0; i < size; i++)
-        ((char *)bytes)[i] = (char)strtoul((char[]){hex[2 * i], hex[2 * i + 1], '\0'}, NULL, 16);
+    for (size_t i = 0; i < size; i++) ((char *)bytes)[i] = byte_of_hex(hex + 2 * i);
     return true;
 }
 

@@ -80,19 +80,8 @@ static evecs_status refuse_in_callback(evecs_world *world) {
     return evecs_report(world, EVECS_NOT_NOW, "mods load between frames, not inside callbacks");
 }
 
-static json_t *save_nothing(evecs_world *world, void *user) {
-    (void)world, (void)user;
-    return NULL;
-}
-
-static bool restore_nothing(evecs_world *world, const json_t *section, void *user) {
-    (void)world, (void)section, (void)user;
-    return false;
-}
-
 // A mod may start on this data that failed on the last, or in the place of one that has stopped.
-static bool follow_load(evecs_world *world, bool again, void *user) {
-    (void)user;
+static bool follow_load(evecs_world *world, bool again) {
     mod_loader *loader = evecs__mods_loader(world);
     bool due = false;
     for (size_t i = 0; loader && i < arrlenu(loader->mods); i++) {
@@ -125,10 +114,7 @@ evecs_status evecs_mods_load(evecs_world *world, const char *folder, const char 
         forget_folder(loader);
         return status;
     }
-    evecs_add_save_section(world, &(evecs_save_section){.key = "evecs.mods",
-                                                        .save = save_nothing,
-                                                        .restore = restore_nothing,
-                                                        .loaded = follow_load});
+    evecs_follow_loads(world, follow_load);
     loader->unordered = true; // so that an empty folder too gets its place in the order
     return evecs__mods_settle(loader) ? EVECS_OK : EVECS_FAILED;
 }

@@ -90,7 +90,7 @@ static void search_folder(searcher *at, const char *folder, file_facts facts, in
     size_t before = arrlenu(at->found);
     watched note;
     char **paths = evecs__survey_list(folder, facts, &note);
-    evecs_sort(paths, arrlenu(paths), sizeof *paths, by_text);
+    evecs_sort(paths, arrlenu(paths), sizeof *paths, evecs_by_text);
     for (size_t i = 0; i < arrlenu(paths); i++) {
         if (arrlenu(at->found) <= EVECS_MAX_MODS) search_entry(at, paths[i], depth + 1);
         evecs_free(paths[i]);

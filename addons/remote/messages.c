@@ -107,7 +107,8 @@ static void refuse_each(rpc_exchange *exchange, const json_t *requests, bool bat
 // With the ids just as the client wrote them, which evecs_json_read_text may not have kept.
 static json_t *read_with_care(rpc_exchange *exchange, const char *text, size_t length) {
     const char *start = past_space(text, text + length);
-    bool batch = start<text + length && * start == '[', too_large = length> EVECS_MAX_REQUEST;
+    bool batch = start < text + length && *start == '[';
+    bool too_large = length > EVECS_MAX_REQUEST;
     json_t *ids = find_ids(start, text + length, batch);
     json_error_t error;
     json_t *json = too_large ? NULL : evecs_json_read_text(text, length, &error);

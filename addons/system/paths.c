@@ -43,7 +43,7 @@ char **evecs__disk_names(const char *folder, const char *ending) {
         if (*name != '.' && dot && strcmp(dot, ending) == 0) arrput(names, evecs_strdup(name));
     }
     evecs__disk_close(listing);
-    evecs_sort((void *)names, arrlenu(names), sizeof *names, by_text);
+    evecs_sort((void *)names, arrlenu(names), sizeof *names, evecs_by_text);
     errno = 0;
     return names;
 }

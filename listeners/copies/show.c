@@ -96,14 +96,10 @@ static void show_tables(Show *show, evecs_snapshot *snapshot) {
     arrfree(sorted);
 }
 
-static int by_name_of_setup(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 void evecs_copy_show(const evecs_copy *copy, evecs_snapshot_fn *use, void *user) {
     const char **setups = NULL;
     unstash_array(setups, copy->systems.setups_done);
-    evecs_sort((void *)setups, arrlenu(setups), sizeof *setups, by_name_of_setup);
+    evecs_sort((void *)setups, arrlenu(setups), sizeof *setups, evecs_by_text);
     evecs_snapshot snapshot = {.tick = copy->systems.tick,
                                .free_ids = copy->store.entities.free_ids.items,
                                .free_count = copy->store.entities.free_ids.count,

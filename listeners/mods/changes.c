@@ -1,7 +1,7 @@
 // Catching up after mods have come or gone: restarts, the keeper's last step, and start systems.
 #include "listeners/world.h"
 
-void evecs__restart(evecs_world *world, Mod *mod) {
+static void restart_mod(evecs_world *world, Mod *mod) {
     mod->holds++;
     mod->desc.restart(world, mod->desc.user);
     if (!mod->unloaded) evecs__stop_mod(world, mod);
@@ -51,7 +51,7 @@ void evecs__catch_up_to(evecs_world *world, const evecs_seat *seat, const Mod *e
         if (!mod) return;
         bool differs = mod->doubt == DIFFERS || !evecs__answers_hold(world, mod);
         evecs__clear_doubt(&world->mods, mod);
-        if (differs) evecs__restart(world, mod);
+        if (differs) restart_mod(world, mod);
     }
 }
 

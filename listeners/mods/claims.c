@@ -84,7 +84,7 @@ static void add_heir(Names *names, Claim *claim, const char *name) {
     arrput(claim->formerly, shgetp(names->heirs, name)->key);
 }
 
-void evecs__add_former_name(evecs_world *world, Claim *claim, const char *name) {
+static void add_former_name(evecs_world *world, Claim *claim, const char *name) {
     Names *names = &world->mods.names;
     const Mod *mod = claim->mod;
     char *full_name = NULL;
@@ -114,7 +114,7 @@ Claim *evecs__claim(evecs_world *world, Mod *mod, Entry *entry, evecs_id id, boo
     if (entry) arrput(entry->claims, claim);
     if (entry && !entry->nameless && arrlenu(entry->claims) == 1) review_namesakes(world, entry);
     // What the mod saved under that name is its to take, whoever has the name now.
-    if (is_named(claim)) evecs__add_former_name(world, claim, bare_name(entry->full_name));
+    if (is_named(claim)) add_former_name(world, claim, bare_name(entry->full_name));
     claims_changed(world, claim);
     return claim;
 }
@@ -196,7 +196,7 @@ evecs_status evecs_formerly(evecs_world *world, evecs_id id, const char *name) {
         return evecs__error(core, EVECS_INVALID,
                             "cannot %s: only a mod's own components and named prefabs can have one",
                             call);
-    evecs__add_former_name(world, claim, name);
+    add_former_name(world, claim, name);
     evecs__catch_up(world);
     return EVECS_OK;
 }

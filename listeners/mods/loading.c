@@ -180,7 +180,7 @@ evecs_status evecs_mod_load(evecs_world *world, const evecs_mod_desc *desc) {
 
 const char *evecs_mod_in_the_way(const evecs_world *world) { return world->mods.in_the_way; }
 
-void evecs__unload(evecs_world *world, Mod *mod) {
+static void unload_mod(evecs_world *world, Mod *mod) {
     Mods *mods = &world->mods;
     evecs__outdate_copies(world);
     unseat(mods, mod);
@@ -198,7 +198,7 @@ void evecs__unload(evecs_world *world, Mod *mod) {
 
 void evecs__stop_mod(evecs_world *world, Mod *mod) {
     char *reason = evecs_strdup(world->store.core.error.message);
-    evecs__unload(world, mod);
+    unload_mod(world, mod);
     hold(&world->store);
     if (mod->desc.stopped) mod->desc.stopped(world, reason, mod->desc.user);
     let_go(&world->store);
@@ -214,7 +214,7 @@ evecs_status evecs_mod_unload(evecs_world *world, const char *name) {
                             name ? name : "");
     evecs_mod_changes_begin(world);
     evecs__drop_predecessor(world, mod);
-    evecs__unload(world, mod);
+    unload_mod(world, mod);
     evecs_mod_changes_end(world);
     return EVECS_OK;
 }

@@ -204,7 +204,6 @@ void evecs__free_mods(evecs_world *world);
 
 // loading.c
 void evecs__note_load_error(Mods *mods, const evecs_error *error);
-void evecs__unload(evecs_world *world, Mod *mod);
 void evecs__stop_mod(evecs_world *world, Mod *mod); // for the latest error
 void evecs__unload_all(evecs_world *world);
 
@@ -224,7 +223,6 @@ void evecs__hand_over(evecs_world *world, Mod *old); // with no successor
 bool evecs__admit(evecs_world *world, Mod *mod);     // to the data of a snapshot
 
 // changes.c
-void evecs__restart(evecs_world *world, Mod *mod);
 void evecs__catch_up_to(evecs_world *world, const evecs_seat *seat, const Mod *except); // NULL: all
 void evecs__catch_up(evecs_world *world); // outside callbacks, if behind
 void evecs__drop_predecessor(evecs_world *world, Mod *mod);
@@ -251,7 +249,6 @@ void evecs__free_claim(Claim *claim);
 Claim **evecs__claims_on(const evecs_world *world, evecs_id id);
 void evecs__give_claim(Claim *claim, Mod *mod);
 void evecs__drop_claim(evecs_world *world, Claim *claim);
-void evecs__add_former_name(evecs_world *world, Claim *claim, const char *name);
 Claim *evecs__claim_of(Claim **claims, const Mod *mod); // not one that is only nested
 void evecs__names_free(Names *names);
 

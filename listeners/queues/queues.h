@@ -81,6 +81,11 @@ static inline char *queued_at(const Queue *queue, uint64_t number) {
     return queue->items ? queue->items + (number - queue->base) * queue->writer.size : NULL;
 }
 
+static inline size_t outside_bytes(const Component *component, const void *value) {
+    const evecs_type *type = component->info.type;
+    return type && type->owns_memory ? evecs__outside_bytes(type, value, NULL) : 0;
+}
+
 static inline void set_position(Reader *reader, ReadPosition position) {
     hmputs(reader->positions, position);
     reader->has_unasked |= position.unasked;
@@ -91,13 +96,14 @@ static inline void remove_stowed(Stowed *stowed, size_t index) {
     arrdelswap(stowed, index);
 }
 
-// send.c
+// buffers.c
 void evecs__queues_init(Queues *queues, size_t limit);
 void evecs__queues_free(Queues *queues);
 void evecs__add_queue(evecs_world *world, const Component *component);
 void evecs__close_queues(evecs_world *world);
-void evecs__deliver(Store *store, const char *outbox);
+void evecs__push_event(Queue *queue, void *value); // which it takes over
 void evecs__drop_until(Queue *queue, uint64_t number);
+size_t evecs__most_kept(const Queue *queue);
 void evecs__compact(Queue *queue);
 void evecs__fit_queue(Queue *queue); // to its component's size, if it is empty
 void evecs__refill_with(Queue *queue, const evecs_queue_state *events);
@@ -105,6 +111,9 @@ void evecs__refill_with(Queue *queue, const evecs_queue_state *events);
 static inline void evecs__refill(Queue *queue, const void *items, size_t count) {
     evecs__refill_with(queue, &(evecs_queue_state){.items = items, .count = count});
 }
+
+// send.c
+void evecs__deliver(Store *store, const char *outbox);
 
 // read.c
 uint64_t evecs__next_turn(evecs_world *world);

@@ -18,15 +18,4 @@ if(TARGET evecs_lua AND TARGET evecs_remote)
     DEFINES MOD1="$<TARGET_FILE:cpp_mod1>" MOD2="$<TARGET_FILE:cpp_mod2>")
 endif()
 
-# As the examples in C.
-set(examples_folder ${evecs_SOURCE_DIR}/docs/examples)
-file(GLOB examples CONFIGURE_DEPENDS ${examples_folder}/*.cpp)
-foreach(example IN LISTS examples)
-  cmake_path(GET example STEM name)
-  evecs_included_addons(addons ${example})
-  if(NOT addons STREQUAL NOTFOUND)
-    evecs_program(example_${name} ${example} LINK ${addons})
-    evecs_output_test(example_${name} ${examples_folder}/${name}.out
-      --in-copy-of ${examples_folder} $<TARGET_FILE:example_${name}>)
-  endif()
-endforeach()
+evecs_test_examples(cpp)

@@ -80,6 +80,7 @@ typedef struct Keeper {
 
     evecs_save_section *sections;
     json_t *other_sections; // of the last load
+    bool (*follow_load)(evecs_world *world, bool again);
 
     const char *starting; // the mod of the change under way
     Batch *batches;
@@ -140,7 +141,6 @@ Prefix evecs__owner_of(const Keeper *keeper, const evecs_component_info *info);
 Shelf *evecs__shelf(Keeper *keeper, const char *name); // made if need be
 Shelf *evecs__shelf_by_id(const Keeper *keeper, evecs_id id);
 void evecs__index_shelf(Keeper *keeper, Shelf *shelf, evecs_id id);
-bool evecs__give_holder(Keeper *keeper, Shelf *shelf); // false past the limit of components
 bool evecs__shelve(Keeper *keeper, Shelf *shelf, evecs_id entity, const char *text);
 Kept *evecs__shelved_values(const Keeper *keeper, const Shelf *shelf); // copies
 size_t evecs__count_values(const evecs_world *world, evecs_id component);

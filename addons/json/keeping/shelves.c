@@ -19,7 +19,7 @@ void evecs__index_shelf(Keeper *keeper, Shelf *shelf, evecs_id id) {
     keeper->by_id[id] = shelf;
 }
 
-bool evecs__give_holder(Keeper *keeper, Shelf *shelf) {
+static bool give_holder(Keeper *keeper, Shelf *shelf) {
     if (shelf->holder) return true;
     shelf->holder = evecs_kept_component(keeper->world, shelf->name);
     if (shelf->holder) evecs__index_shelf(keeper, shelf, shelf->holder);
@@ -28,7 +28,7 @@ bool evecs__give_holder(Keeper *keeper, Shelf *shelf) {
 
 bool evecs__shelve(Keeper *keeper, Shelf *shelf, evecs_id entity, const char *text) {
     shelf->stocked = true;
-    return evecs__give_holder(keeper, shelf) &&
+    return give_holder(keeper, shelf) &&
            !evecs_set(keeper->world, entity, shelf->holder, (const void *)&text);
 }
 

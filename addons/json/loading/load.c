@@ -203,13 +203,8 @@ static evecs_status load_once(evecs_world *world, Source from, bool again, bool 
     return evecs__json_finish(&load.job);
 }
 
-static bool tell_sections(const Keeper *keeper, bool again) {
-    bool changed = false;
-    for (size_t i = 0; i < arrlenu(keeper->sections); i++) {
-        const evecs_save_section *section = &keeper->sections[i];
-        changed |= section->loaded && section->loaded(keeper->world, again, section->user);
-    }
-    return changed;
+void evecs_follow_loads(evecs_world *world, bool (*follow)(evecs_world *world, bool again)) {
+    evecs__keeper(world)->follow_load = follow;
 }
 
 // A mod that fails on its data has by then left its mark on others', so the load is done again
@@ -224,7 +219,8 @@ static evecs_status load_from(evecs_world *world, Source from) {
         evecs_status status = load_once(world, from, pass > 1, &is_file);
         if (status) return status;
         bool changed = count_mods(world) < mods;
-        changed |= tell_sections(evecs__keeper(world), pass > 1);
+        const Keeper *keeper = evecs__keeper(world);
+        changed |= keeper->follow_load && keeper->follow_load(world, pass > 1);
         if (!changed || !is_file || pass == MOST_PASSES) return EVECS_OK;
     }
 }

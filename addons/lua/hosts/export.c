@@ -51,14 +51,12 @@ static json_t *describe_value(exporter *job, const evecs_component_info *info, c
 }
 
 static void print_type(char **text, const evecs_world *world, const evecs_type *type) {
-    static const char *const scalars[] = {"bool", "i8",  "i16", "i32", "i64",    "u8",    "u16",
-                                          "u32",  "u64", "f32", "f64", "entity", "string"};
     const evecs_type *base = type;
     while (base->item) base = base->item;
     if (base->kind == EVECS_STRUCT)
         evecs_printf(text, "%s",
                      without_host(evecs_component_of(world, base->component)->full_name));
-    else if (base->kind != EVECS_ENUM) evecs_printf(text, "%s", scalars[base->kind]);
+    else if (base->kind != EVECS_ENUM) evecs_printf(text, "%s", evecs_scalar_name(base->kind));
     for (size_t i = 0; base->kind == EVECS_ENUM && i < base->count; i++)
         evecs_printf(text, "%s%s%s", i ? ", " : "enum(", base->labels[i],
                      i + 1 == base->count ? ")" : "");

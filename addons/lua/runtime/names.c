@@ -144,7 +144,7 @@ void evecs__lua_refuse_key(lua_State *L, const char *what, const char *hidden) {
     luaL_checktype(L, 1, LUA_TTABLE);
     for (lua_pushnil(L); count < STRICT_NAMES && lua_next(L, 1); lua_pop(L, 1))
         if (lua_type(L, -2) == LUA_TSTRING) names[count++] = lua_tostring(L, -2);
-    evecs_sort((void *)names, count, sizeof *names, by_text);
+    evecs_sort((void *)names, count, sizeof *names, evecs_by_text);
     evecs__lua_unknown(L, what, evecs__lua_text(L, 2, "a name"), names, count);
 }
 

@@ -1,6 +1,8 @@
 // From tables to JSON. Tables are read raw.
 #include "addons/lua/storage/storage.h"
 
+#include "addons/common/hex.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -160,7 +162,7 @@ static json_t *from_text(const char *text, size_t length) {
     json_t *json = strlen(text) == length ? json_stringn(text, length) : NULL;
     if (json && *text != '@') return json;
     json_decref(json);
-    return json ? json_sprintf("@%s", text) : evecs__lua_hex("@hex ", text, length);
+    return json ? json_sprintf("@%s", text) : json_of_hex("@hex ", text, length);
 }
 
 static json_t *from_number(lua_State *L, int index) {

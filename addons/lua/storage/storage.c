@@ -143,7 +143,7 @@ json_t *evecs__lua_by_mod(runtime *shared, describe_fn *describe, uint64_t copy)
     const char **mods = NULL;
     for (size_t i = 0; shared && i < shlenu(shared->records); i++)
         arrput(mods, shared->records[i].key);
-    evecs_sort((void *)mods, arrlenu(mods), sizeof *mods, by_text);
+    evecs_sort((void *)mods, arrlenu(mods), sizeof *mods, evecs_by_text);
     json_t *all = json_object();
     for (size_t i = 0; i < arrlenu(mods); i++) {
         json_t *one = describe(evecs__lua_record(shared, mods[i]), copy);

@@ -35,11 +35,20 @@ static int stop(lua_State *L) {
 enum { EVENT, SOURCE, TARGET, ENTITY, DT, DRY_RUN, CANCELLED, REASON, BY, FAILED, METHODS };
 
 // Described as a struct, so that its keys are looked up and corrected as members are.
-static const evecs_member keys[] = {
-    {.name = "event"},        {.name = "source"},  {.name = "target"},    {.name = "entity"},
-    {.name = "dt"},           {.name = "dry_run"}, {.name = "cancelled"}, {.name = "reason"},
-    {.name = "cancelled_by"}, {.name = "failed"},  {.name = "cancel"},    {.name = "uncancel"},
-    {.name = "read"},         {.name = "stop"}};
+static const evecs_member keys[] = {[EVENT] = {.name = "event"},
+                                    [SOURCE] = {.name = "source"},
+                                    [TARGET] = {.name = "target"},
+                                    [ENTITY] = {.name = "entity"},
+                                    [DT] = {.name = "dt"},
+                                    [DRY_RUN] = {.name = "dry_run"},
+                                    [CANCELLED] = {.name = "cancelled"},
+                                    [REASON] = {.name = "reason"},
+                                    [BY] = {.name = "cancelled_by"},
+                                    [FAILED] = {.name = "failed"},
+                                    [METHODS] = {.name = "cancel"},
+                                    {.name = "uncancel"},
+                                    {.name = "read"},
+                                    {.name = "stop"}};
 static const evecs_type context_type = {.count = sizeof keys / sizeof *keys, .members = keys};
 static const lua_CFunction methods[] = {cancel, uncancel, read_queue, stop};
 

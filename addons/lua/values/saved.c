@@ -1,6 +1,8 @@
 // Converting between the JSON of saved values and plain Lua data. Tables are read raw.
 #include "addons/lua/values/values.h"
 
+#include "addons/common/hex.h"
+
 #include <evecs/containers.h>
 #include <math.h>
 
@@ -29,19 +31,8 @@ bool evecs__lua_is_hex(const char *text) {
 
 void evecs__lua_push_bytes(lua_State *L, const char *hex) {
     luaL_Buffer bytes;
-    for (luaL_buffinit(L, &bytes); *hex; hex += 2)
-        luaL_addchar(&bytes, (char)strtoul((const char[]){hex[0], hex[1], '\0'}, NULL, 16));
+    for (luaL_buffinit(L, &bytes); *hex; hex += 2) luaL_addchar(&bytes, byte_of_hex(hex));
     luaL_pushresult(&bytes);
-}
-
-json_t *evecs__lua_hex(const char *prefix, const char *bytes, size_t length) {
-    char *text = NULL;
-    evecs_printf(&text, "%s", prefix);
-    for (size_t i = 0; i < 2 * length; i++)
-        arrput(text, "0123456789abcdef"[(unsigned char)bytes[i / 2] >> (i % 2 ? 0 : 4) & 15]);
-    json_t *json = json_stringn_nocheck(text, arrlenu(text));
-    arrfree(text);
-    return json;
 }
 
 static const evecs_type *member_type(const evecs_type *type, const char *name) {
@@ -119,7 +110,7 @@ static json_t *from_text(lua_State *L, int index, const trail *at) {
     const char *text = lua_tolstring(L, index, &length);
     if (strlen(text) != length) refuse(L, at, "holds a zero byte");
     json_t *json = json_stringn(text, length);
-    return json ? json : json_pack("{so}", "hex", evecs__lua_hex("", text, length));
+    return json ? json : json_pack("{so}", "hex", json_of_hex("", text, length));
 }
 
 static bool is_utf8(const char *text) {
@@ -143,7 +134,7 @@ static void write_members(writer *out, int table, size_t count, json_t *object, 
         lua_insert(L, -2);
         lua_rawset(L, copy);
     }
-    evecs_sort((void *)names, found, sizeof *names, by_text);
+    evecs_sort((void *)names, found, sizeof *names, evecs_by_text);
     for (size_t i = 0; i < found; i++, lua_settop(L, copy)) {
         lua_getfield(L, copy, names[i]);
         write_value(out, lua_gettop(L), object, &(trail){at, names[i], 0});

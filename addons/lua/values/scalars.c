@@ -7,13 +7,12 @@
 #include <stdio.h>
 
 static const struct {
-    const char *name;
     lua_Integer least, most;
 } integers[] = {
-    [EVECS_I8] = {"i8", INT8_MIN, INT8_MAX},     [EVECS_I16] = {"i16", INT16_MIN, INT16_MAX},
-    [EVECS_I32] = {"i32", INT32_MIN, INT32_MAX}, [EVECS_I64] = {"i64", INT64_MIN, INT64_MAX},
-    [EVECS_U8] = {"u8", 0, UINT8_MAX},           [EVECS_U16] = {"u16", 0, UINT16_MAX},
-    [EVECS_U32] = {"u32", 0, UINT32_MAX},        [EVECS_U64] = {"u64", 0, INT64_MAX},
+    [EVECS_I8] = {INT8_MIN, INT8_MAX},    [EVECS_I16] = {INT16_MIN, INT16_MAX},
+    [EVECS_I32] = {INT32_MIN, INT32_MAX}, [EVECS_I64] = {INT64_MIN, INT64_MAX},
+    [EVECS_U8] = {0, UINT8_MAX},          [EVECS_U16] = {0, UINT16_MAX},
+    [EVECS_U32] = {0, UINT32_MAX},        [EVECS_U64] = {0, INT64_MAX},
 };
 
 // No Lua number holds the upper half of a u64 exactly, so there it is a string of digits.
@@ -111,7 +110,7 @@ static const char *wanted_by(lua_State *L, const evecs_type *type) {
     case EVECS_STRUCT: return "a table of members";
     default:
         return lua_pushfstring(L, "a whole number from %I to %I (%s)", integers[type->kind].least,
-                               integers[type->kind].most, integers[type->kind].name);
+                               integers[type->kind].most, evecs_scalar_name(type->kind));
     }
 }
 

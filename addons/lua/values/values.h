@@ -102,7 +102,6 @@ evecs_value *evecs__lua_values(scratch *memory, int table, const char *const *op
 // A string that JSON cannot hold is written as two hex digits for each byte.
 bool evecs__lua_is_hex(const char *text);
 void evecs__lua_push_bytes(lua_State *L, const char *hex);
-json_t *evecs__lua_hex(const char *prefix, const char *bytes, size_t length);
 
 void evecs__lua_push_saved(lua_State *L, json_t *json, const evecs_type *type);
 

@@ -153,6 +153,9 @@ typedef enum evecs_kind {
     EVECS_STRUCT,
 } evecs_kind;
 
+// As a declaration writes it, such as "i32". NULL for a kind after EVECS_STRING.
+EVECS_API const char *evecs_scalar_name(evecs_kind kind);
+
 typedef struct evecs_member {
     const char *name;
     const evecs_type *type;

@@ -19,6 +19,11 @@ EVECS_API void *evecs_try_realloc(void *memory, size_t size);
 typedef int evecs_compare_fn(const void *a, const void *b);
 EVECS_API void evecs_sort(void *items, size_t count, size_t size, evecs_compare_fn *compare);
 
+// For an array of strings.
+static inline int evecs_by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 // As POSIX's strnlen.
 static inline size_t evecs_strnlen(const char *text, size_t most) {
     const char *end = (const char *)memchr(text, '\0', most);

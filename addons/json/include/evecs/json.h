@@ -82,9 +82,6 @@ typedef struct evecs_save_section {
     // unless running code has it. Returns whether there was any.
     bool (*drop)(evecs_world *world, const char *mod, void *user);
 
-    // Optional. Follows a load, and may load mods. If it returns true, the file is loaded `again`.
-    bool (*loaded)(evecs_world *world, bool again, void *user);
-
     // Copies of the world hold the section too, by `save` and `restore`, which may then only read
     // the world. These optional three take their place. `copy` is a number that tells a copy from
     // all others, and the last says that it has gone. Nothing may edit what `capture` returns.
@@ -97,6 +94,11 @@ typedef struct evecs_save_section {
 // had that key, `restore` is called now.
 EVECS_API evecs_status evecs_add_save_section(evecs_world *world,
                                               const evecs_save_section *section);
+
+// For a loader of mods, of which a world has one. `follow` comes after each load, and may load
+// mods. If it returns true, the save is loaded `again`.
+EVECS_API void evecs_follow_loads(evecs_world *world,
+                                  bool (*follow)(evecs_world *world, bool again));
 
 // A component's value (NULL: the default): an object of its members, {} for a tag, an id for a
 // link, and null for data without members. Returns NULL if `component` is not one.
