@@ -204,7 +204,9 @@ bool evecs_is_registered(const evecs_world *world, evecs_rule rule) {
 static evecs_status unregister_rule(evecs_world *world, evecs_rule handle, bool for_good) {
     static const char call[] = "remove a listener or a system";
     const Core *core = &world->store.core;
-    if (!may_register(core) && !(for_good && world->mods.tidying)) return evecs__refuse(core, call);
+    // What its callback uses may be about to go, so that cannot wait for a dry run to end.
+    if (for_good ? core->mode & MODE_PARALLEL : !may_register(core))
+        return evecs__refuse(core, call);
     Rule *rule = evecs__rule_at(world, handle);
     if (!rule)
         return evecs__error(core, EVECS_STALE, "cannot %s: rule %" PRIu64 " is not registered",

@@ -278,3 +278,16 @@ Test(rules, no_restore_brings_back_the_rule_of_a_handle_that_has_gone) {
     world.restore(copy);
     EXPECT(world.fire(Damage{}, Target{ann}).ran == 0);
 }
+
+Test(rules, a_handle_unregisters_in_a_dry_run_and_in_an_observer) {
+    Game world;
+    int heard = 0;
+    evecs::Handle first = world.listen("first", "Shield", [&] { heard++; });
+    evecs::Handle second = world.listen("second", "Shield", [&] { heard++; });
+    world.listen("drop", "Item", [&] { first.reset(); });
+    world.fire(Item{}, evecs::dry_run);
+    evecs_watch(
+        world, [](void *handle) { static_cast<evecs::Handle *>(handle)->reset(); }, &second);
+    world.fire(Shield{});
+    EXPECT(heard == 0 && !evecs_find_rule(world, "first") && !evecs_find_rule(world, "second"));
+}
