@@ -113,11 +113,12 @@ Glimpse evecs__glimpse(Sight *sight, evecs_id entity) {
         return (Glimpse){mirror->values + row * sight->component->info.size, &mirror->seen[row],
                          mirror};
     }
-    if (!sight->stray_places.entries || !memo_entry(&sight->stray_places, entity)->key) {
-        add_stray(sight, entity);
+    size_t place = sight->strays && sight->stray_places.count
+                       ? memo_entry(&sight->stray_places, entity)->answer.number
+                       : 0;
+    Stray *stray = place ? &sight->strays[place - 1] : add_stray(sight, entity);
+    if (!place)
         evecs__memo_put(&sight->stray_places, entity, (Answer){.number = arrlenu(sight->strays)});
-    }
-    Stray *stray = &sight->strays[memo_entry(&sight->stray_places, entity)->answer.number - 1];
     return (Glimpse){stray->value, &stray->seen, NULL};
 }
 
