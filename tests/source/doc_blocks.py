@@ -1,11 +1,12 @@
-"""Each block of code or JSON in the manual stands, indentation aside, in a tested file."""
+"""Each block of code, JSON or output in the manual stands, indentation aside, in a tested file."""
 import os
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-BLOCK = re.compile(r"^ *```(?:c|cpp|lua|json)(?: [^\n]*)?\n(.*?)^ *```", re.M | re.S)
+BLOCK = re.compile(r"^ *```(?:c|cpp|lua|json|text)(?: [^\n]*)?\n(.*?)^ *```", re.M | re.S)
+SESSION = re.compile(r"^```console\n(.*?)^```", re.M | re.S)
 
 
 def unindented(text: str) -> str:
@@ -13,6 +14,8 @@ def unindented(text: str) -> str:
 
 
 def tested_texts() -> Iterator[str]:
+    # tests/manual/tutorial.py runs these.
+    yield from map(unindented, SESSION.findall(Path("docs/tutorial.md").read_text()))
     for top in ["docs/examples", "tests", "listeners/fire"]:
         for folder, subfolders, names in os.walk(top):
             subfolders[:] = [name for name in subfolders if name != "node_modules"]
