@@ -76,6 +76,7 @@ check_addons() {
     cc host.c $(pkg-config --cflags --libs evecs evecs-remote evecs-json evecs-lua) -o host
     check_host ./host
     rm mods/native/mod.so
+    cc "$root/docs/examples/tutorial/game.c" -o game $(pkg-config --cflags --libs evecs-lua)
 
     expect example_mods/mods.out prefix/bin/evecs run example_mods --ticks 10
 }
