@@ -24,6 +24,17 @@ static bool can_save_to(const char *path) {
     return !fault;
 }
 
+// A server that is started again without --load would put a new world in place of its old one.
+// With --ticks, the file is the result of an experiment, and is replaced as any output is.
+static bool would_lose_a_world(const cli_options *options) {
+    if (!options->save || options->load || options->has_ticks) return false;
+    file_facts facts = evecs__disk_facts(options->save);
+    if (facts.kind != PLAIN_FILE || !facts.size) return false;
+    evecs__cli_say("a new world would replace %s: add --load %s to play on, or remove that file",
+                   options->save, options->save);
+    return true;
+}
+
 typedef struct game {
     const cli_options *options;
     cli_host host;
@@ -104,7 +115,8 @@ static uint64_t fresh_seed(void) {
 int evecs__cli_run(const cli_options *options) {
     const char *lack = lacking_option(options);
     if (lack) evecs__cli_say("%s", lack);
-    if (lack || (options->save && !can_save_to(options->save))) return CLI_WRONG_CALL;
+    if (lack || (options->save && !can_save_to(options->save)) || would_lose_a_world(options))
+        return CLI_WRONG_CALL;
 
     bool is_new = evecs__cli_is_new_world(options);
     evecs__cli_note_save(is_new ? NULL : options->load, NULL);

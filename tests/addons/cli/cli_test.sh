@@ -136,6 +136,13 @@ test_signals_end_the_run_with_a_save() {
     has game.json clock
 }
 
+test_a_new_world_in_real_time_does_not_replace_a_save() {
+    exits 0 run "$examples" --ticks 3 --save game.json
+    cp game.json before.json
+    refused "add --load game.json" run "$examples" --save game.json
+    diff before.json game.json
+}
+
 test_a_closed_pipe_ends_the_run_with_a_save() {
     lua_mod clock 'evecs.system { run = function() print("tick") end }'
     evecs run mods --save game.json 2>err | head -n 1 >out
