@@ -51,6 +51,10 @@ typedef struct runtime {
         uint64_t key; // its token
         struct script *value;
     } * scripts;
+    struct {
+        char *key;      // the full name of a prefab that some storage has held
+        evecs_id value; // or 0 if the world has never had it
+    } * prefabs;
 } runtime;
 
 // A callback's fields and its ctx are light userdata, so a call allocates nothing. Each is its

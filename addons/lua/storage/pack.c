@@ -168,9 +168,10 @@ static json_t *from_text(const char *text, size_t length) {
 static json_t *from_number(lua_State *L, int index) {
     if (lua_isinteger(L, index)) {
         int64_t whole = lua_tointeger(L, index);
-        return whole > -EXACT_INTEGER && whole < EXACT_INTEGER
-                   ? json_integer(whole)
-                   : json_sprintf("@integer %" PRId64, whole);
+        if (whole > -EXACT_INTEGER && whole < EXACT_INTEGER) return json_integer(whole);
+        const char *prefab = evecs__lua_stored_prefab_name(script_of(L), (evecs_id)whole);
+        json_t *named = prefab ? json_sprintf(PREFAB_MARK "%s", prefab) : NULL;
+        return named ? named : json_sprintf("@integer %" PRId64, whole);
     }
     double number = lua_tonumber(L, index);
     uint64_t bits;

@@ -228,8 +228,10 @@ static bool restore_section(evecs_world *world, const json_t *section, void *use
     }
     const char *mod;
     json_t *packed;
-    json_object_foreach((json_t *)section, mod, packed)
+    json_object_foreach((json_t *)section, mod, packed) {
         replace(evecs__lua_record(shared, mod), NULL, json_incref(packed));
+        evecs__lua_find_stored_prefabs(shared, world, packed);
+    }
     return differs;
 }
 

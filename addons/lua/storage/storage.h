@@ -13,6 +13,7 @@
 //   "@float 3"                  a whole one, "-0" or "inf"
 //   "@nan 7ff8000000000000"     by its bits
 //   "@hex 00ff"                 a string with a zero byte, or that is not UTF-8
+//   "@prefab base:Sword"        the id of that prefab
 //   "@@home"                    a string that starts with @
 #pragma once
 
@@ -51,6 +52,17 @@ const char *evecs__lua_check_packed(const json_t *packed);
 
 // Makes the tables that `root` leads to the newest objects, in the order that they had.
 void evecs__lua_renew_tables(lua_State *L, int root);
+
+// prefabs.c
+
+#define PREFAB_MARK "@prefab "
+
+const char *evecs__lua_stored_prefab_name(const script *self, evecs_id id); // or NULL
+evecs_id evecs__lua_stored_prefab(runtime *shared, const evecs_world *world, const char *name);
+
+// For storage that comes from a save: notes its prefabs' ids before their mods restart.
+void evecs__lua_find_stored_prefabs(runtime *shared, const evecs_world *world,
+                                    const json_t *packed);
 
 // The limits must not cost a mod its data, and a collection would take entries from weak tables.
 static inline int64_t lift_limits(script *self) {

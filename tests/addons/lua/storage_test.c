@@ -97,6 +97,40 @@ MODS_TEST(storage, saves_alike_when_a_table_of_the_code_is_stored_late) {
     free(live);
 }
 
+// Holds its own prefab and a stranger's, as a value and as a key.
+static const char collector[] =
+    "local own, store = evecs.prefab { name = 'Sword' }, evecs.storage\n"
+    "local function called(id) return evecs.alive(id) and evecs.name(id) or 'gone' end\n"
+    "evecs.setup { run = function()\n"
+    "  store.best, store.prices = evecs.lookup('Gem'), { [own] = 7 }\n"
+    "  store.most = math.maxinteger\n"
+    "end }\n"
+    "evecs.listen { run = function()\n"
+    "  print(called(store.best), store.prices[own], store.most == math.maxinteger)\n"
+    "end }\n";
+
+MODS_TEST(storage, keeps_its_prefabs_when_their_ids_move) {
+    put_lua("gems", "", "evecs.prefab { name = 'Gem' }");
+    expect_ok(run_lua(NULL, collector));
+    evecs_step(world, 1);
+    expect_hit("Gem\t7\ttrue");
+    expect_ok(evecs_mods_reload(world, "m"));
+    expect_hit("Gem\t7\ttrue");
+
+    evecs_id sword = evecs_lookup(world, "Sword");
+    put_lua("apples", "", "evecs.prefab { name = 'Apple' }");
+    restart();
+    expect(evecs_lookup(world, "Sword") != sword);
+    expect_hit("Gem\t7\ttrue");
+
+    remove_all("mods/gems");
+    restart();
+    expect_hit("gone\t7\ttrue");
+    put_lua("gems", "", "evecs.prefab { name = 'Jewel', formerly = 'Gem' }");
+    restart();
+    expect_hit("Jewel\t7\ttrue");
+}
+
 MODS_TEST(storage, outlasts_absence_and_renames) {
     expect_ok(run_lua(NULL, counter));
     expect_hit("1");
