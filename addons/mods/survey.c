@@ -30,6 +30,9 @@ static bool is_ignored(const char *name) {
                                          "@eaDir"};
     for (size_t i = 0; i < sizeof litter / sizeof *litter; i++)
         if (*name == *litter[i] && strcmp(name, litter[i]) == 0) return true;
+    // A mod that kept a log beside its code would reload for ever.
+    const char *ending = strrchr(name, '.');
+    if (ending && strcmp(ending, ".log") == 0) return true;
     return name[0] == '.' || name[0] == '#' || name[strlen(name) - 1] == '~';
 }
 

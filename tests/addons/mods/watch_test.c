@@ -31,12 +31,13 @@ MODS_TEST(watch, any_file_of_a_mod_reloads_that_mod_alone) {
     expect_eq(listing("top").loads, 1);
 }
 
-MODS_TEST(watch, tests_hidden_files_backups_and_looping_links_change_nothing) {
+MODS_TEST(watch, tests_hidden_files_backups_logs_and_looping_links_change_nothing) {
     start();
     put("mods/base/.init.txt.swp", "");
     put("mods/base/.git/index", "");
     put("mods/base/init.txt~", "");
     put("mods/base/Thumbs.db", "");
+    put("mods/base/debug.log", "loaded");
     put("mods/base/tests/deep/one.txt", "");
     expect_eq(symlink(".", "mods/base/loop"), 0);
     expect_reloads("");
