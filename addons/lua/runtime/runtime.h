@@ -55,6 +55,7 @@ typedef struct runtime {
         char *key;      // the full name of a prefab that some storage has held
         evecs_id value; // or 0 if the world has never had it
     } * prefabs;
+    bool prefabs_arrived; // some storage may hold a former id of one of them
 } runtime;
 
 // A callback's fields and its ctx are light userdata, so a call allocates nothing. Each is its

@@ -7,7 +7,9 @@
 
 static ptrdiff_t remember(runtime *shared, const char *name, evecs_id id) {
     if (!shared->prefabs) sh_new_strdup(shared->prefabs);
-    if (id || shfind(shared->prefabs, name) < 0) shput(shared->prefabs, name, id);
+    ptrdiff_t place = shfind(shared->prefabs, name);
+    if (place >= 0 && id && id != shared->prefabs[place].value) shared->prefabs_arrived = true;
+    if (place < 0 || id) shput(shared->prefabs, name, id);
     return shfind(shared->prefabs, name);
 }
 
@@ -37,4 +39,12 @@ void evecs__lua_find_stored_prefabs(runtime *shared, const evecs_world *world,
         evecs__lua_stored_prefab(shared, world, text + strlen(PREFAB_MARK));
     for (size_t i = 0; i < json_array_size(packed); i++)
         evecs__lua_find_stored_prefabs(shared, world, json_array_get(packed, i));
+}
+
+bool evecs__lua_have_prefabs_arrived(runtime *shared, const evecs_world *world) {
+    for (size_t i = 0; i < shlenu(shared->prefabs); i++)
+        evecs__lua_stored_prefab(shared, world, shared->prefabs[i].key);
+    bool arrived = shared->prefabs_arrived;
+    shared->prefabs_arrived = false;
+    return arrived;
 }

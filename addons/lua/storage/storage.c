@@ -113,6 +113,20 @@ void evecs__lua_order_storage(lua_State *L) {
     restore_limits(script_of(L), steps);
 }
 
+// Packing and unpacking in place puts prefabs' ids where their stand-ins were.
+static void replace_stand_ins(script *self) {
+    lua_State *L = self->L;
+    int64_t steps = lift_limits(self);
+    int top = lua_gettop(L);
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &table_key);
+    lua_newtable(L);
+    json_t *packed = evecs__lua_pack(L, top + 1, top + 2);
+    evecs__lua_unpack(L, 0, packed, top + 2);
+    json_decref(packed);
+    lua_settop(L, top);
+    restore_limits(self, steps);
+}
+
 static void start_holding(evecs_world *world, const char *mod, void *user) {
     (void)user;
     runtime *shared = evecs__lua_runtime(world);
@@ -130,6 +144,9 @@ static void start_holding(evecs_world *world, const char *mod, void *user) {
         replace(from, NULL, NULL);
         replace(evecs__lua_record(shared, mod), NULL, packed);
     }
+    if (!evecs__lua_have_prefabs_arrived(shared, world)) return;
+    for (size_t i = 0; i < shlenu(shared->records); i++)
+        if (shared->records[i].value->holder) replace_stand_ins(shared->records[i].value->holder);
 }
 
 void evecs__lua_leave_storage(script *self) {

@@ -64,6 +64,9 @@ evecs_id evecs__lua_stored_prefab(runtime *shared, const evecs_world *world, con
 void evecs__lua_find_stored_prefabs(runtime *shared, const evecs_world *world,
                                     const json_t *packed);
 
+// Whether any has got another id since the last call: it had a stand-in, or has been renamed.
+bool evecs__lua_have_prefabs_arrived(runtime *shared, const evecs_world *world);
+
 // The limits must not cost a mod its data, and a collection would take entries from weak tables.
 static inline int64_t lift_limits(script *self) {
     enum { SLOTS = 24 };

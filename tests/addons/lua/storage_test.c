@@ -127,8 +127,18 @@ MODS_TEST(storage, keeps_its_prefabs_when_their_ids_move) {
     restart();
     expect_hit("gone\t7\ttrue");
     put_lua("gems", "", "evecs.prefab { name = 'Jewel', formerly = 'Gem' }");
-    restart();
+    expect_ok(evecs_mods_refresh(world));
     expect_hit("Jewel\t7\ttrue");
+
+    remove_all("mods/m");
+    restart();
+    put_lua("m", "", collector);
+    expect_ok(evecs_mods_refresh(world));
+    expect_hit("Jewel\t7\ttrue");
+
+    put_lua("gems", "", "evecs.prefab { name = 'Ruby', formerly = { 'Jewel', 'Gem' } }");
+    expect_ok(evecs_mods_reload(world, "gems"));
+    expect_hit("Ruby\t7\ttrue");
 }
 
 MODS_TEST(storage, outlasts_absence_and_renames) {
