@@ -105,7 +105,7 @@ void evecs__set_default(const Core *core, Component *component, const evecs_type
     if (!component->info.size) return;
     void *made = memset(evecs_aligned_new(component->info.size), 0, component->info.size);
     if (value) evecs__value_copy(component, made, value, NULL);
-    else if (type) evecs__copy(type, made, evecs__borrow_defaults(core, type, made), NULL);
+    else if (type) evecs__make_default(core, type, made, NULL);
     component->info.default_value = made;
     component->hooked_default = component->info.has_hooks && value;
 }
@@ -159,11 +159,13 @@ static evecs_id register_with_default(Core *core, evecs_component_desc desc, Com
     const evecs_type *type = draft->info.type;
     if (!desc.make_default || !type) return register_draft(core, &desc, draft);
     void *value = memset(evecs_aligned_new(type->size), 0, type->size);
+    Arena lender = {0};
     if (desc.default_value) memcpy(value, desc.default_value, type->size);
-    else evecs__borrow_defaults(core, type, value);
+    else evecs__borrow_defaults(core, type, value, &lender);
     desc.default_value = value;
     evecs_id id =
         desc.make_default(type, value, desc.user) ? register_draft(core, &desc, draft) : 0;
+    evecs__arena_free(&lender);
     evecs_aligned_free(value);
     return id;
 }

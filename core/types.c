@@ -29,6 +29,7 @@ typedef struct Parser {
     const char *text, *at;
     evecs_member *members;
     bool hooked;                      // the value has copy and drop hooks
+    bool compiled;                    // a struct in somebody's code has its layout
     const evecs_container *container; // for the member's next string or list
 } Parser;
 
@@ -135,11 +136,12 @@ static const evecs_type *read_base_type(Parser *parser) {
     if (!nested) return unknown_type(parser, name);
     if (nested->info.link)
         return fail(parser, EVECS_INVALID, "%s is a link; the type of an id is 'entity'", name);
-    if (!nested->info.type || (nested->info.has_hooks && !parser->hooked))
+    bool flattened = nested->info.has_hooks && !parser->hooked;
+    if (!nested->info.type || (flattened && (parser->compiled || !nested->info.type->flat)))
         return fail(parser, EVECS_INVALID, "%s cannot be a member: it has %s", name,
                     nested->info.type ? "hooks" : "no members");
     parser->core->hooks->nested((Core *)parser->core, nested);
-    return nested->info.type;
+    return flattened ? nested->info.type->flat : nested->info.type;
 }
 
 static const evecs_type *too_deep(const Parser *parser) {
@@ -294,7 +296,11 @@ static const evecs_type *flat_struct(Parser *parser, evecs_type whole) {
 }
 
 evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_component_desc *desc) {
-    Parser parser = {.core = core, .arena = arena, .component = desc->name, .hooked = desc->copy};
+    Parser parser = {.core = core,
+                     .arena = arena,
+                     .component = desc->name,
+                     .hooked = desc->copy,
+                     .compiled = desc->size};
     evecs_type whole = {.kind = EVECS_STRUCT,
                         .size = (uint32_t)desc->size,
                         .alignment = (uint32_t)MAX(desc->alignment, 1)};

@@ -207,21 +207,25 @@ bool evecs_equal_to_flat(const evecs_type *type, const void *value, const void *
     return hold_the_same(type, value, evecs_flat_type(type), flat);
 }
 
-void *evecs__borrow_defaults(const Core *core, const evecs_type *type, void *value) {
+void *evecs__borrow_defaults(const Core *core, const evecs_type *type, void *value, Arena *lender) {
     const Component *known = component_at(core, type->component);
-    if (known) return memcpy(value, known->info.default_value, type->size);
+    if (known) memcpy(value, known->info.default_value, type->size);
+    if (known && known->info.has_hooks && !type->flat)
+        evecs_copy_owned(known->info.type, known->info.default_value, value, duplicate, lender);
+    if (known) return value;
     for (uint32_t i = 0, count = type->depth > 1 ? evecs_part_count(type, value) : 0; i < count;
          i++) {
         evecs_part part = evecs_part_at(type, value, i);
-        evecs__borrow_defaults(core, part.type, part.value);
+        evecs__borrow_defaults(core, part.type, part.value, lender);
     }
     return value;
 }
 
-static void fill_item(const Core *core, const evecs_type *type, void *to, const void *from,
-                      Arena *arena) {
-    evecs__copy(type, to,
-                from ? from : evecs__borrow_defaults(core, type, memset(to, 0, type->size)), arena);
+void evecs__make_default(const Core *core, const evecs_type *type, void *to, Arena *arena) {
+    Arena lender = {0};
+    evecs__borrow_defaults(core, type, memset(to, 0, type->size), &lender);
+    evecs__copy(type, to, to, arena);
+    evecs__arena_free(&lender);
 }
 
 void evecs__list_resize(const Core *core, const evecs_type *type, void *list, uint32_t count,
@@ -238,7 +242,8 @@ void evecs__list_resize(const Core *core, const evecs_type *type, void *list, ui
     }
     char *items = new.items;
     for (size_t i = old.count; i < count; i++)
-        fill_item(core, type->item, items + i * size, item, arena);
+        if (item) evecs__copy(type->item, items + i * size, item, arena);
+        else evecs__make_default(core, type->item, items + i * size, arena);
     for (size_t i = count; i < old.count && !arena; i++) drop(type->item, items + i * size);
     // Only now, since `item` may be one of the old ones.
     if (!arena && new.items != old.items) free_items(type, old);

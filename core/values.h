@@ -29,8 +29,9 @@ INLINE void copy_bytes(void *to, const void *from, size_t size) {
 void evecs__copy(const evecs_type *type, void *to, const void *from, Arena *arena);
 
 // Gives a zeroed value the defaults of the components in it, whose strings and lists it only
-// borrows.
-void *evecs__borrow_defaults(const Core *core, const evecs_type *type, void *value);
+// borrows: from `lender`, where a default has to be made flat.
+void *evecs__borrow_defaults(const Core *core, const evecs_type *type, void *value, Arena *lender);
+void evecs__make_default(const Core *core, const evecs_type *type, void *to, Arena *arena); // owned
 
 // Over a live value, of which `from` may be a part.
 void evecs__assign(const evecs_type *type, void *to, const void *from, Arena *arena);

@@ -63,6 +63,10 @@ std::string full_bag_as_json() {
            ":'axe','count':4}}";
 }
 
+struct Kit {
+    std::vector<Item> parts = {{long_text(), 2}};
+};
+
 struct Tally {
     std::map<char, int> counts;
 
@@ -169,6 +173,61 @@ Test(addons, lua_reads_and_writes_members) {
     expect_text(world.peek<Item>()[0].name, "sent");
 }
 
+Test(addons, a_lua_component_has_cpp_types_as_members) {
+    Folder folder;
+    Game world;
+    world.component<Kit>("Kit", evecs::member("parts", &Kit::parts));
+    load_lua(world, R"(
+        evecs.component('Loot', 'drops: Item[], best: Item, kits: Kit[], pair: Kit[2], sack: Bag',
+                        { default = { best = { count = 7 } } })
+        evecs.component('Spare', 'kit: Kit')
+        evecs.listen { name = 'rob', match = 'Dead, target.Bag', run = function(ctx, _, bag)
+            evecs.add(ctx.target, 'Spare')
+            evecs.set(ctx.target, 'Loot', { drops = { bag.items[2], {} }, sack = bag })
+            local loot = evecs.get(ctx.target, 'Loot')
+            loot.drops:append(bag.best)
+            loot.drops:resize(4)
+            loot.kits:resize(1)
+            loot.kits[1].parts:append { name = 'nail' }
+            loot.drops[1], bag.items[1] = bag.items[1], loot.drops[1]
+            table.sort(loot.drops, function(a, b) return a.name < b.name end)
+            table.insert(bag.items, table.remove(loot.drops, 1))
+            evecs.set(ctx.target, 'Item', loot.best)
+            evecs.schedule({ target = ctx.target, Loot = { drops = loot.drops } }, { after = 2 })
+        end }
+        evecs.listen { name = 'gain', match = 'Loot(best.count = 7), target.Bag', run = function(_, loot, bag)
+            bag.items = loot.drops
+        end }
+    )");
+    evecs::Entity ann = world.spawn_as(0, "ann", full_bag());
+    world.fire(Dead{}, evecs::Target{ann});
+    expect_text(world.take_errors(), "");
+    std::string stone = "{'name':'stone','count':1}",
+                part = "{'name':'" + long_text() + "','count':2}";
+    std::string kit = "{'parts':[" + part + "]}";
+    std::string loot = "{'drops':[{'name':'gem','count':2}," + stone + "," + stone +
+                       "],'best':{'name':'stone','count':7},'kits':[{'parts':[" + part +
+                       ",{'name':'nail','count':1}]}],'pair':[" + kit + "," + kit +
+                       "],'sack':" + full_bag_as_json() + "}";
+    expect_text(shown(ann, "Loot"), loot);
+    const std::vector<Item> &items = ann.get<Bag>()->items;
+    EXPECT(items.size() == 3 && items[0].name == long_text() && items[2].name == "axe");
+    EXPECT(ann.get<Item>()->count == 7);
+
+    evecs::Copy copy;
+    world.capture(copy);
+    world.step(2);
+    EXPECT(evecs_save_copy(copy, "save.json", nullptr) == EVECS_OK);
+    world.restore(copy);
+    expect_text(shown(ann, "Loot"), loot);
+    EXPECT(evecs_load(world, "save.json") == EVECS_OK);
+    EXPECT(evecs_mods_reload(world, "m") == EVECS_OK);
+    expect_text(shown(ann, "Loot"), loot);
+    expect_text(shown(ann, "Spare"), "{'kit':" + kit + "}");
+    world.step(2);
+    EXPECT(ann.get<Bag>()->items.size() == 3 && ann.get<Bag>()->items[0].name == "gem");
+}
+
 Test(addons, lua_swaps_whole_values) {
     Folder folder;
     Game world;
@@ -226,6 +285,10 @@ Test(addons, a_host_is_exported_for_modders) {
         Game world;
         add_tally(world);
         world.prefab("Pack", full_bag(), Tally{{{'a', 2}}});
+        evecs_component_desc loot = {};
+        loot.name = "Loot";
+        loot.declaration = "best: Item, luck: i32";
+        EXPECT(evecs_component(world, &loot));
         evecs_lua_enable(world, nullptr);
         EXPECT(evecs_lua_export_host(world, "game.json", "game.d.lua") == EVECS_OK);
     }

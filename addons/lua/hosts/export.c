@@ -78,6 +78,16 @@ static json_t *describe_members(const evecs_world *world, const evecs_type *type
     return members;
 }
 
+// Itself or in a part, where their flat form keeps their room.
+static bool has_containers(const evecs_world *world, const evecs_type *type) {
+    while (type->item) type = type->item;
+    if (type->kind != EVECS_STRUCT || !type->owns_memory) return false;
+    bool has = evecs_component_of(world, type->component)->has_hooks;
+    for (uint32_t i = 0; !has && i < type->count; i++)
+        has = has_containers(world, type->members[i].type);
+    return has;
+}
+
 // Containers take other room than strings and lists do, so the importer lays these out itself.
 static json_t *declare_members(const evecs_world *world, const evecs_type *type) {
     char *text = NULL;
@@ -95,7 +105,7 @@ static json_t *flag(bool set) { return set ? json_true() : NULL; }
 static json_t *describe_component(exporter *job, const evecs_component_info *info) {
     const char *name = without_host(info->full_name);
     if (info->link) return json_pack("{ss,ss}", "name", name, "link", CLEANUP_NAMES[info->cleanup]);
-    if (info->has_hooks && info->type && info->type->owns_memory)
+    if (info->type && has_containers(job->world, info->type))
         return json_pack("{ss,so,so*,so*,so*}", "name", name, "declaration",
                          declare_members(job->world, info->type), "default",
                          describe_value(job, info, info->default_value), "transient",
