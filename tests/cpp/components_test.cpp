@@ -202,3 +202,13 @@ Test(components, links_and_prefabs) {
     pet.set(Owner{});
     EXPECT(!pet.linked<Owner>() && world.lookup("Wolf") == wolf);
 }
+
+Test(components, a_type_stands_for_one_component) {
+    Game world;
+    evecs::Entity knight = world.spawn(Shield{5});
+    EXPECT(world.component<Shield>("Shield") == world.id<Shield>());
+    EXPECT(!world.component<Shield>("Ward"));
+    expect_text(world.take_errors(),
+                "the type Shield stands for Shield already: derive one for Ward");
+    EXPECT(knight.get<Shield>()->rating == 5);
+}

@@ -112,9 +112,14 @@ class State : public std::enable_shared_from_this<State> {
     template <class T> evecs_id learn(evecs_id id) {
         const char *key = &Key<T>::byte;
         Slot &slot = slots[place_of(key)];
-        if (id && (!slot.key || slot.key == key)) slot = {key, id};
-        else if (id) others[key] = id;
-        return id;
+        if (!id) return 0;
+        if (!slot.key) slot.key = key;
+        evecs_id &known = slot.key == key ? slot.id : others[key];
+        const evecs_component_info *first = evecs_component_of(world, known);
+        if (!first || known == id) return known = id;
+        evecs_report(world, EVECS_TAKEN, "the type %s stands for %s already: derive one for %s",
+                     type_name<T>().c_str(), first->name, evecs_name(world, id));
+        return 0;
     }
 
     evecs_world *const world;
