@@ -159,6 +159,17 @@ static evecs_error load(evecs_world *world, const evecs_mod_desc *desc) {
     return failure;
 }
 
+// Ends the change, in which the mod's last migrations run and may yet stop it.
+static evecs_error see_through(evecs_world *world, Mod *mod) {
+    Mods *mods = &world->mods;
+    mods->awaited = mod ? mod->name : NULL;
+    evecs_mod_changes_end(world);
+    evecs_error failure = mods->awaited_failure;
+    mods->awaited = NULL;
+    mods->awaited_failure = (evecs_error){0};
+    return failure;
+}
+
 evecs_status evecs_mod_load(evecs_world *world, const evecs_mod_desc *desc) {
     Core *core = &world->store.core;
     if (!core->mode) world->mods.in_the_way = NULL;
@@ -171,7 +182,8 @@ evecs_status evecs_mod_load(evecs_world *world, const evecs_mod_desc *desc) {
     evecs_mod_changes_begin(world);
     evecs_error failure = load(world, desc);
     const char *in_the_way = failure.status ? world->mods.in_the_way : NULL;
-    evecs_mod_changes_end(world);
+    if (failure.status || world->mods.changing > 1) evecs_mod_changes_end(world);
+    else failure = see_through(world, evecs__mod_named(world, desc->name));
     world->mods.in_the_way = in_the_way;
     if (failure.status) evecs__note_error(core, failure.status, failure.message);
     evecs_free((char *)failure.message);
@@ -197,7 +209,11 @@ static void unload_mod(evecs_world *world, Mod *mod) {
 }
 
 void evecs__stop_mod(evecs_world *world, Mod *mod) {
+    Mods *mods = &world->mods;
     char *reason = evecs_strdup(world->store.core.error.message);
+    if (mods->awaited && !strcmp(mods->awaited, mod->name) && !mods->awaited_failure.status)
+        mods->awaited_failure =
+            (evecs_error){.status = EVECS_FAILED, .message = evecs_strdup(reason)};
     unload_mod(world, mod);
     hold(&world->store);
     if (mod->desc.stopped) mod->desc.stopped(world, reason, mod->desc.user);

@@ -169,7 +169,9 @@ typedef struct Mods {
     evecs_id *order;  // of the entities, before the change under way first moved one
     evecs_id *unkept; // dormant components that may still have values
 
-    const char *in_the_way; // of the latest load
+    const char *in_the_way;      // of the latest load
+    const char *awaited;         // the mod whose evecs_mod_load is about to return
+    evecs_error awaited_failure; // why it has been stopped, with a message of its own
 
     // The load under way.
     Mod *loading;

@@ -46,7 +46,9 @@ typedef struct evecs_mod_desc {
 
 // Loads a mod, or replaces the loaded one of that name, keeping its systems' read positions and the
 // ids of its components and prefabs. A failure leaves things as they were and returns EVECS_FAILED;
-// evecs_last_error is then the load's first error. Not inside callbacks.
+// evecs_last_error is then the load's first error. After evecs_mod_changes_begin, a migration
+// without a component runs at the end, so only `stopped` hears of its failure. Not inside
+// callbacks.
 EVECS_API evecs_status evecs_mod_load(evecs_world *world, const evecs_mod_desc *desc);
 
 // The mod, or "host", whose hold on an old layout made the latest evecs_mod_load fail; else NULL.

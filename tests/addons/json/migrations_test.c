@@ -152,7 +152,11 @@ UPDATE_TEST(migrations, that_fail_leave_the_data_as_it_was) {
         new_game();
         begin_with_coins();
         expect_ok(evecs_send(world, evecs_lookup(world, "Data"), &(int32_t){3}));
-        update((Version){"3", NULL, "cents: i64", loads[i]});
+        evecs_status status = update((Version){"3", NULL, "cents: i64", loads[i]});
+        if (update == reload) {
+            expect_eq(status, EVECS_FAILED);
+            expect_contains(evecs_last_error(world).message, "a typo");
+        }
         expect_error(EVECS_FAILED, i ? "of m below 3 failed: a typo"
                                      : "it: the migration of m:Data below 3 failed: a typo");
         expect_text(evecs_mod_named(world, "m").version, update == reload ? "1" : NULL);
