@@ -7,11 +7,20 @@
 //   value   = component ["(" tests]
 #include "archetype/query/parser.h"
 
+#define CHANGED_ON_A_PATH                                                                          \
+    "Changed is for a component of the subject; for the world's own, write 'world, Changed(C)'"
+
 typedef struct Steps {
     ComponentId links[EVECS_MAX_PATH];
     bool starred[EVECS_MAX_PATH];
     size_t count;
 } Steps;
+
+static const char *word_like(const char *name) {
+    static const char *const words[] = {"Added", "Set", "Removing", "Original", "Changed"};
+    if (!strcmp(name, "Removed")) return "Removing"; // as other engines call it
+    return evecs_nearest_name(name, words, sizeof words / sizeof *words);
+}
 
 static Component *read_component(Parser *parser) {
     const Core *core = &parser->store->core;
@@ -25,9 +34,7 @@ static Component *read_component(Parser *parser) {
     memcpy(name, start, MIN(length, sizeof name - 1));
     Component *component = parser->store->hooks->named_in_pattern(parser->store, name);
     if (component) return component;
-    static const char *const words[] = {"Added", "Set", "Removing", "Original", "Changed"};
-    const char *word =
-        *parser->at == '(' ? evecs_nearest_name(name, words, sizeof words / sizeof *words) : NULL;
+    const char *word = *parser->at == '(' ? word_like(name) : NULL;
     if (word)
         return evecs__misread(parser, start, EVECS_SYNTAX, "expected a component, or %s(Component)",
                               word),
@@ -60,15 +67,19 @@ static Component *read_name(Parser *parser, bool on_subject) {
     Core *core = &parser->store->core;
     const char *start = parser->at;
     if (accept_word(parser, "Changed"))
-        return evecs__misread(parser, start, EVECS_SYNTAX,
-                              "Changed is for a component of the subject"),
-               NULL;
+        return evecs__misread(parser, start, EVECS_SYNTAX, CHANGED_ON_A_PATH), NULL;
     Change change = read_change(parser);
     Component *component = read_component(parser);
     if (!component || (change == CHANGE_COUNT && !component->info.lifecycle)) return component;
     if (!parser->for_listener || !on_subject) {
         evecs__misread(parser, start, EVECS_SYNTAX,
                        "a lifecycle event can only be a listener's own event");
+        return NULL;
+    }
+    if (change == CHANGE_COUNT && *parser->at == '(') {
+        evecs__misread(parser, start, EVECS_SYNTAX,
+                       "%s takes no brackets; write '%s, target.Component'", component->info.name,
+                       component->info.name);
         return NULL;
     }
     if (change == CHANGE_COUNT) return component;
@@ -162,7 +173,7 @@ static bool end_changed(Parser *parser, const char *start, const Term *term, con
                         const Component *component) {
     const char *fault = NULL;
     if (parser->for_listener) fault = "Changed is for queries and systems; a listener can hear Set";
-    else if (steps->count) fault = "Changed is for a component of the subject";
+    else if (steps->count) fault = CHANGED_ON_A_PATH;
     else if (term->wanted != MUST_HAVE) fault = "Changed takes no '!' or '?'";
     else if (parser->test_count > term->first_test)
         fault = "Changed takes no tests; give them a term of their own";
@@ -320,11 +331,52 @@ static bool check_crossing(const Parser *parser) {
     return true;
 }
 
+static bool is_lifecycle_term(const Parser *parser, const Term *term) {
+    bool all = term->wanted == MUST_HAVE;
+    for (size_t i = 0; all && i < term->components.count; i++)
+        all = parser->store->core.components[term->components.ids[i]]->info.lifecycle;
+    return all;
+}
+
+// The component or the link that the term seeks on the subject, if no lifecycle event can have it.
+static const Component *foreign_to_lifecycle(const Parser *parser, const Term *term) {
+    Component **components = parser->store->core.components;
+    const Path *path = &parser->paths[term->path];
+    while (path->from) path = &parser->paths[path->from];
+    if (term->path)
+        return path->link == EVECS_TARGET || path->link == EVECS_WORLD ? NULL
+                                                                       : components[path->link];
+    for (size_t i = 0; i < term->components.count; i++) {
+        const evecs_component_info *info = &components[term->components.ids[i]]->info;
+        if (info->lifecycle || info->id == EVECS_TARGET) return NULL;
+    }
+    return term->original ? NULL : components[term->components.first];
+}
+
+// "Spawned, Player" would never run, and "Spawned, !Player" always.
+static bool check_lifecycle(const Parser *parser) {
+    bool lifecycle = false;
+    for (size_t i = 0; i < parser->term_count; i++)
+        lifecycle |= is_lifecycle_term(parser, &parser->terms[i]);
+    for (size_t i = 0; lifecycle && i < parser->term_count; i++) {
+        const Component *foreign = foreign_to_lifecycle(parser, &parser->terms[i]);
+        if (foreign && foreign->info.id != EVECS_SOURCE)
+            return evecs__misread(parser, parser->starts[i], EVECS_SYNTAX,
+                                  "a lifecycle event has no %s; for its entity's, write target.%s",
+                                  foreign->info.name, foreign->info.name);
+        if (foreign && parser->terms[i].wanted == MUST_HAVE)
+            return evecs__misread(parser, parser->starts[i], EVECS_SYNTAX,
+                                  "a lifecycle event has no source; its entity is the target");
+    }
+    return true;
+}
+
 Pattern *evecs__compile(Store *store, const char *text, bool for_listener) {
     Parser parser = {.store = store, .for_listener = for_listener, .path_count = 1};
     parser.text = text ? text : "";
     parser.at = skip_space(parser.text);
-    Pattern *pattern = read_terms(&parser) && check_crossing(&parser) ? pack(&parser) : NULL;
+    bool sound = read_terms(&parser) && check_crossing(&parser) && check_lifecycle(&parser);
+    Pattern *pattern = sound ? pack(&parser) : NULL;
     arrfree(parser.words);
     return pattern;
 }

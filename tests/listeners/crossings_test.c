@@ -142,6 +142,9 @@ GAME_TEST(crossings, take_only_terms_that_a_change_announces) {
         {"Leaving, target.Owner.Health", "no other link"},
         {"Entered, world.Fire", "no other link"},
         {"Entered, Changed(Health)", "for queries and systems"},
+        {"Entered(Health)", "write 'Entered, target.Component'"},
+        {"Entered, Health", "write target.Health"},
+        {"Leaving, target.Fire, !Ice", "write target.Ice"},
         {"?Entered, target.Fire", "no '?'"}};
     for (size_t i = 0; i < COUNT(refused); i++)
         expect_none(LISTEN("bad", refused[i][0]), EVECS_SYNTAX, refused[i][1]);

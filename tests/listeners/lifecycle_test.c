@@ -320,3 +320,18 @@ GAME_TEST(lifecycle, a_spawn_may_copy_values_from_the_table_that_it_grows) {
         expect(number_of(last, HEALTH) == 7 && evecs_linked(world, last, OWNER) == lord);
     }
 }
+
+GAME_TEST(lifecycle, a_term_that_forgets_the_target_is_refused) {
+    static const char *const refused[][2] = {
+        {"Spawned, Fire", "column 10: a lifecycle event has no Fire"},
+        {"?Health, Added(Fire)|Removing(Ice)", "write target.Health"},
+        {"Despawning, Owner.parent.Health", "write target.Owner"},
+        {"Set(Health), source.Fire", "its entity is the target"},
+        {"Removed(Health)", "Removing(Component)"}};
+    for (size_t i = 0; i < COUNT(refused); i++)
+        expect_none(LISTEN("bad", refused[i][0]), EVECS_SYNTAX, refused[i][1]);
+    LISTEN("either", "Spawned|Damage, !Fire");
+    LISTEN("spawned", "Spawned, target, !source, !world.Fire, !target.Owner.Fire");
+    SPAWN(FIRE);
+    expect_log("either spawned");
+}

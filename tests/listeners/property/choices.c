@@ -141,7 +141,7 @@ static term *pick_slot(pattern *match) {
     return &match->terms[index];
 }
 
-pattern pick_pattern(bool for_event) {
+static pattern pick_any_pattern(bool for_event) {
     pattern match = pick_plain_pattern(for_event);
     while (for_event && run.shape.originals && one_in(2)) {
         term original = pick_original(&match);
@@ -153,6 +153,23 @@ pattern pick_pattern(bool for_event) {
     if (!one_in(3)) match = (pattern){0};
     term command = pick_command();
     *pick_slot(&match) = command;
+    return match;
+}
+
+static bool is_about_lifecycle(const term *it) {
+    return it->alternatives[0] >= SPAWNED && it->alternatives[it->count - 1] >= SPAWNED;
+}
+
+// A lifecycle event has only its target, and a term that seeks anything else on it is refused.
+pattern pick_pattern(bool for_event) {
+    pattern match = pick_any_pattern(for_event);
+    bool lifecycle = false;
+    for (int i = 0; i < match.count; i++) lifecycle |= is_about_lifecycle(&match.terms[i]);
+    for (term *it = match.terms; lifecycle && it < match.terms + match.count; it++) {
+        if (it->original || is_about_lifecycle(it)) continue;
+        it->steps += !it->steps;
+        it->path[0] = TARGET;
+    }
     return match;
 }
 
