@@ -76,3 +76,13 @@ test("an edit changes only what was edited, and values follow the game", async (
   await shows(entity, /No such entity/);
   await shows(page.locator(".population"), "5 entities");
 });
+
+test("each item of a list keeps its closing bracket", async (t) => {
+  const { game, page } = await inspect(t);
+  const items = [{ name: "gem" }, { name: "key" }];
+  await game.call("set_component", { entity: "rogue", component: "Gift", value: { items } });
+  await page.goto(`${game.url}/#/entities?entity=rogue`);
+  const shown = region(page, "Entity").locator(".items").first();
+  await shows(shown, /gem/);
+  assert.match(await shown.ariaSnapshot(), /gem.*count: 1}, {name.*key.*count: 1}]/);
+});
