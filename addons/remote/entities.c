@@ -102,24 +102,6 @@ evecs_status evecs__rpc_get_entity(rpc_call *call) {
     return status;
 }
 
-static void add_holders(rpc_call *call, evecs_id entity, evecs_id link, const evecs_id *wanted) {
-    size_t count = evecs_holders(call->world, entity, link, NULL, 0);
-    if (!count) return;
-    const char *name = evecs_component_of(call->world, link)->name;
-    json_object_set_new(json_object_get(call->result, "counts"), name,
-                        json_integer((json_int_t)count));
-    evecs_id *holders = NULL;
-    arrsetlen(holders, count);
-    evecs_holders(call->world, entity, link, holders, count);
-    for (size_t i = 0; i < count; i++) {
-        if (!evecs__rpc_page_next(call)) continue;
-        json_t *holder = evecs__rpc_show_entity(call->world, holders[i], wanted);
-        evecs__rpc_set_text(holder, "link", name);
-        evecs__rpc_page_add(call, "holders", holder);
-    }
-    arrfree(holders);
-}
-
 static bool is_link_component(const evecs_world *world, evecs_id id) {
     const evecs_component_info *info = evecs_component_of(world, id);
     return info && info->link;
@@ -135,20 +117,72 @@ static evecs_status read_link(const rpc_call *call, evecs_id *link) {
                : evecs_report(call->world, EVECS_INVALID, "link: %s is not a link.", name);
 }
 
+// The cursor has the holder that a stretch of them starts at, and a position in that stretch.
+static evecs_status read_stretch(rpc_call *call, evecs_holder *start) {
+    const char *text = evecs__rpc_string(call, "cursor");
+    if (!text || !*text) return EVECS_OK;
+    uint64_t parts[3];
+    for (size_t i = 0; i < 3; i++) {
+        char *end;
+        parts[i] = strtoull(text, &end, 10);
+        if (*end != (i < 2 ? ':' : '\0')) return evecs__rpc_bad_cursor(call);
+        text = end + 1;
+    }
+    *start = (evecs_holder){parts[0], parts[1]};
+    call->page.first = (size_t)parts[2];
+    return parts[2] > ROWS_PER_PAGE ? evecs__rpc_bad_cursor(call) : EVECS_OK;
+}
+
+static void put_stretch(rpc_call *call, evecs_holder start, size_t position) {
+    evecs__rpc_put(call, "next_cursor",
+                   json_sprintf("%" PRIu64 ":%" PRIu64 ":%zu", start.entity, start.link, position));
+}
+
+// Children come last, so that they do not bury the rest.
+static int by_link(const void *a, const void *b) {
+    const evecs_holder *x = a, *y = b;
+    if (x->link != y->link)
+        return y->link == EVECS_PARENT || (x->link != EVECS_PARENT && x->link < y->link) ? -1 : 1;
+    return ((uint32_t)x->entity > (uint32_t)y->entity) -
+           ((uint32_t)x->entity < (uint32_t)y->entity);
+}
+
+static void add_holders(rpc_call *call, const evecs_holder *holders, size_t count, evecs_id only,
+                        const evecs_id *wanted) {
+    json_object_update_new(call->result, json_pack("{s[],s{}}", "holders", "counts"));
+    for (size_t i = 0, first = 0; i < count; i++) {
+        evecs_id link = holders[i].link;
+        const evecs_component_info *info = evecs_component_of(call->world, link);
+        if (link != holders[first].link) first = i;
+        if (!info || (only && link != only)) continue;
+        if (i + 1 == count || holders[i + 1].link != link)
+            json_object_set_new(json_object_get(call->result, "counts"), info->name,
+                                json_integer((json_int_t)(i + 1 - first)));
+        if (!evecs__rpc_page_next(call)) continue;
+        json_t *holder = evecs__rpc_show_entity(call->world, holders[i].entity, wanted);
+        evecs__rpc_set_text(holder, "link", info->name);
+        evecs__rpc_page_add(call, "holders", holder);
+    }
+}
+
 evecs_status evecs__rpc_get_holders(rpc_call *call) {
     evecs_id entity, only = 0, *wanted = NULL;
+    evecs_holder start = {0};
     evecs_status status = evecs__rpc_entity(call, "entity", &entity);
     if (!status) status = read_link(call, &only);
-    if (!status) status = evecs__rpc_page_begin(call);
+    if (!status) status = read_stretch(call, &start);
     if (!status) status = read_wanted(call, &wanted);
     if (!status) {
-        json_object_update_new(call->result, json_pack("{s[],s{}}", "holders", "counts"));
-        // Children come last, so that a great many do not bury the rest.
-        for (evecs_id id = 1; !only && id <= evecs_last_component(call->world); id++)
-            if (id != EVECS_PARENT && is_link_component(call->world, id))
-                add_holders(call, entity, id, wanted);
-        add_holders(call, entity, only ? only : EVECS_PARENT, wanted);
-        evecs__rpc_page_end(call);
+        evecs_holder next = start, *holders = evecs_realloc(NULL, ROWS_PER_PAGE * sizeof *holders);
+        size_t count = evecs_holders_page(call->world, entity, &next, holders, ROWS_PER_PAGE);
+        evecs_sort(holders, count, sizeof *holders, by_link);
+        add_holders(call, holders, count, only, wanted);
+        evecs_free(holders);
+        size_t position = call->page.first + call->page.shown;
+        if (position < call->page.seen) put_stretch(call, start, position);
+        else if (next.entity) put_stretch(call, next, 0);
+        if (start.entity || next.entity) evecs__rpc_put(call, "partial", json_true());
+        else evecs__rpc_put_count(call, "total", call->page.seen);
     }
     arrfree(wanted);
     return status;

@@ -54,7 +54,7 @@ const rpc_method evecs__rpc_methods[] = {
      {ENTITY, SHOWN}},
     {"get_holders", evecs__rpc_get_holders, RPC_READS,
      "Lists the entities that link to one, each with that `link`: its children hold `parent`, and "
-     "the scheduled events that wait for it hold `target`. `counts` has the number for each link.",
+     "the scheduled events that wait for it hold `target`. `counts` has the number for each link, or if `partial`, that among the 10,000 holders that this page looked at.",
      {ENTITY, OPTIONAL("link", RPC_STRING, "List only the holders of this link."),
       SHOWN, LIMIT(100), CURSOR}},
     {"get_errors", evecs__rpc_get_errors, RPC_READS,

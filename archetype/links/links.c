@@ -164,25 +164,46 @@ static bool is_link(const evecs_world *world, evecs_id id, const char *call) {
     return component && component->info.link;
 }
 
+static uint32_t first_holder(const Store *store, evecs_id entity) {
+    if (store->core.mode & MODE_LOADING && entity & PREFAB_BIT)
+        store->hooks->prefab_used((Store *)store, 0);
+    return details_of(store, entity).first_holder;
+}
+
+// As with queries, prefabs are seen only by those who ask about one. They sort last.
+static bool is_listed(const Store *store, const Edge *edge) {
+    return is_visible(store, edge) && !(edge->holder & ~edge->target & PREFAB_BIT);
+}
+
 size_t evecs_holders(const evecs_world *world, evecs_id entity, evecs_id link, evecs_id *out,
                      size_t capacity) {
     const Store *store = store_of(world);
     if (!is_link(world, link, "list holders") || !record_of(store, entity)) return 0;
-    if (store->core.mode & MODE_LOADING && entity & PREFAB_BIT)
-        store->hooks->prefab_used((Store *)store, 0);
-    // As with queries, prefabs are seen only by those who ask about one. They sort last.
     size_t count = 0;
-    for (uint32_t i = details_of(store, entity).first_holder; i;
-         i = store->links->edges[i].next_holder)
-        count += store->links->edges[i].link == link &&
-                 is_visible(store, &store->links->edges[i]) &&
-                 !(store->links->edges[i].holder & ~entity & PREFAB_BIT);
+    for (uint32_t i = first_holder(store, entity); i; i = store->links->edges[i].next_holder)
+        count += store->links->edges[i].link == link && is_listed(store, &store->links->edges[i]);
     if (!out || !capacity || !count) return count;
     Edge *edges = NULL;
     arrsetcap(edges, count);
     evecs__edges_into(store, entity, (ComponentId)link, &edges);
     for (size_t i = 0; i < MIN(count, capacity); i++) out[i] = edges[i].holder;
     arrfree(edges);
+    return count;
+}
+
+size_t evecs_holders_page(const evecs_world *world, evecs_id entity, evecs_holder *next,
+                          evecs_holder *out, size_t capacity) {
+    const Store *store = store_of(world);
+    const Edge *edges = store->links->edges;
+    uint32_t at = record_of(store, next->entity) ? details_of(store, next->entity).first_link : 0;
+    while (at && (edges[at].link != next->link || edges[at].target != entity))
+        at = edges[at].next_link;
+    if (!at && record_of(store, entity)) at = first_holder(store, entity);
+    size_t count = 0;
+    for (; at && count < capacity; at = edges[at].next_holder)
+        if (is_listed(store, &edges[at]))
+            out[count++] = (evecs_holder){edges[at].holder, edges[at].link};
+    *next = at ? (evecs_holder){edges[at].holder, edges[at].link} : (evecs_holder){0};
     return count;
 }
 

@@ -196,3 +196,15 @@ GAME_TEST(links, a_pass_sees_a_far_ancestor_change) {
     expect_ok(evecs_query_each(query, promote_the_middle, &middle));
     expect_eq(dealt.amount, 299);
 }
+
+GAME_TEST(links, a_page_of_holders_starts_again_if_the_next_has_let_go) {
+    evecs_id king = SPAWN(), first = child_of(king), second = child_of(king);
+    evecs_id dog = with_link(SPAWN(), OWNER, king);
+    evecs_holder next = {0}, found[3];
+    expect_eq(evecs_holders_page(world, king, &next, found, 1), 1);
+    expect(found[0].entity == dog && found[0].link == OWNER && next.entity == second);
+    evecs_despawn(world, second);
+    expect_eq(evecs_holders_page(world, king, &next, found, 3), 2);
+    expect(found[1].entity == first && found[1].link == EVECS_PARENT && !next.entity);
+    expect_eq(evecs_holders_page(world, second, &next, found, 3), 0);
+}

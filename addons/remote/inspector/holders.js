@@ -8,7 +8,7 @@ import { summary } from "./values.js";
 
 const AT_A_TIME = 100;
 
-// The game goes through all of an entity's holders for each page, so a crowd is not polled.
+// The game sorts thousands of holders for each page of a crowd, so that is not polled.
 const MOST_POLLED = 1000;
 
 /** @typedef {Entity & {link: string}} Holder */
@@ -38,25 +38,26 @@ function waitingView(holder) {
   );
 }
 
-/** @param {Holder[]} holders @param {Record<string, number>} counts */
-function groupsView(holders, counts) {
+/** @param {Holder[]} holders @param {Record<string, number>} counts @param {boolean} partial */
+function groupsView(holders, counts, partial) {
   const waiting = holders.filter(timingOf).map(waitingView);
   const groups = Object.entries(counts).map(([link, count]) => {
     const own = holders.filter((holder) => holder.link === link);
     const others = own.filter((holder) => !timingOf(holder));
-    const total = count - own.length + others.length;
+    const total = Math.max(count - own.length, 0) + others.length;
     if (!total) return undefined;
     const title = link === "parent" ? "Children" : `Linked here by ${link}`;
     const items = others.map((holder) => h("li", "", entityLink(holder.id, titleOf(holder))));
     return region(
       title,
       "",
-      h("h3", "", title, " ", badge(digits(total))),
+      h("h3", "", title, " ", badge(digits(total) + (partial ? "+" : ""))),
       h("ul", "chips", items),
     );
   });
   const title = "Scheduled events";
-  const list = waiting.length ? h("ul", "waiting", waiting) : hint("None waits for it.");
+  const none = partial ? "None is among those shown." : "None waits for it.";
+  const list = waiting.length ? h("ul", "waiting", waiting) : hint(none);
   return [...groups, region(title, "", h("h3", "", title), list)];
 }
 
@@ -68,6 +69,8 @@ export function holdersView(entity) {
   let holders = [];
   /** @type {string | undefined} */
   let cursor;
+  /** @type {Record<string, number>} */
+  let counts = {};
   let total = 0;
 
   /** @param {boolean} goOn */
@@ -79,10 +82,11 @@ export function holdersView(entity) {
     });
     holders = [...(goOn ? holders : []), ...page.holders];
     cursor = page.next_cursor;
-    total = page.total ?? 0;
+    counts = { ...page.counts, ...(goOn && page.partial ? counts : {}) };
+    total = page.total ?? Infinity;
     more.hidden = !cursor;
     const shown = holders.map((holder) => (timingOf(holder) ? holder : titleOf(holder)));
-    redraw(groups, [shown, page.counts], () => groupsView(holders, page.counts));
+    redraw(groups, [shown, counts], () => groupsView(holders, counts, !!page.partial));
   }
 
   return {

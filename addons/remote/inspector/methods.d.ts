@@ -157,7 +157,11 @@ interface Methods {
   get_entity: [{ entity: string; components?: string[] }, Entity];
   get_holders: [
     Paging & { entity: string },
-    Page & { holders: (Entity & { link: string })[]; counts: Record<string, number> },
+    Page & {
+      holders: (Entity & { link: string })[];
+      counts: Record<string, number>;
+      partial?: boolean;
+    },
   ];
   get_errors: [object, { errors: ModError[] }];
   get_timings: [

@@ -70,6 +70,16 @@ EVECS_API size_t evecs_components_of(const evecs_world *world, evecs_id entity, 
 EVECS_API size_t evecs_holders(const evecs_world *world, evecs_id entity, evecs_id link,
                                evecs_id *out, size_t capacity);
 
+typedef struct evecs_holder {
+    evecs_id entity, link;
+} evecs_holder;
+
+// For an entity that may have very many holders. Stores up to `capacity` of them, by any link and
+// in no set order, and returns how many that was. `*next` is zeros at first and again at the end.
+// If the one that it names has let go meanwhile, the listing starts again.
+EVECS_API size_t evecs_holders_page(const evecs_world *world, evecs_id entity, evecs_holder *next,
+                                    evecs_holder *out, size_t capacity);
+
 // evecs_set and evecs_get for links. Setting one to 0 removes it, and a missing one reads as 0.
 EVECS_API evecs_status evecs_set_link(evecs_world *world, evecs_id entity, evecs_id link,
                                       evecs_id to);

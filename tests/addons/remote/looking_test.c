@@ -53,6 +53,36 @@ REMOTE_TEST(entities, holders_are_listed_by_link_with_children_last) {
     expect_contains(refusal("get_holders", "{'entity':'king','link':'Fire'}"), "not a link");
 }
 
+REMOTE_TEST(entities, a_page_looks_at_only_so_many_of_a_crowd_of_holders) {
+    enum { CHILDREN = 20500 };
+    evecs_id king = with_name(SPAWN(), "king");
+    with_name(with_link(SPAWN(), OWNER, king), "dog");
+    for (int i = 0; i < CHILDREN; i++) child_of(king);
+    json_t *found = call("get_holders", "{'entity':'king','link':'Owner'}");
+    expect_eq(size_at(found, "holders"), 0);
+    for (int page = 2; page <= 3; page++)
+        found = call("get_holders", text_of("{'entity':'king','link':'Owner','cursor':'%s'}",
+                                            text_at(found, "next_cursor")));
+    expect_text(texts_in(part(found, "holders"), "name"), "dog");
+    expect(!json_object_get(found, "next_cursor"));
+
+    found = call("get_holders", "{'entity':'king','limit':1000}");
+    expect_json(part(found, "counts"), "{'parent':10000}");
+    expect(json_is_true(part(found, "partial")));
+    for (;;) {
+        for (size_t i = 0; i < size_at(found, "holders"); i++) {
+            evecs_id holder = strtoull(text_at(found, text_of("holders.%zu.id", i)), NULL, 10);
+            expect(!evecs_has(world, holder, FIRE));
+            evecs_add(world, holder, FIRE);
+        }
+        if (!json_object_get(found, "next_cursor")) break;
+        found = call("get_holders", text_of("{'entity':'king','limit':1000,'cursor':'%s'}",
+                                            text_at(found, "next_cursor")));
+    }
+    expect_eq(size_at(call("query_entities", "{'pattern':'!Fire'}"), "entities"), 1); // the king
+    expect_contains(refusal("get_holders", "{'entity':'king','cursor':'7'}"), "next_cursor");
+}
+
 static void fail_by_tick(evecs_ctx *ctx) {
     evecs_fail(ctx, text_of("it broke\nat %d", (int)evecs_clock_of(world).tick));
 }
