@@ -94,6 +94,8 @@ static obstacle entry_obstacle(const mod_loader *loader, const found_mod *mod,
         before = " or ";
     }
     evecs_printf(&found.text, "%s; %s", *before ? "" : "code that can run", advice);
+    if (!arrlenu(loader->languages) || is_native(&arrlast(loader->languages)))
+        evecs_printf(&found.text, ", and one in Lua needs the host to call evecs_lua_enable");
     return found;
 }
 

@@ -133,6 +133,20 @@ static const char *switch_off(const callback *call) {
     return "; it is switched off until its mod reloads";
 }
 
+// It is easy to forget that a tag takes up a parameter.
+static void point_at_tag(char **failure, const callback *call, const invocation *run) {
+    if (!strstr(*failure, "attempt to index a boolean value (local")) return;
+    for (size_t i = 0; i < run->count; i++) {
+        const evecs_component_info *info =
+            call->terms[i].type ? NULL
+                                : evecs_component_of(run->ctx->world, run->asked[i].component);
+        if (!info || info->type) continue;
+        evecs_printf(failure, "\n  each term has a parameter: number %zu is true, for %s", i + 2,
+                     info->name);
+        return;
+    }
+}
+
 // Reports a call that failed after that many calls of the engine, and pops its error.
 static void fail_call(callback *call, const invocation *run, int status, uint64_t engine_calls) {
     script *self = call->script;
@@ -156,6 +170,7 @@ static void fail_call(callback *call, const invocation *run, int status, uint64_
     int line = (int)strcspn(cause, "\n");
     evecs_printf(&failure, "%.*s%s%s", line, cause, sequel ? sequel : switch_off(call),
                  cause + line);
+    point_at_tag(&failure, call, run);
     const char *name = has_row ? evecs_name(ctx->world, ctx->entities[0]) : NULL;
     if (name) evecs_printf(&failure, "\n  in the row of %s", name);
     else if (has_row) evecs_printf(&failure, "\n  in the row of #%" PRIu64, ctx->entities[0]);

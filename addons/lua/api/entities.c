@@ -82,8 +82,15 @@ static int api_alive(lua_State *L) {
     return 1;
 }
 
+// Ignoring a second one would give a wrong answer.
+static inline void refuse_more_components(lua_State *L, const char *call) {
+    if (lua_type(L, 3) == LUA_TSTRING)
+        evecs__lua_raise(L, "evecs.%s takes one component; call it for each", call);
+}
+
 static int api_has(lua_State *L) {
     evecs_id entity = optional_entity(L, 1);
+    refuse_more_components(L, "has");
     lua_pushboolean(L, evecs_has(world_of(L), entity, component_at(L, 2)->id));
     return 1;
 }
@@ -92,6 +99,7 @@ static int api_get(lua_State *L) {
     const script *self = script_of(L);
     evecs_id entity = optional_entity(L, 1);
     const evecs_component_info *component = component_at(L, 2);
+    refuse_more_components(L, "get");
     field root = {evecs_get(self->world, entity, component->id), component->type, entity};
     if (root.data || evecs_has(self->world, entity, component->id))
         push_component(L, self->invocation, root);
@@ -101,6 +109,7 @@ static int api_get(lua_State *L) {
 
 static int api_remove(lua_State *L) {
     evecs_id entity = evecs__lua_entity(L, 1), component = component_at(L, 2)->id;
+    refuse_more_components(L, "remove");
     ENGINE(L, evecs_remove(world_of(L), entity, component) == EVECS_OK);
     return 0;
 }

@@ -51,10 +51,21 @@ static uint64_t ticks_option(lua_State *L, int options, const char *key, lua_Int
     return ticks ? ticks : 1;
 }
 
+static bool holds_timing(lua_State *L, int event) {
+    if (!lua_isnil(L, event + 1)) return false;
+    bool holds = false;
+    for (const char *const *key = EVECS_NAMES("after", "every"); *key; key++, lua_pop(L, 1)) {
+        lua_pushstring(L, *key);
+        holds |= lua_rawget(L, event) == LUA_TNUMBER && !evecs_lookup(world_of(L), *key);
+    }
+    return holds;
+}
+
 static int api_schedule(lua_State *L) {
     enum { TIMING = 2 };
     lua_settop(L, TIMING);
-    if (!lua_istable(L, EVENT_TABLE) || !(lua_istable(L, TIMING) || lua_isnil(L, TIMING)))
+    if (!lua_istable(L, EVENT_TABLE) || holds_timing(L, EVENT_TABLE) ||
+        !(lua_istable(L, TIMING) || lua_isnil(L, TIMING)))
         evecs__lua_raise(L, "this call takes the event and its timing, as in "
                             "evecs.schedule({ target = id, Ripen = true }, { after = 60 })");
     evecs_timing timing = {0};

@@ -122,12 +122,23 @@ static void push_counting_source(lua_State *L, const char *opening, const char *
     luaL_pushresult(&source);
 }
 
+// Lua shows only the number of the first byte of what was pasted from a web page.
+static void raise_syntax_error(lua_State *L, const char *chunk_name) {
+    const char *symbol = *chunk_name == '@' ? strstr(lua_tostring(L, -1), "near '<\\") : NULL;
+    if (symbol && strtol(symbol + strlen("near '<\\"), NULL, 10) > 127)
+        lua_pushfstring(L,
+                        "%s; outside strings and comments Lua takes only ASCII, so look for a "
+                        "curly quote, a no-break space or an accent",
+                        lua_tostring(L, -1));
+    lua_error(L);
+}
+
 void evecs__lua_compile(lua_State *L, const char *text, size_t length, const char *chunk_name,
                         const char *mode, int globals, int require) {
     int result = lua_gettop(L) + 1;
     // First as it stands, for errors in the author's own words.
     if (luaL_loadbufferx(L, text, length, chunk_name, *text == *LUA_SIGNATURE ? "t" : mode))
-        lua_error(L);
+        raise_syntax_error(L, chunk_name);
     lua_pop(L, 1);
     push_counting_source(L, require ? require_opening : plain_opening, text, text + length,
                          chunk_name);

@@ -45,6 +45,7 @@ MODS_TEST(files, a_file_saved_on_windows_loads_as_a_clean_one) {
     forget_errors();
 
     expect_load_error("\xff\xfe-", "m/init.lua is UTF-16; save it as UTF-8");
+    expect_load_error("print(\xe2\x80\x9chi\xe2\x80\x9d)", "look for a curly quote");
     expect_load_error("\x1bLua", "m/init.lua is compiled");
 }
 

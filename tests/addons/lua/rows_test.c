@@ -250,3 +250,13 @@ MODS_TEST(runaways, a_guard_goes_on_cancelling) {
     expect_error(EVECS_FAILED, "ran away");
     expect_eq(entity_count(), left);
 }
+
+MODS_TEST(rows, a_tag_that_is_taken_for_data_is_named) {
+    expect_ok(run_lua(NULL,
+                      "evecs.component('N', 'n: i32')\n"
+                      "evecs.setup { run = function() evecs.spawn { Hit = true, N = {} } end }\n"
+                      "evecs.system { match = 'Hit, N', run = function(_, n) n.n = 1 end }"));
+    evecs_step(world, 1);
+    expect_error(EVECS_FAILED, "m/init.lua:3: attempt to index a boolean",
+                 "number 2 is true, for Hit");
+}

@@ -141,6 +141,13 @@ MODS_TEST(folder, what_is_no_mod_is_left_out_with_one_warning_per_folder) {
     expect_text(states(), "real:loaded");
 }
 
+MODS_TEST(folder, a_host_without_lua_is_told_what_a_script_needs) {
+    put_plain("script", "");
+    open_world(NULL);
+    expect_eq(evecs_mods_load(world, "mods", NULL), EVECS_FAILED);
+    expect_error(EVECS_INVALID, "mods/script has no ", "evecs_lua_enable");
+}
+
 MODS_TEST(folder, may_itself_be_the_one_mod) {
     put_plain("solo", "");
     expect_ok(evecs_mods_load(world, "mods/solo/", NULL));

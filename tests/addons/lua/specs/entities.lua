@@ -28,6 +28,10 @@ case("components come and go at once", function()
   equal({ evecs.has(entity, "Health"), evecs.has(entity, "Shield") }, { false, true })
   equal(evecs.get(entity, "Health"), nil)
   fails(function() evecs.add(entity, "Health", { points = 1 }) end, "use evecs.set")
+  for _, call in ipairs { "has", "get", "remove" } do
+    fails(function() evecs[call](entity, "Shield", "Health") end, call .. " takes one component")
+  end
+  fails(function() evecs.schedule { Shield = true, after = 5 } end, "the event and its timing")
   fails(function() evecs.set(entity, "Shield", { size = 1 }) end, "Shield has no members")
   fails(function() evecs.spawn { "Shield" } end, "go by name")
 end)
