@@ -282,13 +282,6 @@ evecs_status evecs_query_each(evecs_query *query, evecs_callback *run, void *use
 evecs_status evecs_each(evecs_world *world, const char *match, evecs_callback *run, void *user) {
     evecs_query *query = evecs_query_new(world, &(evecs_query_desc){.match = match});
     if (!query) return evecs_last_error(world).status;
-    if (query->sights) {
-        evecs_query_free(query);
-        return evecs__error(&store_of(world)->core, EVECS_INVALID,
-                            "evecs_each remembers nothing, so every entity would be new to '%s'. "
-                            "Keep a query from evecs_query_new",
-                            match);
-    }
     // Freed as its pass ends, since settling after that may release its mod's queries.
     query->freed = true;
     evecs_status status = evecs_query_each(query, run, user);

@@ -16,13 +16,6 @@ static int32_t *number_in(evecs_id entity, evecs_id component) {
     return evecs_get(world, entity, component);
 }
 
-GAME_TEST(changed, is_refused_where_nothing_would_remember) {
-    with_name(SPAWN(HEALTH), "a");
-    expect_refused(evecs_each(world, "Changed(Health)", note_names, NULL), EVECS_INVALID,
-                   "Keep a query");
-    expect_log("");
-}
-
 GAME_TEST(changed, each_reader_gets_each_difference_once) {
     evecs_id a = with_name(SPAWN(HEALTH), "a"), b = with_name(SPAWN(HEALTH), "b");
     evecs_query *first = reader_of("Changed(Health)"), *second = reader_of("Changed(Health)");
