@@ -1,4 +1,5 @@
 // Every place where the engine keeps or moves a value, with one that would notice.
+#include "tests/support/game.h"
 #include "tests/support/knot.h"
 
 static void add_knot(void) {

@@ -1,6 +1,6 @@
 #include "knot.h"
 
-#include <stdlib.h>
+#include "counted.h"
 
 evecs_id KNOT;
 _Atomic int live_knots;
@@ -13,9 +13,9 @@ Knot *tie(Knot *room, int32_t number) {
 }
 
 int32_t untie(const void *knot) {
-    expect(knot && (uintptr_t)knot % _Alignof(Knot) == 0);
+    CHECK(knot && (uintptr_t)knot % _Alignof(Knot) == 0);
     const Knot *whole = knot;
-    expect(whole->self == whole && (!whole->cell || *whole->cell == 1));
+    CHECK(whole->self == whole && (!whole->cell || *whole->cell == 1));
     return whole->number;
 }
 

@@ -2,7 +2,7 @@
 // owns a cell, so the sanitizer sees a value that is dropped twice or never.
 #pragma once
 
-#include "game.h"
+#include <evecs.h>
 
 typedef struct Knot {
     _Alignas(64) int32_t number;

@@ -65,13 +65,6 @@ void replace_mod(const char *folder, const Edition *old, const Edition *edition)
     arrfree(code);
 }
 
-enum { EXCERPT = 200 };
-
-static Text excerpt(const char *text) {
-    size_t length = strcspn(text, "\n");
-    return formatted("%.*s", length < EXCERPT ? (int)length : EXCERPT, text);
-}
-
 void drop_seen(const char *path) {
     char *text = read_file(path), *start = strstr(text, ",\n\"seen\": [");
     FILE *file = fopen(path, "wb");
@@ -84,14 +77,7 @@ void drop_seen(const char *path) {
 
 void require_same_files(const char *path, const char *other, const char *promise) {
     char *left = read_file(path), *right = read_file(other);
-    size_t at = 0, from = 0;
-    int line = 1;
-    for (; left[at] && left[at] == right[at]; at++) {
-        if (left[at] == '\n') from = at + 1, line++;
-        else if (at - from > EXCERPT / 2) from++;
-    }
-    require(left[at] == right[at], "%s, but line %d differs\n%12s: %s\n%12s: %s", promise, line,
-            path, excerpt(left + from).chars, other, excerpt(right + from).chars);
+    require_same_text(left, right, TEXT("%s (%s, %s)", promise, path, other));
     arrfree(left);
     arrfree(right);
 }
