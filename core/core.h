@@ -61,6 +61,7 @@ struct Component {
     bool reserved;       // only the engine gives it to an entity or an event
     bool dormant;        // no loaded mod has registered it
     bool kept;           // it is a keeper's
+    bool followed;       // the keeper is told of its removals
     bool final;          // it is the host's, so its layout never changes
     bool aligned;        // its alignment was stated, not guessed from its size
     bool hooked_default; // its default was made by the copy hook, and is not just zeros

@@ -62,6 +62,13 @@ static const CoreHooks core_hooks = {
     .tell_error = evecs__tell_error,
 };
 
+static void tell_of_loss(Store *store, evecs_id entity, const Component *component) {
+    const evecs_keeper *keeper = &world_of(store)->mods.keeper;
+    evecs__note_loss(entity, component);
+    if (component->followed && keeper->removing)
+        keeper->removing(entity, component->info.id, keeper->user);
+}
+
 static const StoreHooks store_hooks = {
     .event_archetype = evecs__event_archetype,
     .event_value = evecs__event_value,
@@ -74,7 +81,7 @@ static const StoreHooks store_hooks = {
     .may_hear = evecs__may_hear,
     .announce = evecs__announce,
     .show = evecs__show,
-    .losing = evecs__note_loss,
+    .losing = tell_of_loss,
     .unbind = evecs__unbind,
     .unschedule = evecs__unschedule,
     .retarget = evecs__retarget,

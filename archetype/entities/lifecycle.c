@@ -25,7 +25,7 @@ void evecs__review_cares(const Core *core, Component *component) {
         if (event && (event->listeners || event->observers)) cares |= 1U << change;
     }
     if (component->crossers) cares |= 1U << CHANGE_ADDED | 1U << CHANGE_REMOVING;
-    if (component->sights) cares |= 1U << CHANGE_REMOVING;
+    if (component->sights || component->followed) cares |= 1U << CHANGE_REMOVING;
     component->cares = (uint8_t)cares;
 }
 

@@ -70,7 +70,7 @@ INLINE void note_link(Store *store, evecs_id holder, evecs_id link, evecs_id to)
 }
 
 void evecs__take(Store *store, evecs_id id, const Component *component) {
-    if (component->sights) store->hooks->losing(id, component);
+    if (component->sights || component->followed) store->hooks->losing(store, id, component);
     if (component->info.link) {
         evecs__remove_edge(store, id, (ComponentId)component->info.id);
         note_link(store, id, component->info.id, 0);

@@ -93,7 +93,8 @@ typedef struct StoreHooks {
                      const Archetype *other);
     void (*announce)(Store *store, ComponentId kind, evecs_id entity);
     void (*show)(Store *store, ComponentId kind, evecs_id entity); // to observers alone
-    void (*losing)(evecs_id entity, const Component *component);   // that has sights
+    // For a component that has sights, or is followed.
+    void (*losing)(Store *store, evecs_id entity, const Component *component);
     void (*unbind)(Store *store, uint32_t list);
     void (*unschedule)(Store *store, evecs_id entity);
     void (*retarget)(Store *store, evecs_id scheduled, evecs_id target);

@@ -249,3 +249,10 @@ void evecs_keeper_set(evecs_world *world, const evecs_keeper *keeper) {
     world->mods.keeper = keeper ? *keeper : (evecs_keeper){0};
     world->mods.behind = true;
 }
+
+void evecs_keeper_follow(evecs_world *world, evecs_id component) {
+    Core *core = &world->store.core;
+    if (!evecs__ordinary_component(core, component, "follow a component")) return;
+    core->components[component]->followed = true;
+    evecs__review_cares(core, core->components[component]);
+}

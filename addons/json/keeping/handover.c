@@ -266,5 +266,6 @@ evecs_keeper evecs__keeper_hooks(Keeper *keeper) {
                           evecs__capture_kept,
                           evecs__restore_kept,
                           evecs__release_kept,
-                          evecs__load_copy};
+                          evecs__load_copy,
+                          evecs__drop_aside};
 }

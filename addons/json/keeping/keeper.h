@@ -205,6 +205,7 @@ void evecs__gather(Keeper *keeper, const evecs_handover *change, bool migrating)
 
 // place.c
 void evecs__place(Keeper *keeper, Batch *batches);
+void evecs__drop_aside(evecs_id entity, evecs_id component, void *keeper);
 
 // handover.c
 evecs_keeper evecs__keeper_hooks(Keeper *keeper);

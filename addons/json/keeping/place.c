@@ -17,10 +17,22 @@ typedef struct Placing {
     evecs_id example;
 } Placing;
 
-static void put_aside(Kept **aside, uint64_t key, char *text) {
-    evecs_free(hmget(*aside, key));
-    if (text) hmput(*aside, key, text);
-    else (void)hmdel(*aside, key);
+static void drop_aside(Shelf *shelf, evecs_id entity) {
+    if (hmfind(shelf->aside, entity) < 0) return;
+    evecs_free(hmget(shelf->aside, entity));
+    (void)hmdel(shelf->aside, entity);
+}
+
+void evecs__drop_aside(evecs_id entity, evecs_id component, void *keeper) {
+    Shelf *shelf = evecs__shelf_by_id(keeper, component);
+    if (shelf && shelf->live == component) drop_aside(shelf, entity);
+}
+
+static void put_aside(const Placing *to, evecs_id entity, char *text) {
+    drop_aside(to->home, entity);
+    if (!text) return;
+    hmput(to->home->aside, entity, text);
+    evecs_keeper_follow(to->keeper->world, to->heir->id);
 }
 
 static bool fit(Placing *to, const char *text, evecs_value *value, char **aside) {
@@ -47,7 +59,7 @@ static void give_way(Placing *to, const Kept *kept) {
         &to->job, to->heir, evecs_get(world, kept->key, to->heir->id), &to->home->aside, kept->key);
     const char *version = json_string_value(json_array_get(json_object_get(old, TAG_KEY), 1));
     evecs__set_aside(now, to->batch->shelf->name, old, version ? version : "");
-    put_aside(&to->home->aside, kept->key, evecs_json_dump(now));
+    put_aside(to, kept->key, evecs_json_dump(now));
     evecs__json_put(to->set_aside, to->batch->shelf->name, json_true());
     to->trimmed++;
     json_decref(now);
@@ -65,7 +77,7 @@ static bool adopt(Placing *to, const Kept *kept) {
         give_way(to, kept);
         return true;
     }
-    put_aside(&to->home->aside, kept->key, aside);
+    put_aside(to, kept->key, aside);
     // A link goes with the entity that it names.
     if (!to->heir->link || evecs_alive(world, LOAD(evecs_id, value.data)))
         evecs_set(world, kept->key, value.component, value.data);
@@ -82,7 +94,7 @@ static void place_value(Placing *to, const Kept *kept) {
         !evecs__shelve(to->keeper, batch->shelf, kept->key, kept->value))
         return;
     if (!batch->live) return;
-    put_aside(&batch->shelf->aside, kept->key, NULL);
+    drop_aside(batch->shelf, kept->key);
     evecs_remove(to->keeper->world, kept->key, batch->live);
 }
 

@@ -196,7 +196,14 @@ typedef struct evecs_keeper {
 
     // Optional. Does for evecs_restore when a copy no longer fits.
     evecs_status (*load)(evecs_world *world, const evecs_copy *copy, void *user);
+
+    // Optional. An entity that stays is losing a component: see evecs_keeper_follow. It must not
+    // call into the world.
+    void (*removing)(evecs_id entity, evecs_id component, void *user);
 } evecs_keeper;
+
+// From now on, the keeper is told of that component's removals, which take a little longer.
+EVECS_API void evecs_keeper_follow(evecs_world *world, evecs_id component);
 
 // The part that a keeper with that `release` gave the copy, or NULL.
 EVECS_API const void *evecs_copy_kept(const evecs_copy *copy,

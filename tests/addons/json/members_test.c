@@ -133,6 +133,19 @@ UPDATE_TEST(members, go_with_their_component) {
     expect(!strstr(saved(), "500"));
 }
 
+UPDATE_TEST(members, do_not_pass_to_a_component_that_is_added_again) {
+    expect_ok(reload(DATA("x: i32")));
+    set_data("{'x': 500}");
+    expect_ok(update(DATA("y: i32")));
+    expect_set_aside("'x'");
+    evecs_id it = evecs_find_entity(world, "it"), data = evecs_lookup(world, "Data");
+    expect_ok(evecs_remove(world, it, data));
+    expect_ok(evecs_add(world, it, data));
+    expect_ok(update(DATA("x: i32")));
+    expect_set_aside("'y'");
+    expect_text(data_now(), "{'x':0}");
+}
+
 static void as_link(void) { evecs_link(world, "Data", EVECS_REMOVE_LINK); }
 
 UPDATE_TEST(members, wait_while_their_component_is_a_link) {

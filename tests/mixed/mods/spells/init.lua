@@ -39,8 +39,9 @@ local deeds = {
 local function meddle(entity)
   if depth == 2 or math.random(4) > 1 or not evecs.alive(entity) then return end
   depth = depth + 1
-  deeds[math.random(#deeds)](entity)
+  local done, why = pcall(deeds[math.random(#deeds)], entity)
   depth = depth - 1
+  if not done then error(why, 0) end
 end
 
 local function on_event(ctx)
