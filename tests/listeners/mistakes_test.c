@@ -75,6 +75,15 @@ GAME_TEST(mistakes, a_replaced_string_outlasts_the_next_fires_and_is_then_poison
     }
 }
 
+GAME_TEST(mistakes, a_replaced_string_lasts_until_64_more_are) {
+    evecs_listen(world, &(evecs_listener_desc){.match = "Chat", .run = quote});
+    const char *first = say("first");
+    for (int i = 0; i < 64; i++) say("later");
+    expect_text(first, "'first'");
+    say("later");
+    expect_poisoned(first);
+}
+
 GAME_TEST(mistakes, long_ones_go_sooner) {
     evecs_listen(world, &(evecs_listener_desc){.match = "Chat", .run = quote});
     const char *first = say(repeated("a", 400000));

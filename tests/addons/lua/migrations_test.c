@@ -119,6 +119,21 @@ MODS_TEST(migrations, one_that_fails_says_why_and_changes_nothing) {
     }
 }
 
+static const char *nested_result(int levels) {
+    return text_of("local t = {} for _ = 3, %d do t = { t } end return { n = 9, rest = t }", levels);
+}
+
+MODS_TEST(migrations, give_up_to_a_hundred_levels_of_tables) {
+    open_box(NULL, "n: i32", "{ n = 8 }");
+    expect_eq(update_box("n: i32", nested_result(101), ""), EVECS_FAILED);
+    expect_error(EVECS_FAILED, "is nested more than 100 deep");
+    forget_errors();
+    expect_ok(update_box("n: i32", nested_result(100), "print(box.n)"));
+    expect_error(EVECS_WARNING, "set aside 'rest'");
+    fire_hit();
+    expect_log("9");
+}
+
 MODS_TEST(migrations, without_a_component_run_once_in_order_of_version) {
     expect_ok(run_lua(NULL, ""));
     evecs_step(world, 1);

@@ -67,3 +67,13 @@ MODS_TEST(versions, a_range_that_makes_no_sense_is_refused) {
         expect_error(EVECS_INVALID, "mod.json:2: \"base\" must be a version or a range");
     }
 }
+
+MODS_TEST(versions, have_up_to_eight_numbers) {
+    expect(suits("1.2.3.4.5.6.7.8", "1.2.3.4.5.6.7.8", "depends"));
+    expect(!suits("1.2.3.4.5.6.7.8", "1.2.3.4.5.6.7.9", "depends"));
+    reopen();
+    put_plain_in("base", "base", "1.2.3.4.5.6.7.8.9", "");
+    expect_eq(load_mods(), EVECS_FAILED);
+    expect_error(EVECS_INVALID, "1.2.3.4.5.6.7.8.9");
+    forget_errors();
+}

@@ -232,17 +232,46 @@ REMOTE_TEST(feed, a_common_type_leaves_time_for_a_rare_one_and_all_that_is_skipp
     expect_eq((size_t)number_at(taken, "skipped") + kept - 1 - ice, FIRES);
 }
 
+static int inner_fires;
+
 static void fire_many(evecs_ctx *ctx) {
-    for (int i = 0; i < 2000; i++) fire_tag(ctx);
+    for (int i = 0; i < inner_fires; i++) fire_tag(ctx);
 }
 
 REMOTE_TEST(feed, a_vast_fire_is_cut_short) {
     LISTEN("storm", "Damage", .run = fire_many, .user = &ICE);
     feed("");
-    hit(0, 0);
-    json_t *step = part(take(), "events.0.trace.steps.0");
-    expect_eq(size_at(step, "fires"), 499);
-    expect_eq(number_at(step, "omitted"), 1501);
+    static const int counts[] = {499, 500, 2000};
+    for (size_t i = 0; i < COUNT(counts); i++) {
+        inner_fires = counts[i];
+        hit(0, 0);
+        json_t *step = part(take(), "events.0.trace.steps.0");
+        expect_eq(size_at(step, "fires"), 499);
+        expect_eq(json_integer_value(part(step, "omitted")), inner_fires - 499);
+    }
+}
+
+static void chat_twice(evecs_ctx *ctx) {
+    for (int i = 0; i < 2; i++)
+        evecs_fire(ctx->world, &(evecs_event){.with = {{CHAT, ctx->user}}});
+}
+
+REMOTE_TEST(feed, a_trace_stops_giving_values_to_fire_again_at_256_kib) {
+    Chat chat;
+    LISTEN("echo", "Damage", .run = chat_twice, .user = &chat);
+    feed("");
+    for (size_t kib = 255; kib <= 256; kib++) {
+        chat.text = repeated("a", kib << 10);
+        hit(0, 0);
+        json_t *step = part(take(), "events.0.trace.steps.0");
+        expect(part(step, "fires.0.again") && part(step, "fires.1"));
+        expect_eq(part(step, "fires.1.again") != NULL, kib < 256);
+    }
+}
+
+REMOTE_TEST(feed, its_capacity_has_a_limit) {
+    expect_contains(refusal("subscribe_traces", "{'capacity':100001}"), "100000");
+    call("subscribe_traces", "{'capacity':100000}");
 }
 
 static void load_narrow(void) { component_with("Spell", "power: i32"); }
