@@ -85,8 +85,11 @@ static void release_holders(Store *store, evecs_id id) {
                               : evecs__begin_crossing(store, edge.holder, edge.link);
         if (record_of(store, edge.holder)) announce_once(store, edge.holder, edge.link);
         // A listener may have despawned the holder, or found it another target.
-        if (evecs__follow_link(store, edge.holder, edge.link) == id)
-            evecs__take(store, edge.holder, store->core.components[edge.link]);
+        // Whoever heard it leave has forgotten it, so the link is new to Changed either way.
+        const Component *link = store->core.components[edge.link];
+        evecs_id target = evecs__follow_link(store, edge.holder, edge.link);
+        if (target == id) evecs__take(store, edge.holder, link);
+        else if (target && link->sights) store->hooks->losing(store, edge.holder, link);
         evecs__end_crossing(store, crossing);
     }
     arrtrim(store->lifecycle->found_edges, start);

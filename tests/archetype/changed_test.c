@@ -271,3 +271,23 @@ GAME_TEST(changed, mistakes_are_named) {
     for (size_t i = 0; i < COUNT(refused); i++)
         expect_none(reader_of(refused[i][0]), EVECS_SYNTAX, refused[i][1]);
 }
+
+static void find_new_owner(evecs_ctx *ctx) {
+    evecs_set_link(world, ctx->target, OWNER, evecs_find_entity(world, "heir"));
+}
+
+GAME_TEST(changed, a_link_that_is_repointed_as_it_leaves_is_new_even_after_a_rollback) {
+    evecs_id lord = SPAWN(), dog = with_name(SPAWN(), "dog");
+    with_name(SPAWN(), "heir");
+    evecs_set_link(world, dog, OWNER, lord);
+    evecs_query *query = reader_of("Changed(Owner)");
+    expect_pass(query, "dog");
+    LISTEN("leaves", "Leaving, target.Owner", .run = find_new_owner);
+    evecs_copy *copy = NULL;
+    expect_ok(evecs_capture(world, &copy));
+    evecs_despawn(world, lord);
+    expect_log("leaves");
+    expect_ok(evecs_restore(world, copy));
+    expect_pass(query, "dog");
+    evecs_copy_free(copy);
+}

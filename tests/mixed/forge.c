@@ -1,8 +1,9 @@
 // A mod in C. Each edition has another layout of Heat, which systems and mirrors watch.
 #include "game.h"
 
-static const char *const layouts[] = {"degrees: i32", "degrees: i32, notes: string[], peak: f64",
-                                      "degrees: i32, peak: i16, maker: string", "degrees: i32"};
+static const char *const layouts[] = {"degrees: i32", "notes: string[], degrees: i32, peak: f64",
+                                      "peak: i16, maker: entity, degrees: i32, bag: Bag",
+                                      "degrees: i32"};
 
 static bool load_forge(evecs_world *world, void *user) {
     const Game *game = user;
@@ -10,8 +11,11 @@ static bool load_forge(evecs_world *world, void *user) {
     evecs_id heat = evecs_component(
         world, &(evecs_component_desc){.name = "Heat", .declaration = layouts[edition]});
     if (edition != 1) evecs_add(world, WAGON, heat);
-    evecs_system(world, &(evecs_system_desc){"glow", edition ? "Changed(Heat)" : "Changed(Heat), !Wet",
-                                             .run = mark_rows, .user = user});
+    if (edition != 2) evecs_add(world, evecs_prefab(world, "Anvil"), declare_knot(world, "Ingot"));
+    evecs_link(world, "smith", EVECS_DESPAWN_HOLDER);
+    evecs_system(world,
+                 &(evecs_system_desc){"glow", edition ? "Changed(Heat)" : "Changed(Heat), !Wet",
+                                      .run = mark_rows, .user = user});
     evecs_system(world, &(evecs_system_desc){"temper", "Changed(Knot), ?Heat", .run = mark_rows,
                                              .user = user, .every = 2});
     evecs_listen(world, &(evecs_listener_desc){"cool", "Entered|Leaving, target.Heat, !target.Wet",
@@ -19,6 +23,9 @@ static bool load_forge(evecs_world *world, void *user) {
     evecs_listen(world,
                  &(evecs_listener_desc){"till", "Pay(sum < 4)", .run = mark_event, .user = user,
                                         .stage = EVECS_EFFECT, .handles = true});
+    evecs_system(world,
+                 &(evecs_system_desc){"cast", edition == 2 ? "Changed(smith)" : "Changed(Ingot)",
+                                      .run = mark_rows, .user = user});
     return edition != BROKEN;
 }
 

@@ -27,8 +27,8 @@ void mark(evecs_world *world, const char *what, uint64_t number) {
     Fate *fate = fate_of(world);
     fate->trail = stir(stir(fate->trail, what, strlen(what)), &number, sizeof number);
     if (evecs_access_to(world, EVECS_WORLD_ENTITY) == EVECS_MAY_WRITE)
-        tell("    %s: %s %" PRIx64, evecs_who_runs(world).rule ? evecs_who_runs(world).rule : "host",
-             what, number);
+        tell("    %s: %s %" PRIx64,
+             evecs_who_runs(world).rule ? evecs_who_runs(world).rule : "host", what, number);
 }
 
 static uint64_t stir_value(uint64_t hash, const evecs_type *type, const char *value) {
@@ -42,6 +42,10 @@ static uint64_t stir_value(uint64_t hash, const evecs_type *type, const char *va
             hash = stir_value(hash, type->item, (char *)list->items + i * type->item->size);
         return hash + 1;
     }
+    // Prefabs' ids depend on which mods have come and gone.
+    if (type->kind == EVECS_ENTITY &&
+        evecs_range_of(*(const evecs_id *)(const void *)value) == EVECS_PREFAB_ID)
+        return hash + 1;
     if (type->kind != EVECS_STRUCT) return stir(hash, value, type->size);
     for (size_t i = 0; i < type->count; i++)
         hash = stir_value(hash, type->members[i].type, value + type->members[i].offset);
@@ -51,16 +55,15 @@ static uint64_t stir_value(uint64_t hash, const evecs_type *type, const char *va
 uint64_t hash_of(const evecs_world *world, evecs_id component, const void *value) {
     if (!value) return 0;
     if (component == SPRITE) return (uint64_t)((const Sprite *)value)->texture[0];
-    if (component == KNOT) return (uint64_t)untie(value);
-    return stir_value(0, evecs_component_of(world, component)->type, value);
+    const evecs_component_info *info = evecs_component_of(world, component);
+    return info->hooks.move ? (uint64_t)untie(value) : stir_value(0, info->type, value);
 }
 
 // Meddlers link to what is being despawned, close cycles and take names that are in use.
 static void on_error(const evecs_error *error, void *user) {
     const Game *game = user;
     require(error->status == EVECS_WARNING || error->status == EVECS_CYCLE ||
-                error->status == EVECS_TAKEN ||
-                strstr(error->message, "being despawned") ||
+                error->status == EVECS_TAKEN || strstr(error->message, "being despawned") ||
                 strstr(error->message, "on purpose") || game->breaking,
             "%s: %s: %s", game->title, error->culprit ? error->culprit : "host", error->message);
 }
@@ -85,11 +88,14 @@ static evecs_id declare(evecs_world *world, const char *name, const char *member
     return evecs_component(world, &(evecs_component_desc){.name = name, .declaration = members});
 }
 
-// Each world gives these the same ids. A thread may be reading Knot's default, so it is made once.
+evecs_id declare_knot(evecs_world *world, const char *name) {
+    evecs_component_desc desc = knot_desc(name);
+    return evecs_component(world, &desc);
+}
+
+// Each world gives these the same ids.
 static void register_components(evecs_world *world) {
-    static evecs_component_desc knot;
-    if (!knot.name) knot = knot_desc("Knot");
-    KNOT = evecs_component(world, &knot);
+    KNOT = declare_knot(world, "Knot");
     FATE = declare(world, "Fate", "dice: u64, trail: u64, roster: entity[40]");
     HEALTH = declare(world, "Health", "points: i32");
     DRIFT = declare(world, "Drift", "by: i32");
@@ -171,6 +177,7 @@ void open_game(Game *game, const char *title, uint32_t threads, uint64_t seed) {
                             .name = "draw", .run = draw_frame, .user = game, .phase = EVECS_FRAME});
     game->forge_seat = evecs_seat_after(world, NULL);
     change_forge(game, 0);
+    add_rules_about_forge(game);
 
     const evecs_lua_function functions[] = {{"edition", lua_edition},
                                             {"mirrored", lua_mirrored},

@@ -40,6 +40,7 @@ typedef struct Game {
 // game.c
 void open_game(Game *game, const char *title, uint32_t threads, uint64_t seed);
 void change_spells(Game *game, int edition);
+evecs_id declare_knot(evecs_world *world, const char *name);
 Fate *fate_of(const evecs_world *world);
 int draw(evecs_world *world, int bound);
 void mark(evecs_world *world, const char *what, uint64_t number);
@@ -47,12 +48,13 @@ uint64_t hash_of(const evecs_world *world, evecs_id component, const void *value
 
 // rules.c
 void add_rules(Game *game);
+void add_rules_about_forge(Game *game);
 void mark_rows(evecs_ctx *ctx);  // a system that marks its fields and meddles
 void mark_event(evecs_ctx *ctx); // the same for a listener
 
 // meddling.c
-evecs_id anyone(evecs_world *world);            // or 0
-void meddle(Game *game, evecs_id entity);       // does one thing, to it or to another
+evecs_id anyone(evecs_world *world);      // or 0
+void meddle(Game *game, evecs_id entity); // does one thing, to it or to another
 void spawn_crowd(Game *game, size_t how_many);
 
 // forge.c

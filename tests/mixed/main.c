@@ -88,16 +88,20 @@ static void end_game(Game *game) {
 
 static void restart_game(Game *game) {
     if (!one_in(10)) return;
-    char *text;
-    size_t size;
-    evecs_save_buffer(game->world, &text, &size);
+    char *text = NULL;
+    size_t size = 0;
+    evecs_copy *copy = NULL;
     bool afresh = one_in(2);
-    tell("  %s: loads its save%s", game->title, afresh ? " in a new world" : "");
+    if (afresh && one_in(2)) evecs_capture(game->world, &copy);
+    else evecs_save_buffer(game->world, &text, &size);
+    tell("  %s: loads its %s%s", game->title, copy ? "copy" : "save", afresh ? " afresh" : "");
     if (afresh) {
         end_game(game);
         start_game(RESTARTED, game->editions);
     }
-    require(!evecs_load_buffer(game->world, text, size), "cannot load");
+    require(!(copy ? evecs_restore(game->world, copy) : evecs_load_buffer(game->world, text, size)),
+            "cannot load");
+    evecs_copy_free(copy);
     evecs_free(text);
 }
 

@@ -18,8 +18,9 @@ evecs_id anyone(evecs_world *world) {
 
 // Or 0, for one whose mod is absent.
 static evecs_id any_component(evecs_world *world) {
-    static const char *const names[] = {"Health",  "Drift", "Bag", "Knot",       "Sprite",
-                                        "Burning", "Wet",   "Health", "forge:Heat", "spells:Mana"};
+    static const char *const names[] = {"Health",     "Drift",       "Bag",        "Knot",
+                                        "Sprite",     "Burning",     "Wet",        "Health",
+                                        "forge:Heat", "spells:Mana", "forge:Ingot"};
     return evecs_lookup(world, names[draw(world, COUNT(names))]);
 }
 
@@ -28,7 +29,7 @@ static void spawn(evecs_world *world) {
     if (evecs_alive(world, fate_of(world)->roster[slot])) return;
     evecs_value values[] = {{HEALTH, &(int32_t){draw(world, 20)}}, {DRIFT, NULL}, {WARDED, NULL}};
     evecs_spawn_desc desc = {.values = values, .count = (size_t)draw(world, 4)};
-    if (!draw(world, 3)) desc.prefab = WAGON;
+    if (!draw(world, 3)) desc.prefab = draw(world, 3) ? WAGON : evecs_lookup(world, "Anvil");
     evecs_id entity = evecs_spawn_as(world, &desc);
     fate_of(world)->roster[slot] = entity;
 }
@@ -57,7 +58,9 @@ static void write_quietly(evecs_world *world, evecs_id entity) {
     int32_t number = draw(world, 3);
     void *value = component ? evecs_get(world, entity, component) : NULL;
     if (!value) return;
-    if (component == SPRITE) ((Sprite *)value)->texture = textures[number];
+    if (component == evecs_lookup(world, "forge:Heat"))
+        evecs_set_member(world, entity, component, "degrees", &number);
+    else if (component == SPRITE) ((Sprite *)value)->texture = textures[number];
     else if (component != BAG) *(int32_t *)value = number; // the others all start with one
     else if (draw(world, 2)) evecs_set_string(world, entity, BAG, "label", textures[number]);
     else evecs_resize(world, entity, BAG, "coins", (size_t)number);
@@ -85,7 +88,7 @@ static void provoke(evecs_world *world, evecs_id target) {
 }
 
 static void change(evecs_world *world, evecs_id entity) {
-    const evecs_id links[] = {EVECS_PARENT, OWNER, FRIEND, FRIEND};
+    const evecs_id links[] = {EVECS_PARENT, OWNER, FRIEND, evecs_lookup(world, "smith")};
     evecs_id component = any_component(world), other = anyone(world);
     bool ordinary = entity != EVECS_WORLD_ENTITY;
     int deed = draw(world, 32);
@@ -96,7 +99,9 @@ static void change(evecs_world *world, evecs_id entity) {
     if (deed >= 13 && deed < 19) write_quietly(world, entity);
     if (deed >= 19 && deed < 25) provoke(world, entity);
     if (!ordinary) return;
-    if (deed >= 25 && deed < 29) evecs_set_link(world, entity, links[deed - 25], other);
+    if (deed == 27 && !other) other = evecs_lookup(world, "Anvil");
+    if (deed >= 25 && deed < 29 && links[deed - 25])
+        evecs_set_link(world, entity, links[deed - 25], other);
     if (deed == 29) evecs_set_name(world, entity, textures[draw(world, 3)]);
     if (deed == 30) evecs_despawn(world, entity);
     if (deed == 31) evecs_despawn_later(world, entity);
@@ -107,8 +112,10 @@ void meddle(Game *game, evecs_id entity) {
     if (game->meddlers == MOST_MEDDLERS) return;
     game->meddlers++;
     if (!entity || !draw(world, 3)) entity = draw(world, 30) ? anyone(world) : EVECS_WORLD_ENTITY;
-    if (evecs_alive(world, entity) && !evecs_has(world, entity, EVECS_SCHEDULED))
-        change(world, entity);
+    if (evecs_alive(world, entity)) change(world, entity);
     else spawn(world);
+    if (evecs_clock_of(world).ticking && !draw(world, 200) &&
+        evecs_access_to(world, EVECS_WORLD_ENTITY) == EVECS_MAY_WRITE)
+        change_spells(game, ABSENT);
     game->meddlers--;
 }

@@ -12,10 +12,10 @@ typedef enum Way { WHOLE, PARALLEL, PARENTS_FIRST, PAGED, STOPPED, NESTED, CROSS
 static const struct {
     const char *component;
     Way way;
-} plans[] = {{"Health", PARALLEL}, {"Health", PAGED},         {"Bag", STOPPED},
-             {"Knot", NESTED},     {"Knot", PARALLEL},        {"Sprite", WHOLE},
-             {"friend", PAGED},    {"parent", PARENTS_FIRST}, {"forge:Heat", STOPPED},
-             {"forge:Heat", WHOLE}, {"Burning", WHOLE},       {"Bag", CROSSINGS}};
+} plans[] = {{"Health", PARALLEL},   {"Health", PAGED},         {"Bag", STOPPED},
+             {"Knot", NESTED},       {"Knot", PARALLEL},        {"Sprite", WHOLE},
+             {"friend", PAGED},      {"parent", PARENTS_FIRST}, {"forge:Heat", STOPPED},
+             {"forge:Ingot", WHOLE}, {"Burning", WHOLE},        {"Bag", CROSSINGS}};
 
 typedef struct Mirror {
     Game *game;
@@ -69,8 +69,8 @@ static void compare(evecs_ctx *ctx) {
         size_t slot = slot_of(ctx->entities[i]);
         require(mirror->entities[slot] == ctx->entities[i] &&
                     mirror->hashes[slot] == hash_row(mirror, ctx, i),
-                "%s: mirror %d of %s is %s %" PRIx64, mirror->game->title, mirror->way, mirror->name,
-                mirror->entities[slot] == ctx->entities[i] ? "stale for" : "without",
+                "%s: mirror %d of %s is %s %" PRIx64, mirror->game->title, mirror->way,
+                mirror->name, mirror->entities[slot] == ctx->entities[i] ? "stale for" : "without",
                 ctx->entities[i]);
     }
     mirror->rows += ctx->count;

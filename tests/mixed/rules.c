@@ -1,18 +1,23 @@
 // The host's listeners and systems.
-#include "game.h"
+#include "mirrors.h"
 
 static void mark_fields(evecs_ctx *ctx) {
     for (size_t term = 0; term < evecs_term_count(ctx); term++) {
         evecs_id component = evecs_term(ctx, term).component;
-        mark(ctx->world, "field", hash_of(ctx->world, component, evecs_field_checked(ctx, term, 0)));
+        mark(ctx->world, "field",
+             hash_of(ctx->world, component, evecs_field_checked(ctx, term, 0)));
     }
 }
 
 void mark_rows(evecs_ctx *ctx) {
+    Game *game = ctx->user;
     for (evecs_rows rows = {0}; evecs_next_row(ctx, &rows);) {
         mark(ctx->world, "row", ctx->entities[0]);
         mark_fields(ctx);
-        if (!draw(ctx->world, 12)) meddle(ctx->user, ctx->entities[0]);
+        if (!draw(ctx->world, 12)) {
+            meddle(game, ctx->entities[0]);
+            if (game->mirrors) read_mirrors_in_callback(game);
+        }
         if (!draw(ctx->world, 40)) ctx->stop = true;
     }
 }
@@ -33,7 +38,8 @@ static void soak(evecs_ctx *ctx) {
 static void wound(evecs_ctx *ctx) {
     int32_t *points = evecs_field(ctx, int32_t, 1);
     *points -= *evecs_field(ctx, int32_t, 0);
-    if (*points < -20 && ctx->target != EVECS_WORLD_ENTITY) evecs_despawn_later(ctx->world, ctx->target);
+    if (*points < -20 && ctx->target != EVECS_WORLD_ENTITY)
+        evecs_despawn_later(ctx->world, ctx->target);
 }
 
 // In parallel.
@@ -106,4 +112,15 @@ void add_rules(Game *game) {
         systems[i].user = game;
         evecs_system(game->world, &systems[i]);
     }
+}
+
+// The host's, so they stay while the components go or change their layouts.
+void add_rules_about_forge(Game *game) {
+    evecs_listen(game->world, &(evecs_listener_desc){"hot", "Hit, target.Heat(degrees >= 1)",
+                                                     .run = mark_event, .user = game, .order = 1});
+    evecs_listen(game->world, &(evecs_listener_desc){"warm", "Heat(degrees = 0), Original(Heat)",
+                                                     .run = mark_event, .user = game, .order = 1});
+    evecs_system(game->world,
+                 &(evecs_system_desc){"gauge", "Changed(Heat)|Changed(Ingot), !Heat(degrees = 2)",
+                                      .run = mark_rows, .user = game, .order = 1});
 }

@@ -24,9 +24,11 @@ static bool accept(evecs_world *world, void *user) {
     keeper->mods = json_deep_copy(load->mods);
     keeper->saved_mods = json_incref(load->mods);
     keeper->other_sections = json_incref(load->other_sections);
-    keeper->format_1 = json_incref(json_object_get(load->shapes, FORMAT_1_KEY));
-    if (!keeper->format_1)
-        keeper->format_1 = evecs__begin_format_1(world, load->mods, load->format == 1);
+    // With no record of who has taken a copy, each load would hand out another.
+    json_t *format_1 = json_object_get(load->shapes, FORMAT_1_KEY);
+    keeper->format_1 = json_is_object(json_object_get(format_1, "taken"))
+                           ? json_incref(format_1)
+                           : evecs__begin_format_1(world, load->mods, load->format == 1);
     bool restart = false;
     for (size_t i = 0; i < arrlenu(keeper->sections); i++) {
         const evecs_save_section *section = &keeper->sections[i];

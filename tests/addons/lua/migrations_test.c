@@ -120,7 +120,8 @@ MODS_TEST(migrations, one_that_fails_says_why_and_changes_nothing) {
 }
 
 static const char *nested_result(int levels) {
-    return text_of("local t = {} for _ = 3, %d do t = { t } end return { n = 9, rest = t }", levels);
+    return text_of("local t = {} for _ = 3, %d do t = { t } end return { n = 9, rest = t }",
+                   levels);
 }
 
 MODS_TEST(migrations, give_up_to_a_hundred_levels_of_tables) {

@@ -224,8 +224,9 @@ MODS_TEST(runaways, none_fills_the_world_tick_after_tick) {
 
 MODS_TEST(runaways, a_listener_is_switched_off_only_past_a_thousand_calls) {
     for (int calls = 1000; calls <= 1001; calls++) {
-        expect_ok(run_lua(
-            &tight, text_of(ON_HIT("for _ = 1, %d do evecs.spawn() end while true do end"), calls)));
+        expect_ok(
+            run_lua(&tight, text_of(ON_HIT("for _ = 1, %d do evecs.spawn() end while true do end"),
+                                    calls)));
         expect(fire_hit().failed);
         expect_error(EVECS_FAILED, "loop limit");
         expect_eq(is_halted("m:l"), calls > 1000);

@@ -252,8 +252,7 @@ REMOTE_TEST(feed, a_vast_fire_is_cut_short) {
 }
 
 static void chat_twice(evecs_ctx *ctx) {
-    for (int i = 0; i < 2; i++)
-        evecs_fire(ctx->world, &(evecs_event){.with = {{CHAT, ctx->user}}});
+    for (int i = 0; i < 2; i++) evecs_fire(ctx->world, &(evecs_event){.with = {{CHAT, ctx->user}}});
 }
 
 REMOTE_TEST(feed, a_trace_stops_giving_values_to_fire_again_at_256_kib) {

@@ -5,7 +5,7 @@
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
-extern bool telling; // whether `tell` prints
+extern bool telling;         // whether `tell` prints
 extern char whereabouts[64]; // which starts the message of a failure
 
 void tell(const char *format, ...) EVECS_PRINTF(1, 2);
