@@ -55,7 +55,7 @@ static bool check_version(source file, const json_t *value) {
     return (status != EVECS_LIMIT && parse_version(text).valid) ||
            evecs__report_at_key(file.world, status, file.path, EVECS_NAMES("version"),
                                 "\"version\" must be a version in quotes, such as \"1.2.0\" or "
-                                "\"2.0.0-beta.1\", of at most %d bytes",
+                                "\"2.0.0-beta.1\", of at most %d bytes and eight numbers",
                                 EVECS_MAX_MOD_NAME);
 }
 

@@ -74,6 +74,6 @@ MODS_TEST(versions, have_up_to_eight_numbers) {
     reopen();
     put_plain_in("base", "base", "1.2.3.4.5.6.7.8.9", "");
     expect_eq(load_mods(), EVECS_FAILED);
-    expect_error(EVECS_INVALID, "1.2.3.4.5.6.7.8.9");
+    expect_error(EVECS_INVALID, "eight numbers");
     forget_errors();
 }
