@@ -21,7 +21,8 @@ struct Scene {
             if (i % about.rows_per_table == 0)
                 kind = evecs_tag(in, ("Kind" + std::to_string(i)).c_str());
             if (i % 10 == 0) evecs_add(in, parent = evecs_spawn(in), team);
-            const evecs_value values[] = {{place}, {turn}, {label, &text}, {kind}, {owner, &parent}};
+            const evecs_value values[] = {
+                {place}, {turn}, {label, &text}, {kind}, {owner, &parent}};
             ids[i] = evecs_spawn_with(in, values, std::size(values));
         }
         for (size_t i = 0; i < about.readers; i++)

@@ -74,8 +74,8 @@ Round set_up_query(bool own) {
     evecs_query *query = new_query(world, {.match = own ? "Gust, world.Weather" : "Gust"});
     evecs_callback *by_get = [](evecs_ctx *ctx) {
         Scene &at = *static_cast<Scene *>(ctx->user);
-        at.sum += static_cast<Weather *>(evecs_get(ctx->world, at.holder, at.weather))->wind *
-                  ctx->count;
+        at.sum +=
+            static_cast<Weather *>(evecs_get(ctx->world, at.holder, at.weather))->wind * ctx->count;
     };
     return [=](Meter &) {
         for (size_t pass = 0; pass < calls / tables; pass++)

@@ -5,6 +5,7 @@ local size = evecs.settings.size
 evecs.component("Point", "x: i32, y: i32", { default = { x = 1 } })
 evecs.component("Body", "at: Point, name: string, items: i32[], path: Point[]")
 evecs.component("Hit", "amount: i32", { default = { amount = 1 } })
+evecs.component("Weather", "wind: i32", { default = { wind = 1 } })
 evecs.tag("Mark")
 evecs.tag("Unheard")
 evecs.prefab { name = "Template", Point = true }
@@ -73,6 +74,13 @@ local by_name = {}
 local function toggle_mark(ctx)
   evecs.add(ctx.entity, "Mark")
   evecs.remove(ctx.entity, "Mark")
+  rows = rows + 1
+end
+
+local function count_row() rows = rows + 1 end
+
+local function count_and_move(_, point)
+  point.y = point.y + 1
   rows = rows + 1
 end
 
@@ -219,6 +227,20 @@ local operations = {
   end,
   format = count(function(_, i) return #("%s hits for %d"):format("a rat", i) > 15 end),
   gsub = count(function() return ("a b c"):gsub("%s", "_") == "a_b_c" end),
+  ["world-get"] = count(function() return evecs.get(evecs.world, "Weather").wind == 1 end),
+  ["world-term"] = function() return rows end,
+  ["value-term"] = function() return rows end,
+  changed = function() return rows end,
+  ["each-changed"] = function()
+    evecs.each("Changed(Point), parent", count_and_move)
+    return rows
+  end,
+  entered = count(function(id)
+    local before = rows
+    evecs.add(id, "Mark")
+    evecs.remove(id, "Mark")
+    return rows == before + 2
+  end),
 }
 
 local chosen = evecs.settings.operation
@@ -226,6 +248,7 @@ local chosen = evecs.settings.operation
 evecs.setup {
   run = function()
     root = evecs.spawn { Point = true, Unheard = true }
+    evecs.add(evecs.world, "Weather")
     for i = 1, size do
       ids[i] = evecs.spawn { Point = true, parent = root, Body = i == 1 }
       if chosen == "pairs" or chosen == "next" then by_name["key " .. i] = 1 end
@@ -237,6 +260,18 @@ if chosen == "system" then
   evecs.system { match = "Point, parent", run = function(_, point) rows = rows + point.x end }
 elseif chosen == "system-change" then
   evecs.system { match = "Point, parent, !Unheard", run = toggle_mark }
+elseif chosen == "world-term" then
+  evecs.system {
+    match = "world.Weather, parent",
+    run = function(_, weather) rows = rows + weather.wind end,
+  }
+elseif chosen == "value-term" then
+  evecs.system { match = "Point(x = 1), parent", run = count_row }
+elseif chosen == "changed" then
+  evecs.system { match = "Changed(Point), parent", run = count_and_move }
+elseif chosen == "entered" then
+  evecs.listen { match = "Entered, target.Mark", run = count_row }
+  evecs.listen { match = "Leaving, target.Mark", run = count_row }
 elseif chosen ~= "send-read" and chosen ~= "send" and chosen ~= "peek" then
   evecs.listen { name = "hear", match = "Hit, target.Point", run = nothing }
   evecs.listen { match = "Mark", run = function(ctx) ctx:cancel("no") end }

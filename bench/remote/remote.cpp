@@ -270,12 +270,15 @@ std::vector<MethodCase> method_cases() {
         game.strike(evecs_lookup(game.world.get(), "Chat"));
     };
     auto save = [](const Game &game) { game.server.call("save_world", "'name':'a'"); };
+    auto capture = [](const Game &game) { game.server.call("capture_world", ""); };
     const char *shield = "'entity':'knight','component':'Shield'";
     const char *damage = "'components':{'Damage':{'amount':10}},'target':'knight'";
     return {
         single("describe_world", "'limit':100", linear),
         single("query_entities", "'pattern':'Health'"),
+        {"query-by-value", {request("query_entities", "'pattern':'Health(points > 0)'")}, linear},
         single("get_entity", "'entity':'knight'"),
+        {"get-world", {request("get_entity", "'entity':'world'")}},
         {"get_timings", {request("get_timings", "")}, linear, profile},
         {"spawn+despawn_entity",
          {request("spawn_entity", "'name':'imp','components':{'Health':{'points':3}}"),
@@ -292,6 +295,8 @@ std::vector<MethodCase> method_cases() {
         single("explain_event", damage, linear),
         single("save_world", "'name':'a'", linear),
         {"load_world", {request("load_world", "'name':'a'")}, linear, save},
+        single("capture_world", "", linear),
+        {"restore_world", {request("restore_world", "")}, linear, capture},
         {"reload_mod", {request("reload_mod", "'name':'rules'")}, linear, add_mod},
     };
 }

@@ -138,7 +138,13 @@ void run(Runner &runner) {
                 .contenders = {
                     {"test-by-hand", [=] { return set_up_rows("Health", count_low_rows, seed); }},
                     {"value-term",
-                     [=] { return set_up_rows("Health(points < 10)", count_all_rows, seed); }}}});
+                     [=] { return set_up_rows("Health(points < 10)", count_all_rows, seed); }},
+                    {"beside-link",
+                     [=] {
+                         return set_up_rows("Health(points < 10), !world.Health", count_all_rows,
+                                            seed);
+                     }},
+                }});
 }
 
 const Suite suite{"values", run};
