@@ -123,10 +123,38 @@ NOINLINE void offer_staged(Pass *pass, evecs_id id) {
     if (arrange_one(pass, &id)) pass->run(&pass->ctx);
 }
 
+static uint32_t seek(const Test *test, const Archetype *table, uint32_t row, uint32_t end,
+                     bool answer) {
+    const Column *column = column_of(table, test->component);
+    return evecs__seek_row(test, column->data, column->size, row, end, answer);
+}
+
+// For a pattern that is `sifted`: the first row from `row` on that passes its tests on the subject.
+static uint32_t next_passing(const Pattern *pattern, const Archetype *table, uint32_t row,
+                             uint32_t end) {
+    for (uint32_t from = UINT32_MAX; from != row;) {
+        from = row;
+        for (const Test *test = pattern->tests; test < pattern->tests + pattern->test_count; test++)
+            if (!pattern->terms[test->term].path) row = seek(test, table, row, end, true);
+    }
+    return row;
+}
+
+// And whether this one does.
+INLINE bool row_passes(const Pattern *pattern, const Archetype *table, uint32_t row) {
+    for (const Test *test = pattern->tests; test < pattern->tests + pattern->test_count; test++)
+        if (!pattern->terms[test->term].path &&
+            !passes(test, cell(column_of(table, test->component), row)))
+            return false;
+    return true;
+}
+
 // Whether two rows pass the same alternatives of the value terms on the subject.
 static bool judged_alike(const Pass *pass, const Archetype *table, uint32_t first,
                          uint32_t second) {
     const Pattern *pattern = pass->query->pattern;
+    if (pass->query->sifted)
+        return row_passes(pattern, table, first) == row_passes(pattern, table, second);
     Location a = {0, (Archetype *)table, table, first}, b = {0, (Archetype *)table, table, second};
     void *value;
     for (uint32_t left = pattern->judged; left; left &= left - 1) {
@@ -186,13 +214,7 @@ INLINE void visit_whole(Pass *pass, Span span) {
     pass->run(&pass->ctx);
 }
 
-static uint32_t seek(const Test *test, const Archetype *table, uint32_t row, uint32_t end,
-                     bool answer) {
-    const Column *column = column_of(table, test->component);
-    return evecs__seek_row(test, column->data, column->size, row, end, answer);
-}
-
-// For a pattern that is `sifted`: runs of rows that pass every test, found column by column.
+// For a sifted pattern with no links: runs of rows that pass every test, found column by column.
 static uint32_t visit_sifted(Pass *pass, const Archetype *table, uint32_t row, uint32_t end) {
     enum { FIRST_REACH = 8 };
     const Pattern *pattern = pass->query->pattern;
@@ -222,7 +244,9 @@ NOINLINE uint32_t visit_in_parts(Pass *pass, Span span) {
         return span.end;
     }
     uint32_t row = span.begin;
-    if (pass->query->sifted && !pass->ctx.dry_run) row = visit_sifted(pass, table, row, span.end);
+    bool sifted = pass->query->sifted;
+    if (sifted && pattern->path_count == 1 && !pass->query->unfetched && !pass->ctx.dry_run)
+        row = visit_sifted(pass, table, row, span.end);
     else if (pattern->path_count == 2 && !pass->query->tests_subject &&
              slot_of(table, pattern->paths[1].link) >= FIRST_COLUMN)
         row = visit_families(pass, table, row, span.end);
@@ -231,6 +255,8 @@ NOINLINE uint32_t visit_in_parts(Pass *pass, Span span) {
             offer_staged(pass, table->ids[row++]);
             continue;
         }
+        if (sifted && !table->staged_rows) row = next_passing(pattern, table, row, span.end);
+        if (row == span.end) break;
         uint32_t end = batch_end(pass, table, row, span.end);
         Location first = {table->ids[row], (Archetype *)table, table, row};
         if (arrange_any(pass, first, &table->ids[row], end - row)) pass->run(&pass->ctx);

@@ -57,7 +57,9 @@ static void mark_other_bytes(const char *now, const char *then, uint32_t size, u
                                   << at / STRETCH % 2 * 32;
     for (size_t step = (size_t)STRETCHES_AT_ONCE * STRETCH; at < whole; at += step)
         mark_by_lanes(now, then, size, at, MIN(at + step, whole), bits);
-    if (whole < bytes) mark_overlapping(now, then, size, whole, bytes, bits);
+    // All of a small table is here, and most often it is as it was.
+    if (whole < bytes && memcmp(now + whole, then + whole, bytes - whole) != 0)
+        mark_overlapping(now, then, size, whole, bytes, bits);
 }
 
 _Static_assert((uint64_t)MOST_COMPARED_ROWS *EVECS_MAX_SIZE - 1 <= UINT32_MAX, "offsets fit");

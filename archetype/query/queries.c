@@ -59,8 +59,7 @@ void evecs__plan_fetches(evecs_query *query) {
         else if (pattern->sizes[i]) query->unfetched |= 1U << i;
         query->tests_subject |= !path && is_judged(&pattern->terms[i]);
     }
-    query->sifted = query->tests_subject && pattern->path_count == 1 && !query->unfetched &&
-                    needs_every_test(pattern);
+    query->sifted = query->tests_subject && needs_every_test(pattern);
 }
 
 evecs_query *evecs_query_new(evecs_world *world, const evecs_query_desc *desc) {

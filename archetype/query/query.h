@@ -18,8 +18,7 @@ struct evecs_query {
     bool wants_prefabs;
     bool world_alone; // all its paths start there, so its one row is the world's own entity
     bool tests_subject;
-    bool sifted; // and all its tests are on that and must pass, and it needs nothing else for a
-                 // batch
+    bool sifted;                        // and all its tests must pass
     evecs_fetch fetches[EVECS_FETCHES]; // each base is a path, and each start a term
     uint32_t unfetched;                 // a bit for each term with data that those leave out
 

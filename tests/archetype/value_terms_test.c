@@ -111,6 +111,17 @@ GAME_TEST(value_terms, cut_batches_where_the_answer_changes) {
     expect_log("2783");
 }
 
+GAME_TEST(value_terms, cut_batches_alike_beside_a_link) {
+    evecs_id weak = with_number(SPAWN(), ARMOR, 1), strong = with_number(SPAWN(), ARMOR, 7);
+    for (const char *digit = "91278315629"; *digit; digit++)
+        with_link(with_number(SPAWN(), HEALTH, *digit - '0'), OWNER, *digit == '7' ? weak : strong);
+    expect_ok(evecs_each(world, "Health(points > 1, points < 9), !world.Fire", note_batch, NULL));
+    expect_log("2783 562");
+    expect_ok(evecs_each(world, "Health(points > 1, points < 9), Owner.Armor(rating > 5)",
+                         note_batch, NULL));
+    expect_log("2 83 562");
+}
+
 static void heal_all(evecs_ctx *ctx) {
     note_batch(ctx);
     *(int32_t *)evecs_get(world, evecs_lookup(world, "last"), HEALTH) = 1;
