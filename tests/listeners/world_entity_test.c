@@ -91,6 +91,16 @@ GAME_TEST(world_entity, listeners_follow_it_as_it_changes) {
     expect_log("frozen 4 frozen 4 frozen 4");
 }
 
+GAME_TEST(world_entity, is_a_target_like_any_other) {
+    with_number(own, ARMOR, 5);
+    LISTEN("hard", "Damage, target.Armor", .run = note_last_number);
+    for (int i = 0; i < 3; i++) hit(0, own);
+    expect_log("hard 5 hard 5 hard 5");
+    LISTEN("bound", "Damage", .entity = own);
+    for (int i = 0; i < 3; i++) hit(0, own);
+    expect_log("hard 5 bound hard 5 bound hard 5 bound");
+}
+
 GAME_TEST(world_entity, raises_lifecycle_events) {
     LISTEN("set", "Set(Armor), target.world, target.Armor", .run = note_last_number);
     with_number(evecs_spawn(world), ARMOR, 1);
