@@ -5,7 +5,7 @@ static Crossings *crossings_of(const Store *store) { return &store->lifecycle->c
 
 static uint64_t number_of_side(const Archetype *side) { return side ? side->index : NOWHERE; }
 
-static bool is_heard_across(Store *store, ComponentId kind, const Archetype *inside,
+INLINE bool is_heard_across(Store *store, ComponentId kind, const Archetype *inside,
                             const Archetype *outside) {
     Crossings *crossings = crossings_of(store);
     if (crossings->audience_version != store->audience_version ||
@@ -48,7 +48,7 @@ static void tell_of_crossing(Store *store, size_t index, size_t overtaker) {
     crossings->overtaker = outer_overtaker;
 }
 
-static Bounds widened(Store *store, Bounds bounds, ComponentId component) {
+INLINE Bounds widened(Store *store, Bounds bounds, ComponentId component) {
     if (!bounds.least || !component) return (Bounds){0};
     Archetype **side = archetype_has(bounds.least, component) ? &bounds.least : &bounds.most;
     *side = toggled(store, *side, component);
@@ -59,7 +59,7 @@ static bool is_under_way(const Crossing *crossing, evecs_id entity) {
     return crossing->entity == entity && crossing->kind == EVECS_LEAVING;
 }
 
-static Bounds bounds_of(Store *store, evecs_id entity) {
+INLINE Bounds bounds_of(Store *store, evecs_id entity) {
     const Crossings *crossings = crossings_of(store);
     const Record *record = record_of(store, entity);
     if (!record) return (Bounds){0};
@@ -70,13 +70,13 @@ static Bounds bounds_of(Store *store, evecs_id entity) {
     return bounds;
 }
 
-static void renew_crossing(Crossing *slot, Crossing crossing) {
+INLINE void renew_crossing(Crossing *slot, Crossing crossing) {
     crossing.told = slot->told;
     arrclear(crossing.told);
     *slot = crossing;
 }
 
-static size_t push_crossing(Store *store, Crossing crossing) {
+INLINE size_t push_crossing(Store *store, Crossing crossing) {
     Crossings *crossings = crossings_of(store);
     arrreach(crossings->all, crossings->count);
     renew_crossing(&crossings->all[crossings->count], crossing);
@@ -97,8 +97,26 @@ size_t evecs__begin_entry(Store *store, evecs_id entity) {
         (Crossing){.entity = entity, .kind = EVECS_ENTERED, .inside = bounds_of(store, entity)});
 }
 
+// Whether the component will come or go at once, and with that the entity in or out of no pattern.
+static bool crosses_nothing(Store *store, evecs_id entity, const Component *component) {
+    const Record *record = record_of(store, entity);
+    if (!record || crossings_of(store)->count || record->match_index & HAS_BOUND_LISTENERS ||
+        details_of(store, entity).traits & UNANNOUNCED)
+        return false;
+    Archetype *now = archetype_of(store, record);
+    Archetype *next = toggled(store, now, (ComponentId)component->info.id);
+    bool losing = next->component_count < now->component_count;
+    return !(losing && audience_for(store, component->events[CHANGE_REMOVING], entity)) &&
+           !is_heard_across(store, EVECS_LEAVING, now, next) &&
+           !is_heard_across(store, EVECS_ENTERED, next, now);
+}
+
 size_t evecs__begin_crossing(Store *store, evecs_id entity, ComponentId component) {
-    if (!crossing_audience(store, store->core.components[component], entity)) return NO_CROSSING;
+    const Component *changing = store->core.components[component];
+    Audience audience = crossing_audience(store, changing, entity);
+    if (!audience ||
+        (audience == LISTENERS && changing && crosses_nothing(store, entity, changing)))
+        return NO_CROSSING;
     Crossings *crossings = crossings_of(store);
     size_t begun = crossings->count;
     evecs__begin_entry(store, entity);

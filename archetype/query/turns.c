@@ -2,7 +2,7 @@
 #include "archetype/entities/entities.h"
 #include "archetype/query/pattern.h"
 
-static bool holds_within(const Pattern *pattern, Bounds bounds) {
+INLINE bool holds_within(const Pattern *pattern, Bounds bounds) {
     for (const Term *term = pattern->terms;
          bounds.least && term < pattern->terms + pattern->term_count; term++) {
         const Path *path = &pattern->paths[term->path];

@@ -40,6 +40,18 @@ void evecs__test_and_run(evecs_ctx *ctx) { test_and_run(ctx, false); }
 
 void evecs__test_numbers_and_run(evecs_ctx *ctx) { test_and_run(ctx, true); }
 
+// For one whose only test is whether this Entered or Leaving is its own.
+void evecs__cross_and_run(evecs_ctx *ctx) {
+    Fire *fire = (Fire *)ctx;
+    const Rule *rule = &listener_in(fire)->rule;
+    if (!evecs__is_its_crossing(store_of(ctx->world), rule->pattern)) {
+        skip(fire);
+        return;
+    }
+    evecs__note_told(store_of(ctx->world), rule->pattern);
+    rule->run(ctx);
+}
+
 // For an edit listener beside an index: what it writes may send the event to other listeners.
 void evecs__run_and_probe(evecs_ctx *ctx) {
     Fire *fire = (Fire *)ctx;

@@ -234,7 +234,7 @@ INLINE uint64_t probe_key(const Fire *fire, Probe probe) {
 
 // calls.c
 evecs_callback evecs__resolve_and_run, evecs__test_and_run, evecs__test_numbers_and_run,
-    evecs__run_and_probe;
+    evecs__cross_and_run, evecs__run_and_probe;
 bool evecs__values_allow(Fire *fire, const Listener *listener);
 const Candidate *evecs__wrap(Fire *fire, const Candidate *listener);
 void evecs__begin_watching(evecs_world *world, Fire *fire);

@@ -24,6 +24,25 @@ INLINE Passed passed_in(const Fire *fire, const Route *route) {
     return (Passed){turn, evecs__count_through(route->all, sizeof(Candidate), route->count, turn)};
 }
 
+// Takes the patterns that hold both with and without the component out of the target's mask.
+NOINLINE void sift_crossing(evecs_world *world, const Route *route) {
+    const Crossings *crossings = &world->store.lifecycle->crossings;
+    if (!crossings->telling) return;
+    Bounds outside = crossings->all[crossings->telling - 1].outside;
+    if (!outside.least) return;
+    Matching *matching = &world->matching;
+    size_t words = route->words;
+    arrreach(matching->crossing, 2 * words);
+    uint64_t *inside = matching->crossing, *least = inside + words;
+    // Copies, since asking for one mask may move another.
+    memcpy(inside, matching->participants[ROLE_TARGET].mask, words * sizeof *inside);
+    memcpy(least, evecs__mask(world, route->candidates, ROLE_TARGET, outside.least),
+           words * sizeof *least);
+    const uint64_t *most = evecs__mask(world, route->candidates, ROLE_TARGET, outside.most);
+    for (size_t word = 0; word < words; word++) inside[word] &= ~(least[word] & most[word]);
+    matching->participants[ROLE_TARGET].mask = inside;
+}
+
 // Finds the event's route, and leaves the entity in each of its roles in Matching.participants.
 INLINE const Route *find_route(evecs_world *world, Fire *fire) {
     const Route *route;
@@ -36,6 +55,8 @@ INLINE const Route *find_route(evecs_world *world, Fire *fire) {
         version = world->store.version;
         find_participants(&world->store, subject_of(fire), route, GENERAL_FORM,
                           world->matching.participants);
+        if (UNLIKELY(route->sifts_crossing) && version == world->store.version)
+            sift_crossing(world, route);
     } while (UNLIKELY(version != world->store.version));
     return route;
 }

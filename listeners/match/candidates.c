@@ -32,6 +32,7 @@ static evecs_fetch plan_fetch(evecs_world *world, const Pattern *pattern, size_t
 // For a listener that can fetch all its fields.
 static evecs_callback *gate_for(const Pattern *pattern) {
     bool quick = needs_every_test(pattern), numbers_alone = !pattern->originals;
+    if (quick && pattern->crosses) return evecs__cross_and_run;
     for (uint32_t left = pattern->judged; left; left &= left - 1)
         quick &= lowest_bit(left) < EVECS_FETCHES && pattern->resolved[lowest_bit(left)];
     for (size_t i = 0; i < pattern->test_count; i++)

@@ -164,6 +164,7 @@ struct Route {
     bool observed; // by an observer of fires
     bool has_newcomers;
     bool searched;       // it has an index, a request, or originals to keep
+    bool sifts_crossing; // it is of Entered or Leaving, with too many listeners to ask each
     ComponentId request; // or 0, or SEVERAL_REQUESTS
     const Index *index;
     uint64_t *accepts[2]; // who matches the event itself and hears it: not cancelled, and cancelled
@@ -202,6 +203,7 @@ typedef struct Matching {
     Singles *bound;            // by Details.bound
 
     uint32_t *free_lists; // of those
+    uint64_t *crossing;   // scratch: a mask of those whose pattern the target enters or leaves
     Listener *arbiter;    // see requests.c
     uint32_t originals;   // the sum of Component.originals
     Memo shortcuts;       // from an event's shape to its Route

@@ -4,7 +4,7 @@
 // Past this many, routes go at the next collection of archetypes, and are made again on use.
 enum { MOST_ROUTES = 1 << 15 };
 
-enum { SHORTCUT_SPARSENESS = 16 };
+enum { SHORTCUT_SPARSENESS = 16, FEW_CROSSERS = 8 };
 
 void evecs__matching_init(evecs_world *world) {
     sh_new_strdup(world->matching.candidates);
@@ -29,6 +29,7 @@ void evecs__matching_free(Matching *matching) {
     arrfree(matching->participants);
     arrfree(matching->bound);
     arrfree(matching->free_lists);
+    arrfree(matching->crossing);
     evecs_free(matching->shortcuts.entries);
     shfree(matching->candidates);
     arrfree(matching->moved);
@@ -36,7 +37,9 @@ void evecs__matching_free(Matching *matching) {
 }
 
 static FormName form_of(const Route *route) {
-    if (route->observed || route->has_newcomers || route->words > MOST_WORDS) return FORM_GENERAL;
+    if (route->observed || route->has_newcomers || route->sifts_crossing ||
+        route->words > MOST_WORDS)
+        return FORM_GENERAL;
     if (route->searched)
         return route->roles == THIRD_ROLE && route->words == 1 ? FORM_SEARCHED : FORM_GENERAL;
     if (route->roles == THIRD_ROLE && route->words > 1) return FORM_MANY_WORDS;
@@ -63,6 +66,9 @@ void evecs__publish(const evecs_world *world, Route *route) {
         route->searched |= key && original_wanted_by(&world->store.core, component);
     }
     route->searched |= route->index || route->request;
+    route->sifts_crossing =
+        candidates->count > FEW_CROSSERS && (archetype_has(route->archetype, EVECS_ENTERED) ||
+                                             archetype_has(route->archetype, EVECS_LEAVING));
     route->indexes = candidates->indexes;
     route->masks = candidates->masks;
     for (size_t i = 0; i < 2; i++) route->first_words[i] = route->accepts[i][0];

@@ -3,7 +3,7 @@
 #include "tests/support/game.h"
 #include "tests/support/random.h"
 
-enum { TAGS = 4, PATTERNS = 8, SLOTS = 6, STEPS = 400, SEEDS = 150, MOST_ENTITIES = 4096 };
+enum { TAGS = 4, PATTERNS = 16, SLOTS = 6, STEPS = 400, SEEDS = 150, MOST_ENTITIES = 4096 };
 
 typedef struct Watcher {
     char terms[96], query[96];
@@ -102,13 +102,15 @@ static void play(uint64_t seed) {
     dice = seed;
     game.meddling = (int)(seed % 4);
     for (size_t i = 0; i < TAGS; i++) game.tags[i] = evecs_tag(world, text_of("T%zu", i));
-    for (size_t i = 0; i < PATTERNS; i++) add_watcher(&game.watchers[i]);
+    // With few, many changes concern nobody. Many are told apart by their masks.
+    size_t watchers = 3 + seed / 4 % (PATTERNS - 2);
+    for (size_t i = 0; i < watchers; i++) add_watcher(&game.watchers[i]);
     for (size_t i = 0; i < COUNT(others); i++)
         if (roll(2)) evecs_listen(world, &(evecs_listener_desc){.match = others[i], .run = meddle});
     for (size_t step = 0; step < STEPS; step++) {
         game.budget = 6;
         change(0);
-        for (size_t i = 0; step % 20 == 19 && i < PATTERNS; i++) check_watcher(&game.watchers[i]);
+        for (size_t i = 0; step % 20 == 19 && i < watchers; i++) check_watcher(&game.watchers[i]);
     }
     expect(game.told > 0);
 }
