@@ -114,6 +114,7 @@ NOINLINE evecs_status put_checked(Store *store, evecs_id id, evecs_id component_
     if (component->info.link)
         status = evecs__check_link(store, id, component, value ? *(const evecs_id *)value : 0);
     if (status) return status;
+    if (id & PREFAB_BIT) count_prefab_set(store, id, component);
     if (is_heard(component, CHANGE_ADDED) || is_heard(component, CHANGE_SET))
         return put_and_announce(store, id, component, value, setting);
     evecs__put(store, id, component, value);

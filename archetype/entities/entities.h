@@ -149,3 +149,16 @@ void evecs__restore_ids(Store *store, const evecs_id *ids, size_t count, const e
 
 // Puts rows in the order of `ids`: in all tables, or in those that transient components split.
 void evecs__restore_order(Store *store, const evecs_id *ids, size_t count, bool just_transient);
+
+// How often a prefab's value with hooks has been set. Its bytes cannot tell, since a later value
+// may be given the memory of an earlier one.
+static inline uint64_t prefab_sets(const Store *store, evecs_id prefab, evecs_id component) {
+    ptrdiff_t at = hmfind(store->prefab_sets, prefab << 32 | component);
+    return at < 0 ? 0 : store->prefab_sets[at].value;
+}
+
+static inline void count_prefab_set(Store *store, evecs_id prefab, const Component *component) {
+    if (!component->info.has_hooks) return;
+    uint64_t count = prefab_sets(store, prefab, component->info.id) + 1;
+    hmput(store->prefab_sets, prefab << 32 | component->info.id, count);
+}

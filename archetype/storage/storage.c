@@ -65,6 +65,7 @@ void evecs__store_free(Store *store) {
         if (store->archetypes[i]) evecs__free_archetype(store, store->archetypes[i]);
     for (size_t id = 0; id < arrlenu(store->holding); id++) arrfree(store->holding[id]);
     arrfree(store->holding);
+    hmfree(store->prefab_sets);
     arrfree(store->archetypes);
     arrfree(store->free_indexes);
     evecs_free(store->transitions.entries);

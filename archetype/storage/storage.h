@@ -133,6 +133,9 @@ struct Store {
     Memo by_key;
     Archetype *last_spawned; // which a spawn can start to fill before it has the key
     Archetype ***holding;    // by component id: the archetypes that have it; at 0, all of them
+    struct {
+        uint64_t key, value;
+    } * prefab_sets; // see count_prefab_set
     uint32_t *free_indexes;
     size_t collect_at;    // the number of archetypes at which empty ones go
     uint64_t collections; // so far

@@ -14,19 +14,28 @@ static uintptr_t steady_word(const char *value, size_t size, size_t at) {
     return word - (uintptr_t)value <= size ? word - (uintptr_t)value : word;
 }
 
-static void note_bytes(const Edit *edit, const void *live, size_t size) {
+static size_t bytes_with_notes(size_t size) { return 2 * size + sizeof(uint64_t); }
+
+static void note_bytes(const Store *store, evecs_id id, const Edit *edit, const void *live) {
+    size_t size = store->core.components[edit->component]->info.size;
+    uint64_t sets = prefab_sets(store, id, edit->component);
+    memcpy((char *)edit->value + 2 * size, &sets, sizeof sets);
     for (size_t at = 0; at < size; at += sizeof(uintptr_t)) {
         uintptr_t word = steady_word(live, size, at);
         memcpy((char *)edit->value + size + at, &word, MIN(sizeof word, size - at));
     }
 }
 
-static bool is_same(const Component *component, const Edit *edit, const void *value) {
+// `sets` is the prefab's count of them.
+static bool is_same(const Component *component, const Edit *edit, const void *value,
+                    uint64_t sets) {
     const evecs_component_info *info = &component->info;
     if (!info->has_hooks || component->info.hooks.equal || info->encoded ||
         (info->type && (info->hooks.move || info->type->owns_memory)))
         return evecs__values_equal(component, edit->value, value);
-    // Only hooks know what is in such a value, but setting one changes its bytes.
+    // Only hooks know what is in such a value, so it counts as another once it is set or written
+    // to.
+    if (memcmp((char *)edit->value + 2 * info->size, &sets, sizeof sets) != 0) return false;
     for (size_t at = 0; at < info->size; at += sizeof(uintptr_t)) {
         uintptr_t word = steady_word(value, info->size, at);
         if (memcmp((char *)edit->value + info->size + at, &word,
@@ -40,7 +49,8 @@ static bool holds(const Store *store, evecs_id id, const Edit *edit) {
     Location location = locate(store, id);
     if (archetype_has(location.archetype, edit->component) != edit->present) return false;
     return !edit->present || is_same(store->core.components[edit->component], edit,
-                                     value_at(store, &location, edit->component));
+                                     value_at(store, &location, edit->component),
+                                     prefab_sets(store, id, edit->component));
 }
 
 static Edit read_edit(const evecs_world *world, evecs_id id, ComponentId component) {
@@ -51,9 +61,9 @@ static Edit read_edit(const evecs_world *world, evecs_id id, ComponentId compone
     const void *live = value_at(store, &location, component);
     if (!live) return edit;
     size_t size = store->core.components[component]->info.size;
-    edit.value = evecs_aligned_new(2 * size);
+    edit.value = evecs_aligned_new(bytes_with_notes(size));
     evecs__value_copy(store->core.components[component], edit.value, live, NULL);
-    note_bytes(&edit, live, size);
+    note_bytes(store, id, &edit, live);
     return edit;
 }
 
@@ -93,9 +103,9 @@ static void apply_edit(Store *store, evecs_id id, Edit edit) {
         return;
     }
     evecs__put(store, id, component, edit.value);
+    count_prefab_set(store, id, component);
     Location location = locate(store, id);
-    if (edit.value)
-        note_bytes(&edit, value_at(store, &location, edit.component), component->info.size);
+    if (edit.value) note_bytes(store, id, &edit, value_at(store, &location, edit.component));
 }
 
 // Makes the prefab equal to `sum`, which this frees.
@@ -115,7 +125,7 @@ bool evecs__same_edits(const evecs_world *world, Edit *old, Edit *edits) {
         const Edit *was = find_edit(old, edits[i].component);
         same = was && was->present == edits[i].present && was->generation == edits[i].generation &&
                !component->info.has_hooks &&
-               (!was->present || is_same(component, was, edits[i].value));
+               (!was->present || is_same(component, was, edits[i].value, 0));
     }
     return same;
 }
@@ -125,7 +135,8 @@ static void *converted(const Component *from, const void *value, const Component
     const evecs_type *old = from->info.type, *type = to->info.type;
     size_t size = to->info.size;
     if (!size) return NULL;
-    char *result = memset(evecs_aligned_new(2 * size), 0, 2 * size), *draft = NULL;
+    size_t bytes = bytes_with_notes(size);
+    char *result = memset(evecs_aligned_new(bytes), 0, bytes), *draft = NULL;
     if (old && type && !from->info.link && !from->info.has_hooks && !to->info.has_hooks)
         draft = memcpy(result + size, to->info.default_value, size);
     for (uint32_t i = 0; draft && i < type->count; i++)

@@ -9,6 +9,7 @@ typedef struct Edit {
     bool present;
     uint32_t generation; // of the component's layout
     void *value;         // followed by the bytes that the prefab last had for it
+                         // and by its count of sets then
 } Edit;
 
 // The edits of one mod's load, or of the host between two of those.

@@ -14,7 +14,7 @@ for name in "${names[@]}"; do
         passed=$((passed + 1))
     elif [[ $output != *$'\nskipped: '* ]]; then
         failed=$((failed + 1))
-        echo "FAILED $name: $(tail -c 3000 <<<"$output")"
+        echo "FAILED $name after $((SECONDS - started)) s: $(tail -c 3000 <<<"$output")"
     fi
     ((SECONDS - started < 3)) || echo "$name took $((SECONDS - started)) s"
 done

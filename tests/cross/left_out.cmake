@@ -4,9 +4,12 @@
 # They fork, or look inside the C library's allocator.
 set(left_out_programs promises allocator lua_allocator)
 
-# They show how the work grows, which takes too long in an emulator.
-set(left_out_tests limits/honest_work_on_a_million links/a_hierarchy_can_be_a_million
-  seats/mods_that_keep_moving order/the_number_of_mods)
+# Their size or their many rounds take too long in an emulator.
+set(left_out_tests
+  changed/readers_get_what_a_model_says damage/by_truncation limits/honest_work_on_a_million
+  limits/of_an_entity_in_a_save links/a_hierarchy_can_be_a_million native/after_a_thousand
+  order/five_hundred order/the_number_of_mods relations/after_any_changes seats/any_history
+  seats/mods_that_keep_moving storage/may_take_more)
 set(with_fewer_seeds dispatch_property)
 
 if(WIN32 OR EMSCRIPTEN)
@@ -20,6 +23,8 @@ if(EMSCRIPTEN)
   list(APPEND left_out_programs determinism background)
   # They redirect a standard stream.
   list(APPEND left_out_tests errors/the_default_handler host/printed_text)
+  # Emscripten has no locks, sizes of 32 bits, and times in whole seconds.
+  list(APPEND left_out_tests files/a_save_that_finds_another limits/of_a_save watch/polling)
 endif()
 
 if(WIN32)
@@ -28,7 +33,5 @@ if(WIN32)
   list(APPEND left_out_tests files/require_stays_in packs/mods_are_found_in_wrappers
     reading/stays_inside watch/tests_hidden_files)
   # Thousands of calls on files, each of which wine passes to another process.
-  list(APPEND left_out_tests damage/by_truncation mods/reloads_keep_one_listener
-    native/after_a_thousand order/five_hundred seats/any_history relations/after_any_changes
-    watch/polling_sees_code_at_once)
+  list(APPEND left_out_tests mods/reloads_keep_one_listener watch/polling_sees_code_at_once)
 endif()

@@ -20,6 +20,7 @@ else()
   # Debian's Emscripten would fetch its module from a path, which newer versions of node refuse.
   set(CMAKE_CROSSCOMPILING_EMULATOR node --no-experimental-fetch)
   include(/usr/share/emscripten/cmake/Modules/Platform/Emscripten.cmake)
+  set(CMAKE_CXX_FLAGS_INIT -fexceptions)
   set(CMAKE_EXE_LINKER_FLAGS_INIT
     "-sNODERAWFS -sALLOW_MEMORY_GROWTH -sEXIT_RUNTIME -sWASM_BIGINT -O1")
 endif()

@@ -176,3 +176,47 @@ GAME_TEST(layers, the_hosts_value_of_a_mods_component_outlasts_a_change_of_membe
     expect(value->coins == 500 && value->rate == 0);
     expect_text(value->name, "purse");
 }
+
+static int32_t seen_cell(void) { return *((const Handle *)evecs_get(world, orc(), HANDLE))->cell; }
+
+// Takes the first free cell, as an allocator may.
+static int32_t cells[64];
+
+static void copy_to_free_cell(void *to, const void *from, void *user) {
+    (void)user;
+    const int32_t *given = ((const Handle *)from)->cell;
+    int32_t *cell = cells;
+    while (*cell) cell++;
+    *cell = given ? *given : -1;
+    *(Handle *)to = (Handle){cell};
+}
+
+static void free_cell(void *value, void *user) {
+    (void)user;
+    *((Handle *)value)->cell = 0;
+}
+
+static void set_cell(int32_t number) { evecs_set(world, orc(), HANDLE, &(Handle){&number}); }
+
+static void load_orc_with_cell(void) { evecs_prefab(world, "Orc"), set_cell(1); }
+
+// Until the value is back in its first cell, with the very bytes that it had.
+static void load_cell_setter(void) {
+    const int32_t *first = ((const Handle *)evecs_get(world, orc(), HANDLE))->cell;
+    for (int tries = 0; tries < 9; tries++) {
+        set_cell(2);
+        if (((const Handle *)evecs_get(world, orc(), HANDLE))->cell == first) return;
+    }
+}
+
+GAME_TEST(layers, an_edit_counts_even_if_its_value_gets_the_memory_of_the_old_one) {
+    HANDLE = evecs_component(world, &(evecs_component_desc){.name = "Cell",
+                                                            .size = sizeof(Handle),
+                                                            .copy = copy_to_free_cell,
+                                                            .drop = free_cell});
+    expect_ok(LOAD("orcs", load_orc_with_cell));
+    expect_ok(LOAD("setter", load_cell_setter));
+    expect_eq(seen_cell(), 2);
+    expect_ok(evecs_mod_unload(world, "setter"));
+    expect_eq(seen_cell(), 1);
+}

@@ -19,12 +19,16 @@ static void *step_once(void *unused) {
 }
 
 static void step_on_stack_of(size_t bytes) {
+#ifdef __EMSCRIPTEN__
+    (void)bytes, step_once(NULL);
+#else
     pthread_attr_t attributes;
     pthread_t thread;
     expect(pthread_attr_init(&attributes) == 0 &&
            pthread_attr_setstacksize(&attributes, bytes) == 0 &&
            pthread_create(&thread, &attributes, step_once, NULL) == 0 &&
            pthread_join(thread, NULL) == 0 && pthread_attr_destroy(&attributes) == 0);
+#endif
 }
 
 static void dive_on_stack_of(size_t bytes, size_t limit) {

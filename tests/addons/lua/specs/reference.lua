@@ -72,7 +72,7 @@ case("tables that a call takes or gives", function()
 end)
 
 case("methods of a test", function()
-  local methods = host.read("addons/lua/tests.c"):match("methods%[%] = (%b{})")
+  local methods = host.read("addons/lua/tests.c"):match(" methods%[%] = (%b{})")
   equal(set_of(annotations:gmatch("\nfunction test:([%w_]+)")), set_of(methods:gmatch('"(.-)"')))
 end)
 
