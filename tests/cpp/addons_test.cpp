@@ -17,7 +17,7 @@ namespace {
 
 struct Folder {
     Folder() { fs::create_directory(root), fs::current_path(root); }
-    ~Folder() { fs::remove_all(root); }
+    ~Folder() { fs::current_path(root.parent_path()), fs::remove_all(root); }
     fs::path root = fs::temp_directory_path() / ("evecs-cpp-" + std::to_string(getpid()));
 };
 
@@ -100,7 +100,9 @@ void install(const char *library, bool throws) {
     put("mods/diary/mod.json",
         std::string("{'name': 'diary', 'version': '1.0.0', 'settings': {'throws': ") +
             (throws ? "true}}" : "false}}"));
-    fs::copy_file(library, "mods/diary/mod.so", fs::copy_options::overwrite_existing);
+    fs::path copy = "mods/diary/mod" + fs::path(library).extension().string();
+    fs::remove(copy);
+    fs::copy_file(library, copy);
 }
 
 } // namespace

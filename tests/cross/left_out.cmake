@@ -23,6 +23,8 @@ if(EMSCRIPTEN)
   list(APPEND left_out_programs determinism background)
   # They redirect a standard stream.
   list(APPEND left_out_tests errors/the_default_handler host/printed_text)
+  # The browser's own stack ends first, and evecs cannot see it.
+  list(APPEND left_out_tests recursion/ends_within)
   # Emscripten has no locks, sizes of 32 bits, and times in whole seconds.
   list(APPEND left_out_tests files/a_save_that_finds_another limits/of_a_save watch/polling)
 endif()
@@ -32,6 +34,8 @@ if(WIN32)
   list(APPEND left_out_programs format_1)
   list(APPEND left_out_tests files/require_stays_in packs/mods_are_found_in_wrappers
     reading/stays_inside watch/tests_hidden_files)
+  # It leaves a file open, which then cannot be removed.
+  list(APPEND left_out_tests host/printed_text)
   # Thousands of calls on files, each of which wine passes to another process.
   list(APPEND left_out_tests mods/reloads_keep_one_listener watch/polling_sees_code_at_once)
 endif()

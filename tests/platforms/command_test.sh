@@ -51,6 +51,7 @@ test_a_running_game_reloads_a_library_and_answers_requests() {
     make -sBC José/mods/greeter
     await out ", anew"
 
+    [[ $(stat -c %a José/門.json) == [67]00 ]] || fail "the token is not its owner's alone"
     local token
     token=$(grep -o '[0-9a-f]\{32,\}' José/門.json)
     post "$token" spawn_entity '{"name": "Zoë"}'

@@ -176,11 +176,31 @@ void evecs__disk_discard(FILE *file, const char *draft) {
 // The move was written through.
 bool evecs__disk_sync_folder(const char *folder) { return (void)folder, true; }
 
+typedef struct user_identity {
+    TOKEN_USER token; // which points into the room
+    BYTE room[SECURITY_MAX_SID_SIZE];
+} user_identity;
+
+static bool identify_user(user_identity *user) {
+    HANDLE token;
+    if (!worked(OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token))) return false;
+    bool known = worked(GetTokenInformation(token, TokenUser, user, sizeof *user, &(DWORD){0}));
+    CloseHandle(token);
+    return known;
+}
+
 // Its descriptor is for LocalFree, and NULL on failure.
 static SECURITY_ATTRIBUTES for_owner_alone(void) {
     SECURITY_ATTRIBUTES security = {.nLength = sizeof security};
-    worked(ConvertStringSecurityDescriptorToSecurityDescriptorW(
-        L"D:P(A;OICI;FA;;;OW)", SDDL_REVISION_1, &security.lpSecurityDescriptor, NULL));
+    user_identity user;
+    char *name, *rights = NULL;
+    if (!identify_user(&user) || !worked(ConvertSidToStringSidA(user.token.User.Sid, &name)))
+        return security;
+    evecs_printf(&rights, "O:%sD:P(A;OICI;FA;;;%s)", name, name);
+    worked(ConvertStringSecurityDescriptorToSecurityDescriptorA(
+        rights, SDDL_REVISION_1, &security.lpSecurityDescriptor, NULL));
+    arrfree(rights);
+    LocalFree(name);
     return security;
 }
 
@@ -208,26 +228,19 @@ bool evecs__disk_write_private(const char *path, const char *text) {
     return written;
 }
 
-// Its owner is the one that this process gives to new files.
 bool evecs__disk_is_private(const char *path) {
     if (attributes_of(path) & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_REPARSE_POINT))
         return false;
-    HANDLE token;
-    if (!OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token)) return false;
-    struct {
-        TOKEN_OWNER header;
-        BYTE room[SECURITY_MAX_SID_SIZE];
-    } ours;
+    user_identity user;
     wchar_t *wide = wide_path(path);
     PSID owner = NULL;
     PSECURITY_DESCRIPTOR descriptor = NULL;
-    bool same = GetTokenInformation(token, TokenOwner, &ours, sizeof ours, &(DWORD){0}) &&
+    bool same = identify_user(&user) &&
                 !GetNamedSecurityInfoW(wide, SE_FILE_OBJECT, OWNER_SECURITY_INFORMATION, &owner,
                                        NULL, NULL, NULL, &descriptor) &&
-                owner && EqualSid(owner, ours.header.Owner);
+                owner && EqualSid(owner, user.token.User.Sid);
     LocalFree(descriptor);
     evecs_free(wide);
-    CloseHandle(token);
     return same;
 }
 

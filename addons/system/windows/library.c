@@ -32,11 +32,13 @@ bool evecs__library_is_whole(library_image image) {
             return false;
     if (is_blank(image, section.PointerToRawData, section.SizeOfRawData)) return false;
     if (!header.file.PointerToSymbolTable) return true;
-    // The symbols' names come after them, and start with their own length.
+    // The symbols' names come after them, start with their own length, and end with one zero.
     at = header.file.PointerToSymbolTable +
          (uint64_t)header.file.NumberOfSymbols * IMAGE_SIZEOF_SYMBOL;
     DWORD length;
-    return image_read(image, at, &length, sizeof length) && length && image_has(image, at, length);
+    return image_read(image, at, &length, sizeof length) && length >= sizeof length &&
+           image_has(image, at, length) &&
+           (length == sizeof length || image.bytes[at + length - 2]);
 }
 
 static void explain_load(DWORD error, char **why) {

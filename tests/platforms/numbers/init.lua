@@ -10,7 +10,8 @@ evecs.setup {
         name = "möte " .. i,
         Mote = { mass = 10.0 ^ (i % 9) / 7, spin = math.random(), charge = -i, tag = i << 56 },
       }
-      evecs.schedule({ target = mote, Pulse = { strength = 1 / i } }, { every = i % 5 + 1, key = "pulse" })
+      local pulse = { target = mote, Pulse = { strength = 1 / i } }
+      evecs.schedule(pulse, { every = i % 5 + 1, key = "pulse" })
     end
   end,
 }
@@ -21,7 +22,8 @@ evecs.listen {
     mote.mass = mote.mass * 0.999 + pulse.strength * math.sqrt(mote.spin)
     mote.label = mote.mass .. " " .. string.format("%.3f %g %d", mote.spin, 2.0, mote.charge)
     if #mote.path < 4 then mote.path:append(mote.mass) end
-    if math.random(3) == 1 then evecs.add(ctx.target, "Heavy") else evecs.remove(ctx.target, "Heavy") end
+    local change = math.random(3) == 1 and evecs.add or evecs.remove
+    change(ctx.target, "Heavy")
   end,
 }
 

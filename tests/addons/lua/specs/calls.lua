@@ -41,7 +41,8 @@ local function show(...)
       or kind == "boolean" and (parts[i] and "true" or "false") or kind
   end
   -- Objects show a number in place of an address, and files have other names.
-  return (table.concat(parts, ", "):gsub(": 0x%x+", ": @"):gsub(": 0000%x+", ": @"):gsub(": #%d+", ": @")
+  return (table.concat(parts, ", "):gsub(": 0x%x+", ": @"):gsub(": 0000%x+", ": @")
+    :gsub(": #%d+", ": @")
     :gsub(": builtin", ": @"):gsub("[^\" ]*calls%.lua:%d+: ", ""))
 end
 

@@ -9,7 +9,7 @@ EVECS_API void evecs_from_the_future(void);
 
 __attribute__((unused)) static bool load(evecs_world *world, const evecs_mod *mod) {
     (void)mod;
-#ifdef MISSING_FUNCTION
+#if defined(MISSING_FUNCTION) && !defined(_WIN32)
     evecs_from_the_future();
 #endif
     return evecs_tag(world, "Odd") && odd_namesake();
