@@ -17,7 +17,8 @@ static void ignite(evecs_world *world, evecs_id troll) {
 }
 
 static void on_go_out(evecs_ctx *ctx) {
-    evecs_despawn(ctx->world, evecs_find_scheduled(ctx->world, "burn", ctx->target));
+    evecs_id burning = evecs_find_scheduled(ctx->world, "burn", ctx->target);
+    if (burning) evecs_despawn(ctx->world, burning);
 }
 
 int main(void) {
