@@ -1,5 +1,14 @@
 // The keyboard: shortcuts, and arrows in lists.
 
+// While nothing has the focus, the arrows are for the screen's list.
+/** @param {KeyboardEvent} event */
+function enterList(event) {
+  const list = [...document.querySelectorAll("[role=listbox]")].find((it) => it.checkVisibility());
+  if (!(list instanceof HTMLElement)) return;
+  list.focus();
+  list.onkeydown?.(event);
+}
+
 // A control has a shortcut by saying so in aria-keyshortcuts.
 /** @param {KeyboardEvent} event */
 export function pressShortcut(event) {
@@ -9,6 +18,8 @@ export function pressShortcut(event) {
     if (event.key === "Escape") event.target.blur();
     return;
   }
+  if (event.target === document.body && ["ArrowDown", "ArrowUp"].includes(event.key))
+    enterList(event);
   for (const control of document.querySelectorAll("[aria-keyshortcuts]")) {
     if (control.ariaKeyShortcuts !== event.key || !control.checkVisibility()) continue;
     event.preventDefault();

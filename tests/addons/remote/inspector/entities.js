@@ -86,3 +86,13 @@ test("each item of a list keeps its closing bracket", async (t) => {
   await shows(shown, /gem/);
   assert.match(await shown.ariaSnapshot(), /gem.*count: 1}, {name.*key.*count: 1}]/);
 });
+
+test("the arrows reach the list after a field is left", async (t) => {
+  const { page } = await inspect(t);
+  await follow(page, "Entities");
+  await control(page, "Name").fill("monk");
+  await shows(foundRows(page).locator("bdi"), "monk");
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("ArrowDown");
+  await shows(region(page, "Entity").locator("h2 bdi"), "monk");
+});
