@@ -12,8 +12,8 @@ typedef struct Placing {
     Codec job;
 
     // For the warnings.
-    json_t *set_aside;       // the names of members, as keys
-    size_t trimmed, refused; // values
+    json_t *set_aside;                  // the names of members, as keys
+    size_t trimmed, refused, displaced; // values
     evecs_id example;
 } Placing;
 
@@ -60,8 +60,7 @@ static void give_way(Placing *to, const Kept *kept) {
     const char *version = json_string_value(json_array_get(json_object_get(old, TAG_KEY), 1));
     evecs__set_aside(now, to->batch->shelf->name, old, version ? version : "");
     put_aside(to, kept->key, evecs_json_dump(now));
-    evecs__json_put(to->set_aside, to->batch->shelf->name, json_true());
-    to->trimmed++;
+    to->displaced++;
     json_decref(now);
     json_decref(old);
 }
@@ -88,7 +87,7 @@ static void place_value(Placing *to, const Kept *kept) {
     const Batch *batch = to->batch;
     bool adopted = to->heir && adopt(to, kept);
     evecs_json_release(&to->pool);
-    if (!to->example && (to->trimmed || to->refused)) to->example = kept->key;
+    if (!to->example && (to->trimmed || to->refused || to->displaced)) to->example = kept->key;
     if (adopted && batch->live == to->heir->id) return;
     if (!adopted && !batch->transient &&
         !evecs__shelve(to->keeper, batch->shelf, kept->key, kept->value))
@@ -155,27 +154,28 @@ static void place_queue(Placing *to) {
     batch->shelf->stocked = true;
 }
 
-static void warn(const Placing *to, const char *what, size_t count) {
+static void warn(const Placing *to, const char *what, size_t count, const char *why) {
     const char *name = evecs_name(to->keeper->world, to->example);
     char *place = NULL;
     if (name) evecs_printf(&place, "%s", name);
     else if (to->example) evecs_printf(&place, "entity %" PRIu64, to->example);
     else evecs_printf(&place, "a queued event");
     if (count > 1) evecs_printf(&place, " and %zu more", count - 1);
-    evecs_report(to->keeper->world, EVECS_WARNING,
-                 "%s: set aside %s of %s, which no longer fits; it is kept", to->heir->full_name,
-                 what, place);
+    evecs_report(to->keeper->world, EVECS_WARNING, "%s: set aside %s of %s, which %s; it is kept",
+                 to->heir->full_name, what, place, why);
     arrfree(place);
 }
 
 static void report(const Placing *to) {
-    if (to->refused) warn(to, "the value", to->refused);
+    if (to->displaced)
+        warn(to, to->batch->shelf->name, to->displaced, "has been given a newer value");
+    if (to->refused) warn(to, "the value", to->refused, "no longer fits");
     char *members = NULL;
     const char *member;
     json_t *unused;
     json_object_foreach(to->set_aside, member, unused)
         evecs_printf(&members, "%s'%.*s'", members ? ", " : "", EVECS_MAX_NAME, member);
-    if (members) warn(to, members, to->trimmed);
+    if (members) warn(to, members, to->trimmed, "no longer fits");
     arrfree(members);
 }
 

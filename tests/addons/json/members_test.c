@@ -192,7 +192,8 @@ UPDATE_TEST(members, go_to_the_component_that_takes_over) {
     set_data("{'x': 1}");
     with_number(evecs_find_entity(world, "it"), thing, 2);
     expect_ok(update((Version){.data = "x: i32", .more = as_heir}));
-    expect_set_aside("'m:Thing'");
+    expect_error(EVECS_WARNING,
+                 "m:Data: set aside m:Thing of it, which has been given a newer value");
     expect_eq(number_of(other, evecs_lookup(world, "Data")), 3);
     expect_text(data_now(), "{'x':1}");
     expect_contains(saved(), "\"m:Thing\":{\"x\":2");
