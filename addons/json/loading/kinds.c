@@ -57,10 +57,10 @@ Kind *evecs__kind(Load *load, const char *name) {
     kind->info = *info;
     // A value that a mod's hooks have made could not outlast the restart of that mod.
     bool fleeting = (info->has_hooks || info->encoded) && !is_host(info->mod);
-    kind->direct =
-        !fleeting &&
+    kind->as_saved =
         (!strcmp(name, info->full_name) || (!strchr(name, ':') && is_only_heir(load, name))) &&
         is_as_saved(load, info);
+    kind->direct = kind->as_saved && !fleeting;
     return kind;
 }
 

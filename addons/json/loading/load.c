@@ -166,7 +166,9 @@ static void free_load(Load *load) {
     arrfree(load->values);
     for (size_t i = 0; i < arrlenu(load->seen); i++) {
         arrfree(load->seen[i].entities);
-        arrfree(load->seen[i].values);
+        for (size_t k = 0; k < arrlenu(load->seen[i].texts); k++)
+            evecs_free(load->seen[i].texts[k]);
+        arrfree(load->seen[i].texts);
     }
     arrfree(load->seen);
     shfree(load->names);

@@ -16,6 +16,7 @@ typedef struct Record {
 typedef struct Kind {
     const char *name;
     evecs_component_info info; // of its heir before the mods restart, or zeros
+    bool as_saved;             // its heir has the save's shape, and no migration is due
     bool direct;               // values that fit need not go by way of the shelf
     bool unreported;
     Kept *shelved; // an array
@@ -28,7 +29,7 @@ typedef struct Seen {
     const Kind *kind;
     json_int_t members; // a digest
     evecs_id *entities;
-    const void **values;
+    char **texts; // or NULL for one that is new to it
 } Seen;
 
 typedef struct Load {

@@ -23,14 +23,29 @@ bool evecs__take_seen(Load *load, json_t *json) {
                                &entity))
         return false;
     const json_t *old = json_array_get(json, 1);
-    evecs_value value = {0};
-    if (old && seen->kind->direct &&
-        !evecs__json_to_component(&load->values_job, old, &seen->kind->info, NULL, &value))
-        value.data = NULL;
-    load->values_job.status = EVECS_OK;
     arrput(seen->entities, entity);
-    arrput(seen->values, value.data);
+    arrput(seen->texts, old && seen->kind->as_saved ? evecs_json_dump(old) : NULL);
     return true;
+}
+
+// The values are made only now, by the hooks and the layout that the restarted mods have given.
+static void put_decoded(const Load *load, const Seen *seen, const evecs_component_info *info) {
+    evecs_json_pool pool = {0};
+    Codec job = value_codec(load->keeper, &pool);
+    const void **values = NULL;
+    for (size_t i = 0; i < arrlenu(seen->texts); i++) {
+        json_t *old = seen->texts[i] ? evecs__json_parse(seen->texts[i]) : NULL;
+        evecs_value value;
+        bool fits = old && evecs__json_to_component(&job, old, info, NULL, &value);
+        arrput(values, fits ? value.data : NULL);
+        job.status = EVECS_OK;
+        json_decref(old);
+    }
+    evecs_seen_put(job.world, &(evecs_seen){seen->system, seen->match, info->id, seen->entities,
+                                            values, arrlenu(values)});
+    arrfree(values);
+    evecs__json_finish(&job);
+    evecs_json_release(&pool);
 }
 
 void evecs__put_seen(const Load *load) {
@@ -41,13 +56,8 @@ void evecs__put_seen(const Load *load) {
         if (!info || strcmp(info->full_name, seen->kind->name) != 0 ||
             (id >= EVECS_PREFAB && is_built_in(id)))
             continue;
-        // A restart has given it another type than the values were decoded for.
-        if (info->type != seen->kind->info.type || info->size != seen->kind->info.size)
-            for (size_t i = 0; i < arrlenu(seen->values); i++) seen->values[i] = NULL;
         json_t *members = evecs__members_digest(info);
-        if (json_integer_value(members) == seen->members)
-            evecs_seen_put(world, &(evecs_seen){seen->system, seen->match, id, seen->entities,
-                                                seen->values, arrlenu(seen->entities)});
+        if (json_integer_value(members) == seen->members) put_decoded(load, seen, info);
         json_decref(members);
     }
 }

@@ -147,3 +147,21 @@ JSON_TEST(codecs, values_that_point_into_themselves_outlast_loads_copies_and_lay
     close_world();
     expect_eq(live_knots, 0);
 }
+
+JSON_TEST(codecs, a_load_keeps_what_a_system_saw_of_a_mods_value_with_hooks) {
+    evecs_keep_data(world);
+    expect_ok(load_mod("knots", load_knots));
+    SYSTEM("sees", "Changed(Knot)");
+    evecs_id rope = SPAWN(KNOT);
+    evecs_step(world, 1);
+    expect_log("sees");
+    evecs_set(world, rope, KNOT, KNOT_OF(1));
+    saved();
+    expect_ok(evecs_load(world, "world.json"));
+    evecs_set(world, rope, KNOT, NULL);
+    evecs_step(world, 1);
+    expect_log("");
+    expect_ok(evecs_load(world, "world.json"));
+    evecs_step(world, 1);
+    expect_log("sees");
+}

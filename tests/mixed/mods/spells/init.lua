@@ -1,6 +1,10 @@
 -- Each edition has another layout of Mana. The last one fails to load.
 local edition = host.edition()
-local layouts = { [0] = "left: i32", "left: i32, runes: string[]", "left: i32, school: enum(fire, ice)" }
+local layouts = {
+  [0] = "left: i32",
+  "left: i32, runes: string[]",
+  "left: i32, school: enum(fire, ice)",
+}
 evecs.component("Mana", layouts[edition] or "left: i32, lost: f32")
 evecs.component("Echo", edition == 1 and "word: string, times: i32" or "word: string")
 if edition ~= 2 then evecs.add(evecs.lookup("Wagon"), "Mana") end
@@ -30,7 +34,8 @@ local deeds = {
     host.mark(outcome.reason or "cast", outcome.ran)
   end,
   function(entity)
-    evecs.schedule({ target = entity, Echo = { word = "again" } }, { after = math.random(9), key = "echo" })
+    local timing = { after = math.random(9), key = "echo" }
+    evecs.schedule({ target = entity, Echo = { word = "again" } }, timing)
   end,
   function() evecs.send("Echo", { word = "far" }) end,
   host.meddle,
@@ -63,7 +68,7 @@ end
 evecs.listen { name = "echo", match = "Echo(word = 'again')", run = on_event }
 evecs.listen { name = "charged", match = "Entered, target.Mana, target.Health", run = on_event }
 evecs.listen { name = "drained", match = "Leaving, target.Mana, !target.Burning", run = on_event }
-evecs.listen { name = "till", match = "Pay(sum >= 6)", stage = "effect", handles = true, run = on_event }
+evecs.listen { match = "Pay(sum >= 6)", stage = "effect", handles = true, run = on_event }
 evecs.listen {
   name = "shield",
   match = "Hit, target.Mana(left > 0), ?Bag",
@@ -75,8 +80,15 @@ evecs.listen {
   end,
 }
 
-local function ward(entity) evecs.listen { match = "Pay", entity = entity, order = 8, run = on_event } end
-evecs.listen { name = "ward", match = "Spawned, target.Warded", order = -8, run = function(ctx) ward(ctx.target) end }
+local function ward(entity)
+  evecs.listen { match = "Pay", entity = entity, order = 8, run = on_event }
+end
+evecs.listen {
+  name = "ward",
+  match = "Spawned, target.Warded",
+  order = -8,
+  run = function(ctx) ward(ctx.target) end,
+}
 evecs.start { name = "wards", match = "Warded", run = function(ctx) ward(ctx.entity) end }
 evecs.setup { name = "shrine", run = function() evecs.spawn { Mana = { left = 9 } } end }
 
@@ -93,7 +105,7 @@ evecs.system {
 
 -- A mirror of Mana, in a variable that no rollback touches.
 local mirror = {}
-evecs.listen { name = "forget", match = "Leaving, target.Mana", run = function(ctx) mirror[ctx.target] = nil end }
+evecs.listen { match = "Leaving, target.Mana", run = function(ctx) mirror[ctx.target] = nil end }
 evecs.listen {
   name = "sweep",
   match = "Restored",
