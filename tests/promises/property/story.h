@@ -3,6 +3,10 @@
 
 #include <evecs.h>
 
+#ifdef _WIN32
+#define tell tell_story // <io.h> has one
+#endif
+
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 extern bool telling;         // whether `tell` prints
