@@ -111,6 +111,8 @@ static void run_watched(evecs_ctx *ctx) {
     evecs_world *world = ctx->world;
     Rule *rule = &listener_in(fire)->rule;
     evecs_callback *run = ctx->dry_run ? evecs__resolve_and_run : fire->wrapped->run;
+    // Not the wrapper's, which would forget the types that read them.
+    ctx->fetches = ctx->dry_run ? rule->pattern->resolved : fire->wrapped->fetches;
     if (as_listener(rule) == world->matching.arbiter
             ? !evecs__unhandled_request(fire)
             : !evecs__values_allow(fire, as_listener(rule))) {
@@ -134,8 +136,6 @@ const Candidate *evecs__wrap(Fire *fire, const Candidate *listener) {
     fire->wrapped = listener;
     fire->wrapper = *listener;
     fire->wrapper.run = run_watched;
-    if (fire->ctx.dry_run)
-        memcpy(fire->wrapper.fetches, listener->rule->pattern->resolved, sizeof listener->fetches);
     return &fire->wrapper;
 }
 
