@@ -38,8 +38,9 @@ static void append_live(Saving *save, evecs_id entity, const evecs_shown_column 
 static bool is_broken_link(const evecs_copy *copy, const char *text) {
     static const char wrapper[] = "{\"" ID_KEY "\":";
     if (!strncmp(text, wrapper, strlen(wrapper))) text += strlen(wrapper);
-    return text[0] == '"' && !evecs_copy_alive(copy, strtoull(text + 1, NULL, 10)) &&
-           text[1] >= '0' && text[1] <= '9';
+    if (text[0] != '"' || text[1] < '0' || text[1] > '9') return false;
+    evecs_id target = strtoull(text + 1, NULL, 10);
+    return evecs_range_of(target) == EVECS_ENTITY_ID && !evecs_copy_alive(copy, target);
 }
 
 static int by_name_of_shelf(const void *a, const void *b) {
