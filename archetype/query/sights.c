@@ -114,7 +114,7 @@ Glimpse evecs__glimpse(Sight *sight, evecs_id entity) {
                          mirror};
     }
     size_t place = sight->strays && sight->stray_places.count
-                       ? memo_entry(&sight->stray_places, entity)->answer.number
+                       ? (size_t)memo_entry(&sight->stray_places, entity)->answer.number
                        : 0;
     Stray *stray = place ? &sight->strays[place - 1] : add_stray(sight, entity);
     if (!place)
