@@ -31,8 +31,8 @@ static json_t *mutated(const json_t *value, uint64_t dice) {
     static const json_int_t edges[] = {0, 1, -1, INT32_MAX, UINT32_MAX, INT64_MAX, INT64_MIN};
     if (!json_is_string(value)) return json_integer(edges[roll(7)] ^ roll(4));
     char text[64];
-    size_t length = strlen(json_string_value(value)) % sizeof text;
-    memcpy(text, json_string_value(value), length);
+    snprintf(text, sizeof text, "%s", json_string_value(value));
+    size_t length = strlen(text);
     json_t *other = json_stringn(text, LLVMFuzzerMutate((uint8_t *)text, length, sizeof text));
     return other ? other : json_null();
 }
