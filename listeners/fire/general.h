@@ -90,10 +90,12 @@ INLINE Single search_singles(Search search, Singles *singles, Single best) {
     return search_sorted(search, singles->rules, singles->sorted, singles->beyond_target, best);
 }
 
-INLINE Single search_bound(Search search, size_t role, Single best) {
+INLINE Single search_bound(Search search, Form form, size_t role, Single best) {
     const Participant *found = &search.found[role];
     if (!(found->record->match_index & HAS_BOUND_LISTENERS)) return best;
-    const Pool *pool = pool_of(search.store, found->id);
+    // Only the general form takes prefabs, and the world's entity with its listeners.
+    const Pool *pool =
+        form.name == FORM_GENERAL ? pool_of(search.store, found->id) : &search.store->entities;
     Singles *bound = &search.matching->bound[pool->details[(uint32_t)found->id].bound];
     return role == ROLE_TARGET || bound->beyond_target ? search_singles(search, bound, best) : best;
 }
@@ -131,8 +133,8 @@ INLINE Single search_index(Search search, const Index *index, Single best) {
 }
 
 INLINE Single next_single(Search search, Form form) {
-    Single best = search_bound(search, ROLE_SOURCE, (Single){0});
-    best = search_bound(search, ROLE_TARGET, best);
+    Single best = search_bound(search, form, ROLE_SOURCE, (Single){0});
+    best = search_bound(search, form, ROLE_TARGET, best);
     if (is_searched(search.route, form) && search.route->index)
         best = search_index(search, search.route->index, best);
     bool rarer =

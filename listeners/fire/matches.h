@@ -91,8 +91,8 @@ INLINE size_t words_in(const Route *route, Form form) {
 INLINE bool find_participant(const Store *store, Subject event, const Route *route, Form form,
                              size_t role, evecs_id id, Participant *found) {
     const Record *record = record_in(&store->entities, id);
-    if (UNLIKELY(!record) && role != ROLE_SOURCE && id == EVECS_WORLD_ENTITY)
-        record = store->own.records;
+    bool takes_own = role >= THIRD_ROLE || (role == ROLE_TARGET && !form.bound);
+    if (UNLIKELY(!record) && takes_own && id == EVECS_WORLD_ENTITY) record = store->own.records;
     if (LIKELY(record)) {
         uint32_t index = record->match_index;
         if (form.bound) index &= ~HAS_BOUND_LISTENERS;

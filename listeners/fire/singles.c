@@ -74,7 +74,8 @@ Single evecs__search_rarer_singles(const Search *given, Single best) {
     Search search = *given;
     const Route *route = search.route;
     for (size_t role = THIRD_ROLE; role < route->roles; role++)
-        if (step_in(route, role).from == ROLE_EVENT) best = search_bound(search, role, best);
+        if (step_in(route, role).from == ROLE_EVENT)
+            best = search_bound(search, GENERAL_FORM, role, best);
     if (arrlenu(search.fire->removed)) best = search_for_originals(search, best);
     if (route->has_newcomers) {
         FOR_KEYS(key, route->archetype) {
