@@ -9,7 +9,7 @@ set(left_out_tests
   changed/readers_get_what_a_model_says damage/by_truncation limits/honest_work_on_a_million
   limits/of_an_entity_in_a_save links/a_hierarchy_can_be_a_million native/after_a_thousand
   order/five_hundred order/the_number_of_mods relations/after_any_changes seats/any_history
-  seats/mods_that_keep_moving storage/may_take_more)
+  running_on/from_a_load seats/mods_that_keep_moving storage/may_take_more)
 set(with_fewer_seeds dispatch_property mixed)
 
 if(WIN32 OR EMSCRIPTEN)

@@ -19,7 +19,7 @@ start_game() {
 
 await() {
     for _ in {1..1200}; do
-        if grep -qF -- "$2" "$1"; then return; fi
+        if grep -sqF -- "$2" "$1"; then return; fi
         sleep 0.05
     done
     fail "$1 never had: $2"
@@ -51,7 +51,10 @@ test_a_running_game_reloads_a_library_and_answers_requests() {
     make -sBC José/mods/greeter
     await out ", anew"
 
-    [[ $(stat -c %a José/門.json) == [67]00 ]] || fail "the token is not its owner's alone"
+    # wine gives the owner's rights to the group too.
+    local mode
+    mode=$(stat -c %a José/門.json)
+    [[ $mode == 600 || (${OS:-} == Windows_NT && $mode == 7?0) ]] || fail "the token is $mode"
     local token
     token=$(grep -o '[0-9a-f]\{32,\}' José/門.json)
     post "$token" spawn_entity '{"name": "Zoë"}'
