@@ -62,8 +62,8 @@ void evecs__cli_catch_crashes(void);
 void evecs__cli_note_world(const evecs_world *world);
 void evecs__cli_free_world(evecs_world *world); // and forget it, once its mods have been released
 void evecs__cli_note_endpoint(const char *file);
-// `path` is NULL while there is no save, and `tick` is NULL if that is not known.
-void evecs__cli_note_save(const char *path, const uint64_t *tick);
+// `path` is NULL while there is no save, and `saved`, its tick, is NULL if that is not known.
+void evecs__cli_note_save(const char *path, const uint64_t *saved);
 void evecs__cli_note_autosave(const evecs_copy *under_way); // or NULL
 
 // Prints a line of the tool's own to standard error, with control characters escaped.

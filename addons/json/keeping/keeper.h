@@ -130,9 +130,9 @@ static inline Codec value_codec(const Keeper *keeper, evecs_json_pool *pool) {
 // keeper.c
 Keeper *evecs__keeper(evecs_world *world); // made if need be
 Keeper *evecs__keeper_if_any(const evecs_world *world);
-void evecs__keeper_empty(Keeper *keeper); // of what is not on entities
-void evecs__keeper_free(Keeper *keeper);  // all but the struct
-void evecs__record_running_mods(void *keeper);
+void evecs__keeper_empty(Keeper *keeper);    // of what is not on entities
+void evecs__keeper_free(Keeper *keeper);     // all but the struct
+void evecs__record_running_mods(void *user); // a Keeper
 json_t *evecs__record_in(const evecs_world *world, const json_t *records, const char *mod);
 bool evecs__has_started(const Keeper *keeper, const char *mod); // or is the one that is starting
 Prefix evecs__owner_of(const Keeper *keeper, const evecs_component_info *info);
