@@ -28,15 +28,14 @@ static void copy_shelf(Keeper *to, const Shelf *from) {
     shelf->aside_in_queue = copy_aside(from->aside_in_queue);
 }
 
-// Records and sections are replaced and never edited, so they can be shared.
+// A copy shares no JSON with its world or its writers, as jansson's counts are not for two threads.
 void evecs__copy_keeper(Keeper *to, const Keeper *from) {
     if (!to->shelves) sh_new_strdup(to->shelves);
     for (size_t i = 0; i < shlenu(from->shelves); i++)
         if (!is_unused_shelf(from->shelves[i].value)) copy_shelf(to, from->shelves[i].value);
-    to->mods = json_copy(from->mods);
-    to->saved_mods = json_incref(from->saved_mods);
+    to->mods = json_deep_copy(from->mods);
+    to->saved_mods = json_deep_copy(from->saved_mods);
     to->format_1 = json_deep_copy(from->format_1);
-    to->other_sections = json_copy(from->other_sections);
 }
 
 // What was set aside for values that have gone goes too.
@@ -65,8 +64,8 @@ static json_t *section_now(evecs_world *world, const evecs_save_section *section
 }
 
 json_t *evecs__all_sections(const Keeper *keeper, uint64_t copy) {
-    json_t *sections = json_object();
-    json_object_update(sections, keeper->other_sections);
+    json_t *sections =
+        keeper->other_sections ? json_deep_copy(keeper->other_sections) : json_object();
     for (const evecs_save_section *each = keeper->sections; each < arrend(keeper->sections); each++)
         json_object_set_new(sections, each->key, section_now(keeper->world, each, copy));
     return sections;
@@ -84,6 +83,18 @@ void *evecs__capture_kept(evecs_world *world, void *user) {
     return copy;
 }
 
+static json_t *unclaimed_sections(const Keeper *keeper, json_t *sections) {
+    json_t *unclaimed = json_object(), *section;
+    const char *key;
+    json_object_foreach(sections, key, section) {
+        bool claimed = false;
+        for (size_t i = 0; i < arrlenu(keeper->sections); i++)
+            claimed |= !strcmp(keeper->sections[i].key, key);
+        if (!claimed) json_object_set_new(unclaimed, key, json_deep_copy(section));
+    }
+    return unclaimed;
+}
+
 // A copy from before there was a keeper has no part of ours.
 void evecs__restore_kept(evecs_world *world, const void *kept, void *user) {
     static const KeptCopy nothing;
@@ -92,14 +103,17 @@ void evecs__restore_kept(evecs_world *world, const void *kept, void *user) {
     evecs__keeper_empty(keeper);
     evecs__copy_keeper(keeper, &copy->keeper);
     if (!kept) evecs__record_running_mods(keeper);
-    json_decref(keeper->other_sections);
-    keeper->other_sections = json_copy(copy->sections);
+    keeper->other_sections = unclaimed_sections(keeper, copy->sections);
     for (size_t i = 0; i < arrlenu(keeper->sections); i++) {
         const evecs_save_section *each = &keeper->sections[i];
         const json_t *section = json_object_get(copy->sections, each->key);
-        if (each->rewind) each->rewind(world, section, copy->number, each->user);
-        else each->restore(world, section, each->user);
-        json_object_del(keeper->other_sections, each->key);
+        if (each->rewind) {
+            each->rewind(world, section, copy->number, each->user);
+            continue;
+        }
+        json_t *own = json_deep_copy(section);
+        each->restore(world, own, each->user);
+        json_decref(own);
     }
 }
 

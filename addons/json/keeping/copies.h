@@ -11,7 +11,7 @@ typedef struct KeptCopy {
     bool needs_format_1;
 } KeptCopy;
 
-void evecs__copy_keeper(Keeper *to, const Keeper *from); // into one that is empty
+void evecs__copy_keeper(Keeper *to, const Keeper *from); // into an empty one, without sections
 void evecs__tidy_shelves(const Keeper *keeper);
 json_t *evecs__all_sections(const Keeper *keeper, uint64_t copy); // 0: for a save
 

@@ -71,7 +71,7 @@ static json_t *shapes_in_use(const Saving *save) {
 static void write_other_sections(Saving *save) {
     const char **keys = evecs__json_sorted_keys(save->sections);
     for (size_t i = 0; i < arrlenu(keys); i++)
-        evecs__write_section(save, keys[i], json_incref(json_object_get(save->sections, keys[i])));
+        evecs__write_lent_section(save, keys[i], json_object_get(save->sections, keys[i]));
     arrfree(keys);
 }
 

@@ -39,6 +39,7 @@ typedef struct Saving {
 // writer.c. These steal `json`. With NULL, an entry is what is in `text`.
 void evecs__write_text(Saving *save, const char *text);
 void evecs__write_section(Saving *save, const char *key, json_t *json);
+void evecs__write_lent_section(Saving *save, const char *key, const json_t *json);
 void evecs__begin_list(Saving *save, Section section);
 void evecs__write_entry(Saving *save, json_t *json);
 void evecs__end_list(Saving *save);

@@ -47,11 +47,16 @@ static void begin_section(Saving *save, const char *key) {
     evecs__write_text(save, ": ");
 }
 
-void evecs__write_section(Saving *save, const char *key, json_t *json) {
+void evecs__write_lent_section(Saving *save, const char *key, const json_t *json) {
     begin_section(save, key);
-    evecs__append_value(save, json);
+    evecs__json_append(&save->text, json);
     write_bytes(save, save->text, arrlenu(save->text));
     arrclear(save->text);
+}
+
+void evecs__write_section(Saving *save, const char *key, json_t *json) {
+    evecs__write_lent_section(save, key, evecs__json_made(json));
+    json_decref(json);
 }
 
 void evecs__begin_list(Saving *save, Section section) {

@@ -43,7 +43,7 @@ static int push_new_anchors(lua_State *L, uint64_t copy) {
 // A new reference, or NULL. An heir's counts even if empty, so that it inherits only once.
 static json_t *contents_for(const record *place, uint64_t copy) {
     script *holder = place->holder;
-    if (!holder) return json_incref(place->packed);
+    if (!holder) return copy ? json_deep_copy(place->packed) : json_incref(place->packed);
     int64_t steps = lift_limits(holder);
     lua_State *L = holder->L;
     int top = lua_gettop(L);
@@ -187,11 +187,11 @@ static void refill(script *self, json_t *packed, uint64_t copy) {
     lua_State *L = self->L;
     int64_t steps = lift_limits(self);
     int top = lua_gettop(L);
-    packed = packed ? json_incref(packed) : json_pack("[[[]]]");
+    json_t *empty = packed ? NULL : json_pack("[[[]]]");
     push_all_anchors(L);
     if (lua_rawgeti(L, -1, (lua_Integer)copy) == LUA_TTABLE)
-        evecs__lua_unpack(L, 0, packed, top + 2);
-    json_decref(packed);
+        evecs__lua_unpack(L, 0, packed ? packed : empty, top + 2);
+    json_decref(empty);
     lua_settop(L, top);
     restore_limits(self, steps);
 }
@@ -203,7 +203,7 @@ static void rewind_section(evecs_world *world, const json_t *section, uint64_t c
         record *each = shared->records[i].value;
         json_t *packed = json_object_get(section, shared->records[i].key);
         if (each->holder) refill(each->holder, packed, copy);
-        else replace(each, NULL, json_incref(packed));
+        else replace(each, NULL, json_deep_copy(packed));
     }
 }
 

@@ -154,12 +154,24 @@ static void join(saver *job) {
     evecs_free(job->expected);
 }
 
+// So that the world holds JSON of its own: the records of that save, and a section of nobody's.
+static void load_with_notes(evecs_world *world) {
+    char *saved, *text = NULL;
+    CHECK(!evecs_save_buffer(world, &saved, NULL));
+    *strrchr(saved, '}') = '\0';
+    evecs_printf(&text, "%s, \"notes\": {\"seen\": [1, 2]}}", saved);
+    CHECK(!evecs_load_buffer(world, text, arrlenu(text)));
+    evecs_free(saved);
+    arrfree(text);
+}
+
 int main(void) {
     evecs_world *world = evecs_world_new(&(evecs_world_desc){.on_error = on_error});
     evecs_id units[UNITS] = {0};
     saver savers[SAVERS] = {0};
     evecs_keep_data(world);
     reload(world, 0);
+    load_with_notes(world);
     for (int round = 0; round < ROUNDS; round++) {
         saver *job = &savers[round % SAVERS];
         join(job);
@@ -167,6 +179,7 @@ int main(void) {
         CHECK(!evecs_capture(world, &job->copy));
         CHECK(!evecs_save_buffer(world, &job->expected, NULL));
         CHECK(strstr(job->expected, "\"bank:Motto\":{\"text\":\"unit "));
+        CHECK(strstr(job->expected, "\"notes\": {\"seen\""));
         job->frees = round % 2 || round + SAVERS >= ROUNDS;
         job->thread = evecs_thread_start(save_and_compare, job);
         CHECK(job->thread);

@@ -84,7 +84,8 @@ typedef struct evecs_save_section {
 
     // Copies of the world hold the section too, by `save` and `restore`, which may then only read
     // the world. These optional three take their place. `copy` is a number that tells a copy from
-    // all others, and the last says that it has gone. Nothing may edit what `capture` returns.
+    // all others, and the last says that it has gone. Other threads may use what `capture` returns,
+    // so neither it nor `rewind` may keep or count a reference to any part of that.
     json_t *(*capture)(evecs_world *world, uint64_t copy, void *user);
     void (*rewind)(evecs_world *world, const json_t *section, uint64_t copy, void *user);
     void (*forget)(evecs_world *world, uint64_t copy, void *user);
