@@ -135,6 +135,18 @@ size_t evecs__begin_crossing(Store *store, evecs_id entity, ComponentId componen
     return begun;
 }
 
+size_t evecs__force_crossing(Store *store, evecs_id entity, ComponentId component) {
+    Crossings *crossings = crossings_of(store);
+    for (size_t i = 0; i < crossings->count; i++) {
+        Crossing *crossing = &crossings->all[i];
+        if (!is_under_way(crossing, entity) || crossing->component != component) continue;
+        crossing->overtaken = true;
+        tell_of_crossing(store, i, 0);
+        return NO_CROSSING;
+    }
+    return evecs__begin_crossing(store, entity, component);
+}
+
 void evecs__make_crossing(Store *store, size_t begun) {
     const Crossings *crossings = crossings_of(store);
     Crossing *last = begun == NO_CROSSING ? NULL : &crossings->all[crossings->count - 1];

@@ -41,6 +41,10 @@ typedef struct Crossings {
 // Listeners leave the world held, for the caller's end_call.
 size_t evecs__begin_crossing(Store *store, evecs_id entity, ComponentId component);
 
+// Likewise for a removal that cannot wait for one that is under way. Those who have yet to hear of
+// that one hear now, while the component is there.
+size_t evecs__force_crossing(Store *store, evecs_id entity, ComponentId component);
+
 // These follow the change, even if listeners have made it pointless. The second announces Entered,
 // and does the first if other events did not have to come between.
 void evecs__make_crossing(Store *store, size_t begun);

@@ -80,9 +80,7 @@ static void release_holders(Store *store, evecs_id id) {
     for (size_t i = start; i < arrlenu(store->lifecycle->found_edges); i++) {
         Edge edge = store->lifecycle->found_edges[i];
         if (evecs__follow_link(store, edge.holder, edge.link) != id) continue;
-        size_t crossing = evecs__is_crossing(store, edge.holder, edge.link)
-                              ? NO_CROSSING
-                              : evecs__begin_crossing(store, edge.holder, edge.link);
+        size_t crossing = evecs__force_crossing(store, edge.holder, edge.link);
         if (record_of(store, edge.holder)) announce_once(store, edge.holder, edge.link);
         // A listener may have despawned the holder, or found it another target.
         // Whoever heard it leave has forgotten it, so the link is new to Changed either way.

@@ -124,6 +124,20 @@ GAME_TEST(crossings, an_observer_hears_them) {
     expect_log("in out in out");
 }
 
+static void despawn_given(evecs_ctx *ctx) { evecs_despawn(ctx->world, *(evecs_id *)ctx->user); }
+
+GAME_TEST(crossings, all_hear_of_a_link_whose_target_goes_while_it_is_leaving) {
+    evecs_id pet = evecs_link(world, "pet", EVECS_REMOVE_LINK);
+    evecs_id hero = evecs_spawn(world), dog = evecs_spawn(world);
+    evecs_set_link(world, hero, pet, dog);
+    evecs_listen(world, &(evecs_listener_desc){
+                            .match = "Leaving, target.pet", .run = despawn_given, .user = &dog});
+    LISTEN("out", "Leaving, target.pet", .stage = EVECS_MONITOR);
+    evecs_remove(world, hero, pet);
+    expect_log("out");
+    expect_eq(count_matches("pet"), 0);
+}
+
 static void spread_fire(evecs_ctx *ctx) {
     evecs_spawn_with(ctx->world, &(evecs_value){FIRE, NULL}, 1);
 }
