@@ -62,6 +62,8 @@ uint64_t hash_of(const evecs_world *world, evecs_id component, const void *value
 // Meddlers link to what is being despawned, close cycles and take names that are in use.
 static void on_error(const evecs_error *error, void *user) {
     const Game *game = user;
+    // A listener that hears of a new link may despawn its target first.
+    if (error->status == EVECS_STALE && strstr(error->message, "cannot point link")) return;
     require(error->status == EVECS_WARNING || error->status == EVECS_CYCLE ||
                 error->status == EVECS_TAKEN || strstr(error->message, "being despawned") ||
                 strstr(error->message, "on purpose") || game->breaking,
