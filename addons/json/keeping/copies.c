@@ -65,7 +65,8 @@ static json_t *section_now(evecs_world *world, const evecs_save_section *section
 
 json_t *evecs__all_sections(const Keeper *keeper, uint64_t copy) {
     json_t *sections =
-        keeper->other_sections ? json_deep_copy(keeper->other_sections) : json_object();
+        copy ? json_deep_copy(keeper->other_sections) : json_copy(keeper->other_sections);
+    if (!sections) sections = json_object();
     for (const evecs_save_section *each = keeper->sections; each < arrend(keeper->sections); each++)
         json_object_set_new(sections, each->key, section_now(keeper->world, each, copy));
     return sections;
