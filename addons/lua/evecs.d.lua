@@ -6,9 +6,11 @@
 ---@alias evecs.Component string|integer A component's name, "mod:Name" or id.
 ---@alias evecs.Formerly string|string[] Names whose saved data this takes over.
 ---@alias evecs.Names string|string[] "mod:name", a rule of this mod, or a whole mod.
----@alias evecs.Run fun(ctx: evecs.Context, ...: any) Takes one field for each term of `match`.
+---Takes one field for each term of `match`. A function that names fewer pays for fewer.
+---@alias evecs.Run fun(ctx: evecs.Context, ...: any)
 
----A component's data, read and written by member. It lasts until its callback returns.
+---A component's data, read and written by member. It lasts until its callback returns, and
+---always shows what its entity has. `evecs.set` takes one as a value, and copies it.
 ---@class evecs.Handle
 ---@field [string] any
 
@@ -60,16 +62,16 @@ function ctx:read(component) end
 function ctx:stop() end
 
 ---@class evecs.Rule
----@field name? string
----@field match? string A pattern, such as "Damage, target.Armor".
+---@field name? string Others know the rule as "mod:name".
+---@field match? string A pattern. Without one, a listener hears all events and a system runs once.
 ---@field run evecs.Run
 ---@field order? integer Lower runs first.
 ---@field before? evecs.Names
 ---@field after? evecs.Names
 
 ---@class evecs.Listener: evecs.Rule
----@field stage? "edit"|"effect"|"monitor"
----@field hears? "default"|"uncancelled"|"cancelled"|"all"
+---@field stage? "edit"|"effect"|"monitor" "edit" by default.
+---@field hears? "default"|"uncancelled"|"cancelled"|"all" By default, only monitors hear all.
 ---@field cancel_on_failure? boolean An error in `run` cancels the event.
 ---@field handles? boolean It answers requests that are another mod's.
 ---@field entity? evecs.Entity Hear only events about this entity, and go when it does.
@@ -108,14 +110,14 @@ function ctx:stop() end
 ---@field target? evecs.Entity
 ---@field dry_run? boolean Run the edit stage alone, and change nothing but the event.
 
----The verdict, and a copy of each component that the event ended with.
+---The verdict, and a copy of each component that the event ended with. It is read-only.
 ---@class evecs.Outcome: evecs.Values
 ---@field cancelled boolean
 ---@field reason string?
 ---@field cancelled_by string?
----@field failed boolean
----@field participant_gone boolean
----@field ran integer
+---@field failed boolean A listener raised an error.
+---@field participant_gone boolean An entity that the event links to was despawned.
+---@field ran integer How many listeners ran.
 
 ---@class evecs
 ---@field world integer The world's own entity, which holds what there is one of.
@@ -141,7 +143,8 @@ function evecs.component(name, members, options) end
 ---@return integer
 function evecs.tag(name, options) end
 
----Registers a component whose value is one entity.
+---Registers a component whose value is one entity. When that entity goes, the holder loses the
+---link, unless `cleanup` despawns it.
 ---@param name string
 ---@param options? {cleanup: "remove_link"|"despawn_holder"?, formerly: evecs.Formerly?}
 ---@return integer
@@ -152,10 +155,12 @@ function evecs.link(name, options) end
 ---@return evecs.Entity
 function evecs.prefab(values) end
 
----Converts what an older version of this mod left. Only while the mod loads.
+---Converts what an older version of this mod left. Only while the mod loads. For a component, `run`
+---may only read the world, and members that it leaves out take their defaults.
 ---@param migration evecs.Migration
 function evecs.migrate(migration) end
 
+---Returns the new entity, or nil in a dry run. Listeners see it finished.
 ---@param values? evecs.Spawn
 ---@return evecs.Entity
 function evecs.spawn(values) end
@@ -202,7 +207,8 @@ function evecs.remove(entity, component) end
 ---@return table
 function evecs.copy(handle) end
 
----The component or prefab with that name, else the entity, else nil.
+---The component or prefab with that name, else the entity, else nil. A name that several mods have
+---is an error.
 ---@param name string
 ---@return evecs.Entity
 function evecs.lookup(name) end
@@ -284,7 +290,7 @@ function evecs.fire(event) end
 ---@field every? integer Ticks between fires. Without it, the event fires once.
 ---@field key? string Scheduling again with the same key and target moves the event.
 
----Makes an event that waits for its tick. Despawning it cancels it.
+---Makes an event that waits for its tick. Despawning it cancels it. A dry run gets nil.
 ---@param event evecs.Event
 ---@param timing? evecs.Timing
 ---@return evecs.Entity

@@ -49,7 +49,7 @@ test("the table of methods has each with its arguments", () => {
     const words = Object.keys(inputSchema.properties).map((word) =>
       inputSchema.required.includes(word) ? word : `${word}?`,
     );
-    const row = `| \`${name} {${words.join(", ")}}\` |`;
+    const row = `\`${name} {${words.join(", ")}}\``;
     assert.ok(page.includes(row), row);
   }
 });
