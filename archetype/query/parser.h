@@ -1,4 +1,4 @@
-// What the two halves of the pattern compiler share.
+// What the parts of the pattern compiler share.
 #pragma once
 
 #include "archetype/query/pattern.h"
@@ -16,7 +16,12 @@ typedef struct Parser {
     char *words; // that the tests point into; it has room for all, so it never moves
 } Parser;
 
-// Reports a fault at that place in the text, and returns false.
+bool evecs__read_terms(Parser *parser);                  // terms.c
+bool evecs__check_lifecycle_terms(const Parser *parser); // lifecycle_terms.c
+
+// parser.c
+
+// Reports a fault at that point in the text, and returns false.
 bool evecs__misread(const Parser *parser, const char *where, evecs_status status,
                     const char *format, ...) EVECS_PRINTF(4, 5);
 

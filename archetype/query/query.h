@@ -78,6 +78,10 @@ void evecs__passes_free(Passes *passes);
 
 INLINE Pass *pass_of(evecs_ctx *ctx) { return (Pass *)(void *)((char *)ctx - offsetof(Pass, ctx)); }
 
+INLINE size_t archetypes_holding(const Store *store, ComponentId component) {
+    return arrlenu(archetypes_with(store, component));
+}
+
 INLINE bool is_staged(const Store *store, const Archetype *table, uint32_t row) {
     const Record *record = record_of(store, table->ids[row]);
     return !record || record->table == LIMBO;
@@ -116,6 +120,12 @@ void evecs__take_turn(Pass *pass, const evecs_id *row, bool given); // by evecs_
 
 // queries.c
 void evecs__plan_fetches(evecs_query *query); // again, once its pattern has been measured
+
+// tables.c
+bool evecs__accepts(const evecs_query *query, const Archetype *archetype);
+void evecs__update_tables(evecs_query *query);
+
+// passes.c
 evecs_status evecs__query_run(evecs_query *query, evecs_callback *run, void *user, double dt);
 
 // batches.c

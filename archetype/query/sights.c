@@ -25,7 +25,7 @@ void evecs__forget_seen(Sight *sight, const Component *layout) {
     arrfree(sight->mirrors);
     arrfree(sight->by_table);
     arrfree(sight->strays);
-    evecs_free(sight->stray_places.entries);
+    evecs_free(sight->stray_numbers.entries);
     evecs_free(sight->losers.entries);
     evecs__arena_free(&sight->stray_values);
     *sight = (Sight){.store = sight->store, .component = sight->component};
@@ -113,12 +113,12 @@ Glimpse evecs__glimpse(Sight *sight, evecs_id entity) {
         return (Glimpse){mirror->values + row * sight->component->info.size, &mirror->seen[row],
                          mirror};
     }
-    size_t place = sight->strays && sight->stray_places.count
-                       ? (size_t)memo_entry(&sight->stray_places, entity)->answer.number
-                       : 0;
-    Stray *stray = place ? &sight->strays[place - 1] : add_stray(sight, entity);
-    if (!place)
-        evecs__memo_put(&sight->stray_places, entity, (Answer){.number = arrlenu(sight->strays)});
+    size_t number = sight->strays && sight->stray_numbers.count
+                        ? (size_t)memo_entry(&sight->stray_numbers, entity)->answer.number
+                        : 0;
+    Stray *stray = number ? &sight->strays[number - 1] : add_stray(sight, entity);
+    if (!number)
+        evecs__memo_put(&sight->stray_numbers, entity, (Answer){.number = arrlenu(sight->strays)});
     return (Glimpse){stray->value, &stray->seen, NULL};
 }
 
@@ -185,7 +185,7 @@ static void house_strays(Sight *sight) {
     Arena values = sight->stray_values;
     sight->strays = NULL;
     sight->stray_values = (Arena){0};
-    if (sight->stray_places.count) evecs__memo_clear(&sight->stray_places);
+    if (sight->stray_numbers.count) evecs__memo_clear(&sight->stray_numbers);
     for (Stray *stray = strays; stray < arrend(strays); stray++) {
         if (stray->seen && has_component(sight, stray->entity)) {
             Glimpse glimpse = evecs__glimpse(sight, stray->entity);

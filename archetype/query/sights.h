@@ -31,7 +31,7 @@ typedef struct Sight {
     uint32_t *by_table; // 1 + an index in those, or 0
     uint64_t collections;
     Stray *strays;
-    Memo stray_places; // from an entity to 1 + an index in those
+    Memo stray_numbers; // from an entity to 1 + an index in those
     Arena stray_values;
     Memo losers; // from an index to the entity that has lost the component since the last use
 } Sight;
