@@ -20,11 +20,12 @@ static inline bool read_digits(const char *text, uint64_t *number) {
     return !*end && !errno;
 }
 
-// Whether `text` starts with `lower`, in either case of ASCII.
-static inline bool starts_in_any_case(const char *text, const char *lower) {
-    for (; *lower; text++, lower++)
-        if (*text != *lower && (*text < 'A' || *text > 'Z' || *text - 'A' + 'a' != *lower))
-            return false;
+static inline int lower_case(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
+
+// Only ASCII has cases here.
+static inline bool starts_in_any_case(const char *text, const char *start) {
+    for (; *start; text++, start++)
+        if (lower_case(*text) != lower_case(*start)) return false;
     return true;
 }
 

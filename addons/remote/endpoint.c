@@ -1,155 +1,14 @@
 // HTTP on libmicrohttpd, with no thread of its own. A request that has arrived in full is suspended
 // and joins a line, which each pump works through for as long as its time lasts.
-#include "inspector.h"
-
-#include "addons/common/words.h"
-#include "addons/system/sockets.h"
+#include "endpoint.h"
 
 #include <errno.h>
-#include <microhttpd.h>
 
 enum { MAX_CONNECTIONS = 128, IDLE_SECONDS = 10, LINGER_SECONDS = 2 };
-
-typedef enum route { METHODS, PAGE_FILE, RUN_NAME, ENTER, NEW_LINK, NOWHERE } route;
-
-typedef struct request {
-    struct MHD_Connection *connection;
-    route route;
-    rpc_exchange exchange;
-    char *body;
-    enum { ARRIVING, WAITING, RUNNING, ANSWERED, ABANDONED } state;
-} request;
-
-// The socket of a refused request. To close it with its body unread would reset the connection,
-// and a client that is still sending would lose the refusal.
-typedef struct lingerer {
-    net_socket socket;
-    double until;
-} lingerer;
-
-struct rpc_endpoint {
-    evecs_remote *remote;
-    struct MHD_Daemon *daemon;
-    rpc_address address;
-    char url[sizeof RPC_URL_START "65535"];
-    char *file;
-    rpc_passes passes;
-    struct MHD_Connection **connections;
-    request **line;
-    lingerer *lingerers;
-    bool stirred; // another run of the daemon may find more to do
-};
-
-static const char *header(struct MHD_Connection *connection, const char *name) {
-    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
-}
 
 static net_socket socket_of(struct MHD_Connection *connection) {
     return (net_socket)MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)
         ->connect_fd;
-}
-
-// If `host` is a name of this machine, what follows it; else NULL.
-static const char *past_loopback(const char *host) {
-    size_t length = strcspn(host, ":");
-    bool local = length == strlen("localhost") &&
-                 (starts_in_any_case(host, "localhost") || strncmp(host, "127.0.0.1", length) == 0);
-    return local ? host + length : NULL;
-}
-
-// Any port will do in Host, for the sake of tunnels. A page from another port is foreign.
-static bool is_local(const rpc_endpoint *endpoint, const char *host, const char *origin) {
-    const char *port = host ? past_loopback(host) : NULL;
-    if (!port || port[strspn(port, ":0123456789")]) return false;
-    if (!origin) return true;
-    port = strncmp(origin, "http://", 7) == 0 ? past_loopback(origin + 7) : NULL;
-    return port && strcmp(port, strrchr(endpoint->url, ':')) == 0;
-}
-
-static route route_of(const char *path, const char *verb) {
-    if (strcmp(path, "/rpc") == 0 || strcmp(path, "/mcp") == 0) return METHODS;
-    if (strcmp(path, "/enter") == 0) return ENTER;
-    if (strcmp(path, "/link") == 0) return NEW_LINK;
-    if (strcmp(verb, "GET") != 0 && strcmp(verb, "HEAD") != 0) return NOWHERE;
-    return strcmp(path, "/run") == 0 ? RUN_NAME : evecs__rpc_page_file(path) ? PAGE_FILE : NOWHERE;
-}
-
-static bool is_admitted(rpc_endpoint *endpoint, const request *asked) {
-    const char *given = header(asked->connection, "Authorization");
-    if (!given || !starts_in_any_case(given, "bearer ")) return false;
-    given += 7 + strspn(given + 7, " ");
-    return evecs__rpc_is_secret(endpoint->address.token, given) ||
-           evecs__rpc_is_secret(endpoint->passes.runs[0].key, given) ||
-           (asked->route == ENTER && evecs__rpc_spend_code(&endpoint->passes, given));
-}
-
-// Judges a request by its headers, and returns whether it refused it.
-static bool turn_away(rpc_endpoint *endpoint, request *asked, const char *verb) {
-    struct MHD_Connection *connection = asked->connection;
-    rpc_exchange *exchange = &asked->exchange;
-    const char *length = header(connection, "Content-Length");
-    if (!is_local(endpoint, header(connection, "Host"), header(connection, "Origin")))
-        evecs__rpc_refuse(exchange, 403,
-                          "The Host or Origin is foreign. This endpoint is for 127.0.0.1 alone.");
-    else if (length && strtoull(length, NULL, 10) > EVECS_MAX_REQUEST)
-        evecs__rpc_refuse(exchange, 413, RPC_TOO_LARGE);
-    else if (asked->route == PAGE_FILE || asked->route == RUN_NAME) return false;
-    else if (!is_admitted(endpoint, asked))
-        evecs__rpc_refuse(exchange, 401,
-                          "The token is missing or wrong. Send \"Authorization: Bearer TOKEN\" "
-                          "with the one in the endpoint's file, which is new at each start.");
-    else if (asked->route == NOWHERE)
-        evecs__rpc_refuse(exchange, 404, "JSON-RPC is at /rpc and MCP at /mcp.");
-    else if (strcmp(verb, "POST") != 0) evecs__rpc_refuse(exchange, 405, "Use POST.");
-    return exchange->http_status;
-}
-
-// `type` is NULL for an empty body.
-static enum MHD_Result send_body(const request *asked, unsigned status, const char *type,
-                                 const void *body, size_t size) {
-    struct MHD_Response *response =
-        MHD_create_response_from_buffer(size, (void *)body, MHD_RESPMEM_MUST_COPY);
-    if (type) MHD_add_response_header(response, "Content-Type", type);
-    // Clients count their ids alike, and this is what tells their cancellations apart.
-    rpc_secret session;
-    if (asked->exchange.greeted && evecs__rpc_make_secret(session))
-        MHD_add_response_header(response, "Mcp-Session-Id", session);
-    if (status == 401) MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
-    if (status == 405) MHD_add_response_header(response, "Allow", "POST");
-    if (asked->route != METHODS)
-        for (const rpc_header *guard = evecs__rpc_page_guards; guard->name; guard++)
-            MHD_add_response_header(response, guard->name, guard->value);
-    enum MHD_Result queued = MHD_queue_response(asked->connection, status, response);
-    MHD_destroy_response(response);
-    return queued;
-}
-
-static enum MHD_Result send_text(const request *asked, const char *text) {
-    return send_body(asked, 200, "text/plain; charset=utf-8", text, strlen(text));
-}
-
-// Frees `text`.
-static enum MHD_Result send_json(const request *asked, unsigned status, char *text) {
-    enum MHD_Result queued = send_body(asked, status, "application/json", text, strlen(text));
-    evecs_free(text);
-    return queued;
-}
-
-static enum MHD_Result respond(request *asked) {
-    unsigned status = asked->exchange.http_status;
-    char *text = evecs__rpc_close(&asked->exchange);
-    return text ? send_json(asked, status ? status : 200, text)
-                : send_body(asked, 202, NULL, NULL, 0);
-}
-
-// What the inspector asks for besides methods takes no time, and so does not join the line.
-static enum MHD_Result serve_inspector(rpc_endpoint *endpoint, const request *asked,
-                                       const char *path) {
-    if (asked->route == RUN_NAME) return send_text(asked, endpoint->passes.runs[0].name);
-    if (asked->route == NEW_LINK) return send_text(asked, evecs__rpc_endpoint_link(endpoint));
-    if (asked->route == ENTER) return send_json(asked, 200, evecs__rpc_enter(&endpoint->passes));
-    const rpc_page_file *file = evecs__rpc_page_file(path);
-    return send_body(asked, 200, evecs__rpc_media_type(file), file->bytes, file->size);
 }
 
 static void linger(rpc_endpoint *endpoint, struct MHD_Connection *connection) {
@@ -169,19 +28,6 @@ static void drain_lingerers(rpc_endpoint *endpoint) {
     }
 }
 
-static request *new_request(const rpc_endpoint *endpoint, struct MHD_Connection *connection,
-                            const char *path) {
-    request *asked = evecs_zalloc(sizeof *asked);
-    asked->connection = connection;
-    asked->exchange = (rpc_exchange){
-        .remote = endpoint->remote,
-        .protocol = strcmp(path, "/mcp") == 0 ? EVECS_MCP : EVECS_JSON_RPC,
-        .over_http = true,
-        .headers = {header(connection, "MCP-Protocol-Version"), header(connection, "Mcp-Method"),
-                    header(connection, "Mcp-Name"), header(connection, "Mcp-Session-Id")}};
-    return asked;
-}
-
 // The daemon calls this for the headers, for each piece of the body, at its end and on resuming.
 static enum MHD_Result on_request(void *user, struct MHD_Connection *connection, const char *path,
                                   const char *verb, const char *version, const char *piece,
@@ -191,11 +37,10 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
     request *asked = *state;
     endpoint->stirred = true;
     if (!asked) {
-        asked = *state = new_request(endpoint, connection, path);
-        asked->route = route_of(path, verb);
-        if (!turn_away(endpoint, asked, verb)) return MHD_YES;
+        asked = *state = evecs__rpc_receive(endpoint, connection, path, verb);
+        if (!asked->exchange.http_status) return MHD_YES;
         linger(endpoint, connection);
-        return respond(asked);
+        return evecs__rpc_respond(asked);
     }
     if (*piece_size) {
         // A chunked body states no length. One piece past the limit is enough to have it refused.
@@ -204,8 +49,9 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
         *piece_size = 0;
         return MHD_YES;
     }
-    if (asked->route != METHODS) return serve_inspector(endpoint, asked, path);
-    if (asked->state != ARRIVING) return asked->state == ANSWERED ? respond(asked) : MHD_NO;
+    if (asked->route != METHODS) return evecs__rpc_serve_inspector(endpoint, asked, path);
+    if (asked->state != ARRIVING)
+        return asked->state == ANSWERED ? evecs__rpc_respond(asked) : MHD_NO;
     asked->state = WAITING;
     MHD_suspend_connection(connection);
     arrput(endpoint->line, asked);
@@ -237,8 +83,8 @@ static bool has_hung_up(struct MHD_Connection *connection) {
     return evecs__socket_peek(socket_of(connection)) == SOCKET_ENDED;
 }
 
-// The daemon misses a hang-up that arrives together with part of a request, and would keep its
-// place until the timeout. Shutting the side that is shut already makes epoll tell it again.
+// The daemon misses a hang-up that arrives together with part of a request, and would keep the
+// connection until the timeout. Shutting the side that is shut already makes epoll tell it again.
 static void make_room(const rpc_endpoint *endpoint) {
     if (arrlenu(endpoint->connections) < MAX_CONNECTIONS) return;
     for (size_t i = 0; i < MAX_CONNECTIONS; i++)

@@ -30,28 +30,11 @@ static void return_entity(rpc_call *call, evecs_id entity, const evecs_id *wante
             call->result, json_pack("{so,sb}", "id", evecs_json_id(entity), "despawned", true));
 }
 
-static evecs_status read_cursor(const rpc_call *call, evecs_cursor *cursor) {
-    const char *text = evecs__rpc_string(call, "cursor");
-    if (!text || !*text) return EVECS_OK;
-    char *end;
-    cursor->table = strtoull(text, &end, 10);
-    if (*end != ':') return evecs__rpc_bad_cursor(call);
-    unsigned long long row = strtoull(end + 1, &end, 10);
-    if (*end || row > UINT32_MAX) return evecs__rpc_bad_cursor(call);
-    cursor->row = (uint32_t)row;
-    return EVECS_OK;
-}
-
 static void note_entity(evecs_ctx *ctx) { *(evecs_id *)ctx->user = ctx->entities[0]; }
 
-static int lower_case(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
-
 static bool is_in_name(const char *part, const char *name) {
-    for (; name && *name; name++) {
-        size_t same = 0;
-        while (part[same] && lower_case(part[same]) == lower_case(name[same])) same++;
-        if (!part[same]) return true;
-    }
+    for (; name && *name; name++)
+        if (starts_in_any_case(name, part)) return true;
     return false;
 }
 
@@ -83,9 +66,10 @@ evecs_status evecs__rpc_query_entities(rpc_call *call) {
     evecs_query *query =
         evecs_query_new(call->world, &(evecs_query_desc){.match = pattern ? pattern : ""});
     if (!query) return last_status(call);
-    evecs_cursor cursor = {0};
+    uint64_t parts[2] = {0};
     evecs_id *wanted = NULL;
-    evecs_status status = read_cursor(call, &cursor);
+    evecs_status status = evecs__rpc_read_cursor(call, parts, 2, UINT32_MAX);
+    evecs_cursor cursor = {.table = parts[0], .row = (uint32_t)parts[1]};
     if (!status) status = read_wanted(call, &wanted);
     if (!status) status = fill_page(call, query, cursor, wanted);
     arrfree(wanted);
@@ -119,18 +103,11 @@ static evecs_status read_link(const rpc_call *call, evecs_id *link) {
 
 // The cursor has the holder that a stretch of them starts at, and a position in that stretch.
 static evecs_status read_stretch(rpc_call *call, evecs_holder *start) {
-    const char *text = evecs__rpc_string(call, "cursor");
-    if (!text || !*text) return EVECS_OK;
-    uint64_t parts[3];
-    for (size_t i = 0; i < 3; i++) {
-        char *end;
-        parts[i] = strtoull(text, &end, 10);
-        if (*end != (i < 2 ? ':' : '\0')) return evecs__rpc_bad_cursor(call);
-        text = end + 1;
-    }
+    uint64_t parts[3] = {0};
+    evecs_status status = evecs__rpc_read_cursor(call, parts, 3, ROWS_PER_PAGE);
     *start = (evecs_holder){parts[0], parts[1]};
     call->page.first = (size_t)parts[2];
-    return parts[2] > ROWS_PER_PAGE ? evecs__rpc_bad_cursor(call) : EVECS_OK;
+    return status;
 }
 
 static void put_stretch(rpc_call *call, evecs_holder start, size_t position) {

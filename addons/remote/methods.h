@@ -163,7 +163,10 @@ void evecs__rpc_page_add(rpc_call *call, const char *list, json_t *item);
 evecs_status evecs__rpc_page_begin(rpc_call *call);
 bool evecs__rpc_page_next(rpc_call *call);
 void evecs__rpc_page_end(rpc_call *call);
-evecs_status evecs__rpc_bad_cursor(const rpc_call *call);
+
+// The argument `cursor`, if given, is `count` numbers joined by colons, the last up to `most`.
+evecs_status evecs__rpc_read_cursor(const rpc_call *call, uint64_t *parts, size_t count,
+                                    uint64_t most);
 
 // Whether the argument `filter`, which may be NULL, lets through what has this name and pattern.
 bool evecs__rpc_passes(const char *filter, const char *name, const char *pattern);

@@ -87,19 +87,28 @@ void evecs__rpc_page_add(rpc_call *call, const char *list, json_t *item) {
     json_array_append_new(json_object_get(call->result, list), item);
 }
 
-evecs_status evecs__rpc_bad_cursor(const rpc_call *call) {
-    return evecs_report(call->world, EVECS_INVALID,
-                        "\"cursor\" must be the next_cursor that %s gave. Leave it out for the "
-                        "first page.",
-                        call->method->name);
+evecs_status evecs__rpc_read_cursor(const rpc_call *call, uint64_t *parts, size_t count,
+                                    uint64_t most) {
+    const char *text = evecs__rpc_string(call, "cursor");
+    if (!text || !*text) return EVECS_OK;
+    for (size_t i = 0; i < count; i++) {
+        char *end;
+        parts[i] = strtoull(text, &end, 10);
+        if (i + 1 < count ? *end != ':' : *end || parts[i] > most)
+            return evecs_report(call->world, EVECS_INVALID,
+                                "\"cursor\" must be the next_cursor that %s gave. Leave it out for "
+                                "the first page.",
+                                call->method->name);
+        text = end + 1;
+    }
+    return EVECS_OK;
 }
 
 evecs_status evecs__rpc_page_begin(rpc_call *call) {
-    const char *cursor = evecs__rpc_string(call, "cursor");
-    if (!cursor) return EVECS_OK;
-    char *end;
-    call->page.first = strtoul(cursor, &end, 10);
-    return *end || call->page.first > UINT32_MAX ? evecs__rpc_bad_cursor(call) : EVECS_OK;
+    uint64_t first = 0;
+    evecs_status status = evecs__rpc_read_cursor(call, &first, 1, UINT32_MAX);
+    call->page.first = (size_t)first;
+    return status;
 }
 
 bool evecs__rpc_page_next(rpc_call *call) {

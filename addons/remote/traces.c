@@ -17,8 +17,8 @@ rpc_value *evecs__rpc_traced_values(const evecs_trace *trace, evecs_id first) {
         evecs_trace_value traced = trace->values[i];
         rpc_value value = {traced.component, traced.data ? traced.type : NULL, traced.data,
                            !traced.component->size};
-        size_t place = traced.component->id == first ? 0 : i;
-        arrinsert(values, place, value);
+        size_t index = traced.component->id == first ? 0 : i;
+        arrinsert(values, index, value);
     }
     return values;
 }
