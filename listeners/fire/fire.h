@@ -244,11 +244,6 @@ void *evecs__scratch_copy(Store *store, const Component *component, const void *
 // singles.c
 void evecs__keep_old_turn(evecs_world *world, Listener *listener); // which is about to move
 
-// Why a listener would not run now, its values apart. For EVECS_TERM_FAILS, `locations` shows on
-// what.
-evecs_why evecs__judge(evecs_world *world, const Fire *fire, const Listener *listener,
-                       Location *locations, size_t *term);
-
-// The same with its values.
+// Why a listener would not run now. For EVECS_TERM_FAILS, `locations` shows on what.
 evecs_why evecs__judge_fully(evecs_world *world, const Fire *fire, const Listener *listener,
                              Location *locations, size_t *term);

@@ -3,8 +3,8 @@
 
 #include "listeners/world.h"
 
-evecs_why evecs__judge(evecs_world *world, const Fire *fire, const Listener *listener,
-                       Location *locations, size_t *term) {
+static evecs_why judge_without_values(evecs_world *world, const Fire *fire,
+                                      const Listener *listener, Location *locations, size_t *term) {
     Store *store = &world->store;
     const Rule *rule = &listener->rule;
     if (rule->disabled) return EVECS_DISABLED;
@@ -22,7 +22,7 @@ evecs_why evecs__judge(evecs_world *world, const Fire *fire, const Listener *lis
 evecs_why evecs__judge_fully(evecs_world *world, const Fire *fire, const Listener *listener,
                              Location *locations, size_t *term) {
     const Pattern *pattern = listener->rule.pattern;
-    evecs_why why = evecs__judge(world, fire, listener, locations, term);
+    evecs_why why = judge_without_values(world, fire, listener, locations, term);
     if (why != EVECS_RUNS || !pattern->judged) return why;
     *term = evecs__failing_value(&world->store, pattern, locations);
     return *term < pattern->term_count ? EVECS_TERM_FAILS : why;
@@ -34,7 +34,7 @@ bool evecs__would_run(const Fire *fire, const Listener *listener) {
     return listener->rule.enrolled &&
            (!listener->key || archetype_has(fire->archetype, listener->key) ||
             listener->rule.pattern->judged) &&
-           evecs__judge(fire->ctx.world, fire, listener, locations, &term) == EVECS_RUNS;
+           judge_without_values(fire->ctx.world, fire, listener, locations, &term) == EVECS_RUNS;
 }
 
 static int latest_first(const void *a, const void *b) {

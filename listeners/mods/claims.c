@@ -59,7 +59,8 @@ static void list_claim(Claim *claim, Mod *mod) {
     arrput(mod->claims, claim);
     const char *bare = is_named(claim) ? bare_name(claim->entry->full_name) : NULL;
     // Of "common:Mana" and its own Mana, a bare name means the second.
-    if (bare && (shfind(mod->by_name, bare) < 0 || has_prefix(claim->entry->full_name, mod->name)))
+    if (bare &&
+        (shfind(mod->by_name, bare) < 0 || evecs_has_prefix(claim->entry->full_name, mod->name)))
         shput(mod->by_name, bare, claim);
 }
 
@@ -92,7 +93,7 @@ static void add_former_name(evecs_world *world, Claim *claim, const char *name) 
     if (strcmp(full_name, claim->entry->full_name) != 0) add_heir(names, claim, full_name);
     if (strcmp(bare_name(name), bare_name(claim->entry->full_name)) != 0)
         add_heir(names, claim, bare_name(name));
-    for (size_t i = 0; mod->formerly[i] && has_prefix(full_name, mod->name); i++) {
+    for (size_t i = 0; mod->formerly[i] && evecs_has_prefix(full_name, mod->name); i++) {
         char *former = NULL;
         evecs_printf(&former, "%s:%s", mod->formerly[i], bare_name(name));
         add_heir(names, claim, former);

@@ -54,14 +54,11 @@ static void list_prefabs(const evecs_world *world, const Mod *mod, Handover *cha
         const Claim *claim = mod->claims[i];
         if (!(claim->id & PREFAB_BIT)) continue;
         const Prefab *prefab = prefab_at(world->mods.prefabs, claim->id);
-        bool fresh = arrlenu(prefab->claims) == 1;
-        rekeyed |= !fresh && evecs__key_changes(prefab);
-        change->shown.new_prefabs |= fresh || claim->formerly || *mod->formerly;
+        rekeyed |= arrlenu(prefab->claims) > 1 && evecs__key_changes(prefab);
     }
     // The key of a nameless one leads through its parents', so those of all may have changed.
     for (size_t i = 0; rekeyed && i < arrlenu(mod->claims); i++)
         if (mod->claims[i]->id & PREFAB_BIT) arrput(change->lost_prefabs, mod->claims[i]->id);
-    change->shown.new_prefabs |= rekeyed;
 }
 
 static bool ask_keeper(evecs_world *world, Mod *mod, Handover *change) {
@@ -86,7 +83,6 @@ bool evecs__prepare_handover(evecs_world *world, Mod *old, Mod *mod, Handover *c
     list_departures(world, old, mod, change);
     if (mod) list_components(mod, change);
     if (mod) list_prefabs(world, mod, change);
-    else change->shown.new_prefabs = world->mods.new_claims;
     return ask_keeper(world, mod ? mod : world->mods.loaded[0], change);
 }
 
@@ -240,7 +236,7 @@ void evecs_forget_mod(evecs_world *world, const char *mod) {
     if (!mod || evecs__mod_named(world, mod)) return;
     NameSet *done = world->systems.setups_done;
     for (size_t i = shlenu(done); done && i--;)
-        if (has_prefix(done[i].key, mod)) (void)shdel(done, done[i].key);
+        if (evecs_has_prefix(done[i].key, mod)) (void)shdel(done, done[i].key);
     world->systems.setups_done = done;
     evecs__forget_stowed(&world->queues, mod);
 }

@@ -183,11 +183,6 @@ static inline bool sits_before(const evecs_seat *a, const evecs_seat *b) {
     return a->number < b->number;
 }
 
-static inline bool has_prefix(const char *full_name, const char *mod) {
-    size_t length = strlen(mod);
-    return !strncmp(full_name, mod, length) && full_name[length] == ':';
-}
-
 // mods.c
 Mod *evecs__mod_named(const evecs_world *world, const char *name);
 // As a load in that seat finds it, or with NULL as anyone does.

@@ -194,7 +194,7 @@ const char *evecs__name_of(const Core *core, evecs_id id) {
 
 static bool names_absent_dependency(const evecs_world *world, const Mod *mod, const char *name) {
     for (char **each = mod->optional_depends; *each; each++)
-        if (has_prefix(name, *each))
+        if (evecs_has_prefix(name, *each))
             return !evecs__mod_before(world, *each, evecs__viewer(world).seat);
     return false;
 }

@@ -68,7 +68,8 @@ void evecs__take_back_spawns(Store *store, size_t first_staged) {
 // If a setup ran under that name, or under the same in a mod whose place this one has taken.
 static bool has_run_as(const Systems *systems, const Mod *mod, const char *name) {
     bool done = shfind(systems->setups_done, name) >= 0;
-    for (char **former = mod->formerly; !done && *former && has_prefix(name, mod->name); former++) {
+    for (char **former = mod->formerly; !done && *former && evecs_has_prefix(name, mod->name);
+         former++) {
         char *other = NULL;
         evecs_printf(&other, "%s:%s", *former, bare_name(name));
         done = shfind(systems->setups_done, other) >= 0;

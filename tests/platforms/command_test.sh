@@ -17,14 +17,6 @@ start_game() {
     trap 'kill -KILL $game 2>/dev/null || :' EXIT
 }
 
-await() {
-    for _ in {1..1200}; do
-        if grep -sqF -- "$2" "$1"; then return; fi
-        sleep 0.05
-    done
-    fail "$1 never had: $2"
-}
-
 # post TOKEN METHOD PARAMS
 post() {
     curl -s --noproxy '*' -H "Authorization: Bearer $1" -w '\n%{http_code}' \

@@ -116,14 +116,10 @@ static void collect_names(evecs_ctx *ctx) {
     }
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 const char *names_matching(const char *match) {
     const char **names = NULL;
     expect_ok(evecs_each(world, match, collect_names, &names));
-    if (names) qsort(names, arrlenu(names), sizeof *names, by_text);
+    evecs_sort((void *)names, arrlenu(names), sizeof *names, evecs_by_text);
     return join_and_free(names);
 }
 

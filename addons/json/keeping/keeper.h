@@ -92,11 +92,6 @@ static inline const char *text_in(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
 }
 
-static inline bool has_prefix(const char *full_name, const char *mod) {
-    size_t length = strlen(mod);
-    return !strncmp(full_name, mod, length) && full_name[length] == ':';
-}
-
 typedef struct Prefix {
     char text[EVECS_MAX_NAME + 1];
 } Prefix;

@@ -172,7 +172,7 @@ evecs_status evecs_drop_kept(evecs_world *world, const char *mod) {
     bool known = !mod || is_host(mod) || json_object_get(keeper->mods, mod);
     for (size_t i = 0; i < shlenu(keeper->shelves); i++) {
         Shelf *shelf = keeper->shelves[i].value;
-        if (mod && !has_prefix(shelf->name, mod)) continue;
+        if (mod && !evecs_has_prefix(shelf->name, mod)) continue;
         known = true;
         cancel_waiting(world, shelf);
         evecs__clear_shelf(keeper, shelf);

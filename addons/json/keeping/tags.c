@@ -29,7 +29,7 @@ static void add_struct(const Keeper *keeper, json_t *shapes, const evecs_compone
     json_t *shape = json_object();
     evecs__json_put(shapes, info->full_name, shape);
     Prefix owner = evecs__owner_of(keeper, info);
-    if (!has_prefix(info->full_name, owner.text))
+    if (!evecs_has_prefix(info->full_name, owner.text))
         evecs__json_put(shape, "@mod", json_string(owner.text));
     for (uint32_t i = 0; type && i < type->count; i++) {
         json_t *member = shape_of_member(keeper, shapes, type->members[i].type);

@@ -21,6 +21,11 @@ field evecs__lua_find_value(const script *self, const view *seen) {
     return value;
 }
 
+static const char *push_view_name(lua_State *L, const view *seen) {
+    trails steps;
+    return evecs__lua_push_trail(L, evecs__lua_trail_to(L, (view *)seen, steps, &(view *){0}));
+}
+
 field evecs__lua_value_of(lua_State *L, const view *seen) {
     field value = evecs__lua_find_value(script_of(L), seen);
     if (value.data) return value;
@@ -28,7 +33,7 @@ field evecs__lua_value_of(lua_State *L, const view *seen) {
     const view *whole = view_of(script_of(L)->views, seen->whole);
     if (!whole) evecs__lua_invocation_of(L, seen->whole); // raises
     evecs__lua_value_of(L, whole);
-    evecs__lua_raise(L, "%s no longer has an item %d", evecs__lua_push_view_name(L, whole),
+    evecs__lua_raise(L, "%s no longer has an item %d", push_view_name(L, whole),
                      (int)seen->index + 1);
 }
 
@@ -45,11 +50,6 @@ trail *evecs__lua_trail_to(lua_State *L, view *seen, trail *steps, view **top) {
     trail *outer = evecs__lua_trail_to(L, whole, steps, top);
     outer[1] = step_into(outer, whole->value.type, seen->index);
     return outer + 1;
-}
-
-const char *evecs__lua_push_view_name(lua_State *L, const view *seen) {
-    trails steps;
-    return evecs__lua_push_trail(L, evecs__lua_trail_to(L, (view *)seen, steps, &(view *){0}));
 }
 
 // NULL for ctx.
@@ -113,8 +113,8 @@ static lua_Integer item_number(lua_State *L, const view *list) {
     int whole = false;
     lua_Integer number = lua_type(L, 2) == LUA_TNUMBER ? lua_tointegerx(L, 2, &whole) : 0;
     if (!whole)
-        evecs__lua_raise(L, "%s is a list, and %s is no position in it",
-                         evecs__lua_push_view_name(L, list), evecs__lua_to_text(L, 2, NULL));
+        evecs__lua_raise(L, "%s is a list, and %s is no position in it", push_view_name(L, list),
+                         evecs__lua_to_text(L, 2, NULL));
     return number;
 }
 
@@ -212,8 +212,7 @@ static int write_part(lua_State *L) {
 static int count_items(lua_State *L) {
     const view *seen = component_argument(L);
     field list = evecs__lua_value_of(L, seen);
-    if (!list.type->item)
-        evecs__lua_raise(L, "%s is not a list", evecs__lua_push_view_name(L, seen));
+    if (!list.type->item) evecs__lua_raise(L, "%s is not a list", push_view_name(L, seen));
     lua_pushinteger(L, (lua_Integer)evecs_part_count(list.type, list.data));
     return 1;
 }

@@ -137,7 +137,6 @@ typedef trail trails[EVECS_MAX_TYPE_DEPTH + 2];
 
 // Fills `steps` from the first on, and returns the last. `top` gets the view that is no part.
 trail *evecs__lua_trail_to(lua_State *L, view *seen, trail *steps, view **top);
-const char *evecs__lua_push_view_name(lua_State *L, const view *seen);
 
 // The data behind the value at `index`. Its type is NULL if that is no such handle.
 field evecs__lua_handle_data(lua_State *L, int index);

@@ -1,5 +1,5 @@
 #define _GNU_SOURCE
-#include "addons/system/stamps.h"
+#include "addons/system/disk_parts.h"
 
 #include <evecs/containers.h>
 
@@ -121,20 +121,8 @@ FILE *evecs__disk_draft(const char *draft, const char *path) {
     return file;
 }
 
-bool evecs__disk_commit(FILE *file, const char *draft, const char *path) {
-    if (fflush(file) || fsync(fileno(file)) || rename(draft, path)) {
-        evecs__disk_discard(file, draft);
-        return false;
-    }
-    fclose(file);
-    return true;
-}
-
-void evecs__disk_discard(FILE *file, const char *draft) {
-    int cause = errno;
-    unlink(draft);
-    fclose(file);
-    errno = cause;
+bool evecs__disk_sync_and_move(FILE *file, const char *from, const char *to) {
+    return !fsync(fileno(file)) && !rename(from, to);
 }
 
 bool evecs__disk_sync_folder(const char *folder) {

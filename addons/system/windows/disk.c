@@ -1,5 +1,5 @@
 #define _CRT_RAND_S
-#include "addons/system/stamps.h"
+#include "addons/system/disk_parts.h"
 #include "addons/system/windows/wide.h"
 
 #include <aclapi.h>
@@ -142,8 +142,9 @@ FILE *evecs__disk_draft(const char *draft, const char *path) {
 }
 
 // No file can be replaced while it is open, as it often is for a moment to scanners and indexers.
-static bool move_patiently(const char *from, const char *to) {
+bool evecs__disk_sync_and_move(FILE *file, const char *from, const char *to) {
     enum { TRIES = 40, MILLISECONDS_BETWEEN = 25 };
+    if (_commit(_fileno(file))) return false;
     wchar_t *source = wide_path(from), *target = wide_path(to);
     bool moved = false;
     for (int tries = 1; !moved && tries <= TRIES; tries++) {
@@ -155,22 +156,6 @@ static bool move_patiently(const char *from, const char *to) {
     evecs_free(source);
     evecs_free(target);
     return moved;
-}
-
-bool evecs__disk_commit(FILE *file, const char *draft, const char *path) {
-    if (fflush(file) || _commit(_fileno(file)) || !move_patiently(draft, path)) {
-        evecs__disk_discard(file, draft);
-        return false;
-    }
-    fclose(file);
-    return true;
-}
-
-void evecs__disk_discard(FILE *file, const char *draft) {
-    int cause = errno;
-    evecs__disk_remove(draft);
-    fclose(file);
-    errno = cause;
 }
 
 // The move was written through.

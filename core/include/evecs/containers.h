@@ -24,6 +24,12 @@ static inline int evecs_by_text(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+// Whether it starts with the mod's name and a colon.
+static inline bool evecs_has_prefix(const char *full_name, const char *mod) {
+    size_t length = strlen(mod);
+    return !strncmp(full_name, mod, length) && full_name[length] == ':';
+}
+
 // As POSIX's strnlen.
 static inline size_t evecs_strnlen(const char *text, size_t most) {
     const char *end = (const char *)memchr(text, '\0', most);

@@ -168,7 +168,6 @@ typedef struct evecs_handover {
 
     const evecs_id *lost_prefabs; // that go, or get another key
     size_t lost_prefab_count;
-    bool new_prefabs; // some key is in use that was not before
 } evecs_handover;
 
 // A world without one leaves dormant values where they are, and refuses to change their layout.

@@ -20,14 +20,6 @@ start() {
     trap 'kill -KILL $game 2>/dev/null || true' EXIT
 }
 
-await() {
-    for _ in {1..600}; do
-        if grep -qsF -- "$2" "$1"; then return; fi
-        sleep 0.05
-    done
-    fail "$1 never had: $2"
-}
-
 stop() {
     local got=0
     kill "-$1" "$game"

@@ -28,6 +28,15 @@ has() { grep -qF -- "$2" "$1" || fail "$1 lacks: $2"; }
 lacks() { ! grep -qF -- "$2" "$1" || fail "$1 has: $2"; }
 is() { [[ $(<"$1") == "$2" ]] || fail "$1 is not: $2"; }
 
+# As `has`, within a minute.
+await() {
+    for _ in {1..1200}; do
+        if grep -sqF -- "$2" "$1"; then return; fi
+        sleep 0.05
+    done
+    fail "$1 never had: $2"
+}
+
 # Runs the tests that were named, or else each function named test_*, in an empty folder.
 run_tests() {
     ((${#tests[@]})) || mapfile -t tests < <(compgen -A function test_)

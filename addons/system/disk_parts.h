@@ -1,10 +1,13 @@
-// What each system's disk.c works out a file's facts with.
+// What disk.c and each system's own disk.c share.
 #pragma once
 
 #include "addons/system/disk.h"
 
 // On the scale of file_facts.settled_at.
 double evecs__time_of_day(void);
+
+// Waits until what has been flushed is on the disk, and then renames the file, which stays open.
+bool evecs__disk_sync_and_move(FILE *file, const char *from, const char *to);
 
 // A file system's clock ticks in milliseconds, or else in up to two seconds.
 static inline double settling_time(bool has_fractions) { return has_fractions ? 0.05 : 2.05; }

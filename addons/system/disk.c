@@ -1,5 +1,5 @@
 // The part of disk.h that is the same on every system.
-#include "addons/system/stamps.h"
+#include "addons/system/disk_parts.h"
 
 #include "addons/common/words.h"
 
@@ -46,6 +46,22 @@ char **evecs__disk_names(const char *folder, const char *ending) {
     evecs_sort((void *)names, arrlenu(names), sizeof *names, evecs_by_text);
     errno = 0;
     return names;
+}
+
+bool evecs__disk_commit(FILE *file, const char *draft, const char *path) {
+    if (fflush(file) || !evecs__disk_sync_and_move(file, draft, path)) {
+        evecs__disk_discard(file, draft);
+        return false;
+    }
+    fclose(file);
+    return true;
+}
+
+void evecs__disk_discard(FILE *file, const char *draft) {
+    int cause = errno;
+    evecs__disk_remove(draft);
+    fclose(file);
+    errno = cause;
 }
 
 bool evecs__disk_is_settled(file_facts facts) { return evecs__time_of_day() > facts.settled_at; }
