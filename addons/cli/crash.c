@@ -32,10 +32,10 @@ static void say_who_ran(void) {
     for (size_t i = arrlenu(worlds); i--;) {
         evecs_runner runner = evecs_who_runs(worlds[i]);
         if (!strcmp(runner.mod, "host") && !runner.rule) continue;
-        const char *place = runner.rule      ? runner.rule
+        const char *where = runner.rule      ? runner.rule
                             : runner.loading ? "its load"
                                              : "a migration, an observer or a destructor";
-        say(EVECS_NAMES("evecs: the mod ", runner.mod, " was running, in ", place, "\n"));
+        say(EVECS_NAMES("evecs: the mod ", runner.mod, " was running, in ", where, "\n"));
         return;
     }
     say(EVECS_NAMES("evecs: no mod was running, but one in C may have done harm earlier\n"));

@@ -8,7 +8,7 @@
 
 enum { BUFFER_SIZE = 64 << 10 };
 
-bool evecs__reader_blame(const Reader *in, Place where) {
+bool evecs__reader_blame(const Reader *in, Origin where) {
     return evecs__json_within(in->job, "%s:%" PRIu64 ":%" PRIu64, in->path, where.line,
                               where.column);
 }
@@ -27,7 +27,7 @@ static bool fail_as_too_large(const Reader *in) {
 static bool fail_here(const Reader *in, const char *cause) {
     if (in->job->status) return false;
     evecs__json_fail(in->job, EVECS_SYNTAX, "%s", in->ended ? "the file ends too soon" : cause);
-    return evecs__reader_blame(in, (Place){in->at.line, in->at.column ? in->at.column : 1});
+    return evecs__reader_blame(in, (Origin){in->at.line, in->at.column ? in->at.column : 1});
 }
 
 // The next byte, which stays where it is.
@@ -46,7 +46,7 @@ static int peek(Reader *in) {
 static void advance(Reader *in, size_t count) {
     const char *at = in->buffer + in->next, *end = at + count;
     for (const char *line_end; (line_end = memchr(at, '\n', (size_t)(end - at))); at = line_end + 1)
-        in->at = (Place){in->at.line + 1, 0};
+        in->at = (Origin){in->at.line + 1, 0};
     uint64_t characters = 0;
     for (; at < end; at++) characters += (*at & 0xc0) != 0x80;
     in->at.column += characters;
@@ -133,7 +133,7 @@ static size_t feed(void *buffer, size_t capacity, void *user) {
 
 json_t *evecs__reader_value(Reader *in) {
     peek_past_space(in);
-    in->value = (Place){in->at.line, in->at.column + 1};
+    in->value = (Origin){in->at.line, in->at.column + 1};
     if (in->job->status) return NULL;
     in->value_start = in->taken;
     json_error_t error;

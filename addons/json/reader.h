@@ -4,9 +4,9 @@
 
 #include "addons/json/codec.h"
 
-typedef struct Place {
+typedef struct Origin {
     uint64_t line, column;
-} Place;
+} Origin;
 
 typedef struct Reader {
     Codec *job; // gets the failure
@@ -20,8 +20,8 @@ typedef struct Reader {
     uint64_t file_limit, value_limit;
     uint64_t taken, value_start; // bytes
     bool ended;                  // a read has met the end of the file
-    Place at;                    // of the last character taken
-    Place value;                 // where the last value or key began
+    Origin at;                   // of the last character taken
+    Origin value;                // where the last value or key began
 } Reader;
 
 // Close it even if this fails.
@@ -45,5 +45,5 @@ json_t *evecs__reader_key(Reader *in);
 // Fails unless only white space is left.
 bool evecs__reader_end(Reader *in);
 
-// Puts the path and the place in front of the job's failure, and returns false.
-bool evecs__reader_blame(const Reader *in, Place where);
+// Puts the path, the line and the column in front of the job's failure, and returns false.
+bool evecs__reader_blame(const Reader *in, Origin where);

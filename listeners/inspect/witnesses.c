@@ -45,17 +45,17 @@ static void gather_facts(evecs_world *world, const Fire *fire, Witness *witness)
 static void call_witness(evecs_world *world, Fire *fire, size_t *count, evecs_id id,
                          const Path *path) {
     Tracing *tracing = fire->tracing;
-    size_t place = *count, found = 0, known = MAX(place, tracing->witness_count);
+    size_t next = *count, found = 0, known = MAX(next, tracing->witness_count);
     while (found < known && tracing->witnesses[found].id != id) found++;
-    if (found < place) return;
+    if (found < next) return;
     if (found == known) {
         arrreach(tracing->witnesses, found);
         tracing->witnesses[found].id = id;
         tracing->witnesses[found].archetype = NULL;
         tracing->witness_count = known + 1;
     }
-    Witness *witness = &tracing->witnesses[place];
-    if (found != place) {
+    Witness *witness = &tracing->witnesses[next];
+    if (found != next) {
         Witness displaced = *witness;
         *witness = tracing->witnesses[found];
         tracing->witnesses[found] = displaced;

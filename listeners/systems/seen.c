@@ -28,8 +28,8 @@ static const RuleList *simulation_of(const evecs_world *world) {
 }
 
 // Where a system that is registered has that sight, or NULL.
-static Sight **place_in_system(const evecs_world *world, const char *name, const char *match,
-                               const Component *component) {
+static Sight **slot_in_system(const evecs_world *world, const char *name, const char *match,
+                              const Component *component) {
     FOR_RULES(rule, simulation_of(world)) {
         Sight **sights = as_system(rule)->query->sights;
         if (!sights || strcmp(as_system(rule)->reader.name, name) != 0 ||
@@ -44,10 +44,9 @@ static Sight **place_in_system(const evecs_world *world, const char *name, const
 void evecs__unstow_sights(evecs_world *world) {
     while (arrlenu(world->systems.stowed_sights)) {
         Viewing stowed = arrpop(world->systems.stowed_sights);
-        Sight **place =
-            place_in_system(world, stowed.system, stowed.match, stowed.sight->component);
-        evecs__sight_free(place ? *place : stowed.sight);
-        if (place) *place = stowed.sight;
+        Sight **slot = slot_in_system(world, stowed.system, stowed.match, stowed.sight->component);
+        evecs__sight_free(slot ? *slot : stowed.sight);
+        if (slot) *slot = stowed.sight;
         evecs_free((char *)stowed.system);
         evecs_free((char *)stowed.match);
     }
@@ -74,8 +73,8 @@ Sight *evecs__sight_for(evecs_world *world, const char *system, const char *matc
     Systems *systems = &world->systems;
     for (Viewing *each = systems->stowed_sights; each < arrend(systems->stowed_sights); each++)
         if (is_viewing(each, system, match, component->info.id)) return each->sight;
-    Sight **place = place_in_system(world, system, match, component);
-    if (place) return *place;
+    Sight **slot = slot_in_system(world, system, match, component);
+    if (slot) return *slot;
     stow_sight(systems, (Viewing){system, match, evecs__sight_new(&world->store, component)});
     return arrlast(systems->stowed_sights).sight;
 }

@@ -87,15 +87,15 @@ static bool take_name(Load *load, const json_t *json, const char **name) {
 }
 
 // Whether no mod's return could make it fit. A source or a target may be an absent mod's prefab.
-static bool must_fit(const Kind *kind, const json_t *json) {
-    evecs_id id = kind->info.id;
+static bool must_fit(const Stored *stored, const json_t *json) {
+    evecs_id id = stored->info.id;
     return is_built_in(id) && !(id <= EVECS_TARGET && json_is_array(unwrapped(json)));
 }
 
 // Returns whether it took the value, which it may also refuse.
-static bool decode(Load *load, const Kind *kind, const json_t *json) {
-    const evecs_component_info *info = &kind->info;
-    Codec *job = must_fit(kind, json) ? &load->job : &load->values_job;
+static bool decode(Load *load, const Stored *stored, const json_t *json) {
+    const evecs_component_info *info = &stored->info;
+    Codec *job = must_fit(stored, json) ? &load->job : &load->values_job;
     evecs_value value;
     bool fits = evecs__json_to_component(job, json, info, NULL, &value);
     if (job->status == EVECS_LIMIT)
@@ -107,30 +107,31 @@ static bool decode(Load *load, const Kind *kind, const json_t *json) {
     if (to == EVECS_COMPONENT_ID ||
         ((to == EVECS_PREFAB_ID || target == EVECS_WORLD_ENTITY) && info->id == EVECS_PARENT)) {
         evecs__json_expected(&load->job, "an entity", json);
-        evecs__json_within(&load->job, ": %s", kind->name);
+        evecs__json_within(&load->job, ": %s", stored->name);
     } else if (!info->link || to != EVECS_NO_ID) {
         arrput(load->values, value);
     }
     return true;
 }
 
-static bool is_reserved(const Kind *kind) {
-    return kind->info.lifecycle || (kind->info.id >= EVECS_PREFAB && is_built_in(kind->info.id));
+static bool is_reserved(const Stored *stored) {
+    return stored->info.lifecycle ||
+           (stored->info.id >= EVECS_PREFAB && is_built_in(stored->info.id));
 }
 
 static bool take_value(Load *load, evecs_id entity, const char *name, json_t *json, bool shelved) {
-    Kind *kind = evecs__kind(load, name);
-    if (is_reserved(kind) && kind->info.id != EVECS_SCHEDULED)
+    Stored *stored = evecs__stored(load, name);
+    if (is_reserved(stored) && stored->info.id != EVECS_SCHEDULED)
         return evecs__json_fail(&load->job, EVECS_INVALID, "%s is for the engine's own use", name);
-    if (kind->direct && kind->info.transient) return true;
+    if (stored->direct && stored->info.transient) return true;
     bool direct =
-        must_fit(kind, json) ||
-        (kind->direct && !shelved && !json_object_get(json, TAG_KEY) && unwrapped(json) == json);
-    if (direct && decode(load, kind, json)) return !load->job.status;
+        must_fit(stored, json) ||
+        (stored->direct && !shelved && !json_object_get(json, TAG_KEY) && unwrapped(json) == json);
+    if (direct && decode(load, stored, json)) return !load->job.status;
     // A shelf has one place for each entity, and the game's newer value has taken it.
-    if (kind->shelved && arrlast(kind->shelved).key == entity) return true;
+    if (stored->shelved && arrlast(stored->shelved).key == entity) return true;
     if (!check_depth(&load->job, json)) return evecs__json_within(&load->job, ": %s", name);
-    arrput(kind->shelved, ((Kept){entity, evecs__text_to_shelve(load, kind, json)}));
+    arrput(stored->shelved, ((Kept){entity, evecs__text_to_shelve(load, stored, json)}));
     return true;
 }
 
@@ -145,7 +146,7 @@ static bool take_values(Load *load, evecs_id entity, json_t *components, bool sh
     return true;
 }
 
-static bool take_entity(Load *load, json_t *json, Place place) {
+static bool take_entity(Load *load, json_t *json, Origin origin) {
     static const char *const keys[] = {"id", "name", "order", "components", "kept"};
     Codec *job = &load->job;
     evecs_id id = 0;
@@ -157,7 +158,7 @@ static bool take_entity(Load *load, json_t *json, Place place) {
          json_object_get(components, "evecs:Scheduled")))
         return evecs__json_fail(job, EVECS_INVALID,
                                 "the world's own entity has no name or parent, and is no event");
-    Record record = {.place = place};
+    Record record = {.origin = origin};
     const json_t *order = json_object_get(json, "order");
     if (order && !evecs__json_to_integer(job, order, EVECS_U64, &record.order))
         return evecs__json_within(job, ".order");
@@ -190,17 +191,17 @@ static bool take_queue_entry(Load *load, Section section, json_t *json) {
     Codec *job = &load->job;
     if (json_object_size(json) != 1)
         return evecs__json_expected(job, "an object with one component's name", json);
-    Kind *kind = evecs__kind(load, json_object_iter_key(json_object_iter(json)));
+    Stored *stored = evecs__stored(load, json_object_iter_key(json_object_iter(json)));
     json_t *value = json_object_iter_value(json_object_iter(json));
-    if (is_reserved(kind))
-        return evecs__json_fail(job, EVECS_INVALID, "%s is for the engine's own use", kind->name);
-    if (section == READERS) return take_readers(job, &kind->queue, value);
+    if (is_reserved(stored))
+        return evecs__json_fail(job, EVECS_INVALID, "%s is for the engine's own use", stored->name);
+    if (section == READERS) return take_readers(job, &stored->queue, value);
     if (check_depth(job, value))
-        arrput(kind->queue.events, evecs__text_to_shelve(load, kind, value));
+        arrput(stored->queue.events, evecs__text_to_shelve(load, stored, value));
     return !job->status;
 }
 
-bool evecs__take_entry(Load *load, Section section, json_t *json, Place place) {
+bool evecs__take_entry(Load *load, Section section, json_t *json, Origin origin) {
     Codec *job = &load->job;
     switch (section) {
     case FORMAT: return take_format(load, json);
@@ -208,7 +209,7 @@ bool evecs__take_entry(Load *load, Section section, json_t *json, Place place) {
     case MODS: return take_mod(load, json);
     case SETUPS: return evecs__json_to_string(job, json, arraddnptr(load->setups, 1));
     case SHAPES: return take_shapes(load, json);
-    case ENTITIES: return take_entity(load, json, place);
+    case ENTITIES: return take_entity(load, json, origin);
     case FREE: return to_own_id(job, json, arraddnptr(load->free_ids, 1));
     case SEEN: return evecs__take_seen(load, json);
     default: return take_queue_entry(load, section, json);

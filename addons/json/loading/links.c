@@ -5,7 +5,7 @@
 
 static bool blame_entity(Load *load, size_t index) {
     evecs__json_within_entity(&load->job, load->ids[index], load->records[index].name);
-    return evecs__reader_blame(&load->in, load->records[index].place);
+    return evecs__reader_blame(&load->in, load->records[index].origin);
 }
 
 typedef struct Position {

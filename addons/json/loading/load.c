@@ -42,29 +42,32 @@ static bool accept(evecs_world *world, void *user) {
 // Whether the restart has left all that the decoded values rely on.
 static bool decoding_holds(const Restoring *restoring) {
     const Load *load = restoring->load;
-    for (size_t i = 0; i < shlenu(load->kinds); i++) {
-        const Kind *kind = load->kinds[i].value;
-        const evecs_component_info *now = evecs_component_of(load->job.world, kind->info.id);
-        if (kind->direct && (!now || now->type != kind->info.type || now->size != kind->info.size))
+    for (size_t i = 0; i < shlenu(load->stored); i++) {
+        const Stored *stored = load->stored[i].value;
+        const evecs_component_info *now = evecs_component_of(load->job.world, stored->info.id);
+        if (stored->direct &&
+            (!now || now->type != stored->info.type || now->size != stored->info.size))
             return false;
     }
     return count_mods(load->job.world) == restoring->mods;
 }
 
 static void shelve_decoded(Load *load) {
-    Kind **by_id = NULL;
-    for (size_t i = 0; i < shlenu(load->kinds); i++) {
-        Kind *kind = load->kinds[i].value;
-        arrreach(by_id, kind->info.id);
-        if (kind->direct && !is_built_in(kind->info.id)) by_id[kind->info.id] = kind;
+    Stored **by_id = NULL;
+    for (size_t i = 0; i < shlenu(load->stored); i++) {
+        Stored *stored = load->stored[i].value;
+        arrreach(by_id, stored->info.id);
+        if (stored->direct && !is_built_in(stored->info.id)) by_id[stored->info.id] = stored;
     }
     for (size_t i = 0, at = 0; by_id && i < arrlenu(load->records); i++) {
         for (; at < load->records[i].values_end; at++) {
             evecs_value *value = &load->values[at];
-            Kind *kind = by_id[value->component];
-            if (!kind) continue;
-            json_t *json = evecs__json_from_component(&load->values_job, &kind->info, value->data);
-            arrput(kind->shelved, ((Kept){load->ids[i], evecs__text_to_shelve(load, kind, json)}));
+            Stored *stored = by_id[value->component];
+            if (!stored) continue;
+            json_t *json =
+                evecs__json_from_component(&load->values_job, &stored->info, value->data);
+            arrput(stored->shelved,
+                   ((Kept){load->ids[i], evecs__text_to_shelve(load, stored, json)}));
             json_decref(json);
             value->component = 0;
         }
@@ -72,15 +75,15 @@ static void shelve_decoded(Load *load) {
     arrfree(by_id);
 }
 
-static void stock_shelf(Keeper *keeper, Kind *kind) {
-    if (!kind->shelved && !kind->queue.events && !kind->queue.readers) return;
-    Shelf *shelf = evecs__shelf(keeper, kind->name);
-    for (size_t i = 0; i < arrlenu(kind->shelved); i++)
-        evecs__shelve(keeper, shelf, kind->shelved[i].key, kind->shelved[i].value);
-    shelf->queue = kind->queue;
-    kind->queue = (KeptQueue){0};
+static void stock_shelf(Keeper *keeper, Stored *stored) {
+    if (!stored->shelved && !stored->queue.events && !stored->queue.readers) return;
+    Shelf *shelf = evecs__shelf(keeper, stored->name);
+    for (size_t i = 0; i < arrlenu(stored->shelved); i++)
+        evecs__shelve(keeper, shelf, stored->shelved[i].key, stored->shelved[i].value);
+    shelf->queue = stored->queue;
+    stored->queue = (KeptQueue){0};
     shelf->stocked = true;
-    shelf->unreported = kind->unreported;
+    shelf->unreported = stored->unreported;
 }
 
 static void fill(evecs_world *world, void *user) {
@@ -96,8 +99,8 @@ static void fill(evecs_world *world, void *user) {
             else if (value.component) evecs_set(world, load->ids[i], value.component, value.data);
         }
     }
-    for (size_t i = 0; i < shlenu(load->kinds); i++)
-        stock_shelf(load->keeper, load->kinds[i].value);
+    for (size_t i = 0; i < shlenu(load->stored); i++)
+        stock_shelf(load->keeper, load->stored[i].value);
     load->keeper->waiting = json_object();
     evecs_mod_info mod;
     for (size_t i = 0; (mod = evecs_mod_at(world, i)).name; i++)
@@ -112,9 +115,9 @@ static void filled(evecs_world *world, void *restoring) {
 // Each shelf takes a component's id, so room for them all has to be certain beforehand.
 static bool check_room(Load *load) {
     size_t needed = (size_t)evecs_last_component(load->job.world);
-    for (size_t i = 0; i < shlenu(load->kinds); i++) {
-        const Shelf *shelf = shget(load->keeper->shelves, load->kinds[i].key);
-        needed += load->kinds[i].value->shelved && !(shelf && shelf->holder);
+    for (size_t i = 0; i < shlenu(load->stored); i++) {
+        const Shelf *shelf = shget(load->keeper->shelves, load->stored[i].key);
+        needed += load->stored[i].value->shelved && !(shelf && shelf->holder);
     }
     if (needed <= EVECS_MAX_COMPONENTS) return true;
     evecs__json_fail(&load->job, EVECS_LIMIT,
@@ -150,12 +153,12 @@ static void restore(Load *load, bool again) {
 
 static void free_load(Load *load) {
     evecs__reader_close(&load->in);
-    for (size_t i = 0; i < shlenu(load->kinds); i++) {
-        evecs__free_values(load->kinds[i].value->shelved);
-        evecs__free_queue(&load->kinds[i].value->queue);
-        evecs_free(load->kinds[i].value);
+    for (size_t i = 0; i < shlenu(load->stored); i++) {
+        evecs__free_values(load->stored[i].value->shelved);
+        evecs__free_queue(&load->stored[i].value->queue);
+        evecs_free(load->stored[i].value);
     }
-    shfree(load->kinds);
+    shfree(load->stored);
     json_decref(load->mods);
     json_decref(load->shapes);
     json_decref(load->other_sections);
@@ -198,7 +201,7 @@ static evecs_status load_once(evecs_world *world, Source from, bool again, bool 
                  .other_sections = json_object()};
     load.values_job = value_codec(load.keeper, &load.pool);
     load.values_job.counted_mods = load.mods;
-    sh_new_strdup(load.kinds);
+    sh_new_strdup(load.stored);
     if (open_source(&load, from) && evecs__read_save(&load) && evecs__check_links(&load) &&
         check_room(&load))
         restore(&load, again);

@@ -9,11 +9,11 @@ typedef struct Record {
     const char *name;
     size_t values_end; // its values start where the previous record's end
     uint64_t order;    // of a scheduled event
-    Place place;
+    Origin origin;
 } Record;
 
 // What the save has under one component's name.
-typedef struct Kind {
+typedef struct Stored {
     const char *name;
     evecs_component_info info; // of its heir before the mods restart, or zeros
     bool as_saved;             // its heir has the save's shape, and no migration is due
@@ -21,12 +21,12 @@ typedef struct Kind {
     bool unreported;
     Kept *shelved; // an array
     KeptQueue queue;
-} Kind;
+} Stored;
 
 // What one system has seen of one component.
 typedef struct Seen {
     const char *system, *match;
-    const Kind *kind;
+    const Stored *stored;
     json_int_t members; // a digest
     evecs_id *entities;
     char **texts; // or NULL for one that is new to it
@@ -51,20 +51,20 @@ typedef struct Load {
     } * names;
     struct {
         char *key;
-        Kind *value;
-    } * kinds;
+        Stored *value;
+    } * stored;
 } Load;
 
 // entries.c. The values' sections need those before them to have been taken.
-bool evecs__take_entry(Load *load, Section section, json_t *json, Place place);
+bool evecs__take_entry(Load *load, Section section, json_t *json, Origin origin);
 
 // seen.c
 bool evecs__take_seen(Load *load, json_t *json);
 void evecs__put_seen(const Load *load);
 
-// kinds.c
-Kind *evecs__kind(Load *load, const char *name);
-char *evecs__text_to_shelve(Load *load, Kind *kind, json_t *value); // to free
+// stored.c
+Stored *evecs__stored(Load *load, const char *name);
+char *evecs__text_to_shelve(Load *load, Stored *stored, json_t *value); // to free
 
 // sections.c and links.c
 bool evecs__read_save(Load *load);

@@ -6,7 +6,7 @@ typedef struct Entry {
     Section section;
     bool in_list;
     size_t index;
-    Place place;
+    Origin origin;
     char *key, *text; // while it waits
 } Entry;
 
@@ -52,17 +52,17 @@ static void take(Load *load, const Entry *entry, const char *key, json_t *json) 
         take_other(load, key, json);
     } else {
         if (is_list(entry->section) && !entry->in_list) evecs__json_expected(job, "an array", json);
-        else evecs__take_entry(load, entry->section, json, entry->place);
+        else evecs__take_entry(load, entry->section, json, entry->origin);
         if (job->status && entry->in_list) evecs__json_within(job, "[%zu]", entry->index);
         if (job->status) evecs__json_within(job, ": %s", key);
     }
-    if (job->status) evecs__reader_blame(&load->in, entry->place);
+    if (job->status) evecs__reader_blame(&load->in, entry->origin);
 }
 
 static void read_entry(Walk *walk, const char *key, Entry entry) {
     json_t *json = evecs__reader_value(&walk->load->in);
     if (!json) return;
-    if (entry.section != SECTION_COUNT) entry.place = walk->load->in.value;
+    if (entry.section != SECTION_COUNT) entry.origin = walk->load->in.value;
     if (must_wait(walk, entry.section)) {
         entry.key = entry.section == SECTION_COUNT ? evecs_strdup(key) : NULL;
         entry.text = evecs_json_dump(json);
@@ -88,7 +88,7 @@ static void read_section(Walk *walk) {
     if (is_list(section) && evecs__reader_enter(in, '['))
         for (size_t i = 0; evecs__reader_more(in, ']', i); i++)
             read_entry(walk, key, (Entry){.section = section, .in_list = true, .index = i});
-    else read_entry(walk, key, (Entry){.section = section, .place = in->value});
+    else read_entry(walk, key, (Entry){.section = section, .origin = in->value});
     if (section < SECTION_COUNT) walk->done[section] = true;
     json_decref(json);
 }

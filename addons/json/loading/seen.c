@@ -9,7 +9,7 @@ static bool take_reader(Load *load, const json_t *json) {
     for (size_t i = 0; i < COUNT(texts); i++)
         if (!evecs__json_to_string(job, json_object_get(json, keys[i]), &texts[i]))
             return evecs__json_within(job, ".%s", keys[i]);
-    arrput(load->seen, ((Seen){texts[0], texts[1], evecs__kind(load, texts[2]),
+    arrput(load->seen, ((Seen){texts[0], texts[1], evecs__stored(load, texts[2]),
                                json_integer_value(json_object_get(json, "members")), NULL, NULL}));
     return true;
 }
@@ -24,7 +24,7 @@ bool evecs__take_seen(Load *load, json_t *json) {
         return false;
     const json_t *old = json_array_get(json, 1);
     arrput(seen->entities, entity);
-    arrput(seen->texts, old && seen->kind->as_saved ? evecs_json_dump(old) : NULL);
+    arrput(seen->texts, old && seen->stored->as_saved ? evecs_json_dump(old) : NULL);
     return true;
 }
 
@@ -51,9 +51,9 @@ static void put_decoded(const Load *load, const Seen *seen, const evecs_componen
 void evecs__put_seen(const Load *load) {
     evecs_world *world = load->job.world;
     for (const Seen *seen = load->seen; seen < arrend(load->seen); seen++) {
-        evecs_id id = evecs_heir_of(world, seen->kind->name, 0).id;
+        evecs_id id = evecs_heir_of(world, seen->stored->name, 0).id;
         const evecs_component_info *info = evecs_component_of(world, id);
-        if (!info || strcmp(info->full_name, seen->kind->name) != 0 ||
+        if (!info || strcmp(info->full_name, seen->stored->name) != 0 ||
             (id >= EVECS_PREFAB && is_built_in(id)))
             continue;
         json_t *members = evecs__members_digest(info);

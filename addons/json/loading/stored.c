@@ -45,30 +45,30 @@ static bool is_only_heir(const Load *load, const char *bare) {
     return true;
 }
 
-Kind *evecs__kind(Load *load, const char *name) {
-    Kind *kind = shget(load->kinds, name);
-    if (kind) return kind;
-    kind = evecs_zalloc(sizeof *kind);
-    shput(load->kinds, name, kind);
-    kind->name = shgetp(load->kinds, name)->key;
+Stored *evecs__stored(Load *load, const char *name) {
+    Stored *stored = shget(load->stored, name);
+    if (stored) return stored;
+    stored = evecs_zalloc(sizeof *stored);
+    shput(load->stored, name, stored);
+    stored->name = shgetp(load->stored, name)->key;
     const evecs_component_info *info =
         evecs_component_of(load->job.world, evecs_heir_of(load->job.world, name, 0).id);
-    if (!info) return kind;
-    kind->info = *info;
+    if (!info) return stored;
+    stored->info = *info;
     // A value that a mod's hooks have made could not outlast the restart of that mod.
     bool fleeting = (info->has_hooks || info->encoded) && !is_host(info->mod);
-    kind->as_saved =
+    stored->as_saved =
         (!strcmp(name, info->full_name) || (!strchr(name, ':') && is_only_heir(load, name))) &&
         is_as_saved(load, info);
-    kind->direct = kind->as_saved && !fleeting;
-    return kind;
+    stored->direct = stored->as_saved && !fleeting;
+    return stored;
 }
 
-char *evecs__text_to_shelve(Load *load, Kind *kind, json_t *value) {
-    kind->unreported |=
+char *evecs__text_to_shelve(Load *load, Stored *stored, json_t *value) {
+    stored->unreported |=
         !json_is_null(value) && !json_object_get(value, TAG_KEY) && unwrapped(value) == value;
     // Whose a bare name is, nobody knows yet.
-    if (is_bare(load->job.world, kind->name)) return evecs_json_dump(value);
-    return evecs__tagged_text(&load->values_job, (Shapes){load->shapes, load->mods}, kind->name,
+    if (is_bare(load->job.world, stored->name)) return evecs_json_dump(value);
+    return evecs__tagged_text(&load->values_job, (Shapes){load->shapes, load->mods}, stored->name,
                               json_incref(value));
 }
