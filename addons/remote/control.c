@@ -55,6 +55,11 @@ static bool is_plain(const char *name) {
     return *name && *name != '.' && strlen(name) <= MAX_SAVE_NAME;
 }
 
+static bool has_ending(const char *name) {
+    const char *dot = strrchr(name, '.');
+    return dot && strcmp(dot, ".json") == 0;
+}
+
 static evecs_status no_save_folder(const rpc_call *call) {
     return evecs_report(call->world, EVECS_NOT_NOW,
                         "The host has chosen no folder for saves (save_folder).");
@@ -68,7 +73,10 @@ evecs_status evecs__rpc_list_saves(rpc_call *call) {
     // The first save makes the folder.
     char **names = evecs__disk_names(call->remote->save_folder, ".json");
     for (size_t i = 0; i < arrlenu(names); i++) {
-        *strrchr(names[i], '.') = '\0';
+        // "a.json.json" keeps its ending, since "a.json" would load another file.
+        char *ending = strrchr(names[i], '.');
+        *ending = '\0';
+        if (has_ending(names[i])) *ending = '.';
         if (is_plain(names[i]) && evecs__rpc_page_next(call))
             evecs__rpc_page_add(call, "saves", evecs_json_text(names[i]));
         evecs_free(names[i]);
@@ -89,10 +97,8 @@ static evecs_status with_save(rpc_call *call, evecs_status (*action)(evecs_world
                             MAX_SAVE_NAME);
     // If the folder is missing and cannot be made, the save fails and says why.
     if (action == evecs_save) evecs__disk_make_folder(folder);
-    const char *ending = strrchr(name, '.');
     char *path = NULL;
-    evecs_printf(&path, "%s/%s%s", folder, name,
-                 ending && strcmp(ending, ".json") == 0 ? "" : ".json");
+    evecs_printf(&path, "%s/%s%s", folder, name, has_ending(name) ? "" : ".json");
     evecs_status status = action(call->world, path);
     if (action == evecs_save && !status && call->remote->on_save)
         call->remote->on_save(path, call->remote->user);

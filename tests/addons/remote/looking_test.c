@@ -114,9 +114,11 @@ REMOTE_TEST(saves, are_listed_by_the_names_that_load_them) {
     expect_json(part(call("list_saves", "{}"), "saves"), "[]");
     call("save_world", "{'name':'two.1'}");
     call("save_world", "{'name':'one'}");
+    call("save_world", "{'name':'one.json.json'}");
     fclose(fopen(text_of("%s/a/notes.txt", top), "w"));
-    expect_json(part(call("list_saves", "{}"), "saves"), "['one','two.1']");
-    const char *const files[] = {"a/one.json", "a/two.1.json", "a/notes.txt", "a", ""};
+    expect_json(part(call("list_saves", "{}"), "saves"), "['one','one.json.json','two.1']");
+    const char *const files[] = {
+        "a/one.json", "a/one.json.json", "a/two.1.json", "a/notes.txt", "a", ""};
     for (size_t i = 0; i < COUNT(files); i++) expect_eq(remove(text_of("%s/%s", top, files[i])), 0);
 }
 
