@@ -1,6 +1,7 @@
 #include "game.h"
 
 #include "mirrors.h"
+#include "tests/promises/property/text.h"
 #include "tests/support/knot.h"
 #include "tests/support/random.h"
 #include "watch.h"
@@ -59,11 +60,19 @@ uint64_t hash_of(const evecs_world *world, evecs_id component, const void *value
     return info->hooks.move ? (uint64_t)untie(value) : stir_value(0, info->type, value);
 }
 
+// A listener that hears of a new link may despawn its target first. It then has marked the trail.
+static bool lost_its_target(const Game *game, const evecs_error *error) {
+    evecs_id target = game->linking.target;
+    return target && error->status == EVECS_STALE && !evecs_alive(game->world, target) &&
+           fate_of(game->world)->trail != game->linking.trail &&
+           strstr(error->message, "cannot point link") &&
+           strstr(error->message, TEXT("#%" PRIu64 " is not alive", target));
+}
+
 // Meddlers link to what is being despawned, close cycles and take names that are in use.
 static void on_error(const evecs_error *error, void *user) {
     const Game *game = user;
-    // A listener that hears of a new link may despawn its target first.
-    if (error->status == EVECS_STALE && strstr(error->message, "cannot point link")) return;
+    if (lost_its_target(game, error)) return;
     require(error->status == EVECS_WARNING || error->status == EVECS_CYCLE ||
                 error->status == EVECS_TAKEN || strstr(error->message, "being despawned") ||
                 strstr(error->message, "on purpose") || game->breaking,

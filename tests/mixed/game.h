@@ -26,12 +26,19 @@ typedef struct Editions {
     int forge, spells;
 } Editions;
 
+// The innermost evecs_set_link under way, if its target was alive when it began.
+typedef struct Linking {
+    evecs_id target;
+    uint64_t trail; // as it was then
+} Linking;
+
 typedef struct Game {
     evecs_world *world;
     const char *title;
     Editions editions;
     const evecs_seat *forge_seat;
     int meddlers; // on the stack
+    Linking linking;
     bool breaking;
     struct Mirrors *mirrors; // or NULL
     struct Watch *watch;     // or NULL

@@ -87,7 +87,16 @@ static void provoke(evecs_world *world, evecs_id target) {
     mark(world, "left", (uint64_t)number);
 }
 
-static void change(evecs_world *world, evecs_id entity) {
+static void set_link(Game *game, evecs_id entity, evecs_id link, evecs_id target) {
+    Linking outer = game->linking;
+    game->linking =
+        (Linking){evecs_alive(game->world, target) ? target : 0, fate_of(game->world)->trail};
+    evecs_set_link(game->world, entity, link, target);
+    game->linking = outer;
+}
+
+static void change(Game *game, evecs_id entity) {
+    evecs_world *world = game->world;
     const evecs_id links[] = {EVECS_PARENT, OWNER, FRIEND, evecs_lookup(world, "smith")};
     evecs_id component = any_component(world), other = anyone(world);
     bool ordinary = entity != EVECS_WORLD_ENTITY;
@@ -101,7 +110,7 @@ static void change(evecs_world *world, evecs_id entity) {
     if (!ordinary) return;
     if (deed == 27 && !other) other = evecs_lookup(world, "Anvil");
     if (deed >= 25 && deed < 29 && links[deed - 25])
-        evecs_set_link(world, entity, links[deed - 25], other);
+        set_link(game, entity, links[deed - 25], other);
     if (deed == 29) evecs_set_name(world, entity, textures[draw(world, 3)]);
     if (deed == 30) evecs_despawn(world, entity);
     if (deed == 31) evecs_despawn_later(world, entity);
@@ -112,7 +121,7 @@ void meddle(Game *game, evecs_id entity) {
     if (game->meddlers == MOST_MEDDLERS) return;
     game->meddlers++;
     if (!entity || !draw(world, 3)) entity = draw(world, 30) ? anyone(world) : EVECS_WORLD_ENTITY;
-    if (evecs_alive(world, entity)) change(world, entity);
+    if (evecs_alive(world, entity)) change(game, entity);
     else spawn(world);
     if (evecs_clock_of(world).ticking && !draw(world, 200) &&
         evecs_access_to(world, EVECS_WORLD_ENTITY) == EVECS_MAY_WRITE)
