@@ -221,7 +221,19 @@ INLINE void run_rule(evecs_ctx *ctx, bool has_rows) {
     if (run.outer) lua_pop(L, 1);
 }
 
-void evecs__lua_run_listener(evecs_ctx *ctx) { run_rule(ctx, false); }
+// Like its scratch copies, what a listener writes to storage in a dry run lasts until it returns.
+NOINLINE void run_dry(evecs_ctx *ctx) {
+    script *self = ((const callback *)ctx->user)->script;
+    bool outermost = !self->invocation || self->invocation->stream != DRY_STREAM;
+    evecs__lua_guard_storage(self->L);
+    run_rule(ctx, false);
+    if (outermost) evecs__lua_undo_dry_run(self);
+}
+
+void evecs__lua_run_listener(evecs_ctx *ctx) {
+    if (ctx->dry_run) run_dry(ctx);
+    else run_rule(ctx, false);
+}
 
 void evecs__lua_run_system(evecs_ctx *ctx) { run_rule(ctx, ctx->count); }
 

@@ -24,6 +24,8 @@ static bool is_storage(lua_State *L, int key) {
 // mod.
 static int read_in_api(lua_State *L) {
     if (!is_storage(L, 2)) evecs__lua_refuse_key(L, "evecs function", "storage");
+    script_of(L)->uses_storage = !script_of(L)->test;
+    if (in_dry_run(L)) evecs__lua_guard_storage(L);
     evecs__lua_push_storage(L);
     return 1;
 }
@@ -62,6 +64,7 @@ void evecs__lua_open_globals(lua_State *L) {
     const evecs_mod *mod = evecs_lua_mod(L);
     evecs__lua_open_handles(L);
     evecs__lua_open_library(L);
+    evecs__lua_open_dry_runs(L);
 
     lua_newtable(L);
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) luaL_setfuncs(L, parts[i], 0);

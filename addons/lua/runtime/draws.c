@@ -46,6 +46,15 @@ static record *play_stream(const script *self) {
     return own;
 }
 
+// Whether this is a dry run's first draw. Those that the script fires meanwhile are part of it.
+static bool is_new_question(script *self) {
+    const invocation *run = self->invocation;
+    while (run->outer && run->outer->stream == DRY_STREAM) run = run->outer;
+    evecs_id last = self->random.question;
+    self->random.question = run->ctx->event;
+    return self->random.question != last;
+}
+
 uint64_t *evecs__lua_random_state(script *self) {
     self->runtime->has_drawn = true;
     evecs__lua_follow_seed(self);
@@ -64,6 +73,9 @@ uint64_t *evecs__lua_random_state(script *self) {
         random->dry = first_state(random->seed, now.tick, when, DRY_STREAM);
         random->play = NULL;
     }
+    // No save knows how many there have been between ticks.
+    if (which == DRY_STREAM && !now.ticking && is_new_question(self))
+        random->dry = first_state(random->seed, now.tick, when, DRY_STREAM);
     if (which != MAIN_STREAM) return which == FRAME_STREAM ? &random->frame : &random->dry;
     if (!random->play) random->play = play_stream(self);
     record *play = random->play;

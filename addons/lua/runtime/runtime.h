@@ -96,6 +96,7 @@ typedef struct randomness {
     uint64_t seed, world_seed;
     bool own_seed;                         // the mod chose it while it loaded
     uint64_t loading, starting, migrating; // for runtime.aside
+    evecs_id question;                     // the latest dry run that drew
     uint64_t frame, dry;
     record *play;
     uint64_t moment, restores; // that the last three belong to
@@ -132,6 +133,9 @@ typedef struct script {
     const char *const *formerly; // while it loads
     bool warned_of_storage;      // at a capture
     bool is_heir;                // it has former names
+    bool uses_storage;           // it has asked for evecs.storage
+    uint64_t dry_since;          // `objects` when the guarded dry run began, or 0
+    size_t stored_entries;       // when a dry run last looked
 } script;
 
 static inline script *script_of(lua_State *L) { return *(script **)lua_getextraspace(L); }

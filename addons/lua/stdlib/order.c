@@ -254,16 +254,16 @@ int evecs__lua_sort(lua_State *L) {
     return 0;
 }
 
-static void push_weak_metatable(lua_State *L, const char *mode) {
+void evecs__lua_push_weak_metatable(lua_State *L, const char *mode) {
     lua_createtable(L, 0, 1);
     set_text(L, "__mode", mode);
 }
 
 void evecs__lua_open_order(lua_State *L) {
     lua_newtable(L);
-    push_weak_metatable(L, "k");
+    evecs__lua_push_weak_metatable(L, "k");
     lua_setmetatable(L, -2);
-    push_weak_metatable(L, "v");
+    evecs__lua_push_weak_metatable(L, "v");
     lua_pushcclosure(L, next, 2);
     lua_pushvalue(L, -1);
     lua_setglobal(L, "next");

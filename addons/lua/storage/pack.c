@@ -27,7 +27,7 @@ typedef struct packer {
     int values, places; // on the stack: what is in `found` by its place there, and the reverse
     shared_value *found;
     entry *entries;
-    size_t left_out;
+    size_t seen, left_out; // entries
     int anchors;
     bool quiet;
 } packer;
@@ -73,7 +73,7 @@ static packer find_shared(lua_State *L, int root) {
     place_of(&job, root, 0);
     for (size_t i = 0; i < arrlenu(job.found); i++, lua_pop(L, 1)) {
         if (push_found(&job, i) != LUA_TTABLE) continue;
-        for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+        for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1), job.seen++) {
             if (!is_plain(L, -2) || !is_plain(L, -1)) continue;
             if (is_shared(L, -2)) place_of(&job, -2, i);
             if (is_shared(L, -1)) place_of(&job, -1, i);
@@ -103,6 +103,13 @@ void evecs__lua_renew_tables(lua_State *L, int root) {
     arrfree(order);
     arrfree(job.found);
     lua_pop(L, 2);
+}
+
+size_t evecs__lua_push_reachable(lua_State *L, int root) {
+    packer job = find_shared(L, root);
+    arrfree(job.found);
+    lua_remove(L, job.values);
+    return job.seen;
 }
 
 // ---- Warnings.

@@ -53,6 +53,17 @@ const char *evecs__lua_check_packed(const json_t *packed);
 // Makes the tables that `root` leads to the newest objects, in the order that they had.
 void evecs__lua_renew_tables(lua_State *L, int root);
 
+// Pushes a table that has a number for each of those, and returns how many entries they have.
+size_t evecs__lua_push_reachable(lua_State *L, int root);
+
+// dry.c
+
+void evecs__lua_open_dry_runs(lua_State *L);
+
+// What is written to storage between these two is taken back. Neither raises.
+void evecs__lua_guard_storage(lua_State *L);
+void evecs__lua_undo_dry_run(script *self);
+
 // prefabs.c
 
 #define PREFAB_MARK "@prefab "

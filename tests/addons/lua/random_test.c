@@ -58,6 +58,39 @@ MODS_TEST(random, is_the_same_in_every_process) {
     expect_log("563406 946349 709289");
 }
 
+static int64_t roll_dry(void) {
+    evecs_fire(world,
+               &(evecs_event){.with = {{evecs_lookup(world, "Hit"), NULL}}, .dry_run = true});
+    return last_roll;
+}
+
+MODS_TEST(random, dry_runs_between_ticks_draw_by_saved_state_alone) {
+    open_dice(1);
+    evecs_step(world, 2);
+    int64_t first = roll_dry();
+    expect_ok(evecs_save(world, "two.json"));
+    evecs_copy *copy = NULL;
+    expect_ok(evecs_capture(world, &copy));
+    expect_eq(roll_dry(), first);
+    evecs_step(world, 1);
+    expect(roll_dry() != first);
+    expect_ok(evecs_restore(world, copy));
+    evecs_copy_free(copy);
+    expect_eq(roll_dry(), first);
+    open_dice(2);
+    expect_ok(evecs_load(world, "two.json"));
+    expect_eq(roll_dry(), first);
+}
+
+MODS_TEST(random, the_listeners_of_one_dry_run_draw_different_numbers) {
+    expect_ok(run_lua(NULL,
+                      "local first\n"
+                      "evecs.listen { run = function() first = math.random(0) end }\n"
+                      "evecs.listen { run = function() print(math.random(0) ~= first) end }"));
+    roll_dry();
+    expect_log("true");
+}
+
 static int64_t roll_now(void) {
     fire_hit();
     return last_roll;
