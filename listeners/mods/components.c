@@ -237,6 +237,7 @@ static evecs_id register_as(evecs_world *world, const char *full_name,
         return evecs__error(core, EVECS_NOT_NOW, "cannot register %s: its mod has been unloaded",
                             desc->name),
                0;
+    evecs__warn_in_setup(world, "registers the component", desc->name);
     return define(world, evecs__entry(&world->mods.names, full_name), desc, draft);
 }
 

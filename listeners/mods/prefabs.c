@@ -119,6 +119,7 @@ evecs_id evecs_prefab(evecs_world *world, const char *name) {
     const Core *core = &world->store.core;
     if (!may_register(core)) return evecs__refuse(core, "make a prefab"), 0;
     if (may_make(world, name)) return 0;
+    evecs__warn_in_setup(world, "makes the prefab", name ? name : "without a name");
     if (!name) return make_prefab(world, nameless_entry(world), NULL);
     Entry *entry = entry_named(world, name);
     Viewer viewer = evecs__viewer(world);

@@ -75,6 +75,7 @@ static evecs_status set_disabled(evecs_world *world, const char *name, bool on) 
     bool was_on = shfind(mod->disables, full_name) >= 0;
     evecs_status status = was_on ? EVECS_OK : check_known(world, full_name);
     if (!status && on != was_on) {
+        evecs__warn_in_setup(world, on ? "disables" : "enables", full_name);
         apply(world, mod, full_name, on);
         if (!mod->disables) sh_new_strdup(mod->disables);
         if (on) shput(mod->disables, full_name, true);

@@ -41,6 +41,14 @@ evecs_rule evecs_find_rule(const evecs_world *world, const char *name) {
     return rule ? rule->handle : 0;
 }
 
+// A setup runs once, so what it does that no save holds would last only until the first load.
+void evecs__warn_in_setup(const evecs_world *world, const char *does, const char *name) {
+    if (!evecs__running_setup(world)) return;
+    evecs__error(&world->store.core, EVECS_WARNING,
+                 "a setup system %s %s, which no save holds: do that where the setup is registered",
+                 does, name);
+}
+
 static evecs_status check_desc(const evecs_world *world, const RuleDesc *desc, const char *what) {
     const Core *core = &world->store.core;
     if (!desc->run) return evecs__error(core, EVECS_INVALID, "%s needs a `run` callback", what);

@@ -161,6 +161,7 @@ typedef struct RuleDesc {
 
 void evecs__rules_init(Rules *rules);
 void evecs__rules_free(Rules *rules);
+void evecs__warn_in_setup(const evecs_world *world, const char *does, const char *name);
 
 // Checks the description and makes a rule that is not in the world yet, or reports an error. It
 // starts a zeroed block of `size` bytes.

@@ -97,6 +97,7 @@ GAME_TEST(reloads, a_nameless_prefab_that_a_setup_system_made_outlasts_a_reload)
     for (int round = 0; round < 2; round++) {
         expect_ok(load_mod("base", make_orc_in_setup));
         expect_ok(evecs_step(world, 1));
+        for (int made = 0; round == 0 && made < 2; made++) expect_error(EVECS_WARNING, "prefab");
         expect_eq(evecs_holders(world, evecs_lookup(world, "Orc"), EVECS_PARENT, NULL, 0), 1);
     }
 }

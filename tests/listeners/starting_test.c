@@ -310,3 +310,25 @@ TEST(restores, an_unload_in_a_system_takes_full_effect_before_the_next_tick) {
     expect_log("quit cheer restart:fan map mourn");
     expect_eq(count_matches("Prefab"), 0);
 }
+
+static void do_what_no_save_holds(evecs_ctx *ctx) {
+    expect(evecs_tag(ctx->world, "Late") && evecs_prefab(ctx->world, "Boss"));
+    expect_ok(evecs_disable(ctx->world, "absent:rule"));
+}
+
+GAME_TEST(setups, one_that_does_what_no_save_holds_is_warned_and_counts_as_run) {
+    SYSTEM("camp", "", .phase = EVECS_SETUP, .run = do_what_no_save_holds);
+    evecs_step(world, 1);
+    expect_error(EVECS_WARNING, "registers the component Late");
+    expect_error(EVECS_WARNING, "makes the prefab Boss");
+    expect_error(EVECS_WARNING, "disables absent:rule");
+    save();
+    expect_eq(saved.setup_count, 1);
+}
+
+GAME_TEST(starts, one_may_do_what_no_save_holds) {
+    SYSTEM("camp", "", .phase = EVECS_START, .run = do_what_no_save_holds);
+    evecs_step(world, 1);
+    expect(evecs_lookup(world, "Boss"));
+    expect_eq(errors_waiting(), 0);
+}
