@@ -3,6 +3,12 @@
 // Inside a callback, changes are visible at once and every component pointer stays valid until the
 // outermost callback's fire, query or system returns. Outside callbacks, a pointer lasts until the
 // next call that changes the world, fires or ticks.
+//
+// Lifecycle events reach listeners of all stages, in order. Removing or despawning something whose
+// announcement is under way does nothing, and so does adding or removing the component that Leaving
+// is announcing. If a listener's change would make others miss an Entered or a Leaving, they get it
+// first, inside that call. At the depth limit the change itself is refused, but a cascade of
+// despawns adds no depth.
 #pragma once
 
 #include <evecs/components.h>
@@ -64,7 +70,7 @@ EVECS_API evecs_access evecs_access_to(const evecs_world *world, evecs_id entity
 EVECS_API evecs_status evecs_set_name(evecs_world *world, evecs_id entity, const char *name);
 
 // Both store up to `capacity` ids and return how many there are in all. The order of holders
-// depends only on their ids.
+// depends only on their ids, but prefabs come in the order of their making.
 EVECS_API size_t evecs_components_of(const evecs_world *world, evecs_id entity, evecs_id *out,
                                      size_t capacity);
 EVECS_API size_t evecs_holders(const evecs_world *world, evecs_id entity, evecs_id link,
@@ -80,13 +86,16 @@ typedef struct evecs_holder {
 EVECS_API size_t evecs_holders_page(const evecs_world *world, evecs_id entity, evecs_holder *next,
                                     evecs_holder *out, size_t capacity);
 
-// evecs_set and evecs_get for links. Setting one to 0 removes it, and a missing one reads as 0.
+// evecs_set and evecs_get for links. Setting one to 0 removes it, and a missing one reads as 0. The
+// world learns of a write through a pointer only at the next save, which warns.
 EVECS_API evecs_status evecs_set_link(evecs_world *world, evecs_id entity, evecs_id link,
                                       evecs_id to);
 EVECS_API evecs_id evecs_linked(const evecs_world *world, evecs_id entity, evecs_id link);
 
 // A prefab is a template that queries and lifecycle events skip; fill it as you would an entity.
-// Its children are prefabs whose parent it is, and need no name.
+// Its children are prefabs whose parent it is, and need no name. It goes with the mod that made
+// it, and despawns nothing then. An edit in mid-play lasts until a mod that sets that component of
+// it is reloaded or removed.
 EVECS_API evecs_id evecs_prefab(evecs_world *world, const char *name);
 
 // Copies the prefab's components and children. Links within the prefab point at the copies.

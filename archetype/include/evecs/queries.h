@@ -38,7 +38,8 @@ typedef void evecs_callback(evecs_ctx *ctx);
 
 // The data of term `term`, counted from 0: a column of ctx->count values for a term on the subject,
 // one value for a term on a linked entity, NULL for a tag, a `!` or an absent `?`. A T of the wrong
-// size, or with the name of another component, is an error and gives NULL.
+// size, or with the name of another component, is an error and gives NULL. That means one in the
+// pattern, or of the caller's mod, the host or a required dependency: `int` or `Vec2` will do.
 #define evecs_field(ctx, T, term)                                                                  \
     ((T *)evecs_field_as(ctx, term, sizeof(T), #T EVECS_TYPE_PADDING,                              \
                          evecs_signature_of(#T EVECS_TYPE_PADDING, sizeof #T - 1, sizeof(T))))

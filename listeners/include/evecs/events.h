@@ -32,6 +32,10 @@ typedef struct evecs_listener_desc {
 // Returns 0 on failure.
 EVECS_API evecs_rule evecs_listen(evecs_world *world, const evecs_listener_desc *desc);
 
+// In flight it is an entity that queries and lists of holders never see, and that cannot be named,
+// despawned or linked to. If a listener sets a lent value with hooks, the old one is dropped and
+// the new one copied in its place, and the firer still owns it. If it changes a lent string or
+// list, the firer's variable may point at the world's storage, which the firer must not free.
 // Kept at 80 bytes: compilers clear a larger literal slowly.
 typedef struct evecs_event {
     evecs_id source, target; // each may be 0
@@ -42,7 +46,9 @@ typedef struct evecs_event {
 } evecs_event;
 
 // What it points at lasts until the firer's next fire or its callback's return. So does the storage
-// of a lent string or list that a listener resized.
+// of a lent string or list that a listener resized, so copy one that you need longer. It still
+// reads right until 64 more fires, or 1 MiB, have replaced one; then AddressSanitizer reports any
+// use.
 typedef struct evecs_outcome {
     bool cancelled;
     bool failed;           // a listener called evecs_fail
@@ -50,8 +56,8 @@ typedef struct evecs_outcome {
     uint32_t ran;          // listeners
     evecs_status status;   // not EVECS_OK if the fire was refused, which reads as cancelled
     uint16_t attached_count, removed_count;
-    const char *reason;          // NULL unless cancelled
-    const char *cancelled_by;    // "mod:name", or NULL
+    const char *reason;          // NULL unless cancelled; the error, if the fire was refused
+    const char *cancelled_by;    // "mod:name", "evecs:requests" for an unhandled one, or NULL
     const evecs_value *attached; // what listeners added, and links that they repointed
     const evecs_id *removed;     // what the firer gave and listeners took away
 } evecs_outcome;

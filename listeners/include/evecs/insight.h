@@ -54,7 +54,8 @@ typedef struct evecs_runner {
     bool loading;
 } evecs_runner;
 
-// Whose callback is the innermost. It only reads memory, so a crash handler may call it.
+// Whose callback is the innermost. It only reads memory, so a crash handler may call it. The
+// world's own threads have a signal stack, for a handler with SA_ONSTACK.
 EVECS_API evecs_runner evecs_who_runs(const evecs_world *world);
 
 // Warns of each `before`, `after` and evecs_disable that names nothing in a mod that is loaded.

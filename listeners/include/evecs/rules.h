@@ -1,7 +1,7 @@
 // What listeners and systems share: a rule is one or the other. Include <evecs.h> rather than this.
 //
 // A rule's full name is "mod:name" and is unique; the program's own mod is "host". Wherever a name
-// is asked for, a bare one is in the caller's own mod.
+// is asked for, a bare one is in the caller's own mod. A rule without a name is "mod:#n".
 #pragma once
 
 #include <evecs/queries.h>
@@ -23,7 +23,9 @@ typedef enum evecs_phase {
 } evecs_phase;
 
 // For `before` and `after`: EVECS_NAMES("armor:soak", "crits"). A bare name is one's own mod's
-// rule, or else every rule of that mod. In C++, pass an array that ends with nullptr.
+// rule, or else every rule of that mod. In C++, pass an array that ends with nullptr. A constraint
+// on oneself is ignored. Of mods whose constraints form a cycle, the latest in their order is
+// refused.
 #define EVECS_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 // The rule with that name, or 0 and no error.
@@ -41,7 +43,8 @@ EVECS_API evecs_status evecs_unregister(evecs_world *world, evecs_rule rule);
 EVECS_API evecs_status evecs_unregister_for_good(evecs_world *world, evecs_rule rule);
 
 // A rule is off while any mod disables its name. That lasts until the same mod enables it or is
-// unloaded, and holds across reloads of the rule's own mod, which need not be loaded yet.
+// unloaded, and holds across reloads of the rule's own mod, which need not be loaded yet. In one
+// that is loaded, an unknown name is refused.
 EVECS_API evecs_status evecs_disable(evecs_world *world, const char *name);
 EVECS_API evecs_status evecs_enable(evecs_world *world, const char *name);
 

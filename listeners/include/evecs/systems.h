@@ -45,7 +45,8 @@ typedef struct evecs_clock {
 
 EVECS_API evecs_clock evecs_clock_of(const evecs_world *world);
 
-// Queues a copy of `value` (NULL: the default). Allowed anywhere but while a mod loads.
+// Queues a copy of `value` (NULL: the default). Allowed anywhere but while a mod loads. A value
+// above the world's queue_limit is refused, and a queue's buffer may be a quarter larger than that.
 EVECS_API evecs_status evecs_send(evecs_world *world, evecs_id component, const void *value);
 
 typedef struct evecs_events {
@@ -54,7 +55,8 @@ typedef struct evecs_events {
     uint64_t missed; // events that this reader lost just before these
 } evecs_events;
 
-// What the running system has not seen yet. Not from listeners or parallel callbacks.
+// What the running system has not seen yet. Not from listeners or parallel callbacks. A system
+// that is enabled again in the middle of a later tick reads on from the start of that tick.
 EVECS_API evecs_events evecs_read(evecs_ctx *ctx, evecs_id component);
 
 // All that is kept. Outside systems, the items last until the next frame, step or load.

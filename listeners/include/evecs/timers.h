@@ -10,7 +10,8 @@ typedef struct evecs_timing {
     const char *key; // copied
 } evecs_timing;
 
-// The value of EVECS_SCHEDULED. It is there to be read: only evecs_schedule changes it.
+// The value of EVECS_SCHEDULED. It is there to be read: only evecs_schedule changes it, and
+// the next save undoes any other write with a warning.
 typedef struct evecs_scheduled {
     uint64_t due; // a tick, at most INT64_MAX
     uint64_t every;
@@ -22,6 +23,12 @@ typedef struct evecs_scheduled {
 // its tick, and despawning it cancels it. If the current mod has one with that key and target, that
 // one gets the new values and time; but a start system leaves it alone if its `every` is the same.
 // `timing` may be NULL.
+//
+// An event that is scheduled again keeps its id and counts as scheduled last; one that repeats
+// keeps its place. If a new target gives two events one key, that names the later. An event goes
+// before its despawned target's Leaving and Removing. It waits while any of its values is kept, and
+// late ones fire first. It goes without a fire if those values are dropped, or if nothing is left
+// of it but its source and target, as after a load if its components are transient.
 EVECS_API evecs_id evecs_schedule(evecs_world *world, const evecs_event *event,
                                   const evecs_timing *timing);
 

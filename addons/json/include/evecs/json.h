@@ -12,11 +12,13 @@
 #define EVECS_MAX_SAVE_ENTRY (UINT64_C(64) << 20) // bytes that one entity takes in a save
 #define EVECS_MAX_DECODED (UINT64_C(256) << 20)   // bytes of memory in one decoded value
 
-// Replaces the file atomically and durably. Neither call is allowed inside callbacks.
+// Replaces the file atomically and durably, keeping its permissions and symbolic links. A read-only
+// file is refused, as is a second save to it at once. Neither call is allowed inside callbacks.
 EVECS_API evecs_status evecs_save(evecs_world *world, const char *path);
 
 // Replaces all ordinary entities, the queues and the tick, and restarts the mods; or fails and
-// changes nothing. Data that no running code can take is kept until some can.
+// changes nothing. Data that no running code can take is kept until some can. A kept member goes
+// with its component, a kept link with its target, and a list item's kept members follow it.
 EVECS_API evecs_status evecs_load(evecs_world *world, const char *path);
 
 // The same with text in memory. `*text` ends with a NUL that `*size` does not count, and is NULL
@@ -48,7 +50,8 @@ typedef struct evecs_migration_desc {
 } evecs_migration_desc;
 
 // Only while a mod loads. Migrations run in order of version. If one fails, the mod does not start,
-// and its data stays as it was.
+// and its data stays as it was; but the ids that it spawned are used up, and its writes count for
+// Changed.
 EVECS_API evecs_status evecs_migrate(evecs_world *world, const evecs_migration_desc *desc);
 
 // The version of a mod that the last loaded save recorded, or NULL. Lasts until the next load.

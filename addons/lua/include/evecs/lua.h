@@ -6,8 +6,10 @@
 struct lua_State;
 
 // A function that scripts call as host.NAME(...). It is an ordinary lua_CFunction, so include
-// Lua's headers to write one. It may raise Lua errors, but not from inside an engine callback. It
-// acts as the host, which owns what it registers unless it calls evecs_act_as.
+// Lua's headers to write one. It runs in the C locale, and may raise Lua errors, but not from
+// inside an engine callback. Light userdata are evecs's handles, so give scripts full userdata or
+// integers. It acts as the host, in the names that it sees and in what it registers. To act as the
+// calling mod, use evecs_act_as(world, evecs_lua_mod(lua)->name) and evecs_act_end.
 typedef struct evecs_lua_function {
     const char *name;
     int (*call)(struct lua_State *lua);
@@ -16,7 +18,9 @@ typedef struct evecs_lua_function {
 // One call of print, without its newline. `text` may hold any bytes. Must not change the world.
 typedef void evecs_lua_print_fn(const char *mod, const char *text, size_t length, void *user);
 
-// The zero value of each member is its default.
+// The zero value of each member is its default. `memory_limit` is at least 256 KiB. `stack_limit`
+// is for all mods together, and four times as much by default under AddressSanitizer. The thread
+// needs 256 KiB more than that, beyond what the host uses.
 typedef struct evecs_lua_desc {
     size_t memory_limit; // bytes of Lua memory for each mod: 64 MiB
     uint64_t loop_limit; // steps (turns of loops and calls) in one run of a callback: 50 million

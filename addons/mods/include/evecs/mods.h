@@ -11,7 +11,7 @@
 // Past any of these, the mod or the file is refused with EVECS_LIMIT.
 enum {
     EVECS_MAX_MODS = 10000,       // in the folder of mods
-    EVECS_MAX_MOD_NAME = 64,      // bytes in a mod's name or version
+    EVECS_MAX_MOD_NAME = 64,      // bytes in a mod's name or version, which has up to 8 numbers
     EVECS_MAX_MOD_JSON = 1 << 20, // bytes in a mod.json or in the settings file
     EVECS_MAX_MOD_FILE = 1 << 30, // bytes that evecs_mod_read reads
     EVECS_MAX_SETTING_DEPTH = 32, // lists and tables inside each other
@@ -33,7 +33,7 @@ EVECS_API evecs_status evecs_mods_load(evecs_world *world, const char *folder,
 EVECS_API evecs_status evecs_mods_refresh(evecs_world *world);
 
 // evecs_mods_refresh for every frame. Each call checks a few files: code four times a second, and
-// other files in turn. It waits for files that are still changing.
+// up to 20 others in turn. It waits for files that are still changing.
 EVECS_API evecs_status evecs_mods_poll(evecs_world *world);
 
 // Reads a mod's files again, changed or not, and loads it, even if it was unloaded. If that or a
@@ -130,6 +130,7 @@ EVECS_API const evecs_setting *evecs_setting_table(const evecs_mod *mod, const c
 //
 // A mod restarts from the files that it was running, whatever is on the disk by then, so languages
 // read through this. It restarts too when a dependency reloads with a change to what it has read.
+// Files that end as the entry does are read when their mod loads, and others when first asked for.
 EVECS_API evecs_status evecs_mod_read(const evecs_mod *mod, const char *owner, const char *path,
                                       const char **bytes, size_t *size);
 
