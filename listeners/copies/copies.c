@@ -48,6 +48,7 @@ evecs_status evecs_capture(evecs_world *world, evecs_copy **place) {
     }
     evecs_copy *copy = *place;
     evecs__sweep_copies(world);
+    evecs_mutex_lock(copy->busy);
     evecs__empty_copy(world, copy);
     evecs__capture(world, copy);
     evecs__hold_listeners(world, &copy->bound);
@@ -59,6 +60,7 @@ evecs_status evecs_capture(evecs_world *world, evecs_copy **place) {
         copy->kept = keeper->capture(world, keeper->user);
         evecs__watch_end(world, outer);
     }
+    evecs_mutex_unlock(copy->busy);
     settle_if_due(&world->store);
     return EVECS_OK;
 }

@@ -87,6 +87,7 @@ struct evecs_copy {
     bool outdated; // by a change of mods
 
     evecs_world *world; // whose remains last as long as any of its copies
+    evecs_mutex *busy;  // held while it is captured into or shown
     bool freed;         // under Copies.lock
 };
 

@@ -13,6 +13,7 @@ evecs_copy *evecs__new_copy(evecs_world *world) {
     Copies *copies = &world->copies;
     evecs_copy *copy = evecs_zalloc(sizeof *copy);
     copy->world = world;
+    copy->busy = evecs_mutex_new();
     arrput(copies->all, copy);
     evecs_mutex_lock(copies->lock);
     copies->alive++;
@@ -24,7 +25,9 @@ void evecs_copy_free(evecs_copy *copy) {
     if (!copy) return;
     evecs_world *world = copy->world;
     Copies *copies = &world->copies;
+    evecs_mutex_lock(copy->busy);
     evecs__arena_free(&copy->stash.arena);
+    evecs_mutex_unlock(copy->busy);
     evecs_mutex_lock(copies->lock);
     copy->freed = true;
     bool last = !--copies->alive && copies->orphaned;
@@ -51,6 +54,7 @@ void evecs__sweep_copies(evecs_world *world) {
         evecs__empty_copy(world, freed[i]);
         evecs__let_go_of_catalog(world, freed[i]->catalog);
         arrfree(freed[i]->bound);
+        evecs_mutex_free(freed[i]->busy);
         evecs_free(freed[i]);
     }
     arrfree(freed);

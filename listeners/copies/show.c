@@ -96,7 +96,7 @@ static void show_tables(Show *show, evecs_snapshot *snapshot) {
     arrfree(sorted);
 }
 
-void evecs_copy_show(const evecs_copy *copy, evecs_snapshot_fn *use, void *user) {
+static void show_copy(const evecs_copy *copy, evecs_snapshot_fn *use, void *user) {
     const char **setups = NULL;
     unstash_array(setups, copy->systems.setups_done);
     evecs_sort((void *)setups, arrlenu(setups), sizeof *setups, evecs_by_text);
@@ -120,6 +120,12 @@ void evecs_copy_show(const evecs_copy *copy, evecs_snapshot_fn *use, void *user)
     arrfree(setups);
 }
 
+void evecs_copy_show(const evecs_copy *copy, evecs_snapshot_fn *use, void *user) {
+    evecs_mutex_lock(copy->busy);
+    show_copy(copy, use, user);
+    evecs_mutex_unlock(copy->busy);
+}
+
 const void *evecs_copy_kept(const evecs_copy *copy,
                             void (*release)(evecs_world *world, void *kept)) {
     return copy->release_kept == release ? copy->kept : NULL;
@@ -140,7 +146,7 @@ evecs_status evecs_snapshot_take(evecs_world *world, evecs_snapshot_fn *use, voi
     evecs_copy copy = {.stash.borrows = true, .world = world};
     evecs__capture(world, &copy);
     Watch outer = evecs__watch_begin(world, NULL);
-    evecs_copy_show(&copy, use, user);
+    show_copy(&copy, use, user);
     evecs__watch_end(world, outer);
     evecs__let_go_of_catalog(world, copy.catalog);
     evecs__arena_free(&copy.stash.arena);

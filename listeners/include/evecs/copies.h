@@ -7,7 +7,7 @@
 typedef struct evecs_copy evecs_copy;
 
 // Captures all that running on depends on. `*copy` is NULL, or an earlier copy, whose memory is
-// used again and which no other thread may be saving. Not inside callbacks.
+// used again once any save of it that is under way has ended. Not inside callbacks.
 EVECS_API evecs_status evecs_capture(evecs_world *world, evecs_copy **copy);
 
 // Makes the world what it was at the capture, and fires Restored. It restarts nothing and raises no
@@ -21,6 +21,7 @@ EVECS_API bool evecs_copy_fits(const evecs_world *world, const evecs_copy *copy)
 
 EVECS_API uint64_t evecs_copy_tick(const evecs_copy *copy);
 
-// On any thread, and also after its world has been freed. Until then the copy may call the hooks of
-// its values, and keeps the mods that they belong to from being released. NULL is fine.
+// On any thread, and also after its world has been freed. It waits for a save that is under way.
+// Until then the copy may call the hooks of its values, and keeps the mods that they belong to from
+// being released. NULL is fine.
 EVECS_API void evecs_copy_free(evecs_copy *copy);

@@ -3,6 +3,7 @@
 #include <evecs/containers.h>
 #include <evecs/json.h>
 #include <evecs/threads.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 enum { ROUNDS = 24, SAVERS = 3, UNITS = 150 };
@@ -165,7 +166,55 @@ static void load_with_notes(evecs_world *world) {
     arrfree(text);
 }
 
+// ---- A copy that is captured into, and then freed, in the middle of its save.
+
+static atomic_bool encoding;
+
+static bool encode_slowly(const void *value, void *encoded, evecs_scratch *scratch, void *user) {
+    (void)scratch, (void)user;
+    if (!atomic_exchange(&encoding, true)) evecs_sleep(0.05);
+    return memcpy(encoded, value, sizeof(int32_t));
+}
+
+static bool decode_number(void *value, const void *encoded, void *user) {
+    (void)user;
+    return memcpy(value, encoded, sizeof(int32_t));
+}
+
+static void save_once(void *data) {
+    const saver *job = data;
+    char *text;
+    CHECK(!evecs_save_copy_buffer(job->copy, &text, NULL, NULL));
+    CHECK(!strcmp(text, job->expected));
+    evecs_free(text);
+}
+
+static void disturb_saves(void) {
+    evecs_world *world = evecs_world_new(&(evecs_world_desc){.on_error = on_error});
+    evecs_id slow = evecs_component(world, &(evecs_component_desc){.name = "Slow",
+                                                                   .size = sizeof(int32_t),
+                                                                   .encoded = "number: i32",
+                                                                   .encode = encode_slowly,
+                                                                   .decode = decode_number});
+    evecs_id entity = evecs_spawn(world);
+    evecs_copy *copy = NULL;
+    for (int32_t frees = 0; frees < 2; frees++) {
+        evecs_set(world, entity, slow, &frees);
+        CHECK(!evecs_capture(world, &copy));
+        saver job = {.copy = copy};
+        CHECK(!evecs_save_buffer(world, &job.expected, NULL));
+        atomic_store(&encoding, false);
+        job.thread = evecs_thread_start(save_once, &job);
+        while (!atomic_load(&encoding)) evecs_sleep(0.001);
+        evecs_set(world, entity, slow, &(int32_t){7});
+        if (frees) evecs_copy_free(copy), evecs_world_free(world);
+        else CHECK(!evecs_capture(world, &copy));
+        join(&job);
+    }
+}
+
 int main(void) {
+    disturb_saves();
     evecs_world *world = evecs_world_new(&(evecs_world_desc){.on_error = on_error});
     evecs_id units[UNITS] = {0};
     saver savers[SAVERS] = {0};
