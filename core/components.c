@@ -177,6 +177,7 @@ evecs_id evecs_component(evecs_world *world, const evecs_component_desc *desc) {
     evecs_type *type = NULL;
     evecs_id id =
         draft_from(core, desc, &draft, &type) ? 0 : register_with_default(core, *desc, &draft);
+    if (id && desc->members && !desc->transient) evecs__warn_of_omission(core, type, desc);
     evecs__arena_free(&draft.description);
     return id;
 }

@@ -222,6 +222,14 @@ typedef struct ListType {
 bool evecs__suits_c_type(const evecs_type *type, size_t c_type);
 extern const char *const evecs__c_type_names[];
 
+// omissions.c. `type` is what the description's `members` make.
+void evecs__warn_of_omission(const Core *core, const evecs_type *type,
+                             const evecs_component_desc *desc);
+
+static inline bool is_unsaved(const evecs_member_desc *member) {
+    return member->type && !strcmp(member->type, EVECS_UNSAVED_TYPE);
+}
+
 // types.c. The struct that a description's members make, or NULL after reporting an error.
 evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_component_desc *desc);
 bool evecs__same_type(const evecs_type *a, const evecs_type *b);

@@ -306,7 +306,8 @@ evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_componen
                         .alignment = (uint32_t)MAX(desc->alignment, 1)};
     bool sound = !desc->declaration || read_declaration(&parser, &whole, desc);
     for (size_t i = 0; sound && desc->members && desc->members[i].name; i++) {
-        parser.container = desc->containers ? desc->containers[i] : NULL;
+        if (is_unsaved(&desc->members[i])) continue;
+        parser.container = desc->containers ? desc->containers[arrlenu(parser.members)] : NULL;
         sound = read_member(&parser, &whole, &desc->members[i]);
     }
     whole.count = (uint32_t)arrlenu(parser.members);

@@ -75,7 +75,7 @@ static inline int misjudged_members(evecs_world *in) {
     uint32_t catching = evecs_catch_begin(in);
     for (size_t i = 0; i < sizeof right_and_wrong / sizeof *right_and_wrong; i++) {
         const char name[] = {'S', (char)('a' + i / 10), (char)('0' + i % 10), '\0'};
-        const evecs_member_desc right[] = {right_and_wrong[i][0], end};
+        const evecs_member_desc right[] = {right_and_wrong[i][0], EVECS_REST_UNSAVED(Sample), end};
         const evecs_member_desc wrong[] = {right_and_wrong[i][1], end};
         misjudged += !evecs_struct(in, name, sizeof(Sample), 0, right);
         misjudged += evecs_struct(in, "Wrong", sizeof(Sample), 0, wrong) ||

@@ -12,6 +12,7 @@ TEST(c_types, a_member_must_be_declared_as_what_it_is) {
 }
 
 TEST(c_types, a_member_that_is_described_by_hand_is_taken_at_its_word) {
-    const evecs_member_desc bits[] = {{"bits", "u32", offsetof(Sample, real), sizeof(float)}, {0}};
+    const evecs_member_desc bits[] = {
+        {"bits", "u32", offsetof(Sample, real), sizeof(float)}, EVECS_REST_UNSAVED(Sample), {0}};
     expect(evecs_struct(world, "Sample", sizeof(Sample), 0, bits));
 }

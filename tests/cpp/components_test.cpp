@@ -1,6 +1,8 @@
 // C++ types as components.
 #include "game.hpp"
 
+#include <map>
+#include <optional>
 #include <stdexcept>
 
 using evecs::member;
@@ -211,4 +213,63 @@ Test(components, a_type_stands_for_one_component) {
     expect_text(world.take_errors(),
                 "the type Shield stands for Shield already: derive one for Ward");
     EXPECT(knight.get<Shield>()->rating == 5);
+}
+
+// What registering it reports.
+template <class T, class... Parts> static std::string said_of(const Parts &...parts) {
+    Game world;
+    EXPECT(world.component<T>("T", parts...));
+    return world.take_errors();
+}
+
+template <class T, class Forgotten, class... Parts>
+static void expect_missed(Forgotten forgotten, const Parts &...parts) {
+    std::string said = said_of<T>(parts...);
+    EXPECT(said.find("T has a member") == 0 && said.find('\n') == std::string::npos);
+    expect_text(said_of<T>(evecs::unsaved(forgotten), parts...), "");
+    expect_text(said_of<T>(parts..., evecs::rest_unsaved), "");
+    expect_text(said_of<T>(parts..., evecs::transient), "");
+}
+
+Test(components, a_member_that_is_not_listed_is_warned_of) {
+    struct InPadding {
+        std::string name;
+        bool grid[2][2], forgotten;
+    };
+    expect_missed<InPadding>(&InPadding::forgotten, member("name", &InPadding::name),
+                             member("grid", &InPadding::grid));
+    struct Wide {
+        double real;
+        bool flag;
+    };
+    struct Derived : Wide {
+        bool listed, forgotten;
+        std::string name;
+    };
+    expect_missed<Derived>(&Derived::forgotten, member("real", &Derived::real),
+                           member("flag", &Derived::flag), member("listed", &Derived::listed),
+                           member("name", &Derived::name));
+    struct Caching {
+        std::map<int, int> forgotten;
+        std::string name;
+        std::optional<int> maybe;
+    };
+    expect_missed<Caching>(&Caching::forgotten, evecs::unsaved(&Caching::maybe),
+                           member("name", &Caching::name));
+    struct Virtual {
+        virtual ~Virtual() = default;
+        int listed = 0;
+        const Virtual *forgotten = nullptr;
+    };
+    expect_missed<Virtual>(&Virtual::forgotten, member("listed", &Virtual::listed));
+    struct Constructed {
+        explicit Constructed(int start = 1) : listed(start) {}
+        int listed;
+        bool flag = false, forgotten = false;
+    };
+    Constructed probe;
+    if (EVECS_WITHOUT_PADDING(&probe))
+        expect_missed<Constructed>(&Constructed::forgotten, member("listed", &Constructed::listed),
+                                   member("flag", &Constructed::flag));
+    EXPECT(probe.listed == 1);
 }

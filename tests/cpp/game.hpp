@@ -52,7 +52,8 @@ struct Game : Errors, evecs::World {
         component<Item>("Item", member("name", &Item::name), member("count", &Item::count));
         component<Bag>("Bag", member("label", &Bag::label), member("items", &Bag::items),
                        member("pages", &Bag::pages), member("hands", &Bag::hands),
-                       member("weights", &Bag::weights), member("best", &Bag::best));
+                       member("weights", &Bag::weights), member("best", &Bag::best),
+                       evecs::unsaved(&Bag::unlisted));
     }
     Game(const Game &) = delete;
     ~Game() { expect_text(take_errors(), ""); }

@@ -134,7 +134,8 @@ typedef struct Partly {
 } Partly;
 
 COPY_TEST(holds_the_bytes_that_no_member_describes) {
-    evecs_id partly = EVECS_REFLECT(world, Partly, EVECS_MEMBER(Partly, text, "string"));
+    evecs_id partly = EVECS_REFLECT(world, Partly, EVECS_MEMBER(Partly, text, "string"),
+                                    EVECS_UNSAVED(Partly, undeclared));
     evecs_id bag = component_with("Bag", "items: Partly[]"), entity = SPAWN();
     Partly item = {"same", 1};
     expect_ok(evecs_set(world, entity, partly, &item));

@@ -88,7 +88,10 @@ static bool read_members(const importer *job, json_t *list, evecs_member_desc **
         member.size = (size_t)size;
         arrput(*members, member);
     }
-    if (list) arrput(*members, (evecs_member_desc){0});
+    if (!list) return true;
+    // The game has been warned of any that it forgot.
+    arrput(*members, ((evecs_member_desc){"", EVECS_UNSAVED_TYPE, 0, EVECS_MAX_SIZE}));
+    arrput(*members, (evecs_member_desc){0});
     return true;
 }
 

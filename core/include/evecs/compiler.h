@@ -60,6 +60,22 @@
 #define EVECS_ADDRESS_SANITIZER 0
 #endif
 
+// Zeroes the padding of what `pointer` points at, and gives that. Where the compiler cannot, it is
+// NULL, and `pointer` is not evaluated.
+#if defined(__has_builtin) && !defined(EVECS_PLAIN_C)
+#if __has_builtin(__builtin_clear_padding)
+#define EVECS_WITHOUT_PADDING(pointer)                                                             \
+    __extension__({                                                                                \
+        __typeof__(pointer) evecs_padded = (pointer);                                              \
+        __builtin_clear_padding(evecs_padded);                                                     \
+        (void *)evecs_padded;                                                                      \
+    })
+#endif
+#endif
+#ifndef EVECS_WITHOUT_PADDING
+#define EVECS_WITHOUT_PADDING(pointer) NULL
+#endif
+
 #if defined(__GNUC__) && !defined(EVECS_PLAIN_C)
 
 #if defined(__MINGW32__) && !defined(__clang__)

@@ -30,6 +30,14 @@ typedef struct evecs_member_desc {
                                                          << EVECS_C_TYPE_SHIFT                     \
     }
 
+// Registration warns of a member that is not listed. These say that one is left out on purpose, as
+// a cache is, or that all others are, as bit-fields must be. A load gives them their defaults.
+#define EVECS_UNSAVED_TYPE "-"
+#define EVECS_UNSAVED(T, member)                                                                   \
+    { "", EVECS_UNSAVED_TYPE, offsetof(T, member), sizeof(EVECS_TYPEOF(((T *)0)->member)) }
+#define EVECS_REST_UNSAVED(T)                                                                      \
+    { "", EVECS_UNSAVED_TYPE, 0, sizeof(T) }
+
 typedef struct evecs_type evecs_type;
 
 // A string or a list in a form of the program's own, such as std::string or std::vector, which
@@ -84,7 +92,7 @@ typedef struct evecs_component_desc {
     bool (*equal)(const void *a, const void *b, void *user);
 
     // With `copy` and `drop`, strings and lists must be containers. This has one, or NULL, for each
-    // of `members`, and lasts as long as the hooks do. It takes a `default_value`.
+    // saved member, and lasts as long as the hooks do. It takes a `default_value`.
     const evecs_container *const *containers;
 
     // A codec, in place of members: saves and tools hold a struct with the declaration `encoded`.
@@ -93,6 +101,10 @@ typedef struct evecs_component_desc {
     const char *encoded;
     bool (*encode)(const void *value, void *encoded, evecs_scratch *scratch, void *user);
     bool (*decode)(void *value, const void *encoded, void *user);
+
+    // Optional: a value in which only padding is 0, by which even a small member that `members`
+    // forgets is found. EVECS_REFLECT gives one if the compiler can.
+    const void *mask;
 } evecs_component_desc;
 
 // Each returns the component's id, or 0. The same name and layout give the same id again; a
@@ -106,8 +118,14 @@ EVECS_API evecs_id evecs_tag(evecs_world *world, const char *name);
 
 // EVECS_REFLECT(world, Damage, EVECS_MEMBER(Damage, amount, "i32"), ...). In C++, use evecs_struct.
 #define EVECS_REFLECT(world, T, ...)                                                               \
-    evecs_struct(world, #T, sizeof(T), EVECS_ALIGNOF(T),                                           \
-                 (const evecs_member_desc[]){__VA_ARGS__, {NULL, NULL, 0, 0}})
+    evecs_reflect(world, #T, sizeof(T), EVECS_ALIGNOF(T),                                          \
+                  (const evecs_member_desc[]){__VA_ARGS__, {NULL, NULL, 0, 0}},                    \
+                  EVECS_WITHOUT_PADDING((T *)evecs_mask_new(sizeof(T))))
+
+// Private. The second frees the mask.
+EVECS_API void *evecs_mask_new(size_t size);
+EVECS_API evecs_id evecs_reflect(evecs_world *world, const char *name, size_t size,
+                                 size_t alignment, const evecs_member_desc *members, void *mask);
 
 // What happens to the holders of a link when the entity that it names goes.
 typedef enum evecs_cleanup { EVECS_REMOVE_LINK, EVECS_DESPAWN_HOLDER } evecs_cleanup;

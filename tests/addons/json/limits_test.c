@@ -56,7 +56,8 @@ JSON_TEST(limits, of_a_decoded_value) {
 
 // Its bytes take memory but no text.
 JSON_TEST(limits, of_a_value_that_no_load_could_decode) {
-    const evecs_member_desc members[] = {{"first", "u8", 0, 1}, {0}};
+    const evecs_member_desc members[] = {
+        {"first", "u8", 0, 1}, EVECS_REST_UNSAVED(char[EVECS_MAX_SIZE]), {0}};
     evecs_struct(world, "Slab", EVECS_MAX_SIZE, 1, members);
     evecs_id pile = declare("Pile", "slabs: Slab[]"), entity = SPAWN(pile);
     size_t most = EVECS_MAX_DECODED / EVECS_MAX_SIZE;

@@ -22,6 +22,7 @@ static evecs_id add_gapped(const void *initial) {
                    .members = (const evecs_member_desc[]){EVECS_MEMBER(Gapped, title, "string"),
                                                           EVECS_MEMBER(Gapped, first, "u8"),
                                                           EVECS_MEMBER(Gapped, kind, "entity"),
+                                                          EVECS_UNSAVED(Gapped, hidden),
                                                           {0}},
                    .default_value = initial});
 }

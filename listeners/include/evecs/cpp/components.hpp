@@ -5,6 +5,7 @@
 
 #include <array>
 #include <new>
+#include <utility>
 #include <vector>
 
 namespace evecs {
@@ -23,6 +24,15 @@ template <class Owner, class Type>
 Member<Owner, Type> member(const char *name, Type Owner::*pointer, const char *labels = nullptr) {
     return {name, pointer, labels};
 }
+
+// Registration warns of a member that is not listed. These say that one is left out on purpose, or
+// that all others are, as private ones must be. A load gives them their defaults.
+template <class Owner, class Type> struct Unsaved { Type Owner::*pointer; };
+template <class Owner, class Type> Unsaved<Owner, Type> unsaved(Type Owner::*pointer) {
+    return {pointer};
+}
+inline constexpr struct RestUnsaved {
+} rest_unsaved = {};
 
 // As in evecs_component_desc.
 enum Trait { transient, request, plain };
@@ -180,6 +190,37 @@ template <class... Parts> struct EVECS_HIDDEN Containers {
     static constexpr All all = of_members();
 };
 
+// An aggregate's initializer takes a value for each member, its bases' too, and for each item of an
+// array. So it has a member that is not listed if it takes one value more than those that are.
+// Anything cannot become a type that converts any value itself, as std::optional does.
+struct Anything {
+    template <class Type> operator Type() &&;
+};
+template <class T, size_t> struct AnyMemberOf {
+    template <class Type, class = std::enable_if_t<!std::is_base_of_v<Type, T> &&
+                                                   std::is_convertible_v<Anything, Type>>>
+    operator Type() const {
+        std::terminate();
+    }
+};
+
+template <class T, class Indexes, class = void> inline constexpr bool takes_values = false;
+template <class T, size_t... at>
+inline constexpr bool
+    takes_values<T, std::index_sequence<at...>, std::void_t<decltype(T{AnyMemberOf<T, at>()...})>> =
+        true;
+
+template <class Part> inline constexpr size_t values_in = 0;
+template <template <class, class> class Part, class Owner, class Type>
+inline constexpr size_t values_in<Part<Owner, Type>> =
+    sizeof(Type) / sizeof(std::remove_all_extents_t<Type>); // NOLINT(bugprone-sizeof-expression)
+
+template <class T, class... Parts> constexpr bool forgets_member() {
+    constexpr size_t listed = (values_in<Parts> + ... + 0), slow_to_compile = 4096;
+    if constexpr (!std::is_aggregate_v<T> || listed > slow_to_compile) return false;
+    else return takes_values<T, std::make_index_sequence<listed + 1>>;
+}
+
 template <class T> class Description {
   public:
     explicit Description(const State &of) : state(of) {
@@ -200,7 +241,10 @@ template <class T> class Description {
         if (!(add(parts) && ...)) return 0;
         desc.name = name;
         desc.default_value = initial.get();
-        if (!members.empty()) {
+        if (!types.empty()) {
+            if (forgets_member<T, Parts...>() && !desc.transient && !rest_is_unsaved) warn();
+            if constexpr (std::is_polymorphic_v<T>) pass_over(0, sizeof(void *));
+            if constexpr (std::is_trivially_copyable_v<T>) desc.mask = make_mask();
             members.push_back({});
             desc.members = members.data();
             if (desc.copy) desc.containers = Containers<Parts...>::all.data();
@@ -209,13 +253,49 @@ template <class T> class Description {
     }
 
   private:
-    template <class Owner, class Type> bool add(const Member<Owner, Type> &part) {
+    void warn() {
+        evecs_report(state.world, EVECS_WARNING,
+                     "%s has a member that is not listed, so saves would lose it: list it, or mark "
+                     "it with evecs::unsaved",
+                     desc.name);
+        add(rest_unsaved);
+    }
+
+    const void *make_mask() {
+        mask = std::make_unique<T>();
+        memset(static_cast<void *>(mask.get()), 0xff, sizeof(T));
+        return EVECS_WITHOUT_PADDING(mask.get());
+    }
+
+    void pass_over(size_t offset, size_t size) {
+        members.push_back({"", EVECS_UNSAVED_TYPE, offset, size});
+    }
+
+    // It passes over the padding at the end of a base, which the next member does not explain.
+    template <class Owner, class Type> size_t place(Type Owner::*pointer) {
         static_assert(std::is_base_of_v<Owner, T>, "this is a member of another type");
+        auto address = [](const void *of) { return reinterpret_cast<uintptr_t>(of); };
+        size_t offset = address(&(*initial.*pointer)) - address(initial.get());
+        size_t end = offset + sizeof(Type);
+        if constexpr (!std::is_same_v<Owner, T>) pass_over(end, (0 - end) % alignof(Owner));
+        return offset;
+    }
+
+    template <class Owner, class Type> bool add(const Unsaved<Owner, Type> &part) {
+        pass_over(place(part.pointer), sizeof(Type)); // NOLINT(bugprone-sizeof-expression)
+        return true;
+    }
+
+    bool add(RestUnsaved) {
+        pass_over(0, sizeof(T));
+        return rest_is_unsaved = true;
+    }
+
+    template <class Owner, class Type> bool add(const Member<Owner, Type> &part) {
         std::string base, suffix;
         if (!Form<Type>::spell(state, part.labels, base, suffix)) return false;
         types.push_back(base + suffix);
-        auto address = [](const void *of) { return reinterpret_cast<uintptr_t>(of); };
-        size_t offset = address(&(*initial.*part.pointer)) - address(initial.get());
+        size_t offset = place(part.pointer);
         members.push_back({part.name, types.back().c_str(), offset, sizeof(Type)});
         return true;
     }
@@ -247,7 +327,8 @@ template <class T> class Description {
 
     const State &state;
     evecs_component_desc desc = {};
-    std::unique_ptr<T> initial;
+    std::unique_ptr<T> initial, mask;
+    bool rest_is_unsaved = false;
     std::vector<evecs_member_desc> members;
     std::vector<std::string> types;
 };

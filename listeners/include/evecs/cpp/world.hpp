@@ -37,8 +37,8 @@ class WorldRef {
 
     // ---- Types.
 
-    // `parts` are any of member(...), transient, request, plain and AsText. An empty type is a tag,
-    // and T() is the default.
+    // `parts` are any of member(...), unsaved(...), rest_unsaved, transient, request, plain and
+    // AsText. An empty type is a tag, and T() is the default.
     template <class T, class... Parts>
     evecs_id component(const char *name, const Parts &...parts) const {
         static_assert(
