@@ -32,6 +32,16 @@ void evecs__remove_edges_from(Store *store, evecs_id holder);
 // 0 if the entity has no such link, or is none.
 evecs_id evecs__follow_link(const Store *store, evecs_id from, ComponentId link);
 
+// Reports it if not.
+static inline bool is_link_for(const evecs_world *world, evecs_id id, const char *call) {
+    const Component *component = evecs__component(core_of(world), id, call);
+    if (component && !component->info.link)
+        evecs__error(core_of(world), EVECS_INVALID, "cannot %s: %s is not a link", call,
+                     component->info.name);
+    return component && component->info.link;
+}
+
+// holders.c
 // Appends to an stb_ds array the edges into `target`, of one link or (0) all, in order of holder.
 void evecs__edges_into(const Store *store, evecs_id target, ComponentId link, Edge **edges);
 

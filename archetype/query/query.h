@@ -133,6 +133,13 @@ void evecs__pass_begin(Pass *pass, const evecs_query *query, evecs_callback *run
                        double dt);
 void evecs__pass_end(Pass *pass);
 uint32_t evecs__visit(Pass *pass, Span span); // returns the row that it got to
+bool evecs__arrange(Pass *pass, Location subject, const evecs_id *entities, uint32_t count);
+
+// Makes the entity the batch, if it matches.
+INLINE bool arrange_one(Pass *pass, const evecs_id *entity) {
+    Location location = locate(pass->query->store, *entity);
+    return location.archetype->index != NOWHERE && evecs__arrange(pass, location, entity, 1);
+}
 
 // Each rearranges, or runs, the spans from `first` on.
 void evecs__order_by_depth(evecs_query *query, size_t first);
