@@ -31,7 +31,8 @@ void *evecs_flatten(const evecs_component_info *info, const void *value, evecs_c
 bool evecs__fill(const evecs_type *type, void *to, const void *flat) {
     if (!type->flat) return memmove(to, flat, type->size), true;
     if (type->kind == EVECS_STRING)
-        return type->container->set_text(to, evecs_text_at(type->flat, flat));
+        return type->container->set_text(to, evecs_text_at(type->flat, flat),
+                                         evecs_length_at(type->flat, flat));
     uint32_t count = evecs_part_count(type->flat, flat);
     bool filled = type->kind != EVECS_LIST_OF || type->container->resize(to, count);
     for (uint32_t i = 0; filled && i < count; i++)

@@ -79,6 +79,13 @@ static void print_real(char **text, double value, bool single) {
     else evecs_printf(text, "%.*s.%s", (int)whole, digits, digits + whole + point);
 }
 
+static void print_string(char **text, const evecs_type *type, const void *value) {
+    const char *piece = evecs_text_at(type, value), *end = piece + evecs_length_at(type, value);
+    evecs_printf(text, "\"%s", piece);
+    while ((piece += strlen(piece)) < end) evecs_printf(text, "\\0%s", ++piece);
+    evecs_printf(text, "\"");
+}
+
 static void print_parts(const Core *core, char **text, const evecs_type *type, const void *value) {
     evecs_printf(text, "%c", type->item ? '[' : '{');
     for (uint32_t i = 0, count = evecs_part_count(type, value); i < count; i++) {
@@ -104,7 +111,7 @@ void evecs__print_value(const Core *core, char **text, const evecs_type *type, c
     case EVECS_F32: print_real(text, (double)*(const float *)value, true); break;
     case EVECS_F64: print_real(text, *(const double *)value, false); break;
     case EVECS_ENTITY: evecs__print_id(core, text, *(const evecs_id *)value); break;
-    case EVECS_STRING: evecs_printf(text, "\"%s\"", evecs_text_at(type, value)); break;
+    case EVECS_STRING: print_string(text, type, value); break;
     case EVECS_ENUM: {
         int32_t number = *(const int32_t *)value;
         if ((uint32_t)number < type->count) evecs_printf(text, "%s", type->labels[number]);

@@ -151,6 +151,8 @@ static const evecs_type *too_deep(const Parser *parser) {
 // `type` is a string, a list or an array in the C form, whose items may not be.
 static const evecs_type *keep_in(Parser *parser, ListType type, const evecs_container *container) {
     bool is_string = type.type.kind == EVECS_STRING;
+    type.type.counted = is_string && container->length;
+    if (type.type.counted) type.type.size = sizeof(evecs_counted_text);
     if (container &&
         (container->size < type.type.size || !(is_string ? container->text && container->set_text
                                                          : container->items && container->resize)))
@@ -324,7 +326,7 @@ evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_componen
 bool evecs__same_type(const evecs_type *a, const evecs_type *b) {
     if (a == b) return true;
     if (a->kind != b->kind || a->size != b->size || a->count != b->count) return false;
-    if (!a->container != !b->container) return false;
+    if (!a->container != !b->container || a->counted != b->counted) return false;
     if (a->component && b->component) return false; // two components, or two layouts of one
     if (a->item) return evecs__same_type(a->item, b->item);
     for (uint32_t i = 0; i < a->count; i++) {

@@ -37,8 +37,9 @@ void evecs_copy_owned(const evecs_type *type, const void *value, void *to, evecs
     uint32_t count = owning_parts(type, value);
     if (type->kind == EVECS_STRING) {
         const char *text = evecs_text_at(type, value);
-        text = *text ? copy(memory, type, text, strlen(text) + 1) : empty;
-        if (to) *(const char **)to = text;
+        size_t length = evecs_length_at(type, value);
+        text = length ? copy(memory, type, text, length + 1) : empty;
+        if (to) evecs_put_text(type, to, text, text ? length : 0);
     } else if (type->kind == EVECS_LIST_OF) {
         evecs_list original = evecs_items_at(type, value);
         size_t size = (size_t)evecs_part_count(type, value) * type->item->size;
@@ -171,7 +172,8 @@ size_t evecs__outside_bytes(const evecs_type *type, const void *value, const Are
     if (type->kind == EVECS_STRING) {
         const char *text =
             type->container ? evecs_text_at(type, value) : *(const char *const *)value;
-        if (text && (!only_in || evecs__arena_holds(only_in, text))) bytes = strlen(text) + 1;
+        if (text && (!only_in || evecs__arena_holds(only_in, text)))
+            bytes = evecs_length_at(type, value) + 1;
     } else if (type->kind == EVECS_LIST_OF) {
         if (!only_in || evecs__arena_holds(only_in, evecs_items_at(type, value).items))
             bytes = (size_t)evecs_part_count(type, value) * type->item->size;
@@ -187,6 +189,9 @@ size_t evecs__outside_bytes(const evecs_type *type, const void *value, const Are
 static bool hold_the_same(const evecs_type *type, const void *a, const evecs_type *other,
                           const void *b) {
     if (!type->owns_memory && !type->padded) return !memcmp(a, b, type->size);
+    if (type->counted)
+        return evecs_length_at(type, a) == evecs_length_at(other, b) &&
+               !memcmp(evecs_text_at(type, a), evecs_text_at(other, b), evecs_length_at(type, a));
     if (type->kind == EVECS_STRING) return !strcmp(evecs_text_at(type, a), evecs_text_at(other, b));
     uint32_t count = evecs_part_count(type, a);
     if (count != evecs_part_count(other, b)) return false;

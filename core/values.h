@@ -25,6 +25,12 @@ INLINE void copy_bytes(void *to, const void *from, size_t size) {
     else memmove(to, from, size);
 }
 
+// As strcmp, for a string member and a text with no zero byte.
+INLINE int compare_with_text(const evecs_type *type, const void *member, const char *text) {
+    int order = strcmp(evecs_text_at(type, member), text);
+    return order || !type->counted ? order : evecs_length_at(type, member) > strlen(text);
+}
+
 // A flat copy, into raw memory. `to` may be `from`, which makes a borrowed value an owned one.
 void evecs__copy(const evecs_type *type, void *to, const void *from, Arena *arena);
 

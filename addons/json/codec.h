@@ -93,11 +93,14 @@ json_t *evecs__json_parse(const char *text);
 json_t *evecs__json_from_integer(evecs_kind kind, const void *value);
 json_t *evecs__json_from_float(evecs_kind kind, const void *value);
 json_t *evecs__json_from_string(const char *text);
+json_t *evecs__json_from_string_member(const evecs_type *type, const void *value);
 json_t *evecs__json_from_bytes(const void *bytes, size_t size); // as hex
 json_t *evecs__json_from_entity(Codec *job, evecs_id id);
 bool evecs__json_to_integer(Codec *job, const json_t *json, evecs_kind kind, void *value);
 bool evecs__json_to_float(Codec *job, const json_t *json, evecs_kind kind, void *value);
 bool evecs__json_to_string(Codec *job, const json_t *json, const char **text);
+bool evecs__json_to_string_member(Codec *job, const json_t *json, const evecs_type *type,
+                                  void *value);
 bool evecs__json_to_bytes(Codec *job, const json_t *json, void *bytes, size_t size);
 bool evecs__json_to_entity(Codec *job, const json_t *json, evecs_id *id);
 

@@ -126,10 +126,7 @@ static bool to_value(Codec *job, const json_t *json, const evecs_type *type, cha
         evecs_id id;
         return evecs__json_to_entity(job, json, &id) && STORE(evecs_id, value, id);
     }
-    case EVECS_STRING: {
-        const char *text;
-        return evecs__json_to_string(job, json, &text) && STORE(const char *, value, text);
-    }
+    case EVECS_STRING: return evecs__json_to_string_member(job, json, type, value);
     case EVECS_ENUM: return to_enum(job, json, type, value);
     case EVECS_ARRAY: return to_array(job, json, type, value);
     case EVECS_LIST_OF: return to_list(job, json, type->item, value);

@@ -31,7 +31,7 @@ static json_t *from_value(Codec *job, const evecs_type *type, const char *value)
     case EVECS_F32:
     case EVECS_F64: return evecs__json_from_float(type->kind, value);
     case EVECS_ENTITY: return evecs__json_from_entity(job, LOAD(evecs_id, value));
-    case EVECS_STRING: return evecs__json_from_string(evecs_text_at(type, value));
+    case EVECS_STRING: return evecs__json_from_string_member(type, value);
     case EVECS_ENUM: {
         uint32_t label = LOAD(uint32_t, value);
         if (label < type->count) return json_string(type->labels[label]);

@@ -7,10 +7,17 @@ json_t *evecs__json_from_bytes(const void *bytes, size_t size) {
     return evecs__json_made(json_of_hex("", bytes, size));
 }
 
+static json_t *from_text(const char *text, size_t length) {
+    json_t *json = memchr(text, 0, length) ? NULL : json_stringn(text, length);
+    return json ? json : PACK("{s:o}", "hex", evecs__json_from_bytes(text, length));
+}
+
 json_t *evecs__json_from_string(const char *text) {
-    if (!text) text = "";
-    json_t *json = json_string(text);
-    return json ? json : PACK("{s:o}", "hex", evecs__json_from_bytes(text, strlen(text)));
+    return from_text(text ? text : "", text ? strlen(text) : 0);
+}
+
+json_t *evecs__json_from_string_member(const evecs_type *type, const void *value) {
+    return from_text(evecs_text_at(type, value), evecs_length_at(type, value));
 }
 
 bool evecs__json_to_bytes(Codec *job, const json_t *json, void *bytes, size_t size) {
@@ -21,22 +28,25 @@ bool evecs__json_to_bytes(Codec *job, const json_t *json, void *bytes, size_t si
     return true;
 }
 
-static bool from_hex(Codec *job, const json_t *json, const char **text) {
-    size_t length = json_string_length(json) / 2;
+bool evecs__json_to_string_member(Codec *job, const json_t *json, const evecs_type *type,
+                                  void *value) {
+    const json_t *hex = json_object_size(json) == 1 ? json_object_get(json, "hex") : NULL;
+    if (!json_is_string(hex) && !json_is_string(json))
+        return evecs__json_expected(job, "a string", json);
+    size_t length = hex ? json_string_length(hex) / 2 : json_string_length(json);
     char *bytes = evecs__json_allocate(job->pool, length + 1, 1);
-    if (!evecs__json_to_bytes(job, json, bytes, length)) return false;
-    *text = bytes;
-    return strlen(bytes) == length || evecs__json_expected(job, "bytes other than 00", json);
+    if (!hex) memcpy(bytes, json_string_value(json), length);
+    else if (!evecs__json_to_bytes(job, hex, bytes, length)) return false;
+    if (!type->counted && strlen(bytes) != length)
+        return hex ? evecs__json_expected(job, "bytes other than 00", hex)
+                   : evecs__json_expected(job, "a string without \\u0000", json);
+    evecs_put_text(type, value, bytes, length);
+    return true;
 }
 
 bool evecs__json_to_string(Codec *job, const json_t *json, const char **text) {
-    const json_t *hex = json_object_size(json) == 1 ? json_object_get(json, "hex") : NULL;
-    if (json_is_string(hex)) return from_hex(job, hex, text);
-    if (!json_is_string(json)) return evecs__json_expected(job, "a string", json);
-    if (strlen(json_string_value(json)) != json_string_length(json))
-        return evecs__json_expected(job, "a string without \\u0000", json);
-    *text = evecs__json_copy_text(job->pool, json_string_value(json));
-    return true;
+    static const evecs_type in_c = {.kind = EVECS_STRING};
+    return evecs__json_to_string_member(job, json, &in_c, (void *)text);
 }
 
 // The bytes in the character at `at`, as jansson judges it, or 0.

@@ -42,19 +42,26 @@ static evecs_status container_failed(const Core *core) {
     return evecs__error(core, EVECS_FAILED, "cannot edit a member: its container has refused");
 }
 
+// A caller gives a string or a list in the C form, though a container's has more room, flat or not.
+static size_t given_size(const evecs_type *type) {
+    if (type->kind == EVECS_STRING) return sizeof(const char *);
+    return type->kind == EVECS_LIST_OF ? sizeof(evecs_list) : type->size;
+}
+
 // For a member with hooks or containers. `flat` may point into it, so that is copied first.
 static void *set_aside(Arena *arena, const evecs_type *type, const void *flat) {
-    void *copy = evecs__arena_take(arena, type->size);
-    if (type->kind == EVECS_STRING) memcpy(copy, flat, sizeof(const char *));
-    else memcpy(copy, flat, type->kind == EVECS_LIST_OF ? sizeof(evecs_list) : type->size);
-    evecs__copy(evecs_flat_type(type), copy, copy, arena);
+    void *copy = memset(evecs__arena_take(arena, type->size), 0, type->size);
+    evecs__copy(evecs_flat_type(type), copy, memcpy(copy, flat, given_size(type)), arena);
     return copy;
 }
 
 static evecs_status assign_member(const Core *core, Edit edit, const void *value) {
-    if (!edit.type->flat) return evecs__assign(edit.type, edit.at, value, edit.arena), EVECS_OK;
+    if (!edit.type->flat && given_size(edit.type) == edit.type->size)
+        return evecs__assign(edit.type, edit.at, value, edit.arena), EVECS_OK;
     Arena arena = {0};
-    bool filled = evecs__fill(edit.type, edit.at, set_aside(&arena, edit.type, value));
+    value = set_aside(&arena, edit.type, value);
+    if (!edit.type->flat) evecs__assign(edit.type, edit.at, value, edit.arena);
+    bool filled = !edit.type->flat || evecs__fill(edit.type, edit.at, value);
     evecs__arena_free(&arena);
     return filled ? EVECS_OK : container_failed(core);
 }
@@ -89,7 +96,11 @@ static evecs_status resize(const Core *core, Edit edit, size_t count, const void
         return evecs__error(core, EVECS_LIMIT, "a list cannot grow past %d bytes",
                             EVECS_MAX_LIST_BYTES);
     if (edit.type->container) return resize_container(core, edit, count, item);
+    Arena arena = {0};
+    const evecs_type *type = edit.type->item;
+    if (item && given_size(type) < type->size) item = set_aside(&arena, type, item);
     evecs__list_resize(core, edit.type, edit.at, (uint32_t)count, item, edit.arena);
+    evecs__arena_free(&arena);
     return EVECS_OK;
 }
 

@@ -43,8 +43,9 @@ void *evecs__stash_values(Stash *stash, evecs_id id, const void *values, size_t 
 
 // evecs_equal would miss the bytes of a list's items that are no member's.
 INLINE bool is_identical(const evecs_type *type, const void *a, const void *b) {
-    if (type->kind == EVECS_STRING) return !strcmp(evecs_text_at(type, a), evecs_text_at(type, b));
-    return !type->item->padded && evecs_equal(type, a, b);
+    if (type->kind == EVECS_STRING && !type->counted)
+        return !strcmp(evecs_text_at(type, a), evecs_text_at(type, b));
+    return !type->padded && evecs_equal(type, a, b);
 }
 
 // Gives the values at `next`, whose strings and lists are borrowed, those of the values at `old`,

@@ -66,7 +66,7 @@ INLINE bool passes_as(uint8_t kind, const Test *test, const void *value) {
         return (real >= test->least && real <= test->most) != test->inverted;
     }
     uint64_t number = kind == EVECS_STRING
-                          ? (uint64_t)strcmp(evecs_text_at(test->type, member), test->literal)
+                          ? (uint64_t)compare_with_text(test->type, member, test->literal)
                           : number_at(kind, member);
     return (number - test->low <= test->span) != test->inverted;
 }

@@ -104,7 +104,7 @@ INLINE bool leads_on(const Fire *fire, const Handler *handler, Probe probe) {
     const Rule *rule = handler->call.rule;
     const char *member = (const char *)fire->values[probe.component] + probe.offset;
     return rule && (LIKELY(!fire->index->any_struck) || (rule->enrolled && !rule->disabled)) &&
-           (probe.kind == EVECS_STRING ? !strcmp(evecs_text_at(probe.type, member), handler->text)
+           (probe.kind == EVECS_STRING ? !compare_with_text(probe.type, member, handler->text)
                                        : number_at(probe.kind, member) == handler->number);
 }
 

@@ -230,6 +230,65 @@ Test(addons, a_lua_component_has_cpp_types_as_members) {
     EXPECT(ann.get<Bag>()->items.size() == 3 && ann.get<Bag>()->items[0].name == "gem");
 }
 
+Test(addons, a_std_string_keeps_its_zero_bytes) {
+    Folder folder;
+    Game world;
+    const std::string name("a\0b", 3), starts_so("\0c", 2);
+    load_lua(world, R"(
+        evecs.component('Loot', 'best: Item, sack: Bag')
+        evecs.listen { name = 'keep', match = 'Dead, target.Item, target.Bag', run = function(ctx, _, item, bag)
+            assert(item.name == 'a\0b' and tostring(item):find('a\0b', 1, true))
+            evecs.set(ctx.target, 'Loot', { best = item, sack = bag })
+            bag.items:append(evecs.get(ctx.target, 'Loot').best)
+            evecs.storage.name = item.name
+            assert(select(2, pcall(function() item.name = 'c\0d' end)):find('zero byte'))
+        end }
+        evecs.listen { name = 'recall', match = 'Shield, target.Loot', run = function(_, _, loot)
+            assert(loot.best.name == 'a\0b' and evecs.storage.name == 'a\0b')
+            loot.best = { name = 'z' }
+        end }
+    )");
+    Bag bag;
+    bag.pages = {{starts_so}};
+    evecs::Entity ann = world.spawn_as(0, "ann", Item{name, 1}, bag);
+    world.fire(Dead{}, evecs::Target{ann});
+    EXPECT(evecs_save(world, "save.json") == EVECS_OK &&
+           evecs_load(world, "save.json") == EVECS_OK);
+    EXPECT(evecs_mods_reload(world, "m") == EVECS_OK);
+    EXPECT(ann.get<Item>()->name == name && ann.get<Bag>()->pages[0][0] == starts_so &&
+           ann.get<Bag>()->items.at(0).name == name);
+    expect_text(shown(ann, "Item"), "{'name':{'hex':'610062'},'count':1}");
+
+    evecs::Copy copy;
+    world.capture(copy);
+    evecs_id loot = world.lookup("Loot");
+    const char *word = "ink";
+    evecs_set_string(world, ann, loot, "best.name", "a");
+    evecs_append(world, ann, loot, "sack.pages[0]", &word);
+    expect_part(shown(ann, "Loot"), "{'best':{'name':'a','count':1}");
+    expect_part(shown(ann, "Loot"), "'pages':[[{'hex':'0063'},'ink']]");
+    world.restore(copy);
+    world.fire(Shield{}, evecs::Target{ann});
+    expect_part(shown(ann, "Loot"), "{'best':{'name':'z','count':1}");
+
+    int changes = 0, heard = 0;
+    world.system("watch", "Changed(Item)", [&] { changes++; });
+    world.step();
+    ann.get<Item>()->name[2] = 'c';
+    world.step();
+    world.each("Item(name = 'a')", [&] { heard++; });
+    for (char letter = 'a'; letter <= 'z'; letter++)
+        world.listen(nullptr, (std::string("Item(name = '") + letter + "')").c_str(),
+                     [&] { heard++; });
+    world.fire(Item{name, 1});
+    EXPECT(changes == 2 && heard == 0);
+
+    add_tally(world);
+    ann.set(Tally{{{'\0', 1}}});
+    EXPECT(evecs_save(world, "save.json") == EVECS_FAILED);
+    expect_part(world.take_errors(), "Tally: its encode hook has failed");
+}
+
 Test(addons, lua_swaps_whole_values) {
     Folder folder;
     Game world;
@@ -273,12 +332,16 @@ Test(addons, the_endpoint_reads_writes_fires_and_traces) {
         "fire_event", "{'components':{'Item':{'name':'x'},'Tally':{'text':'q'}},'target':'ann'}");
     expect_part(fired, "'Item':{'name':'x" + long_text());
     expect_part(fired, "'what':'target.Bag.label','before':'\\'mine\\''");
+    call("set_component", "{'entity':'ann','component':'Bag','value':{'label':{'hex':'610062'}}}");
+    EXPECT(ann.get<Bag>()->label == std::string("a\0b", 3));
     size_t id = subscribed.find("'subscription':");
     EXPECT(id != std::string::npos);
     std::string polled = call(
         "take_events", "{" + subscribed.substr(id, subscribed.find_first_of(",}", id) - id) + "}");
     expect_part(polled,
                 "'data':{'name':'x" + long_text() + "','count':1},'with':{'Tally':{'text':'q'}}");
+    expect_part(call("fire_event", "{'components':{'Item':{}},'target':'ann'}"),
+                R"('before':'\'a\\0b\'')");
 }
 
 Test(addons, a_host_is_exported_for_modders) {

@@ -158,7 +158,7 @@ void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *d
         const char *text =
             lua_type(L, index) == LUA_TSTRING ? lua_tolstring(L, index, &length) : NULL;
         if (!text || strlen(text) != length) evecs__lua_refuse(L, index, type, at);
-        *(const char **)data = duplicate(memory, type, text, length + 1);
+        evecs_put_text(type, data, duplicate(memory, type, text, length + 1), length);
     } else if (!evecs_is_compound(type)) {
         if (!evecs__lua_store_scalar(L, index, type, data)) evecs__lua_refuse(L, index, type, at);
     } else if (lua_istable(L, index)) {

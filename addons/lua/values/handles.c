@@ -239,11 +239,12 @@ static void describe(luaL_Buffer *text, const evecs_type *type, const void *data
     lua_State *L = text->L;
     if (!evecs_is_compound(type)) {
         const char *quote = type->kind == EVECS_STRING || type->kind == EVECS_ENUM ? "\"" : "";
+        luaL_addstring(text, quote);
         evecs__lua_push_scalar(L, type, data);
-        lua_pushfstring(L, "%s%s%s", quote, luaL_tolstring(L, -1, NULL), quote);
-        lua_replace(L, -3);
-        lua_pop(L, 1);
+        luaL_tolstring(L, -1, NULL);
+        lua_replace(L, -2);
         luaL_addvalue(text);
+        luaL_addstring(text, quote);
         return;
     }
     luaL_addchar(text, '{');

@@ -43,7 +43,11 @@ void evecs__lua_push_scalar(lua_State *L, const evecs_type *type, const void *da
     case EVECS_F32: lua_pushnumber(L, *(const float *)data); break;
     case EVECS_F64: lua_pushnumber(L, *(const double *)data); break;
     case EVECS_ENTITY: push_id(L, *(const evecs_id *)data); break;
-    case EVECS_STRING: lua_pushstring(L, evecs_text_at(type, data)); break;
+    case EVECS_STRING:
+        if (type->counted)
+            lua_pushlstring(L, evecs_text_at(type, data), evecs_length_at(type, data));
+        else lua_pushstring(L, evecs_text_at(type, data)); // which has a cache
+        break;
     case EVECS_ENUM:
         if (*(const uint32_t *)data >= type->count) lua_pushinteger(L, *(const int32_t *)data);
         else lua_pushstring(L, type->labels[*(const uint32_t *)data]);

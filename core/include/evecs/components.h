@@ -45,11 +45,20 @@ typedef struct evecs_type evecs_type;
 typedef struct evecs_container {
     size_t size;
     const char *(*text)(const void *self);
-    bool (*set_text)(void *self, const char *text);
+    bool (*set_text)(void *self, const char *text, size_t length);
     evecs_list (*items)(const void *self); // which lie side by side
     bool (*resize)(void *self, size_t count);
     const struct evecs_container *item; // if the items are strings or lists, or arrays of those
+
+    // Optional, for a string that may hold zero bytes. It then takes at least as many bytes as the
+    // struct below, which is its flat form.
+    size_t (*length)(const void *self);
 } evecs_container;
+
+typedef struct evecs_counted_text {
+    const char *text; // a zero byte follows it
+    size_t length;    // 0: it ends at the first
+} evecs_counted_text;
 
 // Memory for an `encode` hook, which lasts until its result has been read.
 typedef struct evecs_scratch evecs_scratch;
@@ -191,6 +200,7 @@ struct evecs_type {
     const evecs_member *members; // struct
     evecs_id component;          // struct: the component that it describes
     bool padded;                 // some of its bytes, or of a part's, are no member's
+    bool counted;                // a string that may hold zero bytes: see evecs_length_at
 
     // Only for what has hooks or containers, itself or in a part: the type of its flat form, which
     // lies alike but has strings and lists as C does. See evecs_flatten.

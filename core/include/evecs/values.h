@@ -31,6 +31,21 @@ static inline const char *evecs_text_at(const evecs_type *type, const void *valu
     return text ? text : "";
 }
 
+static inline size_t evecs_length_at(const evecs_type *type, const void *value) {
+    evecs_counted_text flat = {NULL, 0};
+    if (type->counted && type->container) return type->container->length(value);
+    if (type->counted) memcpy(&flat, value, sizeof flat);
+    return flat.length ? flat.length : strlen(evecs_text_at(type, value));
+}
+
+// Points a flat string at `length` bytes, which a zero byte follows.
+static inline void evecs_put_text(const evecs_type *type, void *value, const char *text,
+                                  size_t length) {
+    evecs_counted_text flat = {text, length};
+    if (type->counted) memcpy(value, &flat, sizeof flat);
+    else memcpy(value, (const void *)&text, sizeof text);
+}
+
 static inline const evecs_type *evecs_flat_type(const evecs_type *type) {
     return type->flat ? type->flat : type;
 }

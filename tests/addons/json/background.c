@@ -39,7 +39,8 @@ static int versions_alive;
 
 static const char *text_of_motto(const void *self) { return *(char *const *)self; }
 
-static bool set_motto(void *self, const char *text) {
+static bool set_motto(void *self, const char *text, size_t length) {
+    CHECK(strlen(text) == length);
     char *old = *(char **)self;
     *(char **)self = evecs_strdup(text);
     evecs_free(old);

@@ -38,7 +38,7 @@ inline constexpr struct RestUnsaved {
 enum Trait { transient, request, plain };
 
 // A codec, in place of members. They are `std::string T::to() const` and `bool T::from(const char
-// *)`, or functions that take the value first.
+// *)`, or functions that take the value first. A text with a zero byte fails the save.
 template <auto to, auto from> struct AsText {};
 
 namespace detail {
@@ -133,11 +133,12 @@ struct EVECS_HIDDEN Form<std::basic_string<char, std::char_traits<char>, Allocat
     using String = std::basic_string<char, std::char_traits<char>, Allocator>;
 
     static const char *text(const void *self) { return static_cast<const String *>(self)->c_str(); }
-    static bool set_text(void *self, const char *to) {
-        return attempt([&] { *static_cast<String *>(self) = to; });
+    static size_t length(const void *self) { return static_cast<const String *>(self)->size(); }
+    static bool set_text(void *self, const char *to, size_t size) {
+        return attempt([&] { static_cast<String *>(self)->assign(to, size); });
     }
-    static constexpr evecs_container calls = {sizeof(String), text,    set_text,
-                                              nullptr,        nullptr, nullptr};
+    static constexpr evecs_container calls = {sizeof(String), text,    set_text, nullptr,
+                                              nullptr,        nullptr, length};
     static constexpr const evecs_container *container = &calls;
 
     static bool spell(const State &, const char *, std::string &base, std::string &) {
@@ -157,8 +158,8 @@ template <class Item, class Allocator> struct EVECS_HIDDEN Form<std::vector<Item
     static bool resize(void *self, size_t count) {
         return attempt([&] { static_cast<Vector *>(self)->resize(count); });
     }
-    static constexpr evecs_container calls = {sizeof(Vector), nullptr, nullptr,
-                                              items,          resize,  Form<Item>::container};
+    static constexpr evecs_container calls = {
+        sizeof(Vector), nullptr, nullptr, items, resize, Form<Item>::container, nullptr};
     static constexpr const evecs_container *container = &calls;
 
     static bool spell(const State &state, const char *labels, std::string &text,
@@ -308,11 +309,14 @@ template <class T> class Description {
     template <auto to, auto from> bool add(AsText<to, from>) {
         desc.encoded = "text: string";
         desc.encode = [](const void *value, void *encoded, evecs_scratch *scratch, void *) {
-            return attempt([&] {
+            bool whole = false;
+            attempt([&] {
                 std::string text = std::invoke(to, *static_cast<const T *>(value));
+                whole = text.find('\0') == std::string::npos;
                 void *kept = evecs_scratch_take(scratch, text.size() + 1);
                 *static_cast<void **>(encoded) = memcpy(kept, text.c_str(), text.size() + 1);
             });
+            return whole;
         };
         desc.decode = [](void *value, const void *encoded, void *) {
             bool taken = false;
