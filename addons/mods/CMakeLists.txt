@@ -5,7 +5,7 @@ if(UNIX AND NOT EMSCRIPTEN)
 endif()
 
 include(facts.cmake)
-evecs_engine_headers(headers)
+evecs_listed_headers(headers)
 evecs_write_facts(${CMAKE_CURRENT_BINARY_DIR}/include/evecs/facts.h ${headers})
 target_include_directories(evecs_headers INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/include>)

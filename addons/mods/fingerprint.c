@@ -5,6 +5,11 @@
 #include <evecs/json.h>
 #include <evecs/threads.h>
 
+#undef EVECS_IF_LUA
+#define EVECS_IF_LUA(...) __VA_ARGS__
+#undef EVECS_IF_REMOTE
+#define EVECS_IF_REMOTE(...) __VA_ARGS__
+
 // A mod may call any function, so a static host has to link even those that it never calls.
 #define ADDRESS_OF(function) (void (*)(void))(function),
 extern void (*const evecs__whole_api[])(void);

@@ -261,7 +261,8 @@ MODS_TEST(native, a_library_that_was_built_for_another_layout_never_runs) {
         {"SWAPPED", "evecs_ctx.source"},  {"CONSTANT", "EVECS_FETCHES"},
         {"ENUM", "EVECS_EDIT"},           {"OUTCOME", "evecs_outcome.ran"},
         {"INLINE", "an inline function"}, {"RETYPED", "evecs_ctx.dt"},
-        {"PROTOTYPE", "evecs_cancel"},    {"PADDING", "evecs_listener_desc.handles"}};
+        {"PROTOTYPE", "evecs_cancel"},    {"PADDING", "evecs_listener_desc.handles"},
+        {"LUA", "evecs_lua_desc"},        {"REMOTE", "evecs_remote_desc"}};
     for (size_t i = 0; i < COUNT(misfits); i++) {
         expect_eq(load_odd(misfits[i][0]), EVECS_FAILED);
         expect_error(EVECS_LAYOUT, text_of("in which %s differs", misfits[i][1]));

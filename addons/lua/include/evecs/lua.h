@@ -66,3 +66,7 @@ typedef struct evecs_lua_test_desc {
 
 // Runs each evecs.test of one file in a world of its own. Returns whether none failed.
 EVECS_API bool evecs_lua_test(const evecs_lua_test_desc *desc);
+
+// Private: see <evecs/fingerprint.h>.
+#undef EVECS_IF_LUA
+#define EVECS_IF_LUA(...) __VA_ARGS__

@@ -28,14 +28,23 @@ typedef struct evecs_fact {
 #define EVECS_FACT_CONSTANT(name) EVECS_FACT(#name, EVECS_OTHER_FACT, name, 0, 0)
 #define EVECS_FACT_CODE(name, digest) EVECS_FACT(name, EVECS_OTHER_FACT, 0, 0, digest)
 
-// <evecs/json.h> defines this to keep its argument.
+// Each add-on's header defines its own to keep its argument.
 #ifndef EVECS_IF_JSON
 #define EVECS_IF_JSON(...)
+#endif
+#ifndef EVECS_IF_LUA
+#define EVECS_IF_LUA(...)
+#endif
+#ifndef EVECS_IF_REMOTE
+#define EVECS_IF_REMOTE(...)
 #endif
 
 #define EVECS_FINGERPRINT                                                                          \
     {                                                                                              \
-        EVECS_ENGINE_FACTS EVECS_MODS_FACTS EVECS_IF_JSON(EVECS_JSON_FACTS) { NULL, 0, 0, 0, 0 }   \
+        EVECS_ENGINE_FACTS EVECS_MODS_FACTS EVECS_IF_JSON(EVECS_JSON_FACTS)                        \
+            EVECS_IF_LUA(EVECS_LUA_FACTS) EVECS_IF_REMOTE(EVECS_REMOTE_FACTS) {                    \
+            NULL, 0, 0, 0, 0                                                                       \
+        }                                                                                          \
     }
 
 // What the inline functions make of a sample, as this compiler has built them.

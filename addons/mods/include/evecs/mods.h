@@ -148,7 +148,7 @@ typedef struct evecs_native_mod {
 #define EVECS_MOD_ABI ((uint32_t)sizeof(evecs_native_mod))
 
 // It records the layouts that the mod is built for, and a host with others refuses the mod. In a
-// mod that uses <evecs/json.h>, its file includes that too.
+// mod that uses another add-on's header, its file includes that too.
 #define EVECS_MOD(load, release)                                                                   \
     static const evecs_fact evecs_mod_facts[] = EVECS_FINGERPRINT;                                 \
     EVECS_EXPORT const evecs_native_mod evecs_mod_entry = {                                        \

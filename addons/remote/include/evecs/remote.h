@@ -57,3 +57,7 @@ typedef enum evecs_protocol { EVECS_JSON_RPC, EVECS_MCP } evecs_protocol;
 // newline, to be released with evecs_free(), or NULL for a notification.
 EVECS_API char *evecs_remote_answer(evecs_remote *remote, evecs_protocol protocol,
                                     const char *message, size_t length);
+
+// Private: see <evecs/fingerprint.h>.
+#undef EVECS_IF_REMOTE
+#define EVECS_IF_REMOTE(...) __VA_ARGS__

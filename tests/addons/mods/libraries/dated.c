@@ -1,5 +1,7 @@
 // A library that is built against edited headers.
+#include <evecs/lua.h>
 #include <evecs/mods.h>
+#include <evecs/remote.h>
 
 static void twice(evecs_ctx *ctx) { *evecs_field(ctx, int32_t, 0) *= 2; }
 
