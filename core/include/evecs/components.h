@@ -22,7 +22,8 @@ typedef struct evecs_member_desc {
     size_t offset, size;
 } evecs_member_desc;
 
-// Registration refuses a `type` that is not the member's C type.
+// Registration refuses a `type` that is not the member's C type. Of a nested struct or a list it
+// checks only the size.
 #define EVECS_MEMBER(T, member, type)                                                              \
     {                                                                                              \
 #member, type, offsetof(T, member),                                                        \
