@@ -69,6 +69,18 @@ static bool follow_route(Codec *job, const json_t *route, evecs_id *id) {
     return *id || evecs__json_expected(job, "a prefab that is there", route);
 }
 
+json_t *evecs_json_route(evecs_world *world, evecs_id id) {
+    return route_to(&(Codec){.world = world}, id);
+}
+
+evecs_id evecs_json_follow(evecs_world *world, const json_t *route) {
+    Codec job = {.world = world, .quiet = true};
+    evecs_id id;
+    follow_route(&job, route, &id);
+    evecs__json_finish(&job);
+    return id;
+}
+
 bool evecs__json_to_entity(Codec *job, const json_t *json, evecs_id *id) {
     *id = 0;
     if (!json || json_is_null(json)) return true;

@@ -32,7 +32,7 @@ static void leave_runtime(void *state) {
         evecs_free(shared->records[i].value);
     }
     shfree(shared->records);
-    shfree(shared->prefabs);
+    shfree(shared->ids);
     hmfree(shared->scripts);
     evecs__lua_free_views(&shared->views);
     evecs_free(shared);

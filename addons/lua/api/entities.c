@@ -158,7 +158,8 @@ static int api_find_entity(lua_State *L) {
 }
 
 static int api_name(lua_State *L) {
-    lua_pushstring(L, evecs__lua_name(L, optional_entity(L, 1)));
+    evecs_id id = optional_entity(L, 1) ? evecs_lua_to_id(L, 1) : 0; // a component has a name too
+    lua_pushstring(L, evecs__lua_name(L, id));
     return 1;
 }
 

@@ -28,7 +28,7 @@ static int register_rule(lua_State *L, evecs_listener_desc *listener, evecs_syst
     if (!rule) evecs__lua_callback_free(call);
     else if (listener || system->phase < EVECS_SETUP) call->rule = rule;
     evecs__lua_leave_engine(L, begun, rule != 0);
-    push_id(L, rule);
+    lua_pushinteger(L, (lua_Integer)rule);
     return 1;
 }
 

@@ -111,7 +111,7 @@ known_name evecs__lua_learn_component(lua_State *L, int key, const char *const *
                         .offset = (uint32_t)evecs__lua_key_among(L, key, options)};
     if (options[found.offset]) return remember(L, key, found);
     if (lua_isinteger(L, key)) {
-        found.meaning = evecs_component_of(self->world, (evecs_id)lua_tointeger(L, key));
+        found.meaning = evecs_component_of(self->world, evecs_lua_to_id(L, key));
         if (!found.meaning) evecs__lua_raise(L, "%I is no component's id", lua_tointeger(L, key));
         return found;
     }

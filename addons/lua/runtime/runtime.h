@@ -28,6 +28,12 @@ typedef struct record {
     json_t *packed;               // NULL for none
 } record;
 
+// What a component's or a prefab's name stands for: see ids.c.
+typedef struct named_id {
+    evecs_id real;  // or 0 if the world has never had it
+    evecs_id shown; // to scripts
+} named_id;
+
 // What the Lua mods of one world share.
 typedef struct runtime {
     evecs_lua_desc desc;
@@ -52,10 +58,10 @@ typedef struct runtime {
         struct script *value;
     } * scripts;
     struct {
-        char *key;      // the full name of a prefab that some storage has held
-        evecs_id value; // or 0 if the world has never had it
-    } * prefabs;
-    bool prefabs_arrived; // some storage may hold a former id of one of them
+        char *key; // of a component that a script has seen, or a prefab that one has stored
+        named_id value;
+    } * ids;
+    bool ids_arrived; // some storage may hold a former id of one of them
 } runtime;
 
 // A callback's fields and its ctx are light userdata, so a call allocates nothing. Each is its
@@ -342,6 +348,14 @@ NO_RETURN void evecs__lua_refuse_key(lua_State *L, const char *what, const char 
 
 // A string that C can take whole. `what` names it in the error.
 const char *evecs__lua_text(lua_State *L, int index, const char *what);
+
+// ids.c. A name here is a full one, or the text of a nameless prefab's route.
+
+const char *evecs__lua_name_to_store(const script *self, evecs_id id); // or NULL
+evecs_id evecs__lua_stored_id(runtime *shared, evecs_world *world, const char *name);
+
+// Whether any name has got another id since the last call: it had none, or has been renamed.
+bool evecs__lua_have_ids_arrived(runtime *shared, evecs_world *world);
 
 // text.c
 

@@ -176,8 +176,8 @@ static json_t *from_number(lua_State *L, int index) {
     if (lua_isinteger(L, index)) {
         int64_t whole = lua_tointeger(L, index);
         if (whole > -EXACT_INTEGER && whole < EXACT_INTEGER) return json_integer(whole);
-        const char *prefab = evecs__lua_stored_prefab_name(script_of(L), (evecs_id)whole);
-        json_t *named = prefab ? json_sprintf(PREFAB_MARK "%s", prefab) : NULL;
+        const char *name = evecs__lua_name_to_store(script_of(L), (evecs_id)whole);
+        json_t *named = name ? json_sprintf(ID_MARK "%s", name) : NULL;
         return named ? named : json_sprintf("@integer %" PRId64, whole);
     }
     double number = lua_tonumber(L, index);

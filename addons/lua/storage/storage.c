@@ -113,7 +113,7 @@ void evecs__lua_order_storage(lua_State *L) {
     restore_limits(script_of(L), steps);
 }
 
-// Packing and unpacking in place puts prefabs' ids where their stand-ins were.
+// Packing and unpacking in place puts today's ids where stand-ins and former ids were.
 static void replace_stand_ins(script *self) {
     lua_State *L = self->L;
     int64_t steps = lift_limits(self);
@@ -144,7 +144,7 @@ static void start_holding(evecs_world *world, const char *mod, void *user) {
         replace(from, NULL, NULL);
         replace(evecs__lua_record(shared, mod), NULL, packed);
     }
-    if (!evecs__lua_have_prefabs_arrived(shared, world)) return;
+    if (!evecs__lua_have_ids_arrived(shared, world)) return;
     for (size_t i = 0; i < shlenu(shared->records); i++)
         if (shared->records[i].value->holder) replace_stand_ins(shared->records[i].value->holder);
 }
@@ -247,7 +247,7 @@ static bool restore_section(evecs_world *world, const json_t *section, void *use
     json_t *packed;
     json_object_foreach((json_t *)section, mod, packed) {
         replace(evecs__lua_record(shared, mod), NULL, json_incref(packed));
-        evecs__lua_find_stored_prefabs(shared, world, packed);
+        evecs__lua_find_stored_ids(shared, world, packed);
     }
     return differs;
 }

@@ -13,7 +13,7 @@
 //   "@float 3"                  a whole one, "-0" or "inf"
 //   "@nan 7ff8000000000000"     by its bits
 //   "@hex 00ff"                 a string with a zero byte, or that is not UTF-8
-//   "@prefab base:Sword"        the id of that prefab
+//   "@id base:Sword"            the id of that prefab or component; if nameless, by its route
 //   "@@home"                    a string that starts with @
 #pragma once
 
@@ -35,6 +35,8 @@ void evecs__lua_push_storage(lua_State *L); // for a test, a copy of the mod's
 
 // pack.c, unpack.c
 
+#define ID_MARK "@id "
+
 // Both work on a state that is between lift_limits and restore_limits, so neither raises.
 
 // For a rollback, a table of *anchors* has what the JSON cannot. At 1 + its place in the list is
@@ -50,6 +52,9 @@ void evecs__lua_unpack(lua_State *L, int root, const json_t *packed, int anchors
 // What is wrong with it, or NULL.
 const char *evecs__lua_check_packed(const json_t *packed);
 
+// For storage that comes from a save: notes its ids before their mods restart.
+void evecs__lua_find_stored_ids(runtime *shared, evecs_world *world, const json_t *packed);
+
 // Makes the tables that `root` leads to the newest objects, in the order that they had.
 void evecs__lua_renew_tables(lua_State *L, int root);
 
@@ -63,20 +68,6 @@ void evecs__lua_open_dry_runs(lua_State *L);
 // What is written to storage between these two is taken back. Neither raises.
 void evecs__lua_guard_storage(lua_State *L);
 void evecs__lua_undo_dry_run(script *self);
-
-// prefabs.c
-
-#define PREFAB_MARK "@prefab "
-
-const char *evecs__lua_stored_prefab_name(const script *self, evecs_id id); // or NULL
-evecs_id evecs__lua_stored_prefab(runtime *shared, const evecs_world *world, const char *name);
-
-// For storage that comes from a save: notes its prefabs' ids before their mods restart.
-void evecs__lua_find_stored_prefabs(runtime *shared, const evecs_world *world,
-                                    const json_t *packed);
-
-// Whether any has got another id since the last call: it had a stand-in, or has been renamed.
-bool evecs__lua_have_prefabs_arrived(runtime *shared, const evecs_world *world);
 
 // The limits must not cost a mod its data, and a collection would take entries from weak tables.
 static inline int64_t lift_limits(script *self) {

@@ -4,7 +4,7 @@
 #include <math.h>
 
 typedef struct decoded {
-    enum { WRONG, TRUTH, INTEGER, NUMBER, STRING, HEX, REFERENCE, PREFAB } kind;
+    enum { WRONG, TRUTH, INTEGER, NUMBER, STRING, HEX, REFERENCE, ID } kind;
     int64_t integer;
     double number;
     const char *text;
@@ -24,7 +24,7 @@ static decoded decode_marked(const char *text) {
     if (*text == '@') return (decoded){STRING, .text = text};
     if (read_digits(text, &bits) && bits <= INT64_MAX)
         return (decoded){REFERENCE, .integer = (int64_t)bits};
-    if ((rest = after_mark(text, "prefab "))) return (decoded){PREFAB, .text = rest};
+    if ((rest = after_mark(text, "id "))) return (decoded){ID, .text = rest};
     if ((rest = after_mark(text, "hex ")) && evecs__lua_is_hex(rest))
         return (decoded){HEX, .text = rest};
     if ((rest = after_mark(text, "integer ")) && read_digits(rest + (*rest == '-'), &bits) &&
@@ -82,6 +82,14 @@ const char *evecs__lua_check_packed(const json_t *packed) {
     return fault;
 }
 
+void evecs__lua_find_stored_ids(runtime *shared, evecs_world *world, const json_t *packed) {
+    const char *name =
+        json_is_string(packed) ? after_mark(json_string_value(packed), ID_MARK) : NULL;
+    if (name) evecs__lua_stored_id(shared, world, name);
+    for (size_t i = 0; i < json_array_size(packed); i++)
+        evecs__lua_find_stored_ids(shared, world, json_array_get(packed, i));
+}
+
 static void push_value(lua_State *L, int shared, const json_t *json) {
     decoded value = decode(json);
     switch (value.kind) {
@@ -90,9 +98,9 @@ static void push_value(lua_State *L, int shared, const json_t *json) {
     case STRING: lua_pushstring(L, value.text); break;
     case HEX: evecs__lua_push_bytes(L, value.text); break;
     case REFERENCE: lua_rawgeti(L, shared, value.integer + 1); break;
-    case PREFAB:
-        lua_pushinteger(L, (lua_Integer)evecs__lua_stored_prefab(script_of(L)->runtime, world_of(L),
-                                                                 value.text));
+    case ID:
+        lua_pushinteger(
+            L, (lua_Integer)evecs__lua_stored_id(script_of(L)->runtime, world_of(L), value.text));
         break;
     default: lua_pushboolean(L, value.integer != 0);
     }

@@ -71,6 +71,8 @@ void evecs__lua_push_saved(lua_State *L, json_t *json, const evecs_type *type) {
     if (json_is_object(json)) push_object(L, json, type);
     else if (json_is_array(json)) push_array(L, json, type);
     else if (json_is_string(json)) push_text(L, json, type);
+    else if (json_is_integer(json) && type && type->kind == EVECS_ENTITY)
+        push_id(L, (evecs_id)json_integer_value(json));
     else if (json_is_integer(json)) lua_pushinteger(L, json_integer_value(json));
     else if (json_is_real(json)) lua_pushnumber(L, json_real_value(json));
     else if (json_is_boolean(json)) lua_pushboolean(L, json_is_true(json));
@@ -99,7 +101,7 @@ static json_t *place(json_t *into, const trail *at, json_t *value) {
 }
 
 static json_t *from_number(lua_State *L, int index) {
-    if (lua_isinteger(L, index)) return json_integer(lua_tointeger(L, index));
+    if (lua_isinteger(L, index)) return json_integer((json_int_t)evecs_lua_to_id(L, index));
     double number = lua_tonumber(L, index);
     if (isfinite(number)) return json_real(number);
     return json_sprintf("%s%s", signbit(number) ? "-" : "", isnan(number) ? "NaN" : "Infinity");

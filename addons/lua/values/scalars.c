@@ -66,7 +66,7 @@ NOINLINE bool store_other(lua_State *L, int index, const evecs_type *type, void 
         return true;
     }
     if (type->kind == EVECS_ENTITY && (given == LUA_TNIL || lua_isinteger(L, index))) {
-        *(evecs_id *)data = (evecs_id)lua_tointeger(L, index);
+        *(evecs_id *)data = evecs_lua_to_id(L, index);
         return true;
     }
     if (given != LUA_TSTRING) return false;

@@ -50,8 +50,8 @@ static inline bool lie_alike(const evecs_type *a, const evecs_type *b) {
 const char *evecs__lua_push_trail(lua_State *L, const trail *at);
 
 static inline void push_id(lua_State *L, evecs_id id) {
-    if (id) lua_pushinteger(L, (lua_Integer)id);
-    else lua_pushnil(L);
+    if (id >= EVECS_WORLD_ENTITY) lua_pushinteger(L, (lua_Integer)id);
+    else evecs_lua_push_id(L, id); // none, or a component
 }
 
 // As an item, "no entity" is 0, because nil would end the list.

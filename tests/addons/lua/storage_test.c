@@ -2,6 +2,7 @@
 #include "scripts.h"
 
 #include <evecs/json.h>
+#include <lua.h>
 #include <stdlib.h>
 
 // Counts Hits in a table that it takes hold of as it loads.
@@ -139,6 +140,111 @@ MODS_TEST(storage, keeps_its_prefabs_when_their_ids_move) {
     put_lua("gems", "", "evecs.prefab { name = 'Ruby', formerly = { 'Jewel', 'Gem' } }");
     expect_ok(evecs_mods_reload(world, "gems"));
     expect_hit("Ruby\t7\ttrue");
+}
+
+// The same for components, beside numbers that equal their ids.
+static const char apothecary[] =
+    "local own, store = evecs.tag('Cure'), evecs.storage\n"
+    "evecs.component('Holds', 'what: entity')\n"
+    "evecs.setup { run = function()\n"
+    "  local jar = evecs.spawn { name = 'jar', Holds = { what = evecs.lookup('Poison') } }\n"
+    "  store.worst, store.prices, store.numbers = evecs.get(jar, 'Holds').what, { [own] = 7 }, {}\n"
+    "  for i = 1, 99 do store.numbers[i] = i end\n"
+    "end }\n"
+    "evecs.listen { run = function()\n"
+    "  for i = 1, 99 do assert(store.numbers[i] == i) end\n"
+    "  local e = evecs.spawn() local known = pcall(evecs.add, e, store.worst)\n"
+    "  local name = known and evecs.components(e)[1]\n"
+    "  assert(not known or store.worst == evecs.lookup(name) and name == evecs.name(store.worst))\n"
+    "  assert(not known or store.worst == evecs.get(evecs.lookup('jar'), 'Holds').what)\n"
+    "  print(name, store.prices[own])\n"
+    "end }\n";
+
+MODS_TEST(storage, keeps_its_components_when_their_ids_move) {
+    put_lua("herbs", "", "evecs.tag('Poison')");
+    expect_ok(run_lua(NULL, apothecary));
+    evecs_step(world, 1);
+    expect_ok(evecs_mods_reload(world, "m"));
+    expect_hit("Poison\t7");
+
+    evecs_id poison = evecs_lookup(world, "Poison");
+    put_lua("apples", "", "evecs.tag('Apple')");
+    restart();
+    expect(evecs_lookup(world, "Poison") != poison);
+    expect_hit("Poison\t7");
+
+    remove_all("mods/herbs");
+    expect_ok(evecs_mods_refresh(world));
+    expect_hit("false\t7");
+    restart();
+    expect_hit("false\t7");
+    put_lua("herbs", "", "evecs.tag('Venom', { formerly = 'Poison' })");
+    expect_ok(evecs_mods_refresh(world));
+    expect_hit("Venom\t7");
+
+    put_lua("herbs", "", "evecs.tag('Toxin', { formerly = { 'Venom', 'Poison' } })");
+    expect_ok(evecs_mods_reload(world, "herbs"));
+    expect_hit("Toxin\t7");
+    restart();
+    expect_hit("Toxin\t7");
+}
+
+MODS_TEST(storage, follows_a_rename_of_the_mods_own_component) {
+    expect_ok(run_lua(NULL, "evecs.storage.kind = evecs.tag('Old')"));
+    expect_ok(evecs_save(world, "old.json"));
+    put_lua("m", "",
+            "local new = evecs.tag('New', { formerly = 'Old' })\n"
+            "evecs.listen { run = function() print(evecs.storage.kind == new) end }");
+    expect_ok(evecs_mods_reload(world, "m"));
+    expect_hit("true");
+    restart_from("old.json", NULL);
+    expect_hit("true");
+}
+
+MODS_TEST(storage, keeps_its_nameless_prefabs_when_their_ids_move) {
+    static const char tanks[] =
+        "evecs.component('Part', 'n: i32')\n"
+        "local tank = evecs.prefab { name = 'Tank' }\n"
+        "local gun = evecs.prefab { parent = tank, Part = { n = 1 } }\n"
+        "evecs.prefab { parent = gun, Part = { n = 2 } } evecs.prefab { Part = { n = 3 } }";
+    put_lua("tanks", "", tanks);
+    expect_ok(run_lua(
+        NULL, "local store = evecs.storage\n"
+              "evecs.setup { run = function() evecs.each('Prefab, Part', function(ctx, _, "
+              "part) store[part.n] = ctx.entity end) end }\n"
+              "local function n(id) return evecs.alive(id) and evecs.get(id, 'Part').n end\n"
+              "evecs.listen { run = function() print(n(store[1]), n(store[2]), "
+              "n(store[3])) end }"));
+    evecs_step(world, 1);
+    put_lua("apples", "", "evecs.prefab { name = 'Apple' }");
+    restart();
+    expect_hit("1\t2\t3");
+    expect_ok(evecs_mods_reload(world, "tanks"));
+    expect_hit("1\t2\t3");
+
+    remove_all("mods/tanks");
+    expect_ok(evecs_mods_refresh(world));
+    restart();
+    expect_hit("false\tfalse\tfalse");
+    put_lua("tanks", "", tanks);
+    expect_ok(evecs_mods_refresh(world));
+    expect_hit("1\t2\t3");
+}
+
+static int same_id(lua_State *lua) {
+    evecs_id id = evecs_lua_to_id(lua, 1);
+    note("%s", id ? evecs_name(world, id) : "none");
+    evecs_lua_push_id(lua, id);
+    return 1;
+}
+
+MODS_TEST(storage, ids_pass_through_host_functions) {
+    static const evecs_lua_function functions[] = {{"same", same_id}, {0}};
+    expect_ok(run_lua(&(evecs_lua_desc){.functions = functions},
+                      "local tag, prefab = evecs.tag('Cure'), evecs.prefab { name = 'Jar' }\n"
+                      "assert(host.same(tag) == tag and host.same(prefab) == prefab)\n"
+                      "assert(host.same(nil) == nil)"));
+    expect_log("Cure Jar none");
 }
 
 MODS_TEST(storage, outlasts_absence_and_renames) {

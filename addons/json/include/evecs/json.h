@@ -151,6 +151,11 @@ EVECS_API json_t *evecs_json_id(evecs_id id);
 EVECS_API evecs_status evecs_json_to_id(evecs_world *world, const json_t *json, const char *what,
                                         evecs_id *id);
 
+// A component or a prefab as saves give it, such as ["base:Tank", "radio:#0"], or null if the id
+// names neither. The second gives what such a route leads to now, or 0 and no error.
+EVECS_API json_t *evecs_json_route(evecs_world *world, evecs_id id);
+EVECS_API evecs_id evecs_json_follow(evecs_world *world, const json_t *route);
+
 // Any C string, for people to read: U+FFFD stands for each byte that is not UTF-8. NULL gives null.
 EVECS_API json_t *evecs_json_text(const char *text);
 

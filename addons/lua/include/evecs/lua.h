@@ -38,6 +38,11 @@ EVECS_API evecs_status evecs_lua_enable(evecs_world *world, const evecs_lua_desc
 EVECS_API const evecs_mod *evecs_lua_mod(struct lua_State *lua);
 EVECS_API void *evecs_lua_user(struct lua_State *lua);
 
+// For host functions: an id to and from a script, with nil for 0. An entity's or a prefab's is just
+// that integer, but scripts know a component by another, which their storage can tell from numbers.
+EVECS_API void evecs_lua_push_id(struct lua_State *lua, evecs_id id);
+EVECS_API evecs_id evecs_lua_to_id(struct lua_State *lua, int index);
+
 // ---- For modders who work without the game. See docs/testing.md.
 
 // Writes what the host has registered to the JSON file `path`: its components and prefabs, and the
