@@ -65,13 +65,28 @@ static void give_way(Placing *to, const Kept *kept) {
     json_decref(old);
 }
 
+// Under another name, an entity may have been given the component while its old value was kept, as
+// by a start system before the mod said `formerly`. As long as that is the default, it is no news.
+static bool has_newer(Placing *to, evecs_id entity) {
+    evecs_world *world = to->keeper->world;
+    if (to->batch->live == to->heir->id || !evecs_has(world, entity, to->heir->id)) return false;
+    if (to->batch->shelf == to->home || hmfind(to->home->aside, entity) >= 0) return true;
+    json_t *now =
+        evecs__json_from_component(&to->job, to->heir, evecs_get(world, entity, to->heir->id));
+    json_t *blank = evecs__json_from_component(&to->job, to->heir, NULL);
+    bool differs = !json_equal(now, blank);
+    json_decref(now);
+    json_decref(blank);
+    return differs;
+}
+
 static bool adopt(Placing *to, const Kept *kept) {
     evecs_world *world = to->keeper->world;
     evecs_value value;
     char *aside;
     if (to->heir->transient && !to->batch->live) return true;
     if (!fit(to, kept->value, &value, &aside)) return false;
-    if (to->batch->live != to->heir->id && evecs_has(world, kept->key, to->heir->id)) {
+    if (has_newer(to, kept->key)) {
         evecs_free(aside);
         give_way(to, kept);
         return true;
@@ -212,7 +227,7 @@ static void place_batch(Keeper *keeper, Batch *batch) {
 
 static bool stays(const Keeper *keeper, const Batch *batch) {
     const evecs_component_info *heir = heir_of(keeper, batch);
-    return heir && heir->id == batch->live;
+    return heir && !strcmp(heir->full_name, batch->shelf->name);
 }
 
 // Shelves are cleared first, since a live value may need the place of one that is leaving.

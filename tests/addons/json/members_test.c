@@ -200,6 +200,52 @@ UPDATE_TEST(members, go_to_the_component_that_takes_over) {
     expect_settled();
 }
 
+// Version 1 had Thing. Version 2 has Data, which it gives to all, and forgets to say `formerly`.
+static void rename_without_a_word(Update *update) {
+    expect_ok(reload((Version){.item = "x: i32"}));
+    evecs_id thing = evecs_lookup(world, "Thing");
+    evecs_id idle = with_number(with_name(SPAWN(), "idle"), thing, 500);
+    with_number(with_name(SPAWN(), "it"), thing, 600);
+    expect_ok(update((Version){.number = "2", .data = "x: i32"}));
+    expect_error(EVECS_WARNING, "m no longer has m:Thing");
+    expect_ok(evecs_add(world, idle, evecs_lookup(world, "Data")));
+    set_data("{'x': 7}");
+}
+
+static void expect_the_unused_one_back(void) {
+    expect_error(EVECS_WARNING, "set aside m:Thing of it, which has been given a newer value");
+    expect_eq(number_of(evecs_find_entity(world, "idle"), evecs_lookup(world, "Data")), 500);
+    expect_text(data_now(), "{'x':7}");
+    expect_settled();
+}
+
+static json_t *add_up(json_t *old) {
+    json_t *thing = json_object_get(old, "m:Thing");
+    return json_pack("{sI}", "x",
+                     json_integer_value(json_object_get(old, "x")) +
+                         json_integer_value(json_object_get(thing, "x")));
+}
+
+static void as_heir_that_adds(void) {
+    as_heir();
+    migrate("Data", "4", add_up);
+}
+
+UPDATE_TEST(members, replace_a_default_when_formerly_comes_late) {
+    rename_without_a_word(update);
+    expect_ok(update((Version){.number = "3", .data = "x: i32", .more = as_heir}));
+    expect_the_unused_one_back();
+    expect_ok(update((Version){.number = "4", .data = "x: i32", .more = as_heir_that_adds}));
+    expect_text(data_now(), "{'x':607}");
+}
+
+UPDATE_TEST(members, do_the_same_when_formerly_comes_after_an_absence) {
+    rename_without_a_word(update);
+    expect_ok(evecs_mod_unload(world, "m"));
+    expect_ok(update((Version){.number = "3", .data = "x: i32", .more = as_heir}));
+    expect_the_unused_one_back();
+}
+
 JSON_TEST(members, that_a_hand_has_spoilt_are_reported_and_kept) {
     expect_ok(load_entities("{'id': '" FIRST "', 'name': 'a', 'components': {'Dead': {'since': 4}, "
                             "'Health': {'points': 'many'}, 'Armor': null}}"));
