@@ -32,7 +32,8 @@ static void leave_runtime(void *state) {
         evecs_free(shared->records[i].value);
     }
     shfree(shared->records);
-    shfree(shared->ids);
+    for (size_t i = 0; i < hmlenu(shared->ids); i++) evecs_free(shared->ids[i].name);
+    hmfree(shared->ids);
     hmfree(shared->scripts);
     evecs__lua_free_views(&shared->views);
     evecs_free(shared);
@@ -41,6 +42,8 @@ static void leave_runtime(void *state) {
 void evecs__lua_script_move(script *self, evecs_world *world) {
     evecs__lua_runtime(world)->stack_floor = self->runtime->stack_floor;
     evecs__lua_runtime(world)->views.depth = self->views->depth;
+    for (size_t i = 0; i < hmlenu(self->runtime->ids); i++)
+        evecs__lua_stored_id(evecs__lua_runtime(world), world, self->runtime->ids[i].name);
     leave_runtime(self->runtime);
     self->world = world;
     self->runtime = evecs__lua_runtime(world);

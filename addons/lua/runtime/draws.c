@@ -18,10 +18,7 @@ static void start_from(randomness *random, uint64_t seed) {
 }
 
 static uint64_t seed_by_name(const script *self) {
-    uint64_t seed = self->runtime->seed;
-    for (const char *letter = self->name; *letter; letter++)
-        seed = mix(seed, (unsigned char)*letter);
-    return seed;
+    return mix_text(self->runtime->seed, self->name);
 }
 
 // A save may bring another seed to mods that have drawn nothing, and so are not restarted.

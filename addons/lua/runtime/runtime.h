@@ -30,6 +30,8 @@ typedef struct record {
 
 // What a component's or a prefab's name stands for: see ids.c.
 typedef struct named_id {
+    evecs_id key; // its stand-in
+    char *name;
     evecs_id real;  // or 0 if the world has never had it
     evecs_id shown; // to scripts
 } named_id;
@@ -57,10 +59,7 @@ typedef struct runtime {
         uint64_t key; // its token
         struct script *value;
     } * scripts;
-    struct {
-        char *key; // of a component that a script has seen, or a prefab that one has stored
-        named_id value;
-    } * ids;
+    named_id *ids;    // of the components that scripts have seen, and the prefabs that they store
     bool ids_arrived; // some storage may hold a former id of one of them
 } runtime;
 
@@ -351,6 +350,7 @@ const char *evecs__lua_text(lua_State *L, int index, const char *what);
 
 // ids.c. A name here is a full one, or the text of a nameless prefab's route.
 
+evecs_id evecs__lua_stand_in(const script *self, evecs_id id); // a prefab's; else `id` itself
 const char *evecs__lua_name_to_store(const script *self, evecs_id id); // or NULL
 evecs_id evecs__lua_stored_id(runtime *shared, evecs_world *world, const char *name);
 
@@ -380,6 +380,11 @@ static inline uint64_t draw(uint64_t *state) {
 static inline uint64_t mix(uint64_t seed, uint64_t more) {
     uint64_t state = draw(&seed) ^ more;
     return draw(&state);
+}
+
+static inline uint64_t mix_text(uint64_t seed, const char *text) {
+    for (; *text; text++) seed = mix(seed, (unsigned char)*text);
+    return seed;
 }
 
 void evecs__lua_follow_seed(script *self); // the world's, unless the mod has its own

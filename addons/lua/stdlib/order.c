@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+// From here up, an integer may be a prefab's id, which differs from run to run.
+#define PAST_POSITIONS (INT64_C(1) << 62)
+
 ordered_key evecs__lua_ordered_key(lua_State *L, int index) {
     ordered_key made = {.rank = OBJECT};
     int type = lua_type(L, index);
@@ -16,6 +19,8 @@ ordered_key evecs__lua_ordered_key(lua_State *L, int index) {
         made.integer = lua_tointegerx(L, index, &whole);
         made.rank = !whole ? FLOAT : made.integer > 0 ? POSITION : OTHER_INTEGER;
         if (!whole) made.number = lua_tonumber(L, index);
+        else if (made.integer >= PAST_POSITIONS)
+            made.integer = (int64_t)evecs__lua_stand_in(script_of(L), (evecs_id)made.integer);
     } else if (type == LUA_TBOOLEAN) {
         made = (ordered_key){.rank = BOOLEAN, .integer = lua_toboolean(L, index)};
     } else {
@@ -167,9 +172,9 @@ static int next(lua_State *L) {
     int type = lua_type(L, PREVIOUS);
     bool starts = type <= LUA_TNIL;
     lua_Integer position = type == LUA_TNUMBER ? lua_tointeger(L, PREVIOUS) : 0;
-    if (position < 0) position = 0;
+    if (position < 0 || position >= PAST_POSITIONS - 1) position = 0;
     if (position == 1) drop_snapshot(L); // not sooner, so that next(t) costs nothing
-    if (starts || (position && position < LUA_MAXINTEGER)) {
+    if (starts || position) {
         lua_pushinteger(L, position + 1);
         if (lua_rawgeti(L, TABLE, position + 1) != LUA_TNIL) return 2;
     }

@@ -231,6 +231,23 @@ MODS_TEST(storage, keeps_its_nameless_prefabs_when_their_ids_move) {
     expect_hit("1\t2\t3");
 }
 
+MODS_TEST(storage, ids_as_keys_are_visited_in_one_order_whatever_their_numbers) {
+    static const char *const orders[] = {"{ 'A', 'B', 'C', 'D' }", "{ 'D', 'C', 'B', 'A' }"};
+    for (size_t i = 0; i < 2; i++) {
+        expect_ok(run_lua(NULL, text_of("local keys, seen = {}, ''\n"
+                                        "for _, name in ipairs(%s) do\n"
+                                        "  keys[evecs.prefab { name = name }] = name\n"
+                                        "  keys[evecs.tag(name .. 'Tag')] = name:lower()\n"
+                                        "end\n"
+                                        "evecs.listen { run = function()\n"
+                                        "  for _, name in pairs(keys) do seen = seen .. name end\n"
+                                        "  print(seen)\n"
+                                        "end }",
+                                        orders[i])));
+        expect_hit("ACBdDacb");
+    }
+}
+
 static int same_id(lua_State *lua) {
     evecs_id id = evecs_lua_to_id(lua, 1);
     note("%s", id ? evecs_name(world, id) : "none");

@@ -13,7 +13,9 @@ for _, name in ipairs { "has a new world and a state of its own", "and so has th
 end
 
 evecs.test("has the mod's names, settings and libraries", function(t)
+  local mana = evecs.lookup("Mana")
   for _ = 1, 2 do
+    assert(evecs.has(evecs.lookup("ann"), mana))
     assert(evecs.mod == "m" and evecs.settings.greeting == "yo")
     assert(evecs.lookup("Mana") == evecs.lookup("m:Mana") and evecs.count("Mana") == 1)
     t:restart()
