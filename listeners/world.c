@@ -64,7 +64,8 @@ static const CoreHooks core_hooks = {
 
 static void tell_of_loss(Store *store, evecs_id entity, const Component *component) {
     const evecs_keeper *keeper = &world_of(store)->mods.keeper;
-    evecs__note_loss(entity, component);
+    // What the keeper takes may be back by the end of the change, and is then not new.
+    if (!store->quiet) evecs__note_loss(entity, component);
     if (component->followed && keeper->removing)
         keeper->removing(entity, component->info.id, keeper->user);
 }

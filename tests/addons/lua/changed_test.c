@@ -17,6 +17,28 @@ MODS_TEST(changed, a_system_sees_writes_through_handles) {
     expect_log("2");
 }
 
+MODS_TEST(changed, a_migration_that_fails_makes_nothing_new) {
+    static const char watcher[] =
+        "evecs.component('N', 'n: i32')\n"
+        "evecs.setup { run = function() for i = 1, 3 do evecs.spawn { N = { n = i } } end end }\n"
+        "evecs.system { match = 'Changed(N)', run = function(_, value) print(value.n) end }\n"
+        "evecs.listen { run = function() evecs.get(evecs.entities('N(n = 1)')[1], 'N').n = 4 end "
+        "}\n";
+    expect_ok(run_lua(NULL, watcher));
+    evecs_step(world, 1);
+    expect_log("1 2 3");
+    fire_hit();
+    put_lua_version("m", "2.0.0", "",
+                    text_of("%s evecs.migrate { below = '2.0.0', run = function()\n"
+                            "  evecs.each('N', function(_, value) value.n = 0 end) error('no')\n"
+                            "end }",
+                            watcher));
+    expect(evecs_mods_reload(world, "m") != EVECS_OK);
+    expect_error(EVECS_FAILED, "no");
+    evecs_step(world, 1);
+    expect_log("4");
+}
+
 MODS_TEST(changed, each_rule_and_function_is_a_reader_of_its_own) {
     expect_ok(run_lua(
         NULL,
