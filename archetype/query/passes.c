@@ -15,8 +15,7 @@ static void note_waste(evecs_query *query, size_t filled) {
     if (LIKELY(query->wasteful_passes < TOLERATED_PASSES)) return;
     // Backs off in case that does not help: they may be in use between passes.
     query->wasteful_passes = -15 * TOLERATED_PASSES;
-    query->store->collect_at = 0;
-    unsettle(query->store);
+    collect_soon(query->store);
 }
 
 // The tables' rows, and then the staged entities that match but have no row in those tables.

@@ -31,10 +31,11 @@ void evecs__lay_out(const Store *store, Archetype *archetype) {
     slot_at(archetype, 0)->component = 1;
     uint32_t next = FIRST_COLUMN;
     archetype->plain = true;
-    archetype->reserved = archetype->managed = archetype->moves = false;
+    archetype->reserved = archetype->managed = archetype->moves = archetype->crowded = false;
     for (uint32_t i = 0; i < archetype->component_count; i++) {
         ComponentId id = archetype->components[i];
         const Component *component = store->core.components[id];
+        archetype->crowded |= slot_at(archetype, id)->column != ABSENT;
         *find_slot(archetype, id) = (Slot){id, component->info.size ? (uint16_t)next : TAG};
         if (component->info.size)
             archetype->columns[next++] = (Column){NULL, component->info.size, id};
@@ -161,7 +162,7 @@ static bool is_unused(const Archetype *archetype) {
 }
 
 void evecs__collect_archetypes(Store *store) {
-    store->hooks->release_archetypes(store, is_unused);
+    store->hooks->collecting(store);
     Archetype **all = store->holding[0];
     store->holding[0] = NULL;
     for (size_t id = 1; id < arrlenu(store->holding); id++) arrclear(store->holding[id]);

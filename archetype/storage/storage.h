@@ -104,7 +104,7 @@ typedef struct StoreHooks {
     void (*deliver)(Store *store, const char *outbox); // the sends of one parallel task
     void (*settling)(Store *store);                    // still as in a callback
     void (*settled)(Store *store);
-    void (*release_archetypes)(Store *store, bool (*goes)(const Archetype *archetype));
+    void (*collecting)(Store *store);                // before empty archetypes go
     evecs_query **(*query_list)(const Store *store); // that a new query joins
 
     // A component that a pattern names, or NULL. It may be dormant.
@@ -271,6 +271,11 @@ INLINE void matches_may_have_changed(Store *store) { store->version++; }
 static inline void unsettle(Store *store) {
     store->pending |= PENDING_CHORES;
     matches_may_have_changed(store);
+}
+
+static inline void collect_soon(Store *store) {
+    store->collect_at = 0;
+    unsettle(store);
 }
 
 static inline void free_when_settled(Store *store, void *memory) {

@@ -40,7 +40,7 @@ typedef struct Descents {
 typedef struct Archetype {
     ptrdiff_t first_slot; // minus their number, which is a power of two
     uint32_t index;       // in Store.archetypes
-    uint32_t match_index; // a dense number, from the first time that it takes part in a fire
+    uint32_t match_index; // which masks are its own, from the first time that it is in a fire
     uint32_t count, capacity;
     evecs_id *ids;       // the start of one block that also holds the columns
     uint64_t departures; // moves on whenever a row goes, or gets another entity
@@ -52,6 +52,7 @@ typedef struct Archetype {
     bool moves;       // some component has a move hook, so its rows move only by staging
     bool managed;     // some component is
     bool reserved;    // some component is, as in a lifecycle event
+    bool crowded;     // some component is not at its first choice of slot
     void *route;      // the listeners' cache for events of this archetype
     Neighbour neighbours[NEIGHBOURS]; // by the low bits of the component
 
@@ -79,16 +80,17 @@ INLINE Slot *find_slot(const Archetype *archetype, evecs_id component) {
     return slot;
 }
 
+// With no branch that depends on the answer, unless the archetype is crowded.
 INLINE uint16_t slot_of(const Archetype *archetype, evecs_id component) {
-    return find_slot(archetype, component)->column;
+    Slot slot = *slot_at(archetype, (size_t)component);
+    if (UNLIKELY(archetype->crowded)) slot = *find_slot(archetype, component);
+    return slot.column & (uint16_t) - (slot.component == component);
 }
 
-// With no branch that depends on the answer, unless another component has the first choice.
 INLINE bool archetype_has(const Archetype *archetype, evecs_id component) {
     Slot slot = *slot_at(archetype, (size_t)component);
-    if (UNLIKELY(MIN(slot.component ^ component, (uint64_t)slot.column)))
-        slot = *find_slot(archetype, component);
-    return slot.column != ABSENT;
+    if (UNLIKELY(archetype->crowded)) slot = *find_slot(archetype, component);
+    return slot.component == component;
 }
 
 // For a component that the archetype has. A tag's has size 0 and no data.

@@ -43,11 +43,11 @@ INLINE const evecs_outcome *fire_with_singles(evecs_world *world, const evecs_ev
     Form form = {name, THIRD_ROLE, 1, true};
     Participant found[THIRD_ROLE];
     Subject subject = {event->source, event->target, event, NULL};
-    if (!find_participants(&world->store, subject, route, form, found))
+    if (!find_participants(world, subject, route, form, found))
         return fire_general(world, event, 0, route, 0);
     Fire *fire = begin(world, event, route);
     if (name == FORM_SEARCHED && world->matching.originals) evecs__keep_originals(world, fire);
-    point_roles(&world->store, &world->matching, fire, route, form, found);
+    point_roles(world, fire, route, form, found);
     Search search = {
         &world->store, &world->matching, world->rules.orderings, fire, route, found, {0}};
     Matches matches = next_matches(search, form, NULL);
@@ -65,12 +65,17 @@ static FIRE_FUNCTION(fire_searched) {
     return fire_with_singles(world, event, route, FORM_SEARCHED);
 }
 
+static const evecs_outcome unheard;
+
 // The rest of a fire that has matches.
 INLINE const evecs_outcome *run_warm(evecs_world *world, const evecs_event *event,
-                                     const Route *route, Form form, const Participant *found,
+                                     const Route *route, Form form, Participant *found,
                                      Matches matches, uint64_t *words) {
+    if (!sift(world, route, form, found, &matches.left))
+        return fire_general(world, event, 0, route, 0);
+    if (UNLIKELY(!matches.left)) return &unheard;
     Fire *fire = begin(world, event, route);
-    point_roles(&world->store, &world->matching, fire, route, form, found);
+    point_roles(world, fire, route, form, found);
     return run_listeners(world, fire, form, matches, words);
 }
 
@@ -94,10 +99,9 @@ typedef const evecs_outcome *RunWord(evecs_world *world, const evecs_event *even
 INLINE const evecs_outcome *fire_warm(evecs_world *world, const evecs_event *event,
                                       const Route *route, evecs_id source, evecs_id target,
                                       Form form, RunWord *run) {
-    static const evecs_outcome unheard;
     Participant few[THIRD_ROLE + 1], *found = form.roles ? few : world->matching.participants;
     Subject subject = {source, target, event, NULL};
-    if (!find_participants(&world->store, subject, route, form, found))
+    if (!find_participants(world, subject, route, form, found))
         return (form.roles == THIRD_ROLE && form.words == 1 ? fire_bound : fire_general)(
             world, event, 0, route, 0);
     uint64_t many[MOST_WORDS], *words = form.words == 1 ? NULL : many;

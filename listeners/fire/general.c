@@ -33,14 +33,19 @@ NOINLINE void sift_crossing(evecs_world *world, const Route *route) {
     Matching *matching = &world->matching;
     size_t words = route->words;
     arrreach(matching->crossing, 2 * words);
-    uint64_t *inside = matching->crossing, *least = inside + words;
-    // Copies, since asking for one mask may move another.
-    memcpy(inside, matching->participants[ROLE_TARGET].mask, words * sizeof *inside);
-    memcpy(least, evecs__mask(world, route->candidates, ROLE_TARGET, outside.least),
-           words * sizeof *least);
-    const uint64_t *most = evecs__mask(world, route->candidates, ROLE_TARGET, outside.most);
-    for (size_t word = 0; word < words; word++) inside[word] &= ~(least[word] & most[word]);
-    matching->participants[ROLE_TARGET].mask = inside;
+    uint64_t *inside = matching->crossing, *both = inside + words;
+    const uint64_t **masks = matching->participants[ROLE_TARGET].masks;
+    // A copy, since asking for one mask may move another.
+    for (size_t word = 0; word < words; word++)
+        inside[word] = both[word] = masks[FIRST_SIEVE][word] & masks[SECOND_SIEVE][word];
+    Archetype *sides[] = {outside.least, outside.most};
+    for (size_t i = 0; i < 2 * (size_t)SIEVES; i++) {
+        const uint64_t *mask =
+            evecs__mask(world, route->candidates, i % SIEVES, ROLE_TARGET, sides[i / SIEVES]);
+        for (size_t word = 0; word < words; word++) both[word] &= mask[word];
+    }
+    for (size_t word = 0; word < words; word++) inside[word] &= ~both[word];
+    masks[FIRST_SIEVE] = masks[SECOND_SIEVE] = inside;
 }
 
 // Finds the event's route, and leaves the entity in each of its roles in Matching.participants.
@@ -53,7 +58,7 @@ INLINE const Route *find_route(evecs_world *world, Fire *fire) {
         route = event->route;
         if (UNLIKELY(!route || !route->candidates)) route = evecs__route(world, event);
         version = world->store.version;
-        find_participants(&world->store, subject_of(fire), route, GENERAL_FORM,
+        find_participants(world, subject_of(fire), route, GENERAL_FORM,
                           world->matching.participants);
         if (UNLIKELY(route->sifts_crossing) && version == world->store.version)
             sift_crossing(world, route);
@@ -65,7 +70,7 @@ Matches evecs__match_rest(Fire *fire, uint64_t *words) {
     evecs_world *world = fire->ctx.world;
     const Route *route = find_route(world, fire);
     const Participant *found = world->matching.participants;
-    point_roles(&world->store, &world->matching, fire, route, GENERAL_FORM, found);
+    point_roles(world, fire, route, GENERAL_FORM, found);
     Search search = {&world->store, &world->matching,      world->rules.orderings, fire, route,
                      found,         passed_in(fire, route)};
     return next_matches(search, GENERAL_FORM, words);

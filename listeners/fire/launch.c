@@ -157,9 +157,6 @@ static const evecs_outcome *launch(evecs_world *world, const evecs_event *event,
         uint64_t shape = evecs_shape_of(event);
         if (shape != UINT64_MAX && !route->archetype->reserved)
             evecs__memo_put(&world->matching.shortcuts, shape, (Answer){.pointer = route});
-        for (Step *step = route->steps; step < route->steps + KEPT_STEPS; step++)
-            for (uint8_t i = 0; i < 3; i++)
-                if (event->with[i].component == step->link) step->entry = i;
         for (size_t i = 0; i < event->more_count; i++)
             fire->values[event->more[i].component] = event->more[i].data;
         return evecs__take_route(world, event, route);

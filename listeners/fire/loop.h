@@ -20,12 +20,14 @@ INLINE Matches match_again(evecs_world *world, Fire *fire, Form form, uint64_t *
     size_t passed = ((uintptr_t)fire->ctx.fetches - (uintptr_t)route->all) / sizeof(Candidate);
     Participant found[THIRD_ROLE + 1];
     if (UNLIKELY(passed >= route->count || world->matching.latest_change >= fire->ctx.event ||
-                 !find_participants(&world->store, subject_of(fire), route, form, found)))
+                 !find_participants(world, subject_of(fire), route, form, found)))
         return evecs__match_rest(fire, words);
-    point_roles(&world->store, &world->matching, fire, route, form, found);
-    fire->progress = LAST_BATCH;
     uint64_t later = ~(uint64_t)1 << passed;
-    return (Matches){route->all, matching_word(route, fire->cancelled, form, found, 0) & later};
+    uint64_t bits = matching_word(route, fire->cancelled, form, found, 0) & later;
+    if (!sift(world, route, form, found, &bits)) return evecs__match_rest(fire, words);
+    fire->progress = LAST_BATCH;
+    if (bits) point_roles(world, fire, route, form, found);
+    return (Matches){route->all, bits};
 }
 
 // The loop. Whatever could alter a match moves the world's version: a cancel, a tag on the event, a

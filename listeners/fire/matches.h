@@ -1,8 +1,8 @@
-// Which listeners of a fire match as the world stands: the AND of the event's mask and one for each
+// Which listeners of a fire match as the world stands: the AND of the event's mask and two for each
 // role. These steps are inlined into each compiled form of the loop.
 #pragma once
 
-#include "listeners/fire/fire.h"
+#include "listeners/world.h"
 
 // What is known when a form is compiled. 0 stands for any number.
 typedef struct Form {
@@ -42,13 +42,19 @@ INLINE Subject subject_of(Fire *fire) {
     return (Subject){fire->ctx.source, fire->ctx.target, NULL, fire};
 }
 
-INLINE evecs_id link_of(Subject event, Step step) {
-    ComponentId link = step.link;
-    const evecs_value *value = event.fire ? NULL : &event.given->with[step.entry];
-    if (value && UNLIKELY(value->component != link)) {
-        if (link == NO_LINK || link == EVECS_WORLD) return implied_by(link);
-        for (size_t i = 0; value->component != link; i++) value = event_value_at(event.given, i);
-    }
+// By branches, so that the entity is looked up before the route has said which link it wants.
+INLINE const evecs_value *given_value(const evecs_event *event, ComponentId component) {
+    if (event->with[2].component == component) return &event->with[2];
+    if (event->with[1].component == component) return &event->with[1];
+    if (event->with[0].component == component) return &event->with[0];
+    for (size_t i = 0; i < event->more_count; i++)
+        if (event->more[i].component == component) return &event->more[i];
+    return NULL;
+}
+
+INLINE evecs_id link_of(Subject event, ComponentId link) {
+    const evecs_value *value = event.fire ? NULL : given_value(event.given, link);
+    if (!event.fire && !value) return implied_by(link);
     // One that is given as 0 is as wrong as a stale one.
     evecs_id id = *(const evecs_id *)(value ? value->data : event.fire->values[link]);
     return LIKELY(id) || link == NO_LINK ? id : EVENT_BIT;
@@ -71,9 +77,9 @@ INLINE Step step_in(const Route *route, size_t role) {
 INLINE evecs_id further_entity(const Store *store, Subject event, const Route *route, Form form,
                                size_t role, const Participant *found) {
     Step step = step_in(route, role);
-    if (form.name == FORM_EVENT_LINK) return link_of(event, step);
+    if (form.name == FORM_EVENT_LINK) return link_of(event, step.link);
     evecs_id id;
-    if (form.name != FORM_FAR_ROLE && step.from == ROLE_EVENT) id = link_of(event, step);
+    if (form.name != FORM_FAR_ROLE && step.from == ROLE_EVENT) id = link_of(event, step.link);
     else if (form.name != FORM_FAR_ROLE) id = follow_link(store, &found[step.from], step.link);
     else if (step.from == ROLE_TARGET) id = follow_link(store, &found[ROLE_TARGET], step.link);
     else id = follow_link(store, &found[ROLE_SOURCE], step.link);
@@ -88,73 +94,118 @@ INLINE size_t words_in(const Route *route, Form form) {
     return form.words ? form.words : route->words;
 }
 
-INLINE bool find_participant(const Store *store, Subject event, const Route *route, Form form,
+// These forms leave the second sieve to `sift`, since most of their fires do not need it.
+INLINE bool sifts_later(Form form) { return form.words == 1 && !form.bound; }
+
+INLINE bool find_mask(const Route *route, Form form, size_t sieve, size_t role, uint32_t index,
+                      Participant *found) {
+    if (UNLIKELY(index >= route->indexes[sieve])) return false;
+    found[role].masks[sieve] =
+        route->masks[sieve] +
+        mask_offset(roles_in(route, form), words_in(route, form), role, index);
+    return LIKELY(*found[role].masks[sieve] != UNKNOWN_MASK);
+}
+
+// For one whose first mask has been found.
+INLINE bool find_second_mask(const evecs_world *world, const Route *route, Form form, size_t role,
+                             Participant *found) {
+    const Record *record = found[role].record;
+    size_t archetype = UNLIKELY(record->table == LIMBO)
+                           ? world->store.staged[record->row].archetype->index
+                           : record->table;
+    return find_mask(route, form, SECOND_SIEVE, role,
+                     world->matching.indexes[archetype].of[route->second_part], found);
+}
+
+INLINE bool find_participant(const evecs_world *world, Subject event, const Route *route, Form form,
                              size_t role, evecs_id id, Participant *found) {
-    const Record *record = record_in(&store->entities, id);
+    const Record *record = record_in(&world->store.entities, id);
     bool takes_own = role >= THIRD_ROLE || (role == ROLE_TARGET && !form.bound);
-    if (UNLIKELY(!record) && takes_own && id == EVECS_WORLD_ENTITY) record = store->own.records;
+    if (UNLIKELY(!record) && takes_own && id == EVECS_WORLD_ENTITY)
+        record = world->store.own.records;
     if (LIKELY(record)) {
         uint32_t index = record->match_index;
         if (form.bound) index &= ~HAS_BOUND_LISTENERS;
-        if (LIKELY(index < route->indexes)) {
-            const uint64_t *mask = route->masks + mask_offset(roles_in(route, form),
-                                                              words_in(route, form), role, index);
-            found[role] = (Participant){id, record, mask};
-            if (LIKELY(*mask != UNKNOWN_MASK)) return true;
+        found[role].id = id;
+        found[role].record = record;
+        if (find_mask(route, form, FIRST_SIEVE, role, index, found)) {
+            found[role].masks[SECOND_SIEVE] = found[role].masks[FIRST_SIEVE];
+            if (sifts_later(form) || !route->second_askers ||
+                find_second_mask(world, route, form, role, found))
+                return true;
         }
     }
     if (form.name == FORM_GENERAL) found[role] = evecs__look_up_role(event.fire, route, role, id);
     return form.name == FORM_GENERAL;
 }
 
-// Finds the entity in each role, and its mask. Returns false if the form has to give up.
-INLINE bool find_participants(const Store *store, Subject event, const Route *route, Form form,
-                              Participant *found) {
-    if (!find_participant(store, event, route, form, ROLE_SOURCE, event.source, found) ||
-        !find_participant(store, event, route, form, ROLE_TARGET, event.target, found))
+// Finds the entity in each role, and its masks. Returns false if the form has to give up.
+INLINE bool find_participants(const evecs_world *world, Subject event, const Route *route,
+                              Form form, Participant *found) {
+    if (!find_participant(world, event, route, form, ROLE_SOURCE, event.source, found) ||
+        !find_participant(world, event, route, form, ROLE_TARGET, event.target, found))
         return false;
     for (size_t role = THIRD_ROLE; role < roles_in(route, form); role++) {
-        evecs_id id = further_entity(store, event, route, form, role, found);
-        if (!find_participant(store, event, route, form, role, id, found)) return false;
+        evecs_id id = further_entity(&world->store, event, route, form, role, found);
+        if (!find_participant(world, event, route, form, role, id, found)) return false;
     }
     return true;
 }
 
 // Tells evecs_field where the values of the entity in a role are.
-INLINE void point_role(const Store *store, const Matching *matching, Fire *fire, Form form,
-                       size_t role, const Record *record) {
-    size_t index = record->match_index, row = record->row;
-    if (form.bound) index &= ~HAS_BOUND_LISTENERS;
-    if (UNLIKELY(record->table == LIMBO)) {
-        const Staged *staged = &store->staged[row];
-        if (form.name == FORM_GENERAL && !index) {
+INLINE void point_role(const evecs_world *world, Fire *fire, Form form, size_t role,
+                       const Record *record) {
+    const Matching *matching = &world->matching;
+    size_t table = record->table, row = record->row;
+    if (UNLIKELY(table == LIMBO)) {
+        const Staged *staged = &world->store.staged[row];
+        if (form.name == FORM_GENERAL && !(record->match_index & ~HAS_BOUND_LISTENERS)) {
             evecs__point_at_staged(fire, role, staged);
             return;
         }
-        index = staged->home->match_index;
+        table = staged->home->index;
         row = staged->row;
     }
-    fire->ctx.starts[role] = matching->starts + index * matching->start_stride;
+    fire->ctx.starts[role] =
+        matching->starts + matching->indexes[table].of[WHOLE] * matching->start_stride;
     fire->ctx.rows[role] = row;
 }
 
-INLINE void point_roles(const Store *store, const Matching *matching, Fire *fire,
-                        const Route *route, Form form, const Participant *found) {
-    point_role(store, matching, fire, form, ROLE_SOURCE, found[ROLE_SOURCE].record);
-    point_role(store, matching, fire, form, ROLE_TARGET, found[ROLE_TARGET].record);
+INLINE void point_roles(const evecs_world *world, Fire *fire, const Route *route, Form form,
+                        const Participant *found) {
+    point_role(world, fire, form, ROLE_SOURCE, found[ROLE_SOURCE].record);
+    point_role(world, fire, form, ROLE_TARGET, found[ROLE_TARGET].record);
     for (size_t role = THIRD_ROLE; role < MIN(roles_in(route, form), RESOLVED); role++)
         // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it loses count of a form's roles
-        point_role(store, matching, fire, form, role, found[role].record);
+        point_role(world, fire, form, role, found[role].record);
+}
+
+INLINE uint64_t sifted_word(const Route *route, Form form, const Participant *found, size_t sieve,
+                            size_t word) {
+    uint64_t bits = found[ROLE_SOURCE].masks[sieve][word] & found[ROLE_TARGET].masks[sieve][word];
+    for (size_t role = THIRD_ROLE; role < roles_in(route, form); role++)
+        bits &= found[role].masks[sieve][word];
+    return bits;
 }
 
 INLINE uint64_t matching_word(const Route *route, bool cancelled, Form form,
                               const Participant *found, size_t word) {
     uint64_t bits =
         form.words == 1 ? route->first_words[cancelled] : route->accepts[cancelled][word];
-    bits &= found[ROLE_SOURCE].mask[word] & found[ROLE_TARGET].mask[word];
-    for (size_t role = THIRD_ROLE; role < roles_in(route, form); role++)
-        bits &= found[role].mask[word];
-    return bits;
+    bits &= sifted_word(route, form, found, FIRST_SIEVE, word);
+    return sifts_later(form) ? bits : bits & sifted_word(route, form, found, SECOND_SIEVE, word);
+}
+
+// Returns false if the form has to give up.
+INLINE bool sift(const evecs_world *world, const Route *route, Form form, Participant *found,
+                 uint64_t *bits) {
+    if (!sifts_later(form) || LIKELY(!(*bits & route->second_askers))) return true;
+    if (!find_second_mask(world, route, form, ROLE_SOURCE, found) ||
+        !find_second_mask(world, route, form, ROLE_TARGET, found) ||
+        (form.roles > THIRD_ROLE && !find_second_mask(world, route, form, THIRD_ROLE, found)))
+        return false;
+    *bits &= sifted_word(route, form, found, SECOND_SIEVE, 0);
+    return true;
 }
 
 // Stores the matches of `count` words from `start` on, and returns a bit for each that has any.

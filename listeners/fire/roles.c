@@ -31,11 +31,13 @@ Participant evecs__look_up_role(Fire *fire, const Route *route, size_t role, eve
     }
     if (!record) record = store->entities.records, id = 0;
     Archetype *archetype = archetype_of(store, record);
-    const uint64_t *mask = evecs__mask(world, route->candidates, role, archetype);
+    Participant found = {.id = id, .record = record};
+    for (size_t sieve = 0; sieve < SIEVES; sieve++)
+        found.masks[sieve] = evecs__mask(world, route->candidates, sieve, role, archetype);
 
     const Staged *staged = record->table == LIMBO ? &store->staged[record->row] : NULL;
-    if (staged && staged->reshaped) return (Participant){id, record, mask};
-    if (staged && !staged->home->match_index) evecs__give_match_index(world, staged->home);
+    if (staged && staged->reshaped) return found;
+    if (staged && !staged->home->match_index) evecs__give_indexes(world, staged->home);
     record->match_index |= archetype->match_index;
-    return (Participant){id, record, mask};
+    return found;
 }

@@ -6,6 +6,7 @@ evecs_stats evecs_stats_of(const evecs_world *world) {
     evecs_stats stats = {.entities = store->entities.count - 1 - arrlenu(store->entities.free_ids),
                          .archetypes = arrlenu(store->holding[0]),
                          .match_bytes = world->matching.mask_bytes +
+                                        arrlenu(world->matching.indexes) * sizeof(Indexes) +
                                         world->matching.start_rows * world->matching.start_stride *
                                             sizeof(void *) +
                                         (world->matching.shortcuts.mask + 1) * sizeof(MemoEntry)};

@@ -72,19 +72,39 @@ void evecs__plan_call_alone(evecs_world *world, Listener *listener) {
     listener->alone = plan_call(world, &listener->rule, roles);
 }
 
-static Ask *ask_for(Role *role, uint32_t word, ComponentId component) {
+static Ask *ask_for(evecs_world *world, Role *role, uint32_t word, ComponentId component) {
     for (size_t i = arrlenu(role->asks); i-- && role->asks[i].word == word;)
         if (role->asks[i].component == component) return &role->asks[i];
-    arrput(role->asks, ((Ask){.word = word, .component = component}));
+    Ask ask = {.word = word,
+               .component = component,
+               .part = (uint8_t)part_with(&world->matching, component)};
+    arrput(role->asks, ask);
     return &arrlast(role->asks);
 }
 
-static void add_term(Role *role, const Term *term, uint32_t candidate) {
+static Part part_with_all(evecs_world *world, const AnyOf *components) {
+    Part part = part_with(&world->matching, components->first);
+    for (size_t i = 1; i < components->count; i++)
+        if (part_with(&world->matching, components->ids[i]) != part) return WHOLE;
+    return part;
+}
+
+static void add_term(evecs_world *world, Candidates *candidates, uint32_t role, const Term *term,
+                     uint32_t candidate) {
+    if (term->demand == MAY_HAVE) return;
+    Role *asked = &candidates->roles[role];
     uint64_t bit = (uint64_t)1 << candidate % 64;
-    if (required_by(term)) ask_for(role, candidate / 64, required_by(term))->need |= bit;
-    else if (term->demand == MUST_HAVE) arrput(role->choices, ((Choice){term, candidate}));
-    for (size_t i = 0; term->demand == MUST_LACK && i < term->components.count; i++)
-        ask_for(role, candidate / 64, term->components.ids[i])->refuse |= bit;
+    Part part = part_with_all(world, &term->components);
+    if (role != ROLE_EVENT && part != LASTING) candidates->second_askers |= bit;
+    if (term->demand == MUST_LACK) {
+        for (size_t i = 0; i < term->components.count; i++)
+            ask_for(world, asked, candidate / 64, term->components.ids[i])->refuse |= bit;
+    } else if (required_by(term)) {
+        ask_for(world, asked, candidate / 64, required_by(term))->need |= bit;
+    } else {
+        arrput(asked->choices, ((Choice){term, candidate, part}));
+        if (role != ROLE_EVENT && part == WHOLE) candidates->masks[SECOND_SIEVE].part = WHOLE;
+    }
 }
 
 static void add_candidate(evecs_world *world, Candidates *candidates, Rule *rule) {
@@ -96,7 +116,7 @@ static void add_candidate(evecs_world *world, Candidates *candidates, Rule *rule
         roles[i] = role_for(candidates, path);
     }
     for (size_t i = 0; i < pattern->term_count; i++)
-        add_term(&candidates->roles[roles[pattern->terms[i].path]], &pattern->terms[i], index);
+        add_term(world, candidates, roles[pattern->terms[i].path], &pattern->terms[i], index);
     candidates->all[index] = plan_call(world, rule, roles);
     if (candidates->index && rule->position.stage == EVECS_EDIT)
         candidates->all[index].run = evecs__run_and_probe;
@@ -114,6 +134,8 @@ static Candidates *new_candidates(evecs_world *world, const ComponentId *keys) {
     if (arrlenu(keys) > 1) evecs__sort_rules(rules);
 
     Candidates *candidates = evecs_zalloc(sizeof *candidates);
+    candidates->masks[FIRST_SIEVE].part = LASTING;
+    candidates->masks[SECOND_SIEVE].part = PASSING;
     candidates->index = evecs__take_index(rules);
     arrput(candidates->roles, (Role){0});
     arrput(candidates->roles, ((Role){.path = {.link = EVECS_SOURCE}}));
@@ -151,8 +173,7 @@ Candidates *evecs__candidates_for(evecs_world *world, const Archetype *event) {
         const RuleList *listeners = &world->matching.keyed[key]->listeners;
         if (arrlenu(listeners->rules) == listeners->gaps) continue;
         arrput(keys, (ComponentId)key);
-        for (size_t shift = 0; shift < 16; shift += 4)
-            arrput(text, (char)('a' + (key >> shift & 15)));
+        spell_id(&text, key);
     }
     arrput(text, '\0');
 
@@ -200,6 +221,6 @@ void evecs__free_candidates(evecs_world *world, Candidates *candidates) {
     if (is_in_use(world, candidates)) free_when_settled(&world->store, candidates->block);
     else evecs_free(candidates->block);
     arrfree(candidates->routes);
-    arrfree(candidates->spare);
+    for (size_t sieve = 0; sieve < SIEVES; sieve++) arrfree(candidates->masks[sieve].spare);
     evecs_free(candidates);
 }

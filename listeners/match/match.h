@@ -16,6 +16,13 @@ enum { ROLE_EVENT, ROLE_SOURCE = EVECS_SOURCE, ROLE_TARGET = EVECS_TARGET, THIRD
 // time.
 #define UNKNOWN_MASK 0xffffffff9d5c3a71U
 
+// Of an archetype's components. Most worlds have no passing ones: see indexes.c.
+typedef enum Part { WHOLE, PASSING, LASTING, PARTS } Part;
+
+// An entity's first mask goes by its lasting components, whose index is in its record. Its second
+// goes by the passing ones, or by the whole if some candidate takes either sort (`A|B`).
+enum { FIRST_SIEVE, SECOND_SIEVE, SIEVES };
+
 // How to call a listener, in one cache line.
 typedef struct Candidate {
     Rule *rule;
@@ -66,12 +73,14 @@ typedef struct Ask {
     uint64_t need, refuse;
     uint32_t word;
     ComponentId component;
+    uint8_t part; // that has the component
 } Ask;
 
 // A candidate's need for any of several.
 typedef struct Choice {
     const Term *term;
     uint32_t candidate;
+    Part part; // that has them all
 } Choice;
 
 typedef struct Role {
@@ -107,6 +116,13 @@ typedef struct Index {
 
 typedef struct Route Route;
 
+typedef struct Masks {
+    uint64_t *kept;   // by the part's index, then role (from ROLE_SOURCE), then word
+    uint64_t *spare;  // by role: a mask that is not kept
+    uint32_t indexes; // that `kept` has room for
+    Part part;
+} Masks;
+
 typedef struct Candidates {
     Candidate *all; // in `block`, aligned to cache lines
     char *block;
@@ -114,11 +130,10 @@ typedef struct Candidates {
     size_t struck; // of those, removed since
     Index *index;  // or NULL
     Role *roles;
-    uint32_t words;   // in a mask
-    uint32_t indexes; // that `masks` has room for
-    uint64_t *masks;  // by match index, then role (from ROLE_SOURCE), then word
-    uint64_t *spare;  // by role: a mask that is not kept
-    char *key;        // in Matching.candidates
+    uint32_t words; // in a mask
+    Masks masks[SIEVES];
+    uint64_t second_askers; // those that the second sieve could stop: the OR of all words
+    char *key;              // in Matching.candidates
     Route **routes;
 } Candidates;
 
@@ -126,7 +141,6 @@ typedef struct Candidates {
 typedef struct Step {
     ComponentId link; // NO_LINK if it would be the event's, and the event has none
     bool climbs;      // `parent*`
-    uint8_t entry;    // of `with`, where the event had that link when a shortcut was last made
     uint32_t from;    // a role
 } Step;
 
@@ -153,13 +167,15 @@ enum { MOST_WORDS = 64, SEVERAL_REQUESTS = UINT16_MAX };
 struct Route {
     uint8_t form;  // FormName
     uint8_t minds; // the Leftover bits of the last fire that this event could be pointing into
-    uint32_t indexes;
-    const uint64_t *masks;
+    uint32_t count;
+    uint32_t indexes[SIEVES];
+    const uint64_t *masks[SIEVES];
     uint64_t first_words[2]; // of `accepts`
+    uint64_t second_askers;
     const Candidate *all;
     Archetype *archetype;
-    uint32_t count;
     Step steps[KEPT_STEPS]; // from THIRD_ROLE on
+    uint8_t second_part;
     uint32_t words, roles;
     bool observed; // by an observer of fires
     bool has_newcomers;
@@ -183,7 +199,8 @@ typedef struct Keyed {
     Route **routes;      // of the events that have it
     Route *announcement; // the one of those that the engine fires, for a lifecycle event
     bool fired;
-    bool moved;     // it is among Matching.moved
+    bool moved; // it is among Matching.moved
+    bool passing;
     uint16_t start; // its index in each row of Matching.starts, or 0
 } Keyed;
 
@@ -191,11 +208,17 @@ typedef struct Keyed {
 typedef struct Participant {
     evecs_id id;
     const Record *record;
-    const uint64_t *mask;
+    const uint64_t *masks[SIEVES];
 } Participant;
 
+// An archetype's, by part. That of the lasting one is its match_index.
+typedef struct Indexes {
+    uint32_t of[LASTING];
+} Indexes;
+
 typedef struct Matching {
-    void **starts; // by match index and then Keyed.start: where that archetype's column starts
+    Indexes *indexes; // by Archetype.index, for those that have a match_index
+    void **starts;    // by the WHOLE index and then Keyed.start: where that column starts
     size_t start_stride;
     Participant *participants; // scratch, with room for the roles of any route
     evecs_id latest_change;    // the highest Listener.since
@@ -215,8 +238,12 @@ typedef struct Matching {
     size_t mask_bytes, masks_not_kept;
     uint32_t start_rows;
     uint16_t last_start;
-    uint32_t last_index; // that an archetype was given
-    uint32_t *free_indexes;
+    struct {
+        char *key;
+        bool value;
+    } * sets[PARTS]; // of components, by their ids; each one's index is its position, from 1
+    uint32_t passing_count;
+    size_t review_at; // the mask_bytes at which more components may be set apart
 } Matching;
 
 // listen.c
@@ -277,7 +304,7 @@ Route *evecs__route(evecs_world *world, Archetype *event);
 void evecs__publish(const evecs_world *world, Route *route); // after anything it copies has changed
 void evecs__publish_all(const evecs_world *world, Route **routes);
 void evecs__disconnect(evecs_world *world, Route *route); // until its next use
-void evecs__release_archetypes(Store *store, bool (*goes)(const Archetype *archetype));
+void evecs__before_collecting(Store *store);
 void evecs__free_routes(evecs_world *world);
 
 // changes.c
@@ -287,15 +314,34 @@ void evecs__listener_moving(evecs_world *world, Listener *listener);
 void evecs__check_candidates(evecs_world *world); // after listeners have moved
 void evecs__charge_newcomers(evecs_world *world, const Archetype *event); // for one more fire
 
-// masks.c. A mask that is not kept lasts until the next call for that role.
-const uint64_t *evecs__mask(evecs_world *world, Candidates *candidates, size_t role,
+// masks.c. A mask that is not kept lasts until the next call for that sieve and role.
+const uint64_t *evecs__mask(evecs_world *world, Candidates *candidates, size_t sieve, size_t role,
                             Archetype *archetype);
 void evecs__build_mask(const Candidates *candidates, size_t role, const Archetype *archetype,
-                       uint64_t *mask);
+                       Part part, uint64_t *mask);
 void evecs__drop_masks(evecs_world *world, Candidates *candidates);
 
+// indexes.c. The last is for a collection of archetypes, after which no record's index is trusted.
+void evecs__start_indexes(evecs_world *world);
+void evecs__give_indexes(evecs_world *world, Archetype *archetype);
+void evecs__review_indexes(evecs_world *world);
+
+static inline Part part_with(const Matching *matching, ComponentId component) {
+    return matching->keyed[component]->passing ? PASSING : LASTING;
+}
+
+INLINE uint32_t index_of(const Matching *matching, const Archetype *archetype, Part part) {
+    return part == LASTING ? archetype->match_index : matching->indexes[archetype->index].of[part];
+}
+
+// Adds to an stb_ds array, for a map's key that is made of ids.
+static inline void spell_id(char **text, uint32_t component) {
+    for (size_t shift = 0; shift < 16; shift += 4)
+        arrput(*text, (char)('a' + (component >> shift & 15)));
+}
+
 // starts.c
-void evecs__give_match_index(evecs_world *world, Archetype *archetype);
+void evecs__make_room_for_starts(evecs_world *world);
 uint16_t evecs__start_for(evecs_world *world, ComponentId component); // 0 if there is no room
 void evecs__note_starts(Store *store, const Archetype *table);
 
@@ -310,22 +356,16 @@ static inline void clear_bit(uint64_t *mask, size_t bit) {
     mask[bit / 64] &= ~((uint64_t)1 << bit % 64);
 }
 
-// Where the mask of a role and a match index is, in words from the first.
+// Where the mask of a role and an index is, in words from the first.
 INLINE size_t mask_offset(size_t roles, size_t words, size_t role, size_t index) {
     return (index * (roles - 1) + role - 1) * words;
-}
-
-INLINE uint64_t *kept_mask(const Candidates *candidates, size_t role, size_t index) {
-    return candidates->masks +
-           mask_offset(stbds_header(candidates->roles)->length, candidates->words, role, index);
 }
 
 INLINE Step step_to(const Route *route, size_t role) {
     const Path *path = &route->candidates->roles[role].path;
     bool absent = path->from == ROLE_EVENT && !archetype_has(route->archetype, path->link) &&
                   path->link != EVECS_WORLD;
-    return (Step){absent ? (ComponentId)NO_LINK : path->link, path->nearest.count > 0, 0,
-                  path->from};
+    return (Step){absent ? (ComponentId)NO_LINK : path->link, path->nearest.count > 0, path->from};
 }
 
 // The components whose listeners are an event's candidates: 0, and then each of its own.

@@ -11,10 +11,7 @@ void evecs__matching_init(evecs_world *world) {
     // A shape that is not at its first choice costs each of its fires a mispredicted branch.
     world->matching.shortcuts.sparseness = SHORTCUT_SPARSENESS;
     evecs__memo_clear(&world->matching.shortcuts);
-    // So that a role with nobody in it is looked up as any other is.
-    Archetype *nowhere = world->store.archetypes[NOWHERE];
-    evecs__give_match_index(world, nowhere);
-    world->store.entities.records[0].match_index = nowhere->match_index;
+    evecs__start_indexes(world);
     world->matching.arbiter = evecs__new_arbiter(world);
 }
 
@@ -33,7 +30,8 @@ void evecs__matching_free(Matching *matching) {
     evecs_free(matching->shortcuts.entries);
     shfree(matching->candidates);
     arrfree(matching->moved);
-    arrfree(matching->free_indexes);
+    arrfree(matching->indexes);
+    for (size_t part = 0; part < PARTS; part++) shfree(matching->sets[part]);
 }
 
 static FormName form_of(const Route *route) {
@@ -69,18 +67,19 @@ void evecs__publish(const evecs_world *world, Route *route) {
     route->sifts_crossing =
         candidates->count > FEW_CROSSERS && (archetype_has(route->archetype, EVECS_ENTERED) ||
                                              archetype_has(route->archetype, EVECS_LEAVING));
-    route->indexes = candidates->indexes;
-    route->masks = candidates->masks;
+    for (size_t sieve = 0; sieve < SIEVES; sieve++) {
+        route->indexes[sieve] = candidates->masks[sieve].indexes;
+        route->masks[sieve] = candidates->masks[sieve].kept;
+    }
+    route->second_askers = candidates->second_askers;
+    route->second_part = (uint8_t)candidates->masks[SECOND_SIEVE].part;
     for (size_t i = 0; i < 2; i++) route->first_words[i] = route->accepts[i][0];
     route->all = candidates->all;
     route->count = (uint32_t)candidates->count;
     route->words = candidates->words;
     route->roles = (uint32_t)arrlenu(candidates->roles);
-    for (size_t i = 0; i < MIN(route->roles - THIRD_ROLE, KEPT_STEPS); i++) {
-        uint8_t entry = route->steps[i].entry;
+    for (size_t i = 0; i < MIN(route->roles - THIRD_ROLE, KEPT_STEPS); i++)
         route->steps[i] = step_to(route, THIRD_ROLE + i);
-        route->steps[i].entry = entry;
-    }
     route->form = (uint8_t)form_of(route);
 }
 
@@ -97,7 +96,7 @@ static void connect(evecs_world *world, Route *route) {
     size_t words = candidates->words, count = candidates->count;
     uint64_t *accepts = route->accepts[false] =
         words == 1 ? route->first_words : evecs_realloc(NULL, 2 * words * sizeof *accepts);
-    evecs__build_mask(candidates, ROLE_EVENT, event, accepts);
+    evecs__build_mask(candidates, ROLE_EVENT, event, WHOLE, accepts);
     for (size_t i = count; i < words * 64; i++) clear_bit(accepts, i);
     route->accepts[true] = memcpy(accepts + words, accepts, words * sizeof *accepts);
     ComponentId kind = evecs__lifecycle_kind(&world->store.core, event);
@@ -125,8 +124,8 @@ void evecs__disconnect(evecs_world *world, Route *route) {
 Route *evecs__route(evecs_world *world, Archetype *event) {
     Route *route = event->route;
     if (!route) {
-        route = event->route = evecs_zalloc(sizeof *route);
-        route->archetype = event;
+        route = event->route = evecs_aligned_new(sizeof *route);
+        *route = (Route){.archetype = event};
         route->minds = event->managed ? LEFT_VALUES | LEFT_TEXT : LEFT_VALUES;
         FOR_KEYS(key, event) {
             arrput(world->matching.keyed[key]->routes, route);
@@ -142,7 +141,7 @@ void evecs__free_routes(evecs_world *world) {
     evecs__invalidate(world, 0);
     for (size_t i = 0; i < arrlenu(keyed[0]->routes); i++) {
         keyed[0]->routes[i]->archetype->route = NULL;
-        evecs_free(keyed[0]->routes[i]);
+        evecs_aligned_free(keyed[0]->routes[i]);
     }
     for (size_t id = 0; id < arrlenu(keyed); id++) {
         evecs__singles_clear(&keyed[id]->newcomers);
@@ -152,21 +151,8 @@ void evecs__free_routes(evecs_world *world) {
     evecs__memo_clear(&world->matching.shortcuts);
 }
 
-void evecs__release_archetypes(Store *store, bool (*goes)(const Archetype *archetype)) {
+void evecs__before_collecting(Store *store) {
     Matching *matching = &world_of(store)->matching;
     if (arrlenu(matching->keyed[0]->routes) > MOST_ROUTES) evecs__free_routes(world_of(store));
-    Archetype **all = store->holding[0];
-    size_t free_before = arrlenu(matching->free_indexes);
-    for (size_t i = 0; i < arrlenu(all); i++)
-        if (all[i]->match_index && goes(all[i]))
-            arrput(matching->free_indexes, all[i]->match_index);
-    // Those numbers will stand for other archetypes.
-    for (size_t i = 0; i < shlenu(matching->candidates); i++) {
-        const Candidates *candidates = matching->candidates[i].value;
-        for (size_t k = free_before; k < arrlenu(matching->free_indexes); k++) {
-            if (matching->free_indexes[k] >= candidates->indexes) continue;
-            for (size_t role = ROLE_SOURCE; role < arrlenu(candidates->roles); role++)
-                *kept_mask(candidates, role, matching->free_indexes[k]) = UNKNOWN_MASK;
-        }
-    }
+    evecs__review_indexes(world_of(store));
 }

@@ -1,4 +1,4 @@
-// One table of where the columns that listeners read begin, by match index, so that a fire gets
+// One table of where the columns that listeners read begin, so that a fire gets
 // from an entity's record to its values without a look at its archetype.
 #include "listeners/world.h"
 
@@ -7,7 +7,7 @@ enum { MOST_STARTS = 512, FIRST_STRIDE = 8 };
 
 void evecs__note_starts(Store *store, const Archetype *table) {
     const Matching *matching = &world_of(store)->matching;
-    void **row = matching->starts + table->match_index * matching->start_stride;
+    void **row = matching->starts + index_of(matching, table, WHOLE) * matching->start_stride;
     memset(row, 0, matching->start_stride * sizeof *row);
     FOR_COLUMNS(column, table) row[matching->keyed[column->component]->start] = column->data;
 }
@@ -18,9 +18,9 @@ static void note_all(Store *store, ComponentId holding) {
         if (tables[i]->match_index) evecs__note_starts(store, tables[i]);
 }
 
-static void make_room(evecs_world *world) {
+void evecs__make_room_for_starts(evecs_world *world) {
     Matching *matching = &world->matching;
-    bool too_short = matching->last_index >= matching->start_rows;
+    bool too_short = shlenu(matching->sets[WHOLE]) >= matching->start_rows;
     bool too_narrow = matching->last_start >= matching->start_stride;
     if (!too_short && !too_narrow) return;
     if (too_short) matching->start_rows += matching->start_rows / 2 + 8;
@@ -32,19 +32,11 @@ static void make_room(evecs_world *world) {
     note_all(&world->store, 0);
 }
 
-void evecs__give_match_index(evecs_world *world, Archetype *archetype) {
-    Matching *matching = &world->matching;
-    archetype->match_index =
-        arrlenu(matching->free_indexes) ? arrpop(matching->free_indexes) : ++matching->last_index;
-    make_room(world);
-    evecs__note_starts(&world->store, archetype);
-}
-
 uint16_t evecs__start_for(evecs_world *world, ComponentId component) {
     Keyed *keyed = world->matching.keyed[component];
     if (keyed->start || world->matching.last_start + 1 == MOST_STARTS) return keyed->start;
     keyed->start = ++world->matching.last_start;
-    make_room(world);
+    evecs__make_room_for_starts(world);
     note_all(&world->store, component);
     return keyed->start;
 }

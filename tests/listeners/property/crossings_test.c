@@ -1,5 +1,6 @@
 // Entered and Leaving against a model: for each pattern, the set of entities that it has been told
 // of. They must take turns, whatever listeners do meanwhile, and end up as a query has them.
+#include "tests/support/crowd.h"
 #include "tests/support/game.h"
 #include "tests/support/random.h"
 
@@ -102,6 +103,7 @@ static void play(uint64_t seed) {
     dice = seed;
     game.meddling = (int)(seed % 4);
     for (size_t i = 0; i < TAGS; i++) game.tags[i] = evecs_tag(world, text_of("T%zu", i));
+    if (seed % 5 == 0) make_passing(game.tags + 1, 3);
     // With few, many changes concern nobody. Many are told apart by their masks.
     size_t watchers = 3 + seed / 4 % (PATTERNS - 2);
     for (size_t i = 0; i < watchers; i++) add_watcher(&game.watchers[i]);

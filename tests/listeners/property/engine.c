@@ -1,5 +1,6 @@
 // The real engine, behind the interface that the model has.
 #include "machine.h"
+#include "tests/support/crowd.h"
 
 #include <evecs/containers.h>
 
@@ -31,6 +32,9 @@ void open_engine(watching how, uint64_t seed, uint64_t requests) {
                                                 .request = requests & BIT(i)});
     }
     for (int i = 0; i < COMPONENTS; i++) components[i] = evecs_lookup(world, names[i]);
+    const evecs_id passing[] = {components[FIRST_TAG + seed / 2 % 3],
+                                components[FIRST_NUMBER + seed / 4 % 3], components[OWNER]};
+    if (seed % 2 == 0) make_passing(passing, COUNT(passing));
     wanderer = seed % 25 == 12 ? evecs_prefab(world, "Wanderer") : 0;
     open_observers(how, seed);
 }
