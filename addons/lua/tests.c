@@ -57,6 +57,7 @@ static int64_t hand_to_host(lua_State *L, const char *call) {
     script *self = script_of(L);
     if (!lua_istable(L, 1)) evecs__lua_raise(L, "write this call with a colon, as in t:%s", call);
     if (evecs_in_callback(self->world)) evecs__lua_raise(L, "t:%s cannot run in a callback", call);
+    evecs__lua_check_shown_storage(L);
     spend(L, STEPS_PER_RULE);
     renew_serial(self, self->test->body.outer);
     evecs_act_end(self->world, self->test->host);
@@ -178,6 +179,7 @@ static int run_body(lua_State *L) {
     luaL_setfuncs(L, methods, 0);
     evecs__lua_make_strict(L, "method of t");
     lua_call(L, 1, 0);
+    evecs__lua_check_shown_storage(L);
     return 0;
 }
 

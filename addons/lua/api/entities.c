@@ -3,6 +3,7 @@
 
 evecs_id evecs__lua_entity(lua_State *L, int index) {
     if (lua_isinteger(L, index)) return (evecs_id)lua_tointeger(L, index);
+    if (lua_isnil(L, index) && in_dry_run(L)) return 0; // what a spawn gave
     if (lua_type(L, index) == LUA_TSTRING)
         luaL_argerror(L, index, "entity id expected, got string" LOOKUP_HINT);
     return (evecs_id)luaL_typeerror(L, index, "entity id");
@@ -36,7 +37,7 @@ static int api_spawn(lua_State *L) {
     evecs_spawn_desc desc = {.prefab = prefab_option(L)};
     desc.values = evecs__lua_values(&memory, 1, options, desc.prefab, &desc.count);
     if (memory.saw_option) desc.name = evecs__lua_text_option(L, 1, "name");
-    if (in_dry_run(L)) return 0;
+    if (in_dry_run(L)) return lua_pushnil(L), 1;
     evecs_id entity;
     note_growth(L, STEPS_PER_ENGINE_CALL);
     ENGINE(L, (entity = evecs_spawn_as(world, &desc)) != 0);
@@ -55,7 +56,7 @@ static int api_prefab(lua_State *L) {
     const char *name = evecs__lua_text_option(L, 1, "name");
     const char *const *formerly = evecs__lua_names_option(L, 1, "formerly");
     if (formerly && !name) evecs__lua_raise(L, "only a prefab with a name can have 'formerly'");
-    if (in_dry_run(L)) return 0;
+    if (in_dry_run(L)) return lua_pushnil(L), 1;
     evecs_id prefab;
     ENGINE(L, (prefab = evecs_prefab(world, name)) != 0);
     for (size_t i = 0; i < count; i++)

@@ -77,7 +77,7 @@ static int api_schedule(lua_State *L) {
     }
     scripted_event given;
     evecs_event event = read_values(L, &given, evecs__lua_no_options);
-    if (in_dry_run(L)) return 0;
+    if (in_dry_run(L)) return lua_pushnil(L), 1;
     evecs_id waiting;
     note_growth(L, STEPS_PER_ENGINE_CALL);
     ENGINE(L, (waiting = evecs_schedule(world_of(L), &event, &timing)) != 0);

@@ -24,7 +24,8 @@ static bool is_storage(lua_State *L, int key) {
 // mod.
 static int read_in_api(lua_State *L) {
     if (!is_storage(L, 2)) evecs__lua_refuse_key(L, "evecs function", "storage");
-    script_of(L)->uses_storage = !script_of(L)->test;
+    if (script_of(L)->test) return evecs__lua_show_storage(L), 1;
+    script_of(L)->uses_storage = true;
     if (in_dry_run(L)) evecs__lua_guard_storage(L);
     evecs__lua_push_storage(L);
     return 1;

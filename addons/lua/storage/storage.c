@@ -60,8 +60,7 @@ static json_t *contents_for(const record *place, uint64_t copy) {
 
 static json_t *contents(const record *place) { return contents_for(place, 0); }
 
-// Steals `packed`, which may be NULL.
-static void push_unpacked(lua_State *L, json_t *packed) {
+void evecs__lua_push_unpacked(lua_State *L, json_t *packed) {
     script *self = script_of(L);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     int64_t steps = lift_limits(self);
@@ -93,14 +92,16 @@ void evecs__lua_take_storage(lua_State *L) {
     hmput(self->runtime->scripts, self->token, self);
     self->is_heir = *self->formerly;
     self->storage = evecs__lua_record(self->runtime, self->name);
-    push_unpacked(L, inheritance(self->runtime, self->name, self->formerly, &self->inherited));
+    evecs__lua_push_unpacked(
+        L, inheritance(self->runtime, self->name, self->formerly, &self->inherited));
     lua_rawsetp(L, LUA_REGISTRYINDEX, &table_key);
 }
 
-void evecs__lua_push_storage(lua_State *L) {
-    const script *self = script_of(L);
-    if (self->test) push_unpacked(L, contents(evecs__lua_record(self->runtime, self->name)));
-    else lua_rawgetp(L, LUA_REGISTRYINDEX, &table_key);
+void evecs__lua_push_storage(lua_State *L) { lua_rawgetp(L, LUA_REGISTRYINDEX, &table_key); }
+
+json_t *evecs__lua_packed_storage(const script *self) {
+    json_t *packed = contents(evecs__lua_record(self->runtime, self->name));
+    return packed ? packed : json_pack("[[[]]]");
 }
 
 // Otherwise a table that the code made and stores later would be older than the stored ones in a

@@ -31,7 +31,13 @@ void evecs__lua_take_storage(lua_State *L);
 void evecs__lua_order_storage(lua_State *L);
 void evecs__lua_leave_storage(script *self);
 
-void evecs__lua_push_storage(lua_State *L); // for a test, a copy of the mod's
+void evecs__lua_push_storage(lua_State *L);
+json_t *evecs__lua_packed_storage(const script *self);       // of the mod of that name
+void evecs__lua_push_unpacked(lua_State *L, json_t *packed); // steals it; NULL is empty
+
+// shown.c. The first leaves a copy on top of the stack. Both raise if a test has changed one.
+void evecs__lua_show_storage(lua_State *L);
+void evecs__lua_check_shown_storage(lua_State *L);
 
 // pack.c, unpack.c
 

@@ -154,3 +154,17 @@ MODS_TEST(dry_storage, is_told_from_the_mods_other_tables) {
         expect_log("1:1 2:2 3:2 4:1 5:2 6:2");
     }
 }
+
+MODS_TEST(dry_storage, a_listener_goes_on_after_it_has_changed_what_it_spawned) {
+    expect_ok(run_lua(NULL, "evecs.component('Heat', 'n: i32')\n"
+                            "evecs.listen { run = function(ctx)\n"
+                            "  local spark = evecs.spawn { Hit = true }\n"
+                            "  evecs.set(spark, 'Heat', { n = 1 }) evecs.remove(spark, 'Hit')\n"
+                            "  evecs.add(spark, 'Hit') evecs.set_name(spark, 'spark')\n"
+                            "  evecs.despawn_later(spark) evecs.despawn(evecs.spawn())\n"
+                            "  ctx:cancel('too hot')\n"
+                            "end }"));
+    evecs_outcome outcome = ask();
+    expect(!outcome.failed);
+    expect_text(outcome.reason, "too hot");
+}

@@ -93,6 +93,16 @@ test_a_mod_that_fails_to_load_or_to_start_fails_the_tests() {
     done
 }
 
+test_a_write_to_storage_fails_the_test() {
+    lua_mod m 'evecs.storage.purse = { coins = 1 }' '
+evecs.test("reads", function(t) local s = evecs.storage t:step() assert(s.purse.coins == 1) end)
+evecs.test("adds", function() evecs.storage.purse.coins = evecs.storage.purse.coins + 1 end)
+evecs.test("sets", function(t) evecs.storage.new = true t:step() error("went on") end)'
+    exits 1 test mods
+    has out "1 passed, 2 failed"
+    [[ $(grep -c "has written to evecs.storage" out) == 2 ]] || fail "not both were told why"
+}
+
 test_finding_no_test_is_a_failure() {
     exits 1 test .
     lua_mod m "" "return {}"
