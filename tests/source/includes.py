@@ -39,8 +39,8 @@ LUA = ["include", "runtime", "values", "stdlib", "storage", "api", "hosts", ""]
 TOPS = ["core", "archetype", "listeners", *ADDONS]
 # The sum of the structs of listeners/, through which its sources reach their own.
 WORLD = Path("listeners/world.h")
-# A part of fire.c, which alone includes it.
-LOOP = Path("listeners/fire/loop.h")
+# The steps of a fire, which are inlined into the sources of their folder.
+LOOP = [Path("listeners/fire/loop.h"), Path("listeners/fire/matches.h")]
 
 
 def resolve(source: Path, name: str) -> Path | None:
@@ -72,7 +72,7 @@ def allowed(source: Path, header: Path) -> bool:
     if own in ADDONS:
         below = other in ENGINE or other in ADDONS[own]
         return other in (own, "addons/common", "addons/system") or (below and is_public(header))
-    if header == WORLD and (source.suffix == ".c" or source == LOOP):
+    if header == WORLD and (source.suffix == ".c" or source in LOOP):
         return source.is_relative_to("listeners")
     return other in ENGINE and ENGINE.index(other) <= ENGINE.index(own)
 

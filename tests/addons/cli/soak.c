@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { ENTITIES = 256, TAGS = 24, RELOAD_EVERY = 500, PARTS = 10 };
 
@@ -20,10 +21,11 @@ static size_t heap_bytes(void) {
     return heap.uordblks + heap.hblkhd;
 }
 
+// Of files, such as a mod's library. The others are the heap, or what a sanitizer holds back of it.
 static size_t mappings(void) {
     FILE *maps = fopen("/proc/self/maps", "r");
     size_t lines = 0;
-    for (int byte; maps && (byte = getc(maps)) != EOF;) lines += byte == '\n';
+    for (char line[8192]; maps && fgets(line, sizeof line, maps);) lines += !!strchr(line, '/');
     if (maps) fclose(maps);
     return lines;
 }
@@ -97,7 +99,7 @@ int main(int argc, char **argv) {
 
     uint64_t ticks = evecs_clock_of(world).tick;
     printf("%" PRIu64 " right hits and %" PRIu64 " notes\n", right_hits, notes_read);
-    bool flat = late <= early + early / 10 && mappings() <= early_mappings + 32;
+    bool flat = late <= early + early / 10 && mappings() <= early_mappings;
     bool right = right_hits == ticks && notes_read == ticks && !evecs_last_error(world).status;
     evecs_world_free(world);
     return !(flat && right);
