@@ -30,7 +30,10 @@ static evecs_status check_desc(const Core *core, const evecs_component_desc *des
         return evecs__error(core, EVECS_INVALID, "%s needs both copy and drop, or neither", name);
     if (desc->move && !desc->copy)
         return evecs__error(core, EVECS_INVALID, "%s needs copy and drop beside move", name);
-    if (desc->containers && !(desc->copy && desc->members && desc->default_value))
+    if (desc->stand_in && (desc->copy || desc->encode))
+        return evecs__error(core, EVECS_INVALID, "%s cannot stand in for hooks that it has", name);
+    if (desc->containers && !desc->stand_in &&
+        !(desc->copy && desc->members && desc->default_value))
         return evecs__error(core, EVECS_INVALID,
                             "%s needs members, a default, copy and drop beside its containers",
                             name);
@@ -89,11 +92,12 @@ static evecs_status draft_from(const Core *core, const evecs_component_desc *des
     info->transient = desc->transient;
     info->request = desc->request;
     info->plain = desc->plain;
+    info->stand_in = desc->stand_in;
     info->has_hooks = desc->copy != NULL;
     draft->managed = info->has_hooks || has_heap_parts;
     draft->info.hooks = (evecs_hooks){desc->copy,   desc->drop,   desc->move, desc->equal,
                                       desc->encode, desc->decode, desc->user};
-    draft->containers = desc->containers;
+    draft->containers = desc->copy ? desc->containers : NULL;
     draft->aligned = desc->alignment || info->type;
     return EVECS_OK;
 }

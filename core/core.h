@@ -233,4 +233,6 @@ static inline bool is_unsaved(const evecs_member_desc *member) {
 // types.c. The struct that a description's members make, or NULL after reporting an error.
 evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_component_desc *desc);
 bool evecs__same_type(const evecs_type *a, const evecs_type *b);
+// The same of their flat forms, where two descriptions of one component may agree too.
+bool evecs__flat_alike(const evecs_type *a, const evecs_type *b);
 extern const evecs_type evecs__scalars[EVECS_STRING + 1];

@@ -148,18 +148,25 @@ static const evecs_type *too_deep(const Parser *parser) {
     return fail(parser, EVECS_LIMIT, "types nest at most %d deep", EVECS_MAX_TYPE_DEPTH);
 }
 
+static bool suits(const Parser *parser, const evecs_container *container, const evecs_type *type) {
+    if (container->size < type->size || container->size > EVECS_MAX_SIZE ||
+        container->size % type->alignment)
+        return false;
+    if (!parser->hooked) return true; // a stand-in's is never called
+    return type->kind == EVECS_STRING ? container->text && container->set_text
+                                      : container->items && container->resize;
+}
+
 // `type` is a string, a list or an array in the C form, whose items may not be.
 static const evecs_type *keep_in(Parser *parser, ListType type, const evecs_container *container) {
     bool is_string = type.type.kind == EVECS_STRING;
     type.type.counted = is_string && container->length;
     if (type.type.counted) type.type.size = sizeof(evecs_counted_text);
-    if (container &&
-        (container->size < type.type.size || !(is_string ? container->text && container->set_text
-                                                         : container->items && container->resize)))
+    if (container && !suits(parser, container, &type.type))
         return fail(parser, EVECS_INVALID, "its container does not suit a %s",
                     is_string ? "string" : "list");
     if (container) type.type.size = (uint32_t)container->size;
-    if (container || (type.type.item && type.type.item->flat)) {
+    if ((container && parser->hooked) || (type.type.item && type.type.item->flat)) {
         ListType flat = type;
         if (!is_string) flat.type.item = evecs_flat_type(type.type.item);
         type.type.flat = keep(parser, &flat, sizeof flat);
@@ -323,18 +330,25 @@ evecs_type *evecs__describe(const Core *core, Arena *arena, const evecs_componen
     return sound ? keep(&parser, &whole, sizeof whole) : NULL;
 }
 
-bool evecs__same_type(const evecs_type *a, const evecs_type *b) {
+static bool types_match(const evecs_type *a, const evecs_type *b, bool of_any_load) {
     if (a == b) return true;
     if (a->kind != b->kind || a->size != b->size || a->count != b->count) return false;
     if (!a->container != !b->container || a->counted != b->counted) return false;
-    if (a->component && b->component) return false; // two components, or two layouts of one
-    if (a->item) return evecs__same_type(a->item, b->item);
+    if (a->component && b->component && !(of_any_load && a->component == b->component))
+        return false;
+    if (a->item) return types_match(a->item, b->item, of_any_load);
     for (uint32_t i = 0; i < a->count; i++) {
         if (a->labels && strcmp(a->labels[i], b->labels[i]) != 0) return false;
         if (!a->members) continue;
         const evecs_member *x = &a->members[i], *y = &b->members[i];
         if (x->offset != y->offset || strcmp(x->name, y->name) != 0) return false;
-        if (!evecs__same_type(x->type, y->type)) return false;
+        if (!types_match(x->type, y->type, of_any_load)) return false;
     }
     return true;
+}
+
+bool evecs__same_type(const evecs_type *a, const evecs_type *b) { return types_match(a, b, false); }
+
+bool evecs__flat_alike(const evecs_type *a, const evecs_type *b) {
+    return types_match(evecs_flat_type(a), evecs_flat_type(b), true);
 }

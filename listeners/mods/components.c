@@ -21,7 +21,7 @@ void evecs__review_component(evecs_world *world, Entry *entry, evecs_id id) {
     for (size_t i = 0; i < arrlenu(entry->claims); i++) {
         const Claim *claim = entry->claims[i];
         if (claim->id != id) continue;
-        component->final |= claim->mod == world->mods.loaded[0];
+        component->final |= claim->mod == world->mods.loaded[0] && !component->info.stand_in;
         if (!first || first->mod->suspended > claim->mod->suspended ||
             (first->mod->suspended == claim->mod->suspended &&
              compare_births(&claim->birth, &first->birth) < 0))
@@ -76,11 +76,27 @@ static bool has_default(const Component *known, const void *value) {
                       : !memcmp(info->default_value, value, info->size);
 }
 
+static bool has_code(const evecs_component_info *info) { return info->has_hooks || info->encoded; }
+
+// Whether the draft brings the hooks or the codec that a stand-in has been waiting for.
+static bool completes(const Component *known, const Component *draft) {
+    return known->info.stand_in && !has_code(&known->info) && has_code(&draft->info);
+}
+
+static const char *flat_difference(const evecs_component_info *old,
+                                   const evecs_component_info *new) {
+    if (old->size != new->size) return "its size differs";
+    bool alike =
+        old->type && new->type ? evecs__flat_alike(old->type, new->type) : !old->type && !new->type;
+    return alike ? NULL : "its members differ";
+}
+
 // A mod may register its own again for the id alone.
 static const char *disagreement(const Component *known, const evecs_component_desc *desc,
                                 const Component *draft, bool own) {
     if (known->reserved) return "it is built in";
-    const char *difference = layout_difference(known, draft);
+    const char *difference = completes(known, draft) ? flat_difference(&known->info, &draft->info)
+                                                     : layout_difference(known, draft);
     if (difference) return difference;
     if (known->info.cleanup != draft->info.cleanup) return "its clean-up policy differs";
     if (desc->alignment && known->info.size && known->aligned &&
@@ -90,7 +106,34 @@ static const char *disagreement(const Component *known, const evecs_component_de
     if (own) return NULL;
     if (known->info.transient != desc->transient)
         return known->info.transient ? "it is transient" : "it is not transient";
-    return has_default(known, desc->default_value) ? NULL : "its default differs";
+    return completes(known, draft) || has_default(known, desc->default_value)
+               ? NULL
+               : "its default differs";
+}
+
+static bool has_values(const evecs_world *world, evecs_id id) {
+    Archetype **tables = archetypes_with(&world->store, id);
+    for (size_t i = 0; i < arrlenu(tables); i++)
+        if (tables[i]->first_staged ||
+            (tables[i]->count && !(world->mods.loading && archetype_has(tables[i], EVECS_PREFAB))))
+            return true;
+    const Queue *queue = world->queues.by_component[id];
+    return queue->first < queue_end(queue);
+}
+
+static evecs_status may_convert(evecs_world *world, const Component *known,
+                                const char *difference) {
+    const Core *core = &world->store.core;
+    const evecs_component_info *info = &known->info;
+    if (!has_values(world, info->id)) return EVECS_OK;
+    const char *obstacle = NULL;
+    if (evecs__current_mod(world) != world->mods.loading) obstacle = "entities still have it";
+    else if (!world->mods.keeper.prepare) obstacle = "converting its values takes the json add-on";
+    else if (info->size && !evecs_flat_type_of(info) && !info->plain && !info->transient)
+        obstacle = "its values have no members to convert";
+    if (!obstacle) return EVECS_OK;
+    return evecs__error(core, EVECS_LAYOUT, "component %s cannot change (%s): %s", info->name,
+                        difference, obstacle);
 }
 
 static evecs_id declare_again(evecs_world *world, const Claim *owner,
@@ -107,6 +150,14 @@ static evecs_id declare_again(evecs_world *world, const Claim *owner,
                      desc->name, known->info.mod, known->info.size, difference);
         return 0;
     }
+    if (completes(known, draft)) {
+        if (mod != world->mods.loading || !may_register(core))
+            return evecs__error(core, EVECS_NOT_NOW,
+                                "only a mod's load can give the stand-in %s its hooks", desc->name),
+                   0;
+        if (may_convert(world, known, "it gets its hooks")) return 0;
+        evecs__complete(world, known, desc, draft);
+    }
     if (!may_register(core)) return owner->id;
     if (!known->info.type && draft->info.type) evecs__describe_later(world, known, draft);
     if (owner->mod != mod) evecs__claim(world, mod, owner->entry, owner->id, false);
@@ -115,16 +166,6 @@ static evecs_id declare_again(evecs_world *world, const Claim *owner,
 
 static void note_in_the_way(evecs_world *world, const Mod *mod) {
     if (world->mods.loading) world->mods.in_the_way = mod->name;
-}
-
-static bool has_values(const evecs_world *world, evecs_id id) {
-    Archetype **tables = archetypes_with(&world->store, id);
-    for (size_t i = 0; i < arrlenu(tables); i++)
-        if (tables[i]->first_staged ||
-            (tables[i]->count && !(world->mods.loading && archetype_has(tables[i], EVECS_PREFAB))))
-            return true;
-    const Queue *queue = world->queues.by_component[id];
-    return queue->first < queue_end(queue);
 }
 
 static evecs_status may_relay(evecs_world *world, const Entry *entry, const Component *known,
@@ -143,15 +184,7 @@ static evecs_status may_relay(evecs_world *world, const Entry *entry, const Comp
                             "the old layout",
                             info->name, difference, claim->mod->name);
     }
-    if (!has_values(world, info->id)) return EVECS_OK;
-    const char *obstacle = NULL;
-    if (evecs__current_mod(world) != world->mods.loading) obstacle = "entities still have it";
-    else if (!world->mods.keeper.prepare) obstacle = "converting its values takes the json add-on";
-    else if (info->size && !evecs_flat_type_of(info) && !info->plain && !info->transient)
-        obstacle = "its values have no members to convert";
-    if (!obstacle) return EVECS_OK;
-    return evecs__error(core, EVECS_LAYOUT, "component %s cannot change (%s): %s", info->name,
-                        difference, obstacle);
+    return may_convert(world, known, difference);
 }
 
 static bool has_step(const Pattern *pattern, evecs_id link) {

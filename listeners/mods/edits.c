@@ -89,7 +89,7 @@ Edit *evecs__edits_over(const evecs_world *world, evecs_id id, Edit *sum) {
     return edits;
 }
 
-static void apply_edit(Store *store, evecs_id id, Edit edit) {
+void evecs__apply_edit(Store *store, evecs_id id, Edit edit) {
     const Component *component = store->core.components[edit.component];
     if (is_link_edit(store, &edit)) {
         evecs_id to = *(const evecs_id *)edit.value;
@@ -114,7 +114,7 @@ void evecs__become(Store *store, evecs_id id, Edit *sum) {
     for (uint32_t i = 0; i < archetype->component_count; i++)
         if (archetype->components[i] != EVECS_PREFAB && !find_edit(sum, archetype->components[i]))
             evecs__take(store, id, store->core.components[archetype->components[i]]);
-    for (size_t i = 0; i < arrlenu(sum); i++) apply_edit(store, id, sum[i]);
+    for (size_t i = 0; i < arrlenu(sum); i++) evecs__apply_edit(store, id, sum[i]);
     arrfree(sum);
 }
 
@@ -130,31 +130,41 @@ bool evecs__same_edits(const evecs_world *world, Edit *old, Edit *edits) {
     return same;
 }
 
+static void *flat_copy(Arena *arena, const evecs_type *type, const void *value) {
+    void *flat = evecs__arena_take(arena, type->size);
+    evecs__copy(type, flat, value, arena);
+    return flat;
+}
+
 // The members that have kept their names and their types keep their values.
 static void *converted(const Component *from, const void *value, const Component *to) {
     const evecs_type *old = from->info.type, *type = to->info.type;
-    size_t size = to->info.size;
-    if (!size) return NULL;
-    size_t bytes = bytes_with_notes(size);
+    if (!to->info.size) return NULL;
+    size_t bytes = bytes_with_notes(to->info.size);
     char *result = memset(evecs_aligned_new(bytes), 0, bytes), *draft = NULL;
-    if (old && type && !from->info.link && !from->info.has_hooks && !to->info.has_hooks)
-        draft = memcpy(result + size, to->info.default_value, size);
+    Arena arena = {0};
+    if (old && type && !from->info.link) {
+        value = flat_copy(&arena, old, value);
+        draft = flat_copy(&arena, type, to->info.default_value);
+    }
     for (uint32_t i = 0; draft && i < type->count; i++)
         for (const evecs_member *was = old->members; was < old->members + old->count; was++)
             if (!strcmp(was->name, type->members[i].name) &&
-                evecs__same_type(was->type, type->members[i].type))
+                evecs__flat_alike(was->type, type->members[i].type))
                 memcpy(draft + type->members[i].offset, (const char *)value + was->offset,
                        was->type->size);
-    evecs__value_copy(to, result, draft, NULL);
+    evecs__value_copy(to, result, to->info.has_hooks ? NULL : draft, NULL);
+    if (draft && to->info.has_hooks) evecs__fill(type, result, draft);
+    evecs__arena_free(&arena);
     return result;
 }
 
-void evecs__convert_edit(const evecs_world *world, Edit *edit) {
+void evecs__convert_edit(const evecs_world *world, Edit *edit, uint32_t generation) {
     Edit old = *edit;
-    edit->generation = generation_of(&world->mods, old.component);
-    if (old.generation == edit->generation) return;
+    edit->generation = generation;
+    if (old.generation == generation) return;
     const Component *from = evecs__layout(world, old.component, old.generation);
-    const Component *to = world->store.core.components[old.component];
+    const Component *to = evecs__layout(world, old.component, generation);
     edit->present &= !to->info.link;
     edit->value = edit->present ? converted(from, old.value, to) : NULL;
     evecs__free_edit(world, &old);

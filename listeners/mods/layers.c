@@ -176,7 +176,29 @@ static void replace_layer(evecs_world *world, Prefab *prefab, const Mod *old, Mo
 static void convert_layers(const evecs_world *world, const Prefab *prefab) {
     for (const Layer *layer = prefab->layers; layer < arrend(prefab->layers); layer++) {
         for (size_t i = 0; i < arrlenu(layer->edits); i++)
-            evecs__convert_edit(world, &layer->edits[i]);
+            evecs__convert_edit(world, &layer->edits[i],
+                                generation_of(&world->mods, layer->edits[i].component));
+    }
+}
+
+void evecs__convert_layers_of(const evecs_world *world, evecs_id component, uint32_t generation) {
+    const Prefabs *all = world->mods.prefabs;
+    for (const Prefab *prefab = all->by_index; prefab < arrend(all->by_index); prefab++) {
+        for (const Layer *layer = prefab->layers; layer < arrend(prefab->layers); layer++) {
+            Edit *edit = find_edit(layer->edits, (ComponentId)component);
+            if (edit) evecs__convert_edit(world, edit, generation);
+        }
+    }
+}
+
+void evecs__reapply_to_touched(evecs_world *world, evecs_id component) {
+    const Prefabs *all = world->mods.prefabs;
+    for (size_t i = 0; i < arrlenu(all->touched); i++) {
+        Edit *sum = sum_of(world, prefab_at(all, all->touched[i]), world->mods.loading);
+        const Edit *edit = find_edit(sum, (ComponentId)component);
+        if (edit && record_of(&world->store, all->touched[i]))
+            evecs__apply_edit(&world->store, all->touched[i], *edit);
+        arrfree(sum);
     }
 }
 

@@ -275,6 +275,8 @@ void evecs__review_component(evecs_world *world, Entry *entry, evecs_id id); // 
 // revisions.c
 void evecs__revise(evecs_world *world, Component *component, const evecs_component_desc *desc,
                    Component *draft, bool relaying);
+void evecs__complete(evecs_world *world, Component *stand_in, const evecs_component_desc *desc,
+                     Component *draft);
 void evecs__describe_later(evecs_world *world, Component *component, Component *draft);
 void evecs__set_dormant(evecs_world *world, Component *component, bool dormant);
 void evecs__keep_revisions(evecs_world *world);

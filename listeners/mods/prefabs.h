@@ -79,13 +79,16 @@ void evecs__free_edit(const evecs_world *world, const Edit *edit);
 Edit *evecs__edits_over(const evecs_world *world, evecs_id id, Edit *sum);
 void evecs__become(Store *store, evecs_id id, Edit *sum);
 bool evecs__same_edits(const evecs_world *world, Edit *old, Edit *edits);
-void evecs__convert_edit(const evecs_world *world, Edit *edit); // to the layout of today
+void evecs__convert_edit(const evecs_world *world, Edit *edit, uint32_t generation);
+void evecs__apply_edit(Store *store, evecs_id id, Edit edit);
 
 // layers.c
 void evecs__prefab_used(Store *store, evecs_id id);
 void evecs__touch(evecs_world *world, evecs_id id);          // so that it is rebuilt
 void evecs__lift_layers(evecs_world *world, const Mod *old); // as its next version begins to load
 void evecs__replace_layers(evecs_world *world, Mod *old, Mod *mod);
+void evecs__convert_layers_of(const evecs_world *world, evecs_id component, uint32_t generation);
+void evecs__reapply_to_touched(evecs_world *world, evecs_id component);
 void evecs__strip_touched(evecs_world *world);
 void evecs__rebuild_touched(evecs_world *world);
 void evecs__free_layers(const evecs_world *world, Prefab *prefab);

@@ -128,6 +128,19 @@ void evecs__revise(evecs_world *world, Component *component, const evecs_compone
     end_at_once(world);
 }
 
+// The layers before the load's own have values of it, which the load must find in the new form.
+void evecs__complete(evecs_world *world, Component *stand_in, const evecs_component_desc *desc,
+                     Component *draft) {
+    ComponentId id = (ComponentId)stand_in->info.id;
+    draft->info.stand_in = true;
+    draft->info.request = stand_in->info.request;
+    touch_prefabs_with(&world->store, id);
+    evecs__flush(world);
+    evecs__revise(world, stand_in, desc, draft, true);
+    evecs__convert_layers_of(world, id, generation_of(&world->mods, id));
+    evecs__reapply_to_touched(world, id);
+}
+
 static bool behaves_alike(const evecs_component_info *a, const evecs_component_info *b) {
     if (a->transient != b->transient || a->request != b->request || a->cleanup != b->cleanup ||
         a->alignment != b->alignment || a->has_hooks)
@@ -190,6 +203,9 @@ void evecs__undo_revisions(evecs_world *world) {
         Revision revision = arrpop(mods->revisions);
         Component *component = revision.component, abandoned = *component;
         Provenance *provenance = &mods->provenances[component->info.id];
+        if (revision.relaid && component->info.stand_in)
+            evecs__convert_layers_of(world, component->info.id,
+                                     (uint32_t)arrlenu(provenance->past) - 1);
         copy_definition(component, &revision.before);
         if (component->info.request != abandoned.info.request) forget_fires(world, component);
         if (revision.relaid) {

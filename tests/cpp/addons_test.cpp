@@ -84,7 +84,7 @@ struct Tally {
     }
 };
 
-void add_tally(Game &world) {
+void add_tally(evecs::WorldRef world) {
     world.component<Tally>("Tally", evecs::AsText<&Tally::to_text, &Tally::from_text>());
 }
 
@@ -357,10 +357,59 @@ Test(addons, a_host_is_exported_for_modders) {
         evecs_lua_enable(world, nullptr);
         EXPECT(evecs_lua_export_host(world, "game.json", "game.d.lua") == EVECS_OK);
     }
-    evecs::World stand_in;
+    std::string errors;
+    evecs::World stand_in([&](const evecs_error &error) { errors += error.message; });
     evecs_lua_enable(stand_in, nullptr);
     EXPECT(evecs_lua_import_host(stand_in, "game.json") == EVECS_OK);
-    expect_text(shown(stand_in.lookup("Pack"), "Bag"), full_bag_as_json());
+    evecs::Entity pack = stand_in.lookup("Pack");
+    expect_text(shown(pack, "Bag"), full_bag_as_json());
+
+    // A mod in Lua has used the types by the time that one in C++ brings their hooks.
+    put("mods/m/mod.json", "{'name': 'm', 'version': '1.0.0'}");
+    put("mods/m/init.lua", R"(
+        evecs.component('Stash', 'items: Item[]')
+        evecs.prefab { name = 'Sword', Item = { name = 'sword' } }
+        evecs.setup { run = function()
+            evecs.spawn { name = 'ann', Bag = evecs.get(evecs.lookup('Pack'), 'Bag'), Loot = true,
+                          Stash = { items = { { name = 'coin' } } } }
+        end }
+        evecs.listen { name = 'hide', match = [[Item(name = 'key'), target.Stash]], run = function(_, item, stash)
+            stash.items:append(item)
+        end }
+    )");
+    evecs_mods_load(stand_in, "mods", nullptr);
+    stand_in.step();
+    expect_text(errors, "");
+    evecs::Entity ann = stand_in.find_entity("ann");
+    evecs_mod_desc native = {};
+    native.name = "native";
+    native.version = "1";
+    native.load = [](evecs_world *in, void *fails) {
+        evecs::WorldRef world(in);
+        add_items(world);
+        add_tally(world);
+        EXPECT(world.lookup("Pack").get<Bag>()->items.at(1).name == long_text());
+        world.listen("pocket", "Item, target.Bag",
+                     [](const Item &item, Bag &bag) { bag.label += item.name; });
+        return !*static_cast<bool *>(fails);
+    };
+    for (bool fails : {true, false, true, false}) {
+        native.user = &fails;
+        EXPECT(evecs_mod_load(stand_in, &native) == (fails ? EVECS_FAILED : EVECS_OK));
+        expect_text(std::exchange(errors, ""), fails ? "its load function returned false" : "");
+        expect_text(shown(pack, "Bag"), full_bag_as_json());
+        expect_text(shown(ann, "Bag"), full_bag_as_json());
+        expect_text(shown(stand_in.lookup("Sword"), "Item"), "{'name':'sword','count':1}");
+    }
+    add_items(stand_in);
+    stand_in.fire(Item{"key", 2}, evecs::Target{ann});
+    evecs_mod_unload(stand_in, "native");
+    EXPECT(evecs_save(stand_in, "save.json") == EVECS_OK &&
+           evecs_load(stand_in, "save.json") == EVECS_OK);
+    expect_text(ann.get<Bag>()->label + pack.get<Bag>()->label, "minekeymine");
+    expect_text(shown(ann, "Stash"),
+                "{'items':[{'name':'coin','count':1},{'name':'key','count':2}]}");
+    expect_text(shown(ann, "Loot") + errors, "{'best':{'name':'stone','count':1},'luck':0}");
 }
 
 Test(addons, a_native_mod_reloads_with_its_containers) {

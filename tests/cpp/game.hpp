@@ -37,6 +37,15 @@ struct Bag {
 // Too long to lie inside a std::string.
 inline std::string long_text() { return "a text that is long enough to be kept on the heap"; }
 
+inline void add_items(evecs::WorldRef world) {
+    using evecs::member;
+    world.component<Item>("Item", member("name", &Item::name), member("count", &Item::count));
+    world.component<Bag>("Bag", member("label", &Bag::label), member("items", &Bag::items),
+                         member("pages", &Bag::pages), member("hands", &Bag::hands),
+                         member("weights", &Bag::weights), member("best", &Bag::best),
+                         evecs::unsaved(&Bag::unlisted));
+}
+
 struct Errors {
     std::vector<std::string> errors;
 };
@@ -49,11 +58,7 @@ struct Game : Errors, evecs::World {
         component<Shield>("Shield", member("rating", &Shield::rating));
         component<Dead>("Dead");
         link<Owner>("Owner");
-        component<Item>("Item", member("name", &Item::name), member("count", &Item::count));
-        component<Bag>("Bag", member("label", &Bag::label), member("items", &Bag::items),
-                       member("pages", &Bag::pages), member("hands", &Bag::hands),
-                       member("weights", &Bag::weights), member("best", &Bag::best),
-                       evecs::unsaved(&Bag::unlisted));
+        add_items(*this);
     }
     Game(const Game &) = delete;
     ~Game() { expect_text(take_errors(), ""); }

@@ -65,58 +65,45 @@ static void print_type(char **text, const evecs_world *world, const evecs_type *
         else evecs_printf(text, "[]");
 }
 
-static json_t *describe_members(const evecs_world *world, const evecs_type *type) {
+static json_t *flag(bool set) { return set ? json_true() : NULL; }
+
+// The sizes of its lists from the outermost in, and of its string.
+static void describe_containers(json_t *member, const evecs_type *type) {
+    json_t *sizes = json_array();
+    for (; type; type = type->item) {
+        if (type->kind == EVECS_LIST_OF || type->kind == EVECS_STRING)
+            json_array_append_new(sizes, json_integer(type->size));
+        if (type->counted) json_object_set_new(member, "counted", json_true());
+    }
+    if (json_array_size(sizes)) json_object_set(member, "containers", sizes);
+    json_decref(sizes);
+}
+
+static json_t *describe_members(const evecs_world *world, const evecs_type *type, bool hooked) {
     json_t *members = json_array();
     for (const evecs_member *each = type->members; each < type->members + type->count; each++) {
         char *text = NULL;
         print_type(&text, world, each->type);
-        json_array_append_new(members,
-                              json_pack("{ss,ss,si,si}", "name", each->name, "type", text, "offset",
-                                        (int)each->offset, "size", (int)each->type->size));
+        json_t *member = json_pack("{ss,ss,si,si}", "name", each->name, "type", text, "offset",
+                                   (int)each->offset, "size", (int)each->type->size);
+        if (hooked) describe_containers(member, each->type);
+        json_array_append_new(members, member);
         arrfree(text);
     }
     return members;
 }
 
-// Itself or in a part, where their flat form keeps their room.
-static bool has_containers(const evecs_world *world, const evecs_type *type) {
-    while (type->item) type = type->item;
-    if (type->kind != EVECS_STRUCT || !type->owns_memory) return false;
-    bool has = evecs_component_of(world, type->component)->has_hooks;
-    for (uint32_t i = 0; !has && i < type->count; i++)
-        has = has_containers(world, type->members[i].type);
-    return has;
-}
-
-// Containers take other room than strings and lists do, so the importer lays these out itself.
-static json_t *declare_members(const evecs_world *world, const evecs_type *type) {
-    char *text = NULL;
-    for (uint32_t i = 0; i < type->count; i++) {
-        evecs_printf(&text, "%s%s: ", i ? ", " : "", type->members[i].name);
-        print_type(&text, world, type->members[i].type);
-    }
-    json_t *declaration = json_string(text);
-    arrfree(text);
-    return declaration;
-}
-
-static json_t *flag(bool set) { return set ? json_true() : NULL; }
-
 static json_t *describe_component(exporter *job, const evecs_component_info *info) {
     const char *name = without_host(info->full_name);
     if (info->link) return json_pack("{ss,ss}", "name", name, "link", CLEANUP_NAMES[info->cleanup]);
-    if (info->type && has_containers(job->world, info->type))
-        return json_pack("{ss,so,so*,so*,so*}", "name", name, "declaration",
-                         declare_members(job->world, info->type), "default",
-                         describe_value(job, info, info->default_value), "transient",
-                         flag(info->transient), "request", flag(info->request));
     bool known = info->type || info->plain;
-    return json_pack("{ss,si,si,so*,so*,so*,so*,so*}", "name", name, "size", (int)info->size,
+    bool hooked = info->has_hooks || info->encoded || info->stand_in;
+    return json_pack("{ss,si,si,so*,so*,so*,so*,so*,so*}", "name", name, "size", (int)info->size,
                      "alignment", (int)info->alignment, "members",
-                     info->type ? describe_members(job->world, info->type) : NULL, "default",
-                     known ? describe_value(job, info, info->default_value) : NULL, "transient",
-                     flag(info->transient), "plain", flag(info->plain), "request",
-                     flag(info->request));
+                     info->type ? describe_members(job->world, info->type, hooked) : NULL,
+                     "default", known ? describe_value(job, info, info->default_value) : NULL,
+                     "transient", flag(info->transient), "plain", flag(info->plain), "request",
+                     flag(info->request), "hooks", flag(hooked));
 }
 
 static json_t *describe_prefab(exporter *job, evecs_id id) {

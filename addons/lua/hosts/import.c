@@ -6,7 +6,8 @@ typedef struct importer {
     evecs_world *draft; // has the components without their defaults, to decode those
     evecs_id *prefabs;
     evecs_json_pool pool;
-    size_t index; // of the entry in its list
+    evecs_container **containers; // of the component at hand: an array for each member
+    size_t index;                 // of the entry in its list
 } importer;
 
 // Each step returns false after reporting why.
@@ -75,15 +76,35 @@ static bool add_link(importer *job, json_t *entry) {
            evecs_link(job->draft, name, (evecs_cleanup)cleanup);
 }
 
-static bool read_members(const importer *job, json_t *list, evecs_member_desc **members) {
+// A stand-in's containers are never called.
+static size_t any_length(const void *self) {
+    (void)self;
+    return 0;
+}
+
+static void add_containers(importer *job, const json_t *sizes, bool counted) {
+    size_t count = json_array_size(sizes);
+    evecs_container *all = count ? evecs_zalloc(count * sizeof *all) : NULL;
+    for (size_t i = 0; i < count; i++)
+        all[i] = (evecs_container){(size_t)json_integer_value(json_array_get(sizes, i)),
+                                   .item = i + 1 < count ? &all[i + 1] : NULL,
+                                   .length = counted ? any_length : NULL};
+    arrput(job->containers, all);
+}
+
+static bool read_members(importer *job, json_t *list, evecs_member_desc **members) {
     if (list && !json_is_array(list))
         return !evecs_report(job->world, EVECS_INVALID, "\"members\" must be a list");
     for (size_t i = 0; i < json_array_size(list); i++) {
         evecs_member_desc member;
         json_int_t offset, size;
-        if (!unpack(job, json_array_get(list, i), "{ss,ss,sI,sI}", "name", &member.name, "type",
-                    &member.type, "offset", &offset, "size", &size))
+        json_t *sizes = NULL;
+        int counted = false;
+        if (!unpack(job, json_array_get(list, i), "{ss,ss,sI,sI,s?o,s?b}", "name", &member.name,
+                    "type", &member.type, "offset", &offset, "size", &size, "containers", &sizes,
+                    "counted", &counted))
             return false;
+        add_containers(job, sizes, counted);
         member.offset = (size_t)offset;
         member.size = (size_t)size;
         arrput(*members, member);
@@ -107,24 +128,27 @@ static bool add_component(importer *job, json_t *entry) {
     evecs_component_desc desc = {0};
     json_int_t size = 0, alignment = 0;
     json_t *list = NULL, *initial = NULL;
-    int transient = false, plain = false, request = false;
+    int transient = false, plain = false, request = false, hooks = false;
     evecs_member_desc *members = NULL;
-    bool added = unpack(job, entry, "{ss,s?s,s?I,s?I,s?o,s?o,s?b,s?b,s?b}", "name", &desc.name,
-                        "declaration", &desc.declaration, "size", &size, "alignment", &alignment,
-                        "members", &list, "default", &initial, "transient", &transient, "plain",
-                        &plain, "request", &request) &&
-                 read_members(job, list, &members);
+    bool added =
+        unpack(job, entry, "{ss,s?I,s?I,s?o,s?o,s?b,s?b,s?b,s?b}", "name", &desc.name, "size",
+               &size, "alignment", &alignment, "members", &list, "default", &initial, "transient",
+               &transient, "plain", &plain, "request", &request, "hooks", &hooks) &&
+        read_members(job, list, &members);
     desc.size = (size_t)size;
     desc.alignment = (size_t)alignment;
     desc.members = members;
     desc.transient = transient;
     desc.plain = plain;
     desc.request = request;
+    desc.stand_in = hooks;
+    if (hooks) desc.containers = (const evecs_container *const *)job->containers;
     void *data = NULL;
     added = added && add_draft(job, desc) && read_value(job, desc.name, initial, &data);
     desc.default_value = data;
     added = added && evecs_component(job->world, &desc);
     arrfree(members);
+    while (arrlenu(job->containers)) evecs_free(arrpop(job->containers));
     return added;
 }
 
@@ -232,6 +256,7 @@ evecs_status evecs_lua_import_host(evecs_world *world, const char *path) {
         evecs_report(world, error.status, "%s%s: %s", path, place ? place : "", error.message);
     arrfree(place);
     arrfree(job.prefabs);
+    arrfree(job.containers);
     evecs_json_release(&job.pool);
     evecs_world_free(job.draft);
     json_decref(file);

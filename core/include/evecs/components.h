@@ -115,6 +115,11 @@ typedef struct evecs_component_desc {
     // Optional: a value in which only padding is 0, by which even a small member that `members`
     // forgets is found. EVECS_REFLECT gives one if the compiler can.
     const void *mask;
+
+    // It stands in for one whose hooks or codec are in another program, until a mod's load declares
+    // it with them. Its values are flat: `containers` tell only their sizes, and which have
+    // `length`.
+    bool stand_in;
 } evecs_component_desc;
 
 // Each returns the component's id, or 0. The same name and layout give the same id again; a
@@ -231,7 +236,7 @@ typedef struct evecs_component_info {
     bool link, transient, has_hooks;
     bool lifecycle; // Spawned, Added(C) and the like, which only the engine fires
     evecs_cleanup cleanup;
-    bool plain, request;
+    bool plain, request, stand_in;
     const char *full_name;     // "mod:Name"; those up to EVECS_DESPAWNING have no prefix
     const evecs_type *encoded; // the struct of its codec, or NULL
     evecs_hooks hooks;
