@@ -130,19 +130,19 @@ RUN_WORD(run_event_link, EVENT_LINK)
 RUN_WORD(run_far_role, FAR_ROLE)
 NOINLINE FIRE_FUNCTION(fire_plain) { WARM(PLAIN, run_plain); }
 static FIRE_FUNCTION(fire_lone) { WARM(LONE, NULL); }
-static FIRE_FUNCTION(fire_event_link) { WARM(EVENT_LINK, run_event_link); }
+NOINLINE FIRE_FUNCTION(fire_event_link) { WARM(EVENT_LINK, run_event_link); }
 static FIRE_FUNCTION(fire_far_role) { WARM(FAR_ROLE, run_far_role); }
 static FIRE_FUNCTION(fire_many_words) { WARM(MANY_WORDS, NULL); }
 static FIRE_FUNCTION(fire_many_roles) { WARM(MANY_ROLES, NULL); }
 
 INLINE FIRE_FUNCTION(take_route) {
     static FIRE_FUNCTION((*const forms[])) = {
-        [FORM_GENERAL] = fire_general,      [FORM_LONE] = fire_lone,
-        [FORM_SEARCHED] = fire_searched,    [FORM_EVENT_LINK] = fire_event_link,
-        [FORM_FAR_ROLE] = fire_far_role,    [FORM_MANY_WORDS] = fire_many_words,
-        [FORM_MANY_ROLES] = fire_many_roles};
+        [FORM_GENERAL] = fire_general,       [FORM_LONE] = fire_lone,
+        [FORM_SEARCHED] = fire_searched,     [FORM_FAR_ROLE] = fire_far_role,
+        [FORM_MANY_WORDS] = fire_many_words, [FORM_MANY_ROLES] = fire_many_roles};
     world->fires.last_event++;
     if (LIKELY(route->form == FORM_PLAIN)) return fire_plain(world, event, source, route, target);
+    if (route->form == FORM_EVENT_LINK) return fire_event_link(world, event, source, route, target);
     return forms[route->form](world, event, source, route, target);
 }
 
@@ -151,12 +151,25 @@ const evecs_outcome *evecs__take_route(evecs_world *world, const evecs_event *ev
     return take_route(world, event, event->source, route, event->target);
 }
 
+NOINLINE const evecs_outcome *fire_long(evecs_world *world, const evecs_event *event) {
+    LongShape shape = long_shape_of(event);
+    uint32_t depth = world->store.core.depth;
+    if (!shape.more || depth >= world->fires.shortcut_depth)
+        return evecs__fire_checked(world, event);
+    const Route *route =
+        memo_entry(&world->matching.shortcuts, hash_of_shape(shape))->answer.pointer;
+    if (!route || route->long_shape.with != shape.with || route->long_shape.more != shape.more)
+        return evecs__fire_checked(world, event);
+    lend_more(world->fires.by_depth[depth], event);
+    return take_route(world, event, event->source, route, event->target);
+}
+
 // An event of a shape that has passed the checks before goes straight to its route.
 const evecs_outcome *evecs_fire_shaped(evecs_world *world, const evecs_event *event,
                                        evecs_id source, uint64_t shape, evecs_id target) {
     const MemoEntry *shortcut = memo_entry(&world->matching.shortcuts, shape);
     if (UNLIKELY(shortcut->key != shape || world->store.core.depth >= world->fires.shortcut_depth))
-        return evecs__fire_checked(world, event);
+        return fire_long(world, event);
     ASSUME(event); // the shape of NULL has no shortcut
     return take_route(world, event, source, shortcut->answer.pointer, target);
 }

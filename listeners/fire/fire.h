@@ -101,6 +101,28 @@ static inline const evecs_value *event_value_at(const evecs_event *event, size_t
     return index < 3 ? &event->with[index] : &event->more[index - 3];
 }
 
+INLINE LongShape long_shape_of(const evecs_event *event) {
+    if (!event || !event->more || event->more_count - 1 >= 3) return (LongShape){0};
+    evecs_event head = *event;
+    head.more_count = 0;
+    LongShape shape = {evecs_shape_of(&head), 1};
+    for (const evecs_value *each = event->more; each < event->more + event->more_count; each++) {
+        if (each->component > UINT16_MAX) return (LongShape){0};
+        shape.more = shape.more << 17 | each->component << 1 | (each->data != NULL);
+    }
+    return shape.with == UINT64_MAX ? (LongShape){0} : shape;
+}
+
+// It is no result of evecs_shape_of.
+INLINE uint64_t hash_of_shape(LongShape shape) {
+    return (shape.with * 4 + shape.more * 0xd6e8feb86659fd93U) >> 2 | (uint64_t)1 << 62;
+}
+
+INLINE void lend_more(Fire *fire, const evecs_event *event) {
+    for (size_t i = 0; i < event->more_count; i++)
+        fire->values[event->more[i].component] = event->more[i].data;
+}
+
 // fire.c. The first is for an event whose `with` can be lent just as it is, and whose `more` has
 // been. The second is for one that has been entered.
 const evecs_outcome *evecs__take_route(evecs_world *world, const evecs_event *event,

@@ -144,6 +144,14 @@ static bool lends_as_given(const evecs_event *event, const Archetype *archetype)
     return !event->dry_run;
 }
 
+static void add_shortcut(evecs_world *world, const evecs_event *event, Route *route) {
+    LongShape shape = long_shape_of(event);
+    uint64_t key = shape.more ? hash_of_shape(shape) : evecs_shape_of(event);
+    if (shape.more) route->long_shape = shape;
+    if (key != UINT64_MAX)
+        evecs__memo_put(&world->matching.shortcuts, key, (Answer){.pointer = route});
+}
+
 static const evecs_outcome *launch(evecs_world *world, const evecs_event *event, Route *route) {
     Fire *fire = evecs__fire_for(world);
     bool watched = world->inspection.profiling || world->store.core.mode & MODE_DRY;
@@ -154,11 +162,8 @@ static const evecs_outcome *launch(evecs_world *world, const evecs_event *event,
         watched |= evecs__choose_to_trace(world, fire, event, type);
     }
     if (!watched && lends_as_given(event, route->archetype)) {
-        uint64_t shape = evecs_shape_of(event);
-        if (shape != UINT64_MAX && !route->archetype->reserved)
-            evecs__memo_put(&world->matching.shortcuts, shape, (Answer){.pointer = route});
-        for (size_t i = 0; i < event->more_count; i++)
-            fire->values[event->more[i].component] = event->more[i].data;
+        if (!route->archetype->reserved) add_shortcut(world, event, route);
+        lend_more(fire, event);
         return evecs__take_route(world, event, route);
     }
     if (route->has_newcomers) evecs__charge_newcomers(world, route->archetype);

@@ -163,6 +163,11 @@ typedef enum FormName {
 
 enum { MOST_WORDS = 64, SEVERAL_REQUESTS = UINT16_MAX };
 
+// The shape of an event that has up to three components in `more`. Both are 0 for any other.
+typedef struct LongShape {
+    uint64_t with, more;
+} LongShape;
+
 // Most of it copies what a fire needs from the candidates, the first cache line for a warm one.
 struct Route {
     uint8_t form;  // FormName
@@ -175,6 +180,7 @@ struct Route {
     const Candidate *all;
     Archetype *archetype;
     Step steps[KEPT_STEPS]; // from THIRD_ROLE on
+    LongShape long_shape;   // the last to be checked, which a shortcut by its hash must equal
     uint8_t second_part;
     uint32_t words, roles;
     bool observed; // by an observer of fires
