@@ -7,14 +7,16 @@ static void check_out(Store *store, const Staged *staged) {
     else staged->archetype->first_staged = staged->next;
 }
 
-// A fire can match it by its new archetype at once, if it can still read its values in its row.
+// A fire can match it by its new archetype at once, unless it would read a table that none has
+// seen.
 INLINE void check_in(Store *store, Record *record, Staged *staged, Archetype *archetype) {
     staged->archetype = archetype;
     staged->previous = 0;
     staged->next = archetype->first_staged;
     store->staged[staged->next].previous = archetype->first_staged = record->row;
     uint32_t bound = record->match_index & HAS_BOUND_LISTENERS;
-    record->match_index = record->match_index == bound ? bound : bound | archetype->match_index;
+    bool unseen = record->match_index == bound && !staged->reshaped;
+    record->match_index = unseen ? bound : bound | archetype->match_index;
 }
 
 // Leaves it among the staged entities of no archetype.
@@ -69,7 +71,6 @@ NOINLINE void toggle_value(Store *store, Record *record, const Component *compon
                            const void *value) {
     Staged *staged = &store->staged[record->row];
     staged->reshaped = true;
-    record->match_index &= HAS_BOUND_LISTENERS;
     if (archetype_has(staged->archetype, component->info.id)) {
         evecs__value_copy(component, evecs__stage_value(store, staged, component), value, NULL);
         return;

@@ -17,11 +17,10 @@ enum {
 };
 
 typedef struct Record {
-    uint32_t generation; // the upper half of the id; 0 while free
-    uint32_t row;        // for a staged entity, its index in Store.staged
-    uint32_t table;      // an archetype's index
-    uint32_t
-        match_index; // its archetype's, or 0: not looked up yet, or its values are in no one row
+    uint32_t generation;  // the upper half of the id; 0 while free
+    uint32_t row;         // for a staged entity, its index in Store.staged
+    uint32_t table;       // an archetype's index
+    uint32_t match_index; // its archetype's, or 0 until a fire has looked it up
 } Record;
 
 // In Record.match_index while listeners are bound to the entity.

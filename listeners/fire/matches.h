@@ -27,7 +27,7 @@ typedef struct Subject {
     Fire *fire;
 } Subject;
 
-// roles.c. For an entity that is new to the caches, a prefab, gone, or has values set aside.
+// roles.c. The first is for an entity that is new to the caches, a prefab, or gone.
 Participant evecs__look_up_role(Fire *fire, const Route *route, size_t role, evecs_id id);
 void evecs__point_at_staged(Fire *fire, size_t role, const Staged *staged);
 
@@ -153,13 +153,12 @@ INLINE bool find_participants(const evecs_world *world, Subject event, const Rou
 }
 
 // Tells evecs_field where the values of the entity in a role are.
-INLINE void point_role(const evecs_world *world, Fire *fire, Form form, size_t role,
-                       const Record *record) {
+INLINE void point_role(const evecs_world *world, Fire *fire, size_t role, const Record *record) {
     const Matching *matching = &world->matching;
     size_t table = record->table, row = record->row;
     if (UNLIKELY(table == LIMBO)) {
         const Staged *staged = &world->store.staged[row];
-        if (form.name == FORM_GENERAL && !(record->match_index & ~HAS_BOUND_LISTENERS)) {
+        if (UNLIKELY(staged->reshaped)) {
             evecs__point_at_staged(fire, role, staged);
             return;
         }
@@ -173,11 +172,11 @@ INLINE void point_role(const evecs_world *world, Fire *fire, Form form, size_t r
 
 INLINE void point_roles(const evecs_world *world, Fire *fire, const Route *route, Form form,
                         const Participant *found) {
-    point_role(world, fire, form, ROLE_SOURCE, found[ROLE_SOURCE].record);
-    point_role(world, fire, form, ROLE_TARGET, found[ROLE_TARGET].record);
+    point_role(world, fire, ROLE_SOURCE, found[ROLE_SOURCE].record);
+    point_role(world, fire, ROLE_TARGET, found[ROLE_TARGET].record);
     for (size_t role = THIRD_ROLE; role < MIN(roles_in(route, form), RESOLVED); role++)
         // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it loses count of a form's roles
-        point_role(world, fire, form, role, found[role].record);
+        point_role(world, fire, role, found[role].record);
 }
 
 INLINE uint64_t sifted_word(const Route *route, Form form, const Participant *found, size_t sieve,

@@ -36,8 +36,8 @@ Participant evecs__look_up_role(Fire *fire, const Route *route, size_t role, eve
         found.masks[sieve] = evecs__mask(world, route->candidates, sieve, role, archetype);
 
     const Staged *staged = record->table == LIMBO ? &store->staged[record->row] : NULL;
-    if (staged && staged->reshaped) return found;
-    if (staged && !staged->home->match_index) evecs__give_indexes(world, staged->home);
+    if (staged && !staged->reshaped && !staged->home->match_index)
+        evecs__give_indexes(world, staged->home);
     record->match_index |= archetype->match_index;
     return found;
 }
