@@ -56,16 +56,16 @@ Round load_many(size_t count) {
 // ---- The Lua API. `loop` is the cost of the loop and the call that most of the others include.
 
 constexpr const char *operations[] = {
-    "loop",         "read",          "write",      "nested",      "string",        "append",
-    "alive",        "has",           "get",        "set",         "copy",          "components",
-    "add-remove",   "link",          "names",      "spawn",       "prefab",        "holders",
-    "entities",     "each",          "each-start", "system",      "fire",          "cancel",
-    "explain",      "listen",        "disable",    "send-read",   "tick",          "random",
-    "match",        "pairs",         "sort",       "members",     "items",         "swap",
-    "list-sort",    "insert-remove", "context",    "count",       "despawn-later", "schedule",
-    "send",         "peek",          "outcome",    "each-change", "system-change", "next",
-    "format",       "gsub",          "world-get",  "world-term",  "value-term",    "changed",
-    "each-changed", "entered"};
+    "loop",       "read",         "write",         "nested",     "string",      "append",
+    "alive",      "has",          "get",           "set",        "get-by-id",   "copy",
+    "components", "add-remove",   "link",          "names",      "spawn",       "prefab",
+    "holders",    "entities",     "each",          "each-start", "system",      "fire",
+    "cancel",     "explain",      "listen",        "disable",    "send-read",   "tick",
+    "random",     "match",        "pairs",         "sort",       "members",     "items",
+    "swap",       "list-sort",    "insert-remove", "context",    "count",       "despawn-later",
+    "schedule",   "send",         "peek",          "outcome",    "each-change", "system-change",
+    "next",       "format",       "gsub",          "world-get",  "world-term",  "value-term",
+    "changed",    "each-changed", "entered"};
 
 void run_operation(Runner &runner, const std::string &operation) {
     Case job = growth_case("lua-" + operation, 2000, [=](size_t size) {

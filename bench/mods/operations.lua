@@ -10,7 +10,7 @@ evecs.tag("Mark")
 evecs.tag("Unheard")
 evecs.prefab { name = "Template", Point = true }
 
-local ids, root = {}, nil
+local ids, root, point_id = {}, nil, evecs.lookup("Point")
 
 local function nothing() end
 
@@ -108,6 +108,7 @@ local operations = {
   has = count(function(id) return evecs.has(id, "Point") end),
   get = count(function(id) return evecs.get(id, "Point").x == 1 end),
   set = count(function(id, i) return not evecs.set(id, "Point", { y = i }) end),
+  ["get-by-id"] = count(function(id) return evecs.get(id, point_id).x == 1 end),
   copy = count(function(id) return evecs.copy(evecs.get(id, "Point")).x == 1 end),
   components = count(function(id) return #evecs.components(id) >= 2 end),
   ["add-remove"] = count(function(id)

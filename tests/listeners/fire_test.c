@@ -115,6 +115,30 @@ GAME_TEST(fire, components_come_in_any_order_and_number) {
     expect_log("wide 17 pair 38 pair 38 pair 38");
 }
 
+GAME_TEST(fire, further_components_are_checked_and_lent_anew_each_time) {
+    LISTEN("last", "Damage, Armor", .run = note_last_number);
+    evecs_id sword = SPAWN();
+    int32_t ratings[] = {1, 2, 3};
+    evecs_value more[] = {{WEAPON, &sword}, {ARMOR, NULL}};
+    evecs_event event = {.with = {{DAMAGE, &dealt}}, .more = more, .more_count = 2};
+    for (size_t i = 0; i < COUNT(ratings); i++) {
+        more[1].data = &ratings[i];
+        evecs_fire(world, &event);
+    }
+    FIRE_EVENT(.with = {more[1], more[0]}, .more = event.with, .more_count = 1);
+    evecs_fire(world, &event);
+    more[1].data = NULL;
+    evecs_fire(world, &event);
+    expect_log("last 1 last 2 last 3 last 3 last 3 last 0");
+
+    more[1].data = ratings;
+    evecs_despawn(world, sword);
+    expect_refused(evecs_fire(world, &event).status, EVECS_STALE);
+    sword = 0;
+    expect_refused(evecs_fire(world, &event).status, EVECS_INVALID);
+    expect_log("");
+}
+
 static void count_up(evecs_ctx *ctx) { note("%d", evecs_field(ctx, Item, 0)->count++); }
 
 GAME_TEST(fire, missing_data_is_a_fresh_default_each_time) {
