@@ -152,10 +152,10 @@ const evecs_outcome *evecs__take_route(evecs_world *world, const evecs_event *ev
 }
 
 NOINLINE const evecs_outcome *fire_long(evecs_world *world, const evecs_event *event) {
-    LongShape shape = long_shape_of(event);
     uint32_t depth = world->store.core.depth;
-    if (!shape.more || depth >= world->fires.shortcut_depth)
-        return evecs__fire_checked(world, event);
+    if (!event || depth >= world->fires.shortcut_depth) return evecs__fire_checked(world, event);
+    LongShape shape = long_shape_of(event);
+    if (!shape.more) return evecs__fire_checked(world, event);
     const Route *route =
         memo_entry(&world->matching.shortcuts, hash_of_shape(shape))->answer.pointer;
     if (!route || route->long_shape.with != shape.with || route->long_shape.more != shape.more)

@@ -102,7 +102,7 @@ static inline const evecs_value *event_value_at(const evecs_event *event, size_t
 }
 
 INLINE LongShape long_shape_of(const evecs_event *event) {
-    if (!event || !event->more || event->more_count - 1 >= 3) return (LongShape){0};
+    if (!event->more || event->more_count - 1 >= 3) return (LongShape){0};
     evecs_event head = *event;
     head.more_count = 0;
     LongShape shape = {evecs_shape_of(&head), 1};

@@ -78,6 +78,7 @@ const uint64_t *evecs__mask(evecs_world *world, Candidates *candidates, size_t s
     uint32_t index = index_of(&world->matching, archetype, masks->part);
     uint64_t *mask;
     if (index < masks->indexes || make_room(world, candidates, masks, index)) {
+        ASSUME(masks->kept); // it has room for that index
         mask = masks->kept + offset_in(candidates, role, index);
         if (LIKELY(*mask != UNKNOWN_MASK)) return mask;
     } else {
