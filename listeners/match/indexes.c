@@ -38,7 +38,7 @@ void evecs__give_indexes(evecs_world *world, Archetype *archetype) {
 void evecs__start_indexes(evecs_world *world) {
     for (size_t part = 0; part < PARTS; part++) {
         shfree(world->matching.sets[part]);
-        sh_new_arena(world->matching.sets[part]);
+        sh_new_strdup(world->matching.sets[part]);
     }
     world->matching.review_at = FEW_MASK_BYTES;
     // So that a role with nobody in it is looked up as any other is.
