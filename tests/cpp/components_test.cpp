@@ -273,3 +273,15 @@ Test(components, a_member_that_is_not_listed_is_warned_of) {
                                    member("flag", &Constructed::flag));
     EXPECT(probe.listed == 1);
 }
+
+Test(components, a_member_whose_type_is_a_base_is_not_warned_of) {
+    struct Vector {
+        float x, y;
+    };
+    struct Velocity : Vector {
+        Vector last;
+    };
+    expect_text(said_of<Velocity>(member("x", &Vector::x), member("y", &Vector::y),
+                                  evecs::unsaved(&Velocity::last)),
+                "");
+}

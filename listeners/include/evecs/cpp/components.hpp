@@ -216,9 +216,17 @@ template <template <class, class> class Part, class Owner, class Type>
 inline constexpr size_t values_in<Part<Owner, Type>> =
     sizeof(Type) / sizeof(std::remove_all_extents_t<Type>); // NOLINT(bugprone-sizeof-expression)
 
+// Such a member would take a value for each of its own, as the base does.
+template <class T, class Part> inline constexpr bool is_like_base = false;
+template <class T, template <class, class> class Part, class Owner, class Type>
+inline constexpr bool is_like_base<T, Part<Owner, Type>> =
+    std::is_base_of_v<std::remove_all_extents_t<Type>, T>;
+
 template <class T, class... Parts> constexpr bool forgets_member() {
     constexpr size_t listed = (values_in<Parts> + ... + 0), slow_to_compile = 4096;
-    if constexpr (!std::is_aggregate_v<T> || listed > slow_to_compile) return false;
+    if constexpr (!std::is_aggregate_v<T> || listed > slow_to_compile ||
+                  (is_like_base<T, Parts> || ...))
+        return false;
     else return takes_values<T, std::make_index_sequence<listed + 1>>;
 }
 
