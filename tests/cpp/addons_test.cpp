@@ -289,6 +289,30 @@ Test(addons, a_std_string_keeps_its_zero_bytes) {
     expect_part(world.take_errors(), "Tally: its encode hook has failed");
 }
 
+Test(addons, lua_copies_values_that_hold_zero_bytes) {
+    Folder folder;
+    Game world;
+    load_lua(world, R"(
+        evecs.component('Sack', 'items: Item[]')
+        evecs.listen { match = 'Dead, target.Bag', run = function(ctx, _, bag)
+            evecs.set(ctx.target, 'Sack', { items = bag.items })
+            evecs.set(ctx.target, 'Bag', evecs.copy(bag))
+            bag.pages:append(evecs.copy(bag.pages[1]))
+            assert(not pcall(function() bag.pages[1]:append('c\0d') end))
+        end }
+    )");
+    const std::string name("a\0b", 3);
+    Bag bag;
+    bag.items = {{name, 1}};
+    bag.pages = {{name}};
+    evecs::Entity ann = world.spawn(bag);
+    world.fire(Dead{}, evecs::Target{ann});
+    expect_text(world.take_errors(), "");
+    expect_text(shown(ann, "Sack"), "{'items':[{'name':{'hex':'610062'},'count':1}]}");
+    EXPECT(ann.get<Bag>()->items.at(0).name == name &&
+           ann.get<Bag>()->pages == (std::vector<std::vector<std::string>>{{name}, {name}}));
+}
+
 Test(addons, lua_swaps_whole_values) {
     Folder folder;
     Game world;

@@ -157,7 +157,8 @@ void evecs__lua_fill(scratch *memory, int index, const evecs_type *type, void *d
         size_t length = 0;
         const char *text =
             lua_type(L, index) == LUA_TSTRING ? lua_tolstring(L, index, &length) : NULL;
-        if (!text || strlen(text) != length) evecs__lua_refuse(L, index, type, at);
+        if (!text || (!type->counted && strlen(text) != length))
+            evecs__lua_refuse(L, index, type, at);
         evecs_put_text(type, data, duplicate(memory, type, text, length + 1), length);
     } else if (!evecs_is_compound(type)) {
         if (!evecs__lua_store_scalar(L, index, type, data)) evecs__lua_refuse(L, index, type, at);
@@ -179,6 +180,9 @@ void *evecs__lua_convert(scratch *memory, int index, const evecs_type *type, con
     void *data = take(memory, type->size);
     set_default(memory, type, data);
     if (index) evecs__lua_fill(memory, index, type, data, at);
+    // The engine takes a string that comes alone in the C form, which has no length.
+    if (type->counted && strlen(evecs_text_at(type, data)) != evecs_length_at(type, data))
+        evecs__lua_refuse(memory->L, index, type, at);
     return data;
 }
 
