@@ -88,6 +88,26 @@ void add_tally(evecs::WorldRef world) {
     world.component<Tally>("Tally", evecs::AsText<&Tally::to_text, &Tally::from_text>());
 }
 
+struct Said {
+    std::string errors;
+};
+
+// A world that has imported game.json.
+struct StandIn : Said, evecs::World {
+    StandIn() : World([this](const evecs_error &error) { errors += error.message; }) {
+        evecs_lua_enable(*this, nullptr);
+        EXPECT(evecs_lua_import_host(*this, "game.json") == EVECS_OK);
+    }
+
+    bool load(bool (*run)(evecs_world *, void *)) {
+        evecs_mod_desc native = {};
+        native.name = "native";
+        native.version = "1";
+        native.load = run;
+        return evecs_mod_load(*this, &native) == EVECS_OK;
+    }
+};
+
 void load_lua(Game &world, const std::string &source) {
     put("mods/m/mod.json", "{'name': 'm', 'version': '1.0.0'}");
     put("mods/m/init.lua", source);
@@ -434,6 +454,22 @@ Test(addons, a_host_is_exported_for_modders) {
     expect_text(shown(ann, "Stash"),
                 "{'items':[{'name':'coin','count':1},{'name':'key','count':2}]}");
     expect_text(shown(ann, "Loot") + errors, "{'best':{'name':'stone','count':1},'luck':0}");
+}
+
+Test(addons, a_stand_in_saves_what_has_a_codec_in_the_game) {
+    Folder folder;
+    {
+        Game world;
+        add_tally(world);
+        world.prefab("Score", Tally{});
+        EXPECT(evecs_lua_export_host(world, "game.json", nullptr) == EVECS_OK);
+    }
+    StandIn world;
+    evecs::Entity score = world.spawn_from(world.lookup("Score"));
+    EXPECT(evecs_save(world, "save.json") == EVECS_OK &&
+           evecs_load(world, "save.json") == EVECS_OK);
+    EXPECT(evecs_has(world, score, world.lookup("Tally")));
+    expect_text(world.errors, "");
 }
 
 Test(addons, a_native_mod_reloads_with_its_containers) {

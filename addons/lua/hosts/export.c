@@ -98,11 +98,12 @@ static json_t *describe_component(exporter *job, const evecs_component_info *inf
     if (info->link) return json_pack("{ss,ss}", "name", name, "link", CLEANUP_NAMES[info->cleanup]);
     bool known = info->type || info->plain;
     bool hooked = info->has_hooks || info->encoded || info->stand_in;
+    bool plain = info->plain || info->encoded; // so that it can be saved without its codec
     return json_pack("{ss,si,si,so*,so*,so*,so*,so*,so*}", "name", name, "size", (int)info->size,
                      "alignment", (int)info->alignment, "members",
                      info->type ? describe_members(job->world, info->type, hooked) : NULL,
                      "default", known ? describe_value(job, info, info->default_value) : NULL,
-                     "transient", flag(info->transient), "plain", flag(info->plain), "request",
+                     "transient", flag(info->transient), "plain", flag(plain), "request",
                      flag(info->request), "hooks", flag(hooked));
 }
 
