@@ -55,13 +55,18 @@ void evecs__nested(Core *core, const Component *component) {
     evecs__claim(world, mod, entry, component->info.id, true);
 }
 
+// A type of the host's keeps the stand-ins that it was made of, after they have got their hooks.
+static bool same_members(const Component *known, const evecs_type *type) {
+    return known->final && !known->info.has_hooks ? evecs__flat_alike(known->info.type, type)
+                                                  : evecs__same_type(known->info.type, type);
+}
+
 static const char *layout_difference(const Component *known, const Component *draft) {
     const evecs_component_info *old = &known->info, *new = &draft->info;
     if (old->link != new->link) return old->link ? "it is a link" : "it is not a link";
     if (old->size != new->size) return "its size differs";
     if (new->has_hooks && !old->has_hooks) return "it has no hooks";
-    if (old->type && new->type && !evecs__same_type(old->type, new->type))
-        return "its members differ";
+    if (old->type && new->type && !same_members(known, new->type)) return "its members differ";
     if (new->encoded && !(old->encoded && evecs__same_type(old->encoded, new->encoded)))
         return old->encoded ? "its codec's members differ" : "it has no codec";
     if (old->encoded && new->type) return "it has a codec";

@@ -472,6 +472,27 @@ Test(addons, a_stand_in_saves_what_has_a_codec_in_the_game) {
     expect_text(world.errors, "");
 }
 
+Test(addons, a_mod_declares_again_what_has_a_stand_in_as_a_member) {
+    Folder folder;
+    static auto add_loot = [](evecs_world *in, const char *declaration) {
+        evecs_component_desc loot = {};
+        loot.name = "Loot";
+        loot.declaration = declaration;
+        return evecs_component(in, &loot) != 0;
+    };
+    {
+        Game world;
+        EXPECT(add_loot(world, "all: Item[]"));
+        EXPECT(evecs_lua_export_host(world, "game.json", nullptr) == EVECS_OK);
+    }
+    StandIn world;
+    EXPECT(world.load([](evecs_world *in, void *) {
+        add_items(evecs::WorldRef(in));
+        return add_loot(in, "all: Item[]");
+    }));
+    EXPECT(!add_loot(world, "all: Bag[]"));
+}
+
 Test(addons, a_native_mod_reloads_with_its_containers) {
     Folder folder;
     Game world;
