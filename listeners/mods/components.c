@@ -149,6 +149,13 @@ static evecs_id declare_again(evecs_world *world, const Claim *owner,
     Mod *mod = evecs__current_mod(world);
     Component *known = core->components[owner->id];
     const char *difference = disagreement(known, desc, draft, owner->mod == mod);
+    if (difference && known->info.stand_in && !has_code(&known->info) &&
+        known->info.size == draft->info.size && !evecs_flat_type_of(&draft->info))
+        return evecs__error(core, EVECS_LAYOUT,
+                            "component %s stands in for the game's, so give its members or its "
+                            "codec as the game does",
+                            desc->name),
+               0;
     if (difference) {
         evecs__error(core, EVECS_LAYOUT,
                      "component %s is already registered (by %s, %u bytes) with another layout: %s",

@@ -493,6 +493,16 @@ Test(addons, a_mod_declares_again_what_has_a_stand_in_as_a_member) {
     EXPECT(!add_loot(world, "all: Bag[]"));
 }
 
+Test(addons, a_mod_is_told_to_describe_a_stand_in) {
+    Folder folder;
+    EXPECT(evecs_lua_export_host(Game(), "game.json", nullptr) == EVECS_OK);
+    StandIn world;
+    EXPECT(!world.load([](evecs_world *in, void *) {
+        return static_cast<bool>(evecs::WorldRef(in).component<Item>("Item"));
+    }));
+    expect_part(world.errors, "Item stands in for the game's, so give its members or its codec");
+}
+
 Test(addons, a_native_mod_reloads_with_its_containers) {
     Folder folder;
     Game world;
