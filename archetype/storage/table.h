@@ -88,9 +88,8 @@ INLINE uint16_t slot_of(const Archetype *archetype, evecs_id component) {
 }
 
 INLINE bool archetype_has(const Archetype *archetype, evecs_id component) {
-    Slot slot = *slot_at(archetype, (size_t)component);
-    if (UNLIKELY(archetype->crowded)) slot = *find_slot(archetype, component);
-    return slot.component == component;
+    if (UNLIKELY(archetype->crowded)) return find_slot(archetype, component)->column != ABSENT;
+    return slot_at(archetype, (size_t)component)->component == component;
 }
 
 // For a component that the archetype has. A tag's has size 0 and no data.

@@ -18,6 +18,14 @@ GAME_TEST(entities, components_keep_their_values_as_others_come_and_go) {
     expect_eq(count_entities(), 80);
 }
 
+GAME_TEST(entities, components_whose_ids_share_their_low_bits_are_told_from_all_others) {
+    for (int i = 0; evecs_last_component(world) < 192; i++) evecs_tag(world, text_of("Tag%d", i));
+    evecs_id entity = SPAWN(64, 128);
+    expect(evecs_has(world, entity, 64) && evecs_has(world, entity, 128));
+    expect(!evecs_has(world, entity, 192));
+    expect_none(evecs_has(world, entity, 0), EVECS_INVALID);
+}
+
 GAME_TEST(entities, adding_what_it_has_or_removing_what_it_lacks_does_nothing) {
     evecs_id entity = with_number(SPAWN(), HEALTH, 7);
     expect_ok(evecs_add(world, entity, HEALTH));
