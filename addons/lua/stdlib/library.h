@@ -5,6 +5,7 @@
 
 void evecs__lua_open_library(lua_State *L);
 void evecs__lua_open_order(lua_State *L);
+void evecs__lua_forget_keys(lua_State *L, int table); // so that loops under way see it afresh
 void evecs__lua_push_weak_metatable(lua_State *L, const char *mode);
 int evecs__lua_load(lua_State *L), evecs__lua_sort(lua_State *L);
 int evecs__lua_random(lua_State *L), evecs__lua_randomseed(lua_State *L);

@@ -60,6 +60,16 @@ enum { TABLE = 1, PREVIOUS, SNAPSHOT };
 #define SNAPSHOTS lua_upvalueindex(1)   // by table
 #define WEAK_VALUES lua_upvalueindex(2) // a metatable
 
+static const char snapshots_key; // of SNAPSHOTS in the registry
+
+void evecs__lua_forget_keys(lua_State *L, int table) {
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &snapshots_key);
+    lua_pushvalue(L, table);
+    lua_pushnil(L);
+    lua_rawset(L, -3);
+    lua_pop(L, 1);
+}
+
 // Pushes nil, which ends a traversal.
 static int drop_snapshot(lua_State *L) {
     lua_pushvalue(L, TABLE);
@@ -268,6 +278,8 @@ void evecs__lua_open_order(lua_State *L) {
     lua_newtable(L);
     evecs__lua_push_weak_metatable(L, "k");
     lua_setmetatable(L, -2);
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &snapshots_key);
     evecs__lua_push_weak_metatable(L, "v");
     lua_pushcclosure(L, next, 2);
     lua_pushvalue(L, -1);

@@ -160,6 +160,7 @@ static void exchange(lua_State *L) {
         if (lua_touserdata(L, key) == &metatable) lua_setmetatable(L, table);
         else lua_rawset(L, table);
     }
+    evecs__lua_forget_keys(L, table);
 }
 
 // For the table under the top of the stack. Pushes it.

@@ -168,3 +168,20 @@ MODS_TEST(dry_storage, a_listener_goes_on_after_it_has_changed_what_it_spawned) 
     expect(!outcome.failed);
     expect_text(outcome.reason, "too hot");
 }
+
+MODS_TEST(dry_storage, a_loop_around_one_visits_the_key_that_it_removed) {
+    expect_ok(run_lua(NULL, "local s = evecs.storage\n"
+                            "s.a, s.b, s.c, s.d = 1, 2, 3, 4\n"
+                            "evecs.listen { run = function()\n"
+                            "  s.c = nil\n"
+                            "  for _, n in pairs(s) do if n == 2 then return end end\n"
+                            "end }\n"
+                            "evecs.system { run = function()\n"
+                            "  for key in pairs(s) do\n"
+                            "    print(key)\n"
+                            "    evecs.fire { Hit = true, dry_run = true }\n"
+                            "  end\n"
+                            "end }"));
+    evecs_step(world, 1);
+    expect_log("a b c d");
+}
