@@ -66,6 +66,7 @@ static void tell_of_loss(Store *store, evecs_id entity, const Component *compone
     const evecs_keeper *keeper = &world_of(store)->mods.keeper;
     // What the keeper takes may be back by the end of the change, and is then not new.
     if (!store->quiet) evecs__note_loss(entity, component);
+    else world_of(store)->mods.took_seen |= component->sights != NULL;
     if (component->followed && keeper->removing)
         keeper->removing(entity, component->info.id, keeper->user);
 }

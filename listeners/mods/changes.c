@@ -103,7 +103,8 @@ static void catch_up(evecs_world *world) {
         if (next == arrlenu(mods->arrivals)) break;
         finish_arrival(world, evecs__mod_named(world, mods->arrivals[next]));
     }
-    evecs__line_up_all(&world->store, false); // to forget the values that have stayed away
+    if (mods->took_seen) evecs__line_up_all(&world->store, false); // to forget what has stayed away
+    mods->took_seen = false;
     evecs__review_timers(world);
     arrclear(mods->arrivals);
     mods->behind = false;

@@ -160,6 +160,7 @@ typedef struct Mods {
     // What evecs__catch_up has to do.
     uint32_t changing; // evecs_mod_changes_begin, less evecs_mod_changes_end
     bool behind;
+    bool took_seen; // the keeper has taken a value that a reader of Changed may have seen
     bool restoring; // a snapshot, into a world that is still empty
     bool admitting; // mods to a snapshot, whose order of rows comes last
     bool new_claims;

@@ -73,9 +73,16 @@ evecs_id evecs__lua_stored_id(runtime *shared, evecs_world *world, const char *n
     return find_named(shared, remember_id(shared, world, name, heir))->shown;
 }
 
-bool evecs__lua_have_ids_arrived(runtime *shared, evecs_world *world) {
-    for (size_t i = 0; i < hmlenu(shared->ids); i++)
-        evecs__lua_stored_id(shared, world, shared->ids[i].name);
+bool evecs__lua_have_ids_arrived(runtime *shared, evecs_world *world, const evecs_mod_info *mod) {
+    for (size_t i = 0; i < hmlenu(shared->ids); i++) {
+        const named_id *each = &shared->ids[i];
+        const evecs_component_info *info = evecs_component_of(world, each->real);
+        // Another running mod's component cannot have been renamed by this one.
+        if (info && each->shown == each->key && !*mod->formerly &&
+            strcmp(info->mod, mod->name) != 0)
+            continue;
+        evecs__lua_stored_id(shared, world, each->name);
+    }
     bool arrived = shared->ids_arrived;
     shared->ids_arrived = false;
     return arrived;

@@ -354,8 +354,8 @@ evecs_id evecs__lua_stand_in(const script *self, evecs_id id); // a prefab's; el
 const char *evecs__lua_name_to_store(const script *self, evecs_id id); // or NULL
 evecs_id evecs__lua_stored_id(runtime *shared, evecs_world *world, const char *name);
 
-// Whether any name has got another id since the last call: it had none, or has been renamed.
-bool evecs__lua_have_ids_arrived(runtime *shared, evecs_world *world);
+// Whether any name has got another id by the start of that mod: it had none, or has been renamed.
+bool evecs__lua_have_ids_arrived(runtime *shared, evecs_world *world, const evecs_mod_info *mod);
 
 // text.c
 

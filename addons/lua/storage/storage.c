@@ -145,7 +145,7 @@ static void start_holding(evecs_world *world, const char *mod, void *user) {
         replace(from, NULL, NULL);
         replace(evecs__lua_record(shared, mod), NULL, packed);
     }
-    if (!evecs__lua_have_ids_arrived(shared, world)) return;
+    if (!evecs__lua_have_ids_arrived(shared, world, &info)) return;
     for (size_t i = 0; i < shlenu(shared->records); i++)
         if (shared->records[i].value->holder) replace_stand_ins(shared->records[i].value->holder);
 }
