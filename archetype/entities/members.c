@@ -11,7 +11,7 @@ typedef struct Edit {
 static const char *kind_text(evecs_kind kind) { return kind == EVECS_STRING ? "string" : "list"; }
 
 // `kind` is EVECS_STRING or EVECS_LIST_OF to insist on that, or EVECS_STRUCT for any.
-static Edit begin_edit(Store *store, evecs_id id, evecs_id component_id, const char *path,
+INLINE Edit begin_edit(Store *store, evecs_id id, evecs_id component_id, const char *path,
                        evecs_kind kind) {
     static const char call[] = "edit a member";
     const Core *core = &store->core;

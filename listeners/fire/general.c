@@ -31,17 +31,17 @@ NOINLINE void sift_crossing(evecs_world *world, const Route *route) {
     Bounds outside = crossings->all[crossings->telling - 1].outside;
     if (!outside.least) return;
     Matching *matching = &world->matching;
-    size_t words = route->words;
+    size_t words = route->words, sieves = sieves_of(route);
     arrreach(matching->crossing, 2 * words);
     uint64_t *inside = matching->crossing, *both = inside + words;
     const uint64_t **masks = matching->participants[ROLE_TARGET].masks;
     // A copy, since asking for one mask may move another.
     for (size_t word = 0; word < words; word++)
-        inside[word] = both[word] = masks[FIRST_SIEVE][word] & masks[SECOND_SIEVE][word];
+        inside[word] = both[word] = masks[FIRST_SIEVE][word] & masks[sieves - 1][word];
     Archetype *sides[] = {outside.least, outside.most};
-    for (size_t i = 0; i < 2 * (size_t)SIEVES; i++) {
+    for (size_t i = 0; i < 2 * sieves; i++) {
         const uint64_t *mask =
-            evecs__mask(world, route->candidates, i % SIEVES, ROLE_TARGET, sides[i / SIEVES]);
+            evecs__mask(world, route->candidates, i / 2, ROLE_TARGET, sides[i % 2]);
         for (size_t word = 0; word < words; word++) both[word] &= mask[word];
     }
     for (size_t word = 0; word < words; word++) inside[word] &= ~both[word];

@@ -148,19 +148,30 @@ INLINE Single next_single(Search search, Form form) {
                                        best);
 }
 
+// Passes over the words in which the event, its source and its target leave nobody, but the last.
+INLINE size_t likely_word(Search search, Form form, size_t word) {
+    const uint64_t *event = search.route->accepts[search.fire->cancelled],
+                   *source = search.found[ROLE_SOURCE].masks[FIRST_SIEVE],
+                   *target = search.found[ROLE_TARGET].masks[FIRST_SIEVE];
+    while (word + 1 < words_in(search.route, form) && !(event[word] & source[word] & target[word]))
+        word++;
+    return word;
+}
+
 // The first word with matches after those that have passed, or else none.
 INLINE Turns next_word(Search search, Form form, const Position *limit, bool filtered,
                        size_t *word) {
-    uint64_t wanted = ~(uint64_t)0 << search.passed.candidates % 64;
     for (*word = search.passed.candidates / 64; *word < words_in(search.route, form); ++*word) {
+        *word = likely_word(search, form, *word);
         uint64_t bits =
             matching_word(search.route, search.fire->cancelled, form, search.found, *word);
-        Turns turns = {bits & wanted, 0};
+        if (*word == search.passed.candidates / 64)
+            bits &= ~(uint64_t)0 << search.passed.candidates % 64;
+        Turns turns = {bits, 0};
         if (turns.now && filtered)
             turns =
                 evecs__with_a_turn(search.fire, search.route->all + *word * 64, turns.now, limit);
         if (turns.now | turns.left) return turns;
-        wanted = ~(uint64_t)0;
     }
     return (Turns){0};
 }

@@ -94,6 +94,8 @@ INLINE size_t words_in(const Route *route, Form form) {
     return form.words ? form.words : route->words;
 }
 
+INLINE size_t sieves_of(const Route *route) { return UNLIKELY(route->second_askers) ? SIEVES : 1; }
+
 // These forms leave the second sieve to `sift`, since most of their fires do not need it.
 INLINE bool sifts_later(Form form) { return form.words == 1 && !form.bound; }
 
@@ -128,12 +130,11 @@ INLINE bool find_participant(const evecs_world *world, Subject event, const Rout
         if (form.bound) index &= ~HAS_BOUND_LISTENERS;
         found[role].id = id;
         found[role].record = record;
-        if (find_mask(route, form, FIRST_SIEVE, role, index, found)) {
-            found[role].masks[SECOND_SIEVE] = found[role].masks[FIRST_SIEVE];
-            if (sifts_later(form) || !route->second_askers ||
-                find_second_mask(world, route, form, role, found))
-                return true;
-        }
+        found[role].masks[SECOND_SIEVE] = NULL;
+        if (find_mask(route, form, FIRST_SIEVE, role, index, found) &&
+            (sifts_later(form) || sieves_of(route) == 1 ||
+             find_second_mask(world, route, form, role, found)))
+            return true;
     }
     if (form.name == FORM_GENERAL) found[role] = evecs__look_up_role(event.fire, route, role, id);
     return form.name == FORM_GENERAL;
@@ -192,7 +193,8 @@ INLINE uint64_t matching_word(const Route *route, bool cancelled, Form form,
     uint64_t bits =
         form.words == 1 ? route->first_words[cancelled] : route->accepts[cancelled][word];
     bits &= sifted_word(route, form, found, FIRST_SIEVE, word);
-    return sifts_later(form) ? bits : bits & sifted_word(route, form, found, SECOND_SIEVE, word);
+    if (sifts_later(form) || sieves_of(route) == 1) return bits;
+    return bits & sifted_word(route, form, found, SECOND_SIEVE, word);
 }
 
 // Returns false if the form has to give up.

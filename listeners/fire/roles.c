@@ -32,7 +32,7 @@ Participant evecs__look_up_role(Fire *fire, const Route *route, size_t role, eve
     if (!record) record = store->entities.records, id = 0;
     Archetype *archetype = archetype_of(store, record);
     Participant found = {.id = id, .record = record};
-    for (size_t sieve = 0; sieve < SIEVES; sieve++)
+    for (size_t sieve = 0; sieve < sieves_of(route); sieve++)
         found.masks[sieve] = evecs__mask(world, route->candidates, sieve, role, archetype);
 
     const Staged *staged = record->table == LIMBO ? &store->staged[record->row] : NULL;

@@ -15,31 +15,32 @@ enum {
 static uint32_t number_part(Matching *matching, const Archetype *archetype, Part part) {
     char *text = NULL;
     for (uint32_t i = 0; i < archetype->component_count; i++)
-        if (part == WHOLE || part == part_with(matching, archetype->components[i]))
+        if (part == part_with(matching, archetype->components[i]))
             spell_id(&text, archetype->components[i]);
     arrput(text, '\0');
-    shput(matching->sets[part], text, true);
-    ptrdiff_t at = shgeti(matching->sets[part], text);
+    ptrdiff_t at = shputi(matching->sets[part], text, true);
     arrfree(text);
     return (uint32_t)at + 1;
 }
 
 void evecs__give_indexes(evecs_world *world, Archetype *archetype) {
     Matching *matching = &world->matching;
-    archetype->match_index = number_part(matching, archetype, LASTING);
+    uint32_t whole = ++matching->last_whole;
+    bool parted = matching->passing_count;
+    archetype->match_index = parted ? number_part(matching, archetype, LASTING) : whole;
     arrreach(matching->indexes, archetype->index);
-    matching->indexes[archetype->index] =
-        (Indexes){{[WHOLE] = number_part(matching, archetype, WHOLE),
-                   [PASSING] = number_part(matching, archetype, PASSING)}};
+    matching->indexes[archetype->index] = (Indexes){
+        {[WHOLE] = whole, [PASSING] = parted ? number_part(matching, archetype, PASSING) : 1}};
     evecs__make_room_for_starts(world);
     evecs__note_starts(&world->store, archetype);
 }
 
 void evecs__start_indexes(evecs_world *world) {
-    for (size_t part = 0; part < PARTS; part++) {
+    for (size_t part = PASSING; part < PARTS; part++) {
         shfree(world->matching.sets[part]);
         sh_new_strdup(world->matching.sets[part]);
     }
+    world->matching.last_whole = 0;
     world->matching.review_at = FEW_MASK_BYTES;
     // So that a role with nobody in it is looked up as any other is.
     Archetype *nowhere = world->store.archetypes[NOWHERE];
@@ -101,7 +102,6 @@ void evecs__review_indexes(evecs_world *world) {
         in_use += world->store.holding[0][i]->match_index != 0;
     bool due = matching->mask_bytes > matching->review_at;
     if (due) matching->review_at = 2 * matching->mask_bytes;
-    if ((due && choose_passing(world, in_use)) ||
-        shlenu(matching->sets[WHOLE]) > 2 * in_use + SPARE_INDEXES)
+    if ((due && choose_passing(world, in_use)) || matching->last_whole > 2 * in_use + SPARE_INDEXES)
         start_afresh(world);
 }

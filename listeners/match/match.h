@@ -247,7 +247,8 @@ typedef struct Matching {
     struct {
         char *key;
         bool value;
-    } * sets[PARTS]; // of components, by their ids; each one's index is its position, from 1
+    } * sets[PARTS];     // of components, by their ids; each one's index is its position, from 1
+    uint32_t last_whole; // those indexes need no set, since each is one archetype's
     uint32_t passing_count;
     size_t review_at; // the mask_bytes at which more components may be set apart
 } Matching;

@@ -20,7 +20,7 @@ static void note_all(Store *store, ComponentId holding) {
 
 void evecs__make_room_for_starts(evecs_world *world) {
     Matching *matching = &world->matching;
-    bool too_short = shlenu(matching->sets[WHOLE]) >= matching->start_rows;
+    bool too_short = matching->last_whole >= matching->start_rows;
     bool too_narrow = matching->last_start >= matching->start_stride;
     if (!too_short && !too_narrow) return;
     if (too_short) matching->start_rows += matching->start_rows / 2 + 8;
