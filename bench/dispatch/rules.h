@@ -22,15 +22,13 @@ static inline Pattern rule_pattern(const Rule *rule, const char *target) {
     return pattern;
 }
 
-static inline void add_rule_amount(evecs_ctx *ctx, uint32_t number) {
-    uint32_t *amount = evecs_field(ctx, uint32_t, 0);
-    uint32_t source = *evecs_field(ctx, uint32_t, 1);
-    uint32_t target = *evecs_field(ctx, uint32_t, 2);
-    *amount += (source ^ target) + number;
+static inline uint32_t mix_of_traits(const evecs_ctx *ctx) {
+    return *evecs_field(ctx, uint32_t, 1) ^ *evecs_field(ctx, uint32_t, 2);
 }
 
 static inline void apply_rule(evecs_ctx *ctx) {
-    add_rule_amount(ctx, (uint32_t)(uintptr_t)ctx->user);
+    uint32_t *amount = evecs_field(ctx, uint32_t, 0), traits = mix_of_traits(ctx);
+    *amount += traits + (uint32_t)(uintptr_t)ctx->user;
 }
 
 static inline evecs_listener_desc rule_listener(const char *pattern, int number) {

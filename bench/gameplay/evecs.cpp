@@ -13,7 +13,10 @@ struct Listener {
 
 const Listener &listener_of(const evecs_ctx *ctx) { return *static_cast<Listener *>(ctx->user); }
 
-void add(evecs_ctx *ctx) { add_rule_amount(ctx, listener_of(ctx).number); }
+void add(evecs_ctx *ctx) {
+    uint32_t *amount = evecs_field(ctx, uint32_t, 0), traits = mix_of_traits(ctx);
+    *amount += traits + listener_of(ctx).number;
+}
 
 void add_and_cancel(evecs_ctx *ctx) {
     add(ctx);
