@@ -200,7 +200,8 @@ INLINE uint64_t matching_word(const Route *route, bool cancelled, Form form,
 // Returns false if the form has to give up.
 INLINE bool sift(const evecs_world *world, const Route *route, Form form, Participant *found,
                  uint64_t *bits) {
-    if (!sifts_later(form) || LIKELY(!(*bits & route->second_askers))) return true;
+    if (!sifts_later(form) || form.name == FORM_LONE || LIKELY(!(*bits & route->second_askers)))
+        return true;
     if (!find_second_mask(world, route, form, ROLE_SOURCE, found) ||
         !find_second_mask(world, route, form, ROLE_TARGET, found) ||
         (form.roles > THIRD_ROLE && !find_second_mask(world, route, form, THIRD_ROLE, found)))

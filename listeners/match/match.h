@@ -153,7 +153,7 @@ enum { NO_LINK = EVECS_PREFAB };
 typedef enum FormName {
     FORM_GENERAL,    // for anything
     FORM_PLAIN,      // a source and a target; one word
-    FORM_LONE,       // of which the event accepts at most one listener
+    FORM_LONE,       // of which the event accepts at most one listener, with no second sieve
     FORM_SEARCHED,   // or that has an index, a request or originals to keep
     FORM_EVENT_LINK, // a source, a target and one more link of the event
     FORM_FAR_ROLE,   // or one of the source or the target

@@ -42,7 +42,8 @@ static FormName form_of(const Route *route) {
         return route->roles == THIRD_ROLE && route->words == 1 ? FORM_SEARCHED : FORM_GENERAL;
     if (route->roles == THIRD_ROLE && route->words > 1) return FORM_MANY_WORDS;
     uint64_t accepted = route->first_words[false];
-    if (route->roles == THIRD_ROLE) return accepted & (accepted - 1) ? FORM_PLAIN : FORM_LONE;
+    if (route->roles == THIRD_ROLE)
+        return accepted & (accepted - 1) || route->second_askers ? FORM_PLAIN : FORM_LONE;
     bool from_event = route->steps[0].from == ROLE_EVENT;
     if (route->roles > THIRD_ROLE + 1 || route->words > 1 || (from_event && route->steps[0].climbs))
         return FORM_MANY_ROLES;
