@@ -23,8 +23,6 @@ if(EMSCRIPTEN)
   list(APPEND left_out_programs determinism background)
   # They redirect a standard stream.
   list(APPEND left_out_tests errors/the_default_handler host/printed_text)
-  # The browser's own stack ends first, and evecs cannot see it.
-  list(APPEND left_out_tests recursion/ends_within)
   # It needs a pointer to differ in size from an int.
   list(APPEND left_out_tests reentry/an_any_of_field_of_the_wrong_size)
   # Emscripten has no locks, sizes of 32 bits, and times in whole seconds.

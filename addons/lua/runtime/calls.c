@@ -29,6 +29,8 @@ void evecs__lua_raise(lua_State *L, const char *format, ...) {
 
 void evecs__lua_past_limit(lua_State *L) {
     runtime *shared = script_of(L)->runtime;
+    if (shared->steps >= 0 && STACK_POSITION >= shared->stack_floor)
+        evecs__lua_raise(L, "stack overflow: calls nest past the end of the browser's stack");
     if (shared->steps >= 0)
         evecs__lua_raise(L, "stack overflow: calls nest past the limit of %I bytes of C stack",
                          (lua_Integer)shared->desc.stack_limit);

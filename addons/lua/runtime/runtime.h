@@ -8,6 +8,7 @@
 #include "addons/common/words.h"
 #include "addons/lua/runtime/views.h"
 #include "addons/system/locale.h"
+#include "addons/system/stack.h"
 
 #include <evecs/json.h>
 #include <evecs/lua.h>
@@ -186,10 +187,17 @@ NO_RETURN void evecs__lua_past_limit(lua_State *L);
 // all endless recursion spends steps, so that is where the depth is checked.
 #define STACK_POSITION EVECS_STACK_POSITION
 
+static inline size_t stack_taken(const runtime *shared) {
+    uintptr_t start = shared->stack_floor + shared->desc.stack_limit;
+    return shared->stack_floor && start > STACK_POSITION ? start - STACK_POSITION : 0;
+}
+
 static inline void spend(lua_State *L, uint64_t steps) {
     runtime *shared = script_of(L)->runtime;
     shared->steps -= (int64_t)(steps > MOST_STEPS ? MOST_STEPS + 1 : steps);
-    if (shared->steps < 0 || STACK_POSITION < shared->stack_floor) evecs__lua_past_limit(L);
+    if (shared->steps < 0 || STACK_POSITION < shared->stack_floor ||
+        evecs__hidden_stack_is_short(stack_taken(shared)))
+        evecs__lua_past_limit(L);
 }
 
 // Makes engine calls, and raises the engine's error in Lua unless `succeeded` holds.
